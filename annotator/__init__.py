@@ -1,0 +1,1 @@
+"""People and their work: the Django app."""

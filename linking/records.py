@@ -1,0 +1,98 @@
+"""What goes into a linker and what comes out. Offsets are code points within a passage, end exclusive."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+
+@dataclass(frozen=True, slots=True)
+class PassageText:
+    id: int | str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentText:
+    """A whole document, since an abbreviation may be defined anywhere in it."""
+
+    name: str
+    passages: tuple[PassageText, ...]
+    year: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    concept: str
+    label: str
+    score: float
+    reason: str
+    flag: str = "none"
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A span, its concept, and the evidence for it."""
+
+    start: int
+    end: int
+    text: str
+    concept: str
+    label: str
+    confidence: float
+    reason: str
+    flag: str = "none"  # or "historical", "obsolete"
+    typo: str = ""  # the likely correction, where the text looks misread
+    broader: bool = False  # the concept is broader than the term
+    runners_up: tuple[Candidate, ...] = ()
+    decided_by: str = "retrieval"  # or "llm"
+    trail: tuple[Mapping[str, Any], ...] = ()  # JSON; a step each, with a "stage" key
+
+    @property
+    def historical(self) -> bool:
+        return self.flag != "none"
+
+
+@dataclass(frozen=True, slots=True)
+class LinkedPassage:
+    """One passage's links, and what they cost. With an `error` there are no links, and the passage is tried again."""
+
+    id: int | str
+    links: tuple[Link, ...]
+    mentions_detected: int = 0
+    tokens_evaluated: int = 0
+    tokens_generated: int = 0
+    error: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class LearnedName:
+    """A name that experts have linked."""
+
+    name: str
+    concept: str
+    flag: str = "none"
+    count: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Provenance:
+    """What really ran: all that is needed to repeat it."""
+
+    linker: str
+    mode: str = "default"  # or "as-published"
+    detector: str = "dictionary"
+    namespaces: tuple[str, ...] = ()  # those it looks for; none means all
+    model: str = ""
+    model_hash: str = ""
+    prompts_version: str = ""
+    seed: int = 0
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    exam: Mapping[str, Any] = field(default_factory=dict)  # with a plain sentence under "summary"
+
+
+class Linker(Protocol):
+    @property
+    def provenance(self) -> Provenance: ...
+
+    def link(self, document: DocumentText, wanted: Collection[int | str] | None = None) -> Iterator[LinkedPassage]:
+        """Yield each wanted passage (default: all) in document order, as soon as it is done."""

@@ -1,0 +1,1 @@
+"""What concepts exist and what they are called."""
