@@ -53,6 +53,14 @@ class Link:
 
 
 @dataclass(frozen=True, slots=True)
+class Round:
+    """One round of CbEL: the mentions still unsure when it began, and how many of them it linked."""
+
+    unsure: int
+    rescued: int
+
+
+@dataclass(frozen=True, slots=True)
 class LinkedPassage:
     """One passage's links, and what they cost. With an `error` there are no links, and the passage is tried again."""
 
@@ -62,6 +70,8 @@ class LinkedPassage:
     tokens_evaluated: int = 0
     tokens_generated: int = 0
     error: str = ""
+    model_seconds: float = 0.0  # spent inside llama.cpp
+    rounds: tuple[Round, ...] = ()  # CbEL's, from the first; none after the last that had an unsure mention
 
 
 @dataclass(frozen=True, slots=True)
