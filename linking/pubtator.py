@@ -1,0 +1,114 @@
+"""The PubTator format, in which NCBI Disease and BC5CDR come."""
+
+import re
+from dataclasses import dataclass
+
+from ontology.errors import InputError
+
+TEXT_LINE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL)
+BARE_MESH_ID = re.compile(r"[CD]\d{6}(\d{3})?")
+NO_CONCEPT = ("", "-", "-1")
+
+
+@dataclass(frozen=True, slots=True)
+class PubTatorMention:
+    start: int
+    end: int
+    text: str  # always the document's text[start:end]
+    type: str
+    concepts: tuple[str, ...]  # bare MeSH ids get their prefix; none for "-1"
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class PubTatorRelation:
+    type: str
+    first: str
+    second: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class PubTatorDocument:
+    id: str
+    title: str
+    abstract: str
+    mentions: tuple[PubTatorMention, ...] = ()
+    relations: tuple[PubTatorRelation, ...] = ()
+
+    @property
+    def text(self) -> str:
+        """What the offsets count in: the title, one character, the abstract."""
+        return f"{self.title} {self.abstract}" if self.abstract else self.title
+
+
+Lines = list[tuple[int, str]]
+
+
+def read_pubtator(text: str, name: str) -> list[PubTatorDocument]:
+    """Read the file called `name`. A document that is repeated with the same text is kept once, as it first stood."""
+    documents: dict[str, PubTatorDocument] = {}
+    for block in _blocks(text, name):
+        document = _document(block, name)
+        if documents.setdefault(document.id, document).text != document.text:
+            raise InputError(f"{name}, line {block[0][0]}: document {document.id} came before with another text.")
+    if not documents:
+        raise InputError(f"{name} holds no PubTator documents.")
+    return list(documents.values())
+
+
+def _blocks(text: str, name: str) -> list[Lines]:
+    blocks: list[Lines] = []
+    # Not splitlines(): an abstract may hold a form feed or a line separator, and offsets count it.
+    for number, line in enumerate(re.split(r"\r*\n|\r", text), start=1):
+        match = TEXT_LINE.fullmatch(line)
+        if match and match[2] == "t":
+            blocks.append([(number, line)])
+        elif line.strip() and blocks:
+            blocks[-1].append((number, line))
+        elif line.strip():
+            raise InputError(f"{name}, line {number}: a PubTator document starts with a line like 123|t|Title.")
+    return blocks
+
+
+def _document(block: Lines, name: str) -> PubTatorDocument:
+    identifier, _, title = block[0][1].split("|", 2)
+    identifier, abstract, rows = identifier.strip(), "", block[1:]
+    if rows and (match := TEXT_LINE.fullmatch(rows[0][1])) and match[1].strip() == identifier:
+        abstract, rows = match[3], rows[1:]
+    text = PubTatorDocument(identifier, title, abstract).text
+    mentions, relations = [], []
+    for number, row in rows:
+        where = f"{name}, line {number}"
+        cells = [cell.strip() for cell in row.rstrip().split("\t")]
+        if len(cells) < 4:
+            raise InputError(f"{where}: a PubTator row has at least four columns with tabs between them.")
+        if cells[0] != identifier:
+            raise InputError(f"{where}: the row is for document {cells[0]}, but stands under {identifier}.")
+        if cells[1][:1].isalpha() and len(cells) <= 5:
+            relations.append(PubTatorRelation(cells[1], _curie(cells[2]), _curie(cells[3]), number))
+        else:
+            mentions.append(_mention(cells, text, number, where))
+    return PubTatorDocument(identifier, title, abstract, tuple(mentions), tuple(relations))
+
+
+def _mention(cells: list[str], text: str, number: int, where: str) -> PubTatorMention:
+    _, first, last, quote, kind, ids = [*cells, "", ""][:6]
+    if not all(re.fullmatch(r"\d{1,12}", cell) for cell in (first, last)):
+        raise InputError(f"{where}: the offsets {first!r} and {last!r} are not whole numbers.")
+    start, end = int(first), int(last)
+    if not start < end <= len(text):
+        raise InputError(f"{where}: {start} to {end} is no span in a text of {len(text)} characters.")
+    if _without_marks(quote) != _without_marks(text[start:end]):
+        raise InputError(f"{where}: the row quotes {quote!r}, but {start} to {end} reads {text[start:end]!r}.")
+    concepts = [_curie(part.strip()) for part in re.split(r"[|+;,]", ids) if part.strip() not in NO_CONCEPT]
+    return PubTatorMention(start, end, text[start:end], kind, tuple(dict.fromkeys(concepts)), number)
+
+
+def _without_marks(quote: str) -> str:
+    # NCBI's training set drops quotation marks from a quote whose offsets are right.
+    return re.sub(r'["\s]+', " ", quote).strip()
+
+
+def _curie(identifier: str) -> str:
+    return f"MESH:{identifier}" if BARE_MESH_ID.fullmatch(identifier) else identifier
