@@ -1,0 +1,51 @@
+"""Period names, and what each of them meant."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+from ontology.lexicon_file import read_lexicon
+from ontology.rules import DATA
+from ontology.sense import Sense
+from ontology.spelling import fold
+
+__all__ = ["Lexicon", "Sense", "read_lexicon"]
+
+
+class Lexicon:
+    """Senses in the order given. Where a name is given the same concept twice, the first stands."""
+
+    def __init__(self, senses: Iterable[Sense] = ()) -> None:
+        self._by_name: dict[str, list[Sense]] = defaultdict(list)
+        self._senses: list[Sense] = []
+        for sense in senses:
+            known = self._by_name[fold(sense.name)]
+            if all(other.concept != sense.concept for other in known):
+                known.append(sense)
+                self._senses.append(sense)
+
+    @classmethod
+    def shipped(cls, extra: Iterable[Path] = ()) -> "Lexicon":
+        """The project's lexicon and a lead's own files, whose senses come first."""
+        paths = [*extra, *sorted((DATA / "lexicon").glob("*.tsv"))]
+        return cls(sense for path in paths for sense in read_lexicon(path))
+
+    @classmethod
+    def empty(cls) -> "Lexicon":
+        return cls()
+
+    def senses(self, name: str) -> tuple[Sense, ...]:
+        """The senses of any spelling of `name`, the usual one first."""
+        return tuple(self._by_name.get(fold(name), ()))
+
+    def __iter__(self) -> Iterator[Sense]:
+        return iter(self._senses)
+
+    def __len__(self) -> int:
+        return len(self._senses)
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(repr(self._senses).encode()).hexdigest()

@@ -1,0 +1,96 @@
+"""Files of period names: the project's own table as spreadsheets save it, and SSSOM."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ontology.decoding import decode
+from ontology.errors import InputError
+from ontology.sense import FLAGS, RELATIONS, Sense
+
+SSSOM_COLUMNS = {
+    "subject_label": "name",
+    "object_id": "concept",
+    "object_label": "label",
+    "predicate_id": "relation",
+    "comment": "note",
+}
+PREDICATES = {
+    "skos:exactmatch": "exact",
+    "skos:broadmatch": "broader",
+    "skos:narrowmatch": "narrower",
+    "skos:closematch": "related",
+    "skos:relatedmatch": "related",
+}
+NO_TERM = "sssom:NoTermFound"
+CONCEPT_ID = re.compile(r"(?:https?://purl\.obolibrary\.org/obo/)?([A-Za-z]+)[:_] ?([\w.-]+)")
+HEADER_WITHIN = 200  # lines; SSSOM's metadata and a spreadsheet's title come before it
+
+
+def read_lexicon(path: Path) -> list[Sense]:
+    """Read a table with the columns `name` and `concept`, and any of `label relation flag cues note`; or SSSOM."""
+    try:
+        text = decode(path.read_bytes(), path.name)
+    except OSError as error:
+        raise InputError(f"{path} can't be read: {error.strerror}.") from error
+    senses = []
+    for line, row in _rows(text, path.name):
+        # SSSOM can record that a name has no match, or that a match is wrong; neither gives the name a sense.
+        if row["concept"] != NO_TERM and row.get("predicate_modifier", "").lower() != "not":
+            senses.append(_sense(row, f"{path.name}, line {line}"))
+    return senses
+
+
+def _rows(text: str, name: str) -> Iterator[tuple[int, dict[str, str]]]:
+    lines = io.StringIO(text, newline=None).readlines()
+    start, delimiter, columns = _header(lines, name)
+    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        for raw in reader:
+            cells = [" ".join(cell.split()) for cell in raw]
+            if not any(cells) or cells[0].startswith("#") or _columns(cells) == columns:
+                continue
+            line = start + reader.line_num
+            if any(cells[len(columns) :]):
+                raise InputError(f"{name}, line {line} has more cells than the header; put quotes around the note.")
+            yield line, dict.fromkeys(columns, "") | dict(zip(columns, cells, strict=False))
+    except csv.Error as error:
+        raise InputError(f"{name}, line {start + reader.line_num} has a quotation mark out of place.") from error
+
+
+def _header(lines: list[str], name: str) -> tuple[int, str, list[str]]:
+    """The number of the header's line, its delimiter and its columns."""
+    for number, line in enumerate(lines[:HEADER_WITHIN], 1):
+        for delimiter in "\t,;|":
+            columns = _columns(next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), []))
+            if {"name", "concept"} <= set(columns):
+                return number, delimiter, columns
+    raise InputError(f"{name} needs a header with the columns name and concept (in SSSOM, subject_label and object_id).")
+
+
+def _columns(cells: list[str]) -> list[str]:
+    titles = ["_".join(cell.lower().split()) for cell in cells]
+    return [SSSOM_COLUMNS.get(title, title) for title in titles]
+
+
+def _sense(row: dict[str, str], where: str) -> Sense:
+    name, concept = row["name"], row["concept"]
+    relation = row.get("relation", "").lower() or "exact"
+    relation = PREDICATES.get(relation, relation)
+    flag = row.get("flag", "").lower() or "none"
+    if not any(character.isalnum() for character in name):
+        raise InputError(f"{where} has no name.")
+    if relation not in RELATIONS:
+        raise InputError(f"{where}: the relation “{row['relation']}” is not one of {', '.join(RELATIONS)}.")
+    if flag not in FLAGS:
+        raise InputError(f"{where}: the flag “{row['flag']}” is not one of {', '.join(FLAGS)}.")
+    if relation == "none":
+        concept = ""
+    elif parts := CONCEPT_ID.fullmatch(concept):
+        concept = f"{parts[1]}:{parts[2]}"
+    else:
+        raise InputError(f"{where}: “{name}” needs a concept id such as DOID:2957, or the relation none.")
+    cues = tuple(cue.strip() for cue in row.get("cues", "").split("|") if cue.strip())
+    return Sense(name, concept, row.get("label", ""), relation, flag, cues, row.get("note", ""))

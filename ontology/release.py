@@ -1,0 +1,175 @@
+"""One ontology file, parsed, in an unchanging folder named by its hash."""
+
+import hashlib
+import json
+import re
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import astuple
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import unquote
+
+from ontology.concept import Concept, Synonym, namespace_of
+from ontology.errors import InputError
+from ontology.source import fetch, unpack
+from ontology.spelling import fold
+
+CONTENTS = "concepts.json"
+STARTER = "nosograph-starter"  # the `ontology:` line of the starter vocabulary
+CLINICAL = ("DOID", "SYMP", "HP")  # diseases, symptoms and phenotypes, in order of preference
+ID = re.compile(r"([a-z]+)[\s:_-]*([a-z]?\d[\w.]*)")
+
+
+def build_release(source: str | Path, store: Path) -> "Release":
+    """Parse a file or URL into `store`, unless it is there already. A failure leaves nothing behind."""
+    data = fetch(source)
+    folder = store / hashlib.sha256(data).hexdigest()
+    if not (folder / CONTENTS).exists():
+        from ontology.reader import read_ontology  # pronto is slow to import, and only needed here
+
+        name = Path(source).name
+        parsed = read_ontology(unpack(data, name), name)
+        contents = {"name": parsed.name, "version": parsed.version, "concepts": [astuple(c) for c in parsed.concepts]}
+        store.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=store, prefix=".") as scratch:
+            draft = Path(scratch) / CONTENTS
+            draft.write_text(json.dumps(contents, separators=(",", ":")), encoding="ascii")
+            folder.mkdir(exist_ok=True)
+            draft.replace(folder / CONTENTS)
+    return Release(folder)
+
+
+class Release(Mapping[str, Concept]):
+    """Concepts by id. Two releases are equal if they came from the same file."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = Path(folder)
+        self.digest = self.folder.name
+        try:
+            contents = json.loads((self.folder / CONTENTS).read_bytes())
+        except (OSError, ValueError) as error:
+            raise InputError(f"The release in {folder} is missing or damaged; remove it and load it again.") from error
+        self.name: str = contents["name"]
+        self.version: str = contents["version"]
+        self.is_starter = self.name == STARTER
+        self._concepts = {row[0]: _concept(*row) for row in contents["concepts"]}
+
+    def __getitem__(self, concept_id: str) -> Concept:
+        return self._concepts[concept_id]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._concepts)
+
+    def __len__(self) -> int:
+        return len(self._concepts)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Release) and other.digest == self.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    @cached_property
+    def namespaces(self) -> tuple[str, ...]:
+        return tuple(sorted({namespace_of(id_) for id_ in self} - {""}))
+
+    def resolve(self, text: str) -> Concept | None:
+        """The concept that an id, alternative id or URL names: `DOID:399`, `doid_399`, `DOID 399`, its PURL."""
+        text = text.strip()
+        if text in self._concepts and namespace_of(text):
+            return self[text]
+        text = unquote(unquote(text))  # ontology browsers put one URL inside another
+        if "://" in text or text.startswith(("www.", "purl.")):
+            ids = [*ID.finditer(text.lower())]
+            keys = [_id_key(found[0]) for found in reversed(ids)]
+        else:
+            keys = [_id_key(text.strip("<>[]()\"'.,;").removeprefix("obo:"))]
+        return next((self[self._by_id_key[key]] for key in keys if key in self._by_id_key), None)
+
+    def children(self, concept_id: str) -> tuple[str, ...]:
+        return self._children.get(concept_id, ())
+
+    def ancestors(self, concept_id: str) -> frozenset[str]:
+        return frozenset(_distances(concept_id, self._parents)) - {concept_id}
+
+    def descendants(self, concept_id: str) -> frozenset[str]:
+        return frozenset(_distances(concept_id, self.children)) - {concept_id}
+
+    def path_to_root(self, concept_id: str) -> list[Concept]:
+        """The concept itself, its first parent, and so on to a root. Empty for an unknown id."""
+        path: list[str] = []
+        step = concept_id if concept_id in self else None
+        while step:
+            path.append(step)
+            step = next((parent for parent in self._parents(step) if parent not in path), None)
+        return [self[id_] for id_ in path]
+
+    def nearest_common_ancestor(self, ids: Iterable[str]) -> Concept | None:
+        """The most specific concept at or above all of `ids`."""
+        climbs = [_distances(id_, self._parents) for id_ in ids]
+        shared = [id_ for id_ in (climbs[0] if climbs else ()) if id_ in self and all(id_ in c for c in climbs)]
+        lowest = set(shared).difference(*map(self.ancestors, shared)) or set(shared)
+        return self[min(lowest, key=lambda id_: (sum(c[id_] for c in climbs), id_))] if lowest else None
+
+    def canonical(self, concept_id: str) -> str:
+        """One id for a concept, its alternative ids, and the symptoms and phenotypes that share its name."""
+        if concept_id not in self._concepts:
+            concept_id = self._by_id_key.get(_id_key(concept_id), concept_id)
+        return self._namesakes.get(concept_id, concept_id)
+
+    def _parents(self, concept_id: str) -> tuple[str, ...]:
+        return self[concept_id].parents if concept_id in self._concepts else ()
+
+    @cached_property
+    def _children(self) -> dict[str, tuple[str, ...]]:
+        children = defaultdict(list)
+        for concept in self._concepts.values():
+            for parent in concept.parents:
+                children[parent].append(concept.id)
+        return {parent: tuple(ids) for parent, ids in children.items()}
+
+    @cached_property
+    def _by_id_key(self) -> dict[str, str]:
+        concepts = sorted(self._concepts.values(), key=lambda concept: not concept.retired)
+        alternative = {_id_key(alt_id): concept.id for concept in concepts for alt_id in concept.alt_ids}
+        return alternative | {_id_key(id_): id_ for id_ in self if namespace_of(id_)}
+
+    @cached_property
+    def _namesakes(self) -> dict[str, str]:
+        first: dict[str, str] = {}
+        clinical = [c for c in self._concepts.values() if c.namespace in CLINICAL and not c.retired]
+        namesakes = {}
+        for concept in sorted(clinical, key=lambda concept: CLINICAL.index(concept.namespace)):
+            leader = first.setdefault(fold(concept.label), concept.id)
+            if namespace_of(leader) != concept.namespace:
+                namesakes[concept.id] = leader
+        return namesakes
+
+
+def _concept(id_: str, label: str, definition: str, synonyms: list[list[str]], *rest: list[str]) -> Concept:
+    parents, xrefs, alt_ids, retired, replaced_by = rest
+    names = tuple(Synonym(*synonym) for synonym in synonyms)
+    return Concept(
+        id_, label, definition, names, tuple(parents), tuple(xrefs), tuple(alt_ids), bool(retired), tuple(replaced_by)
+    )
+
+
+def _id_key(text: str) -> str:
+    """Case, separator and leading zeros don't tell ids apart; and OMIM has been written MIM since 2024."""
+    parts = ID.fullmatch(text.lower())
+    if not parts:
+        return text.lower()
+    return f"{'mim' if parts[1] == 'omim' else parts[1]}:{parts[2].lstrip('0')}"
+
+
+def _distances(start: str, neighbours: Callable[[str], Iterable[str]]) -> dict[str, int]:
+    distances = {start: 0}
+    queue = [start]
+    for id_ in queue:
+        for neighbour in neighbours(id_):
+            if neighbour not in distances:
+                distances[neighbour] = distances[id_] + 1
+                queue.append(neighbour)
+    return distances

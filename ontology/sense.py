@@ -1,0 +1,38 @@
+"""One meaning of a period name, and how context chooses among several."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ontology.spelling import fold
+
+RELATIONS = ("exact", "broader", "narrower", "related", "none")
+FLAGS = ("none", "historical", "obsolete")
+# A cue that holds the name ("_ of milk") says more than any number of words somewhere near it.
+PHRASE_WEIGHT = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Sense:
+    name: str
+    concept: str  # empty where the name means no disease
+    label: str = ""
+    relation: str = "exact"  # of the concept to the name
+    flag: str = "none"
+    cues: tuple[str, ...] = ()  # words that point to this sense; `_` stands for the name
+    note: str = ""
+
+
+def in_context(senses: Sequence[Sense], context: str) -> list[Sense]:
+    """The senses of one name, that with the most cues in `context` first; otherwise in the order given."""
+    if len(senses) < 2 or not context:
+        return list(senses)
+    text = f" {fold(context)} "
+    return sorted(senses, key=lambda sense: -sum(weight for cue, weight in _cues(sense) if cue in text))
+
+
+@lru_cache(maxsize=4096)
+def _cues(sense: Sense) -> list[tuple[str, int]]:
+    return [
+        (f" {fold(cue.replace('_', sense.name))} ", PHRASE_WEIGHT if "_" in cue else 1) for cue in sense.cues
+    ]
