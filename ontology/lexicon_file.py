@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal
 
 from ontology.decoding import decode
 from ontology.errors import InputError
@@ -46,7 +47,9 @@ def read_lexicon(path: Path) -> list[Sense]:
 def _rows(text: str, name: str) -> Iterator[tuple[int, dict[str, str]]]:
     lines = io.StringIO(text, newline=None).readlines()
     start, delimiter, columns = _header(lines, name)
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    typed = delimiter == "\t" and not _quoted_properly(lines[start:])
+    quoting: Literal[0, 3] = csv.QUOTE_NONE if typed else csv.QUOTE_MINIMAL
+    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True, quoting=quoting)
     try:
         for raw in reader:
             cells = [" ".join(cell.split()) for cell in raw]
@@ -60,6 +63,15 @@ def _rows(text: str, name: str) -> Iterator[tuple[int, dict[str, str]]]:
         raise InputError(f"{name}, line {start + reader.line_num} has a quotation mark out of place.") from error
 
 
+def _quoted_properly(lines: list[str]) -> bool:
+    """A spreadsheet quotes whole cells. In a tab-separated file typed by hand, a quotation mark is only text."""
+    try:
+        list(csv.reader(lines, delimiter="\t", skipinitialspace=True, strict=True))
+    except csv.Error:
+        return False
+    return True
+
+
 def _header(lines: list[str], name: str) -> tuple[int, str, list[str]]:
     """The number of the header's line, its delimiter and its columns."""
     for number, line in enumerate(lines[:HEADER_WITHIN], 1):
@@ -67,7 +79,9 @@ def _header(lines: list[str], name: str) -> tuple[int, str, list[str]]:
             columns = _columns(next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), []))
             if {"name", "concept"} <= set(columns):
                 return number, delimiter, columns
-    raise InputError(f"{name} needs a header with the columns name and concept (in SSSOM, subject_label and object_id).")
+    raise InputError(
+        f"{name} needs a header with the columns name and concept (in SSSOM, subject_label and object_id)."
+    )
 
 
 def _columns(cells: list[str]) -> list[str]:

@@ -33,6 +33,4 @@ def in_context(senses: Sequence[Sense], context: str) -> list[Sense]:
 
 @lru_cache(maxsize=4096)
 def _cues(sense: Sense) -> list[tuple[str, int]]:
-    return [
-        (f" {fold(cue.replace('_', sense.name))} ", PHRASE_WEIGHT if "_" in cue else 1) for cue in sense.cues
-    ]
+    return [(f" {fold(cue.replace('_', sense.name))} ", PHRASE_WEIGHT if "_" in cue else 1) for cue in sense.cues]

@@ -1,0 +1,39 @@
+"""A search result, with its evidence."""
+
+from dataclasses import dataclass
+
+from ontology.concept import Concept
+from ontology.name_index import Name
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """`kind` is one of:
+
+    id, exact       the query is the concept's id, label or synonym, in any spelling
+    period          it is a name in the lexicon
+    variant         it is a label or synonym in other words or in another order
+    slip            it is a name once `correction` is made
+    unlikely        it is a name in the lexicon, but the context says that it means no disease there
+    broader         it is a name with qualifiers that the ontology doesn't make
+    prefix, fuzzy, semantic
+    """
+
+    concept: Concept
+    score: float  # 0 to 1; above 0.8 only if the query is one of the concept's names
+    reason: str
+    kind: str
+    name: str = ""  # the name that matched
+    flag: str = "none"
+    relation: str = "exact"  # of the concept to the query
+    note: str = ""
+    correction: str = ""
+
+
+def match_of(name: Name, score: float, reason: str, kind: str, relation: str = "") -> Match:
+    """A match by `name`, with what the lexicon says of it."""
+    sense = name.sense
+    if sense is None:
+        scope = {"NARROW": "broader", "BROAD": "narrower", "RELATED": "related"}.get(name.scope, "exact")
+        return Match(name.concept, score, reason, kind, name.text, relation=relation or scope)
+    return Match(name.concept, score, reason, kind, name.text, sense.flag, relation or sense.relation, sense.note)
