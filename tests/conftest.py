@@ -1,0 +1,62 @@
+from pathlib import Path
+
+import pytest
+
+from annotator.models import OntologyRelease, Role
+from ontology.release import build_release
+from tests.builders import make_corpus, make_member
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """Real ontologies, texts and gold labels, which are not ours to ship."""
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("../shared is absent")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def starter_release():
+    from django.conf import settings
+
+    return build_release(ROOT / "fixtures" / "starter.obo", settings.DATA_DIR / "releases")
+
+
+@pytest.fixture
+def site(db, starter_release):
+    """A database with the starter vocabulary as its release."""
+    OntologyRelease.objects.record(starter_release).activate()
+    return starter_release
+
+
+@pytest.fixture
+def corpus(site):
+    return make_corpus()
+
+
+@pytest.fixture
+def expert(corpus):
+    return make_member(corpus, "expert")
+
+
+@pytest.fixture
+def teammate(corpus):
+    return make_member(corpus, "teammate")
+
+
+@pytest.fixture
+def curator(corpus):
+    return make_member(corpus, "curator", Role.CURATOR)
+
+
+@pytest.fixture
+def lead(corpus):
+    return make_member(corpus, "lead", Role.LEAD)
+
+
+@pytest.fixture
+def outsider(site):
+    return make_member(make_corpus("Elsewhere"), "outsider", Role.LEAD)
