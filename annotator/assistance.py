@@ -1,0 +1,112 @@
+"""The help that an expert gets with a passage. Pages and the API get it only here, and it is recorded here."""
+
+from dataclasses import dataclass, replace
+
+from annotator import hints
+from annotator.models import Corpus, Exposure, Help, Passage, Suggestion, User
+from annotator.models.spans import term_of
+from linking.records import Candidate
+from ontology.concept import namespace_of
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """A run's suggestion or, with no `suggestion` id and no confidence, a personal hint."""
+
+    start: int
+    end: int
+    text: str
+    concept: str
+    label: str
+    flag: str
+    broader: bool
+    reason: str
+    confidence: float | None = None
+    typo: str = ""
+    runners_up: tuple[Candidate, ...] = ()
+    suggestion: int | None = None
+    rejected: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Assistance:
+    proposals: tuple[Proposal, ...] = ()
+    others_spans: tuple[tuple[int, int], ...] = ()
+
+
+def assist(user: User, passage: Passage, *, proposals: bool) -> Assistance:
+    """What the corpus allows for this passage. `proposals` is whether they are wanted: switched on, or asked for."""
+    if passage.is_unassisted:
+        return Assistance()
+    offered = _proposals(user, passage) if proposals and allows_hints(passage) else []
+    spans: list[tuple[int, int]] = []
+    if passage.corpus.others_spans == Corpus.OthersSpans.UNLABELLED:
+        others = passage.annotations.filter(removed=False).exclude(user=user)
+        spans = list(others.order_by("start", "end").values_list("start", "end").distinct())
+    kinds = {Help.SUGGESTIONS if proposal.suggestion else Help.HINTS for proposal in offered}
+    Exposure.objects.note(user, [passage.pk], kinds | ({Help.OTHERS} if spans else set()))
+    return Assistance(tuple(offered), tuple(spans))
+
+
+def allows_hints(passage: Passage) -> bool:
+    return not passage.is_unassisted and passage.corpus.suggestions != Corpus.Suggestions.NEVER
+
+
+def search_hints(user: User, query: str, passage: Passage | None) -> list[hints.Precedent]:
+    """The concepts to put first in a search made from this passage."""
+    if passage is None or not allows_hints(passage):
+        return []
+    precedents = hints.precedents_for(user, query, passage)
+    if precedents:
+        Exposure.objects.note(user, [passage.pk], [Help.HINTS])
+    return precedents
+
+
+def _proposals(user: User, passage: Passage) -> list[Proposal]:
+    shown = Suggestion.objects.filter(passage=passage).shown().defer("trail")
+    by_span = {(s.start, s.end, s.concept): _from_suggestion(s) for s in shown}
+    for start, end, precedents in hints.precedents_in(user, passage):
+        _add_hint(by_span, start, end, passage.text[start:end], precedents)
+    terms = {key: term_of(proposal.text) for key, proposal in by_span.items()}
+    against = hints.net_rejections(user, set(terms.values()))
+    rejected = set(passage.rejections.filter(user=user, withdrawn=False).values_list("start", "end", "concept"))
+    namespaces = passage.corpus.namespaces
+    offered = []
+    for key, proposal in sorted(by_span.items()):
+        times = 0 if key in rejected else against[terms[key], proposal.concept]
+        if times < hints.FADED and (not namespaces or namespace_of(proposal.concept) in namespaces):
+            offered.append(replace(_faded(proposal, times), rejected=key in rejected))
+    return offered
+
+
+def _add_hint(
+    by_span: dict[tuple[int, int, str], Proposal], start: int, end: int, text: str, precedents: list[hints.Precedent]
+) -> None:
+    """An expert's precedent goes before the run's opinion of the same words, but not before a longer mention."""
+    if any(s <= start and end <= e and (s, e) != (start, end) for s, e, _ in by_span):
+        return
+    best, *others = precedents
+    inside = [by_span.pop(key) for key in list(by_span) if start <= key[0] and key[1] <= end]
+    rivals = [p for p in inside if (p.start, p.end) == (start, end)]
+    if same := next((p for p in rivals if p.concept == best.concept), None):
+        by_span[start, end, best.concept] = replace(same, flag=best.flag, reason=f"{best.reason}; {same.reason}")
+        return
+    runners_up = {p.concept: Candidate(p.concept, p.label, p.confidence or 0, p.reason, p.flag) for p in rivals}
+    runners_up |= {p.concept: Candidate(p.concept, p.label, 0, p.reason, p.flag) for p in others}
+    hint = Proposal(start, end, text, best.concept, best.label, best.flag, best.broader, best.reason)
+    by_span[start, end, best.concept] = replace(hint, runners_up=tuple(runners_up.values()))
+
+
+def _from_suggestion(s: Suggestion) -> Proposal:
+    runners_up = tuple(Candidate(**candidate) for candidate in s.runners_up)
+    return Proposal(
+        s.start, s.end, s.text, s.concept, s.label, s.flag, s.broader, s.reason, s.confidence, s.typo, runners_up, s.pk
+    )
+
+
+def _faded(proposal: Proposal, times: int) -> Proposal:
+    if not times:
+        return proposal
+    confidence = proposal.confidence and proposal.confidence * hints.FADE**times
+    told = "once" if times == 1 else f"{times} times"
+    return replace(proposal, confidence=confidence, reason=f"{proposal.reason}; you rejected this {told}")

@@ -1,0 +1,17 @@
+"""The entry point of `nosograph` and `manage.py`."""
+
+import os
+import sys
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
+    try:
+        import annotator.settings  # noqa: F401  (Django would bury a wrong setting under a traceback)
+
+        execute_from_command_line(sys.argv)
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))

@@ -1,0 +1,203 @@
+"""Experts' annotations and their history."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.validators import MaxLengthValidator
+from django.db import models, transaction
+from django.utils import timezone
+
+from annotator.models.readings import Reading
+from annotator.models.spans import ExpertSpan
+from ontology.errors import InputError
+
+if TYPE_CHECKING:
+    from annotator.models.people import User
+    from annotator.models.runs import Suggestion
+    from annotator.models.texts import Passage
+    from ontology.release import Release
+
+COMMENT_LIMIT = 20_000
+EDITABLE = ("start", "end", "text", "concept", "flag", "flag_source", "broader", "unsure", "typo", "comment", "removed")
+
+
+class Conflict(Exception):
+    """The change was made to a revision that is no longer the latest. Nothing was written."""
+
+    def __init__(self, current: Annotation) -> None:
+        super().__init__("This annotation was changed elsewhere.")
+        self.current = current
+
+
+class Duplicate(Exception):
+    """The expert already has this span with this concept. Nothing was written."""
+
+    def __init__(self, existing: Annotation) -> None:
+        super().__init__("You have already linked these words to this concept.")
+        self.existing = existing
+
+
+class Origin(models.TextChoices):
+    MANUAL = "manual"
+    SUGGESTION = "suggestion"
+    HINT = "hint"
+    REPEAT = "repeat", "Same term elsewhere"
+    IMPORT = "import"
+
+
+class AnnotationQuerySet(models.QuerySet["Annotation"]):
+    def current(self) -> AnnotationQuerySet:
+        return self.filter(removed=False)
+
+    def votes(self) -> AnnotationQuerySet:
+        """Those that count for gold and for scores."""
+        return self.current().filter(reading__status=Reading.Status.FINISHED)
+
+    def visible_to(self, user: User) -> AnnotationQuerySet:
+        return self.filter(models.Exists(Reading.objects.filter(pk=models.OuterRef("reading")).visible_to(user)))
+
+    @transaction.atomic
+    def write(
+        self,
+        user: User,
+        passage: Passage,
+        annotation_id: uuid.UUID,
+        changes: Mapping[str, Any],
+        *,
+        release: Release,
+        revision: int = 0,
+        change_id: uuid.UUID | None = None,
+        origin: str = Origin.MANUAL,
+        suggestion: Suggestion | None = None,
+    ) -> Annotation:
+        """Create, change, remove or restore an annotation, keeping its history.
+
+        `changes` holds any of `EDITABLE`, and `revision` is the one that they were made to: 0 for a new annotation.
+        A `change_id` that was applied before is not applied again. Raises `Conflict`, `Duplicate`, `InputError` or
+        `PermissionDenied`.
+        """
+        from annotator.gold.standing import refresh  # it reads every model
+
+        passage.lock()
+        annotation = self.filter(pk=annotation_id).first()
+        if annotation and (annotation.user_id, annotation.passage_id) != (user.pk, passage.pk):
+            raise PermissionDenied
+        reading = Reading.objects.work_on(user, passage)
+        if annotation is None:
+            if suggestion and suggestion.passage_id != passage.pk:
+                raise InputError("That suggestion belongs to another passage.")
+            annotation = Annotation(pk=annotation_id, user=user, reading=reading, passage=passage, revision=0)
+            annotation.origin, annotation.suggestion = Origin.SUGGESTION if suggestion else origin, suggestion
+        elif change_id and annotation.history.filter(change_id=change_id).exists():
+            return annotation
+        elif annotation.revision != revision:
+            raise Conflict(annotation)
+        annotation.apply(changes, release)
+        passage.check_quote(annotation.start, annotation.end, annotation.text)
+        twins = reading.annotations.filter(start=annotation.start, end=annotation.end, concept=annotation.concept)
+        if not annotation.removed and (twin := twins.filter(removed=False).exclude(pk=annotation.pk).first()):
+            raise Duplicate(twin)
+        annotation.revision += 1
+        annotation.updated_at = reading.updated_at
+        annotation.save()
+        annotation.as_revision(change_id).save()
+        if reading.status == Reading.Status.FINISHED:
+            refresh([passage.pk])
+        return annotation
+
+
+class Annotation(ExpertSpan):
+    class FlagSource(models.TextChoices):
+        EXPERT = "expert"
+        SUGGESTION = "suggestion"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    reading = models.ForeignKey(Reading, on_delete=models.PROTECT, related_name="annotations")
+    passage = models.ForeignKey("Passage", on_delete=models.PROTECT, related_name="annotations")
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, on_delete=models.PROTECT, related_name="annotations", db_index=False
+    )
+    flag_source = models.CharField(max_length=10, choices=FlagSource, default=FlagSource.EXPERT)
+    comment = models.TextField(blank=True, validators=[MaxLengthValidator(COMMENT_LIMIT)])
+    origin = models.CharField(max_length=10, choices=Origin, default=Origin.MANUAL)
+    suggestion = models.ForeignKey(
+        "Suggestion", null=True, blank=True, on_delete=models.PROTECT, related_name="annotations"
+    )
+    revision = models.PositiveIntegerField(default=1)
+    removed = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    objects = AnnotationQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["user", "first_word"], name="own_names"),
+            models.Index(fields=["term"], name="annotations_by_term"),
+            models.Index(fields=["concept"], name="annotations_by_concept"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.text} → {self.concept or 'no suitable concept'}"
+
+    def apply(self, changes: Mapping[str, Any], release: Release) -> None:
+        """Set and check fields. The label and the release change only when the concept does."""
+        if unknown := set(changes) - set(EDITABLE):
+            raise InputError(f"An annotation has no field “{min(unknown)}” that can be changed.")
+        for name, value in changes.items():
+            if value is None and name != "concept":
+                raise InputError(f"The annotation's {name} is missing.")
+            if isinstance(value, str) and any(c == "\0" or "\ud800" <= c <= "\udfff" for c in value):
+                raise InputError(f"The annotation's {name} holds a character that is not text.")
+            if name != "concept":
+                setattr(self, name, value)
+        if "flag" in changes and "flag_source" not in changes:
+            self.flag_source = self.FlagSource.EXPERT
+        wanted = changes.get("concept", self.concept) or ""
+        if wanted != self.concept or not self.revision:
+            self._link(str(wanted), release)
+        try:
+            self.clean_fields(exclude=["reading", "passage", "user", "suggestion"])
+        except ValidationError as error:
+            name, messages = next(iter(error.message_dict.items()))
+            raise InputError(f"The annotation's {name} is wrong: {messages[0]}") from error
+
+    def _link(self, wanted: str, release: Release) -> None:
+        concept = release.resolve(wanted) if wanted else None
+        if wanted and concept is None:
+            # Undo may go back to a concept of an earlier release.
+            earlier = self.history.filter(state__concept=wanted).last()
+            if earlier is None:
+                raise InputError(f"The ontology has no concept “{wanted[:80]}”.")
+            for name in ("concept", "other_concepts", "label", "release"):
+                setattr(self, name, earlier.state[name])
+            return
+        self.concept, self.label = (concept.id, concept.label) if concept else ("", "")
+        self.other_concepts, self.release = [], release.digest
+
+    def as_revision(self, change_id: uuid.UUID | None = None) -> Revision:
+        """The present state as an unsaved line of history."""
+        state = {name: getattr(self, name) for name in (*EDITABLE, "other_concepts", "label", "release")}
+        return Revision(annotation=self, number=self.revision, state=state, change_id=change_id, at=self.updated_at)
+
+
+class Revision(models.Model):
+    """An annotation as it stood after one change."""
+
+    annotation = models.ForeignKey(Annotation, on_delete=models.PROTECT, related_name="history", db_index=False)
+    number = models.PositiveIntegerField()
+    state = models.JSONField()
+    change_id = models.UUIDField(null=True, blank=True, help_text="Made by the sender, so that resending is harmless.")
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["annotation", "number"], name="one_revision_a_number")]
+
+    def __str__(self) -> str:
+        return f"revision {self.number}"

@@ -1,0 +1,129 @@
+"""Corpora, their settings and their members."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+from django.contrib.auth import get_user_model
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models, transaction
+from django.utils import timezone
+
+from ontology.errors import InputError
+
+if TYPE_CHECKING:
+    from annotator.models.people import User
+
+NAME_LIMIT = 100
+
+
+class Role(models.TextChoices):
+    """Each role may do all that the one before it may."""
+
+    ANNOTATOR = "annotator"
+    CURATOR = "curator"
+    LEAD = "lead"
+
+    def and_above(self) -> list[Role]:
+        roles = list(Role)
+        return roles[roles.index(self) :]
+
+
+class CorpusQuerySet(models.QuerySet["Corpus"]):
+    def open_to(self, user: User, role: Role = Role.ANNOTATOR) -> CorpusQuerySet:
+        return self.filter(pk__in=Membership.objects.of(user, role).values("corpus"))
+
+    @transaction.atomic
+    def obtain(self, name: str, **initial: Any) -> Corpus:
+        """The corpus of this name, to add to. A new one gets the `initial` settings, and the site leads as leads."""
+        name = name.strip()
+        if not name or len(name) > NAME_LIMIT or not name.isprintable():
+            raise InputError(f"A corpus needs a name of 1 to {NAME_LIMIT} printable characters.")
+        corpus, created = self.get_or_create(name=name, defaults=initial)
+        if corpus.is_sample and not initial.get("is_sample"):
+            raise InputError(f"“{name}” is the sample corpus of invented text; choose another name.")
+        if created:
+            for lead in get_user_model().objects.filter(is_superuser=True):
+                corpus.admit(lead, Role.LEAD)
+        return corpus
+
+
+class Corpus(models.Model):
+    class OthersSpans(models.TextChoices):
+        HIDDEN = "hidden", "Hidden"
+        UNLABELLED = "unlabelled", "Shown without labels or names"
+
+    class Suggestions(models.TextChoices):
+        ON = "on", "On"
+        ON_REQUEST = "on_request", "On request"
+        NEVER = "never", "Never"
+
+    name = models.CharField(max_length=NAME_LIMIT, unique=True)
+    is_sample = models.BooleanField(default=False, editable=False)
+    licence = models.CharField(max_length=100, blank=True)
+    guideline = models.TextField(blank=True, help_text="Markdown. Empty means the standard guideline.")
+    guideline_version = models.PositiveIntegerField(default=1)
+    readings_required = models.PositiveSmallIntegerField(default=2, validators=[MinValueValidator(1)])
+    namespaces = models.JSONField(default=list, blank=True, help_text="Annotated and scored. None means all.")
+    suggested_namespaces = models.JSONField(default=list, blank=True, help_text="None means diseases and symptoms.")
+    others_spans = models.CharField(max_length=10, choices=OthersSpans, default=OthersSpans.UNLABELLED)
+    suggestions = models.CharField(max_length=10, choices=Suggestions, default=Suggestions.ON)
+    unassisted_share = models.FloatField(default=0.2, validators=[MinValueValidator(0), MaxValueValidator(1)])
+    shown_run = models.ForeignKey("Run", null=True, blank=True, on_delete=models.SET_NULL, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = CorpusQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["is_sample", "name"]
+        verbose_name_plural = "corpora"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def admit(self, user: User, role: Role = Role.ANNOTATOR) -> Membership:
+        """Make someone a member. One who already is keeps their role and their standing."""
+        initial = {"role": role, "takes_passages": role != Role.LEAD}
+        return self.memberships.get_or_create(user=user, defaults=initial)[0]
+
+
+class MembershipQuerySet(models.QuerySet["Membership"]):
+    def of(self, user: User, role: Role = Role.ANNOTATOR) -> MembershipQuerySet:
+        return self.filter(user=user, is_active=True, role__in=role.and_above())
+
+
+class Membership(models.Model):
+    corpus = models.ForeignKey(Corpus, on_delete=models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.PROTECT, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role, default=Role.ANNOTATOR)
+    is_active = models.BooleanField(default=True)
+    # Whether they have a queue. A curator who has one sees no labels for the passages in it.
+    takes_passages = models.BooleanField(default=True)
+    # When they were last free to see every label: what others wrote before then may have helped them.
+    unblinded_until = models.DateTimeField(null=True, blank=True)
+    joined_at = models.DateTimeField(default=timezone.now)
+
+    objects = MembershipQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["corpus", "user"], name="one_membership")]
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.corpus}"
+
+    @property
+    def curates(self) -> bool:
+        return self.role in Role.CURATOR.and_above()
+
+    @property
+    def leads(self) -> bool:
+        return self.role == Role.LEAD
+
+    def take_passages(self, wanted: bool = True) -> None:
+        if wanted == self.takes_passages:
+            return
+        if wanted and self.curates:
+            self.unblinded_until = timezone.now()
+        self.takes_passages = wanted
+        self.save(update_fields=["takes_passages", "unblinded_until"])

@@ -1,0 +1,61 @@
+"""Curators' decisions, and the gold that follows from them and from the votes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from annotator.models.spans import ExpertSpan
+from annotator.models.texts import Passage
+
+if TYPE_CHECKING:
+    from annotator.models.people import User
+
+
+class Decision(models.Model):
+    """How a curator settled one stretch of a passage. It holds while the votes there stay as they were."""
+
+    passage = models.ForeignKey(Passage, on_delete=models.PROTECT, related_name="decisions")
+    curator = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.PROTECT, related_name="decisions")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    votes_digest = models.CharField(max_length=64)
+    mentions = models.JSONField(default=list, blank=True, help_text="Each an `Opinion`; none means nothing is there.")
+    own_dispute = models.BooleanField(default=False, help_text="The curator is one of the passage's readers.")
+    comment = models.TextField(blank=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.curator} on {self.passage}, {self.start} to {self.end}"
+
+
+class GoldMentionQuerySet(models.QuerySet["GoldMention"]):
+    def visible_to(self, user: User) -> GoldMentionQuerySet:
+        return self.filter(models.Exists(Passage.objects.filter(pk=models.OuterRef("passage")).curated_by(user)))
+
+
+class GoldMention(ExpertSpan):
+    """Written only by `annotator.gold.standing.refresh`, and only for a passage whose standing is gold."""
+
+    passage = models.ForeignKey(Passage, on_delete=models.CASCADE, related_name="gold_mentions")
+    experts = models.PositiveSmallIntegerField(help_text="How many readers chose this span and concept.")
+    settled = models.BooleanField(default=False, help_text="By a curator, not by a majority.")
+    own_dispute = models.BooleanField(default=False)
+
+    objects = GoldMentionQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["first_word"], name="gold_names"),
+            models.Index(fields=["term"], name="gold_by_term"),
+            models.Index(fields=["concept"], name="gold_by_concept"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.text} → {self.concept or 'no suitable concept'}"

@@ -1,0 +1,165 @@
+"""Runs of a linker, what they suggest, and what experts reject."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+from django.db import models, transaction
+from django.db.models import Exists, F, OuterRef, Q
+from django.utils import timezone
+
+from annotator.models.corpora import Corpus
+from annotator.models.readings import Reading
+from annotator.models.spans import KEY_LIMIT, Span, TermField
+from annotator.models.texts import Passage
+from linking.records import Link, LinkedPassage
+
+if TYPE_CHECKING:
+    from annotator.models.people import User
+
+
+class Run(models.Model):
+    """One execution of a linker on a corpus. The fields from `linker` to `exam` are its `Provenance`."""
+
+    corpus = models.ForeignKey(Corpus, on_delete=models.PROTECT, related_name="runs")
+    linker = models.CharField(max_length=100)
+    mode = models.CharField(max_length=20, default="default")
+    detector = models.TextField(blank=True)
+    namespaces = models.JSONField(default=list, blank=True, help_text="Those it looked for. None means all.")
+    model = models.TextField(blank=True)
+    model_hash = models.CharField(max_length=128, blank=True)
+    prompts_version = models.CharField(max_length=64, blank=True)
+    seed = models.BigIntegerField(default=0)
+    parameters = models.JSONField(default=dict, blank=True)
+    exam = models.JSONField(default=dict, blank=True)
+    release = models.CharField(max_length=64, blank=True)
+    is_external = models.BooleanField(default=False, help_text="Another system's predictions.")
+    learned_from = models.ManyToManyField("Document", blank=True, related_name="+", help_text="Never scored on these.")
+    fingerprint = models.CharField(max_length=64, blank=True, help_text="Of its inputs; the same again resumes it.")
+    mentions_detected = models.PositiveBigIntegerField(default=0)
+    tokens_evaluated = models.PositiveBigIntegerField(default=0)
+    tokens_generated = models.PositiveBigIntegerField(default=0)
+    seconds = models.FloatField(default=0)
+    started_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["corpus", "fingerprint"], condition=~Q(fingerprint=""), name="one_run")
+        ]
+
+    def __str__(self) -> str:
+        details = [part for part in (self.mode if self.mode != "default" else "", self.model) if part]
+        return f"Run {self.pk}: {self.linker}" + (f" ({', '.join(details)})" if details else "")
+
+    @transaction.atomic
+    def store(self, results: Sequence[LinkedPassage], seconds: float = 0) -> int:
+        """Keep these passages' links, each passage whole and at most once. Return how many suggestions are new."""
+        run = Run.objects.filter(pk=self.pk)
+        run.update(seconds=F("seconds") + seconds)  # also makes a second writer to this run wait
+        by_passage = {int(result.id): result for result in results if not result.error}
+        for done in self.coverage.filter(passage__in=by_passage).values_list("passage", flat=True):
+            del by_passage[done]
+        suggestions = []
+        for passage in Passage.objects.filter(pk__in=by_passage).only("text"):
+            for link in by_passage[passage.pk].links:
+                passage.check_quote(link.start, link.end, link.text)
+                suggestions.append(Suggestion.of(link, self, passage))
+        Coverage.objects.bulk_create(Coverage(run=self, passage_id=pk) for pk in by_passage)
+        Suggestion.objects.bulk_create(suggestions)
+        costs = ("mentions_detected", "tokens_evaluated", "tokens_generated")
+        run.update(**{name: F(name) + sum(getattr(result, name) for result in by_passage.values()) for name in costs})
+        return len(suggestions)
+
+
+class Coverage(models.Model):
+    """A passage that a run has done, whether or not it found anything."""
+
+    run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="coverage")
+    passage = models.ForeignKey(Passage, on_delete=models.CASCADE, related_name="coverage", db_index=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["passage", "run"], name="covered_once")]
+
+    def __str__(self) -> str:
+        return f"{self.run} on {self.passage}"
+
+
+class SuggestionQuerySet(models.QuerySet["Suggestion"]):
+    def shown(self) -> SuggestionQuerySet:
+        """Those of the run that the lead chose or, with no choice, of the newest own run that covers each passage."""
+        chosen = "passage__corpus__shown_run"
+        newer = Coverage.objects.filter(passage=OuterRef("passage"), run__gt=OuterRef("run"), run__is_external=False)
+        return self.filter(Q(run=F(chosen)) | (Q(**{chosen: None}, run__is_external=False) & ~Exists(newer)))
+
+    def visible_to(self, user: User) -> SuggestionQuerySet:
+        """What someone may be shown. Whoever shows them any notes the `Exposure`."""
+        passage = Passage.objects.filter(pk=OuterRef("passage"))
+        helped = passage.open_to(user).assisted().exclude(corpus__suggestions=Corpus.Suggestions.NEVER)
+        shown = Suggestion.objects.filter(pk=OuterRef("pk")).shown()
+        return self.filter(Exists(passage.curated_by(user)) | (Exists(helped) & Exists(shown)))
+
+
+class Suggestion(Span):
+    run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="suggestions")
+    passage = models.ForeignKey(Passage, on_delete=models.CASCADE, related_name="suggestions")
+    confidence = models.FloatField()
+    reason = models.TextField(blank=True)
+    runners_up = models.JSONField(default=list, blank=True, help_text="Each a `Candidate`.")
+    decided_by = models.CharField(max_length=10, default="retrieval")
+    trail = models.JSONField(default=list, blank=True)
+
+    objects = SuggestionQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["term"], name="suggestions_by_term"),
+            models.Index(fields=["concept"], name="suggestions_by_concept"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.text} → {self.concept}"
+
+    @classmethod
+    def of(cls, link: Link, run: Run, passage: Passage) -> Suggestion:
+        return cls(run=run, passage=passage, **asdict(link))
+
+
+class RejectionQuerySet(models.QuerySet["Rejection"]):
+    @transaction.atomic
+    def mark(self, user: User, passage: Passage, start: int, end: int, concept: str, rejected: bool = True) -> None:
+        """Reject a suggestion or a hint, or take that back. It holds for the same proposal from any run."""
+        text = passage.text[start:end]
+        passage.check_quote(start, end, text)
+        Reading.objects.work_on(user, passage)
+        proposal = {"user": user, "passage": passage, "start": start, "end": end, "concept": concept}
+        self.update_or_create(**proposal, defaults={"text": text, "withdrawn": not rejected})
+
+    def current(self) -> RejectionQuerySet:
+        return self.filter(withdrawn=False)
+
+
+class Rejection(models.Model):
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.PROTECT, related_name="+", db_index=False)
+    passage = models.ForeignKey(Passage, on_delete=models.PROTECT, related_name="rejections", db_index=False)
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    text = models.TextField()
+    term = TermField(max_length=KEY_LIMIT, blank=True, editable=False)
+    concept = models.CharField(max_length=KEY_LIMIT, blank=True)
+    withdrawn = models.BooleanField(default=False)
+    at = models.DateTimeField(default=timezone.now)
+
+    objects = RejectionQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["passage", "user", "start", "end", "concept"], name="rejected_once")
+        ]
+        indexes = [models.Index(fields=["user", "term"], name="own_rejections")]
+
+    def __str__(self) -> str:
+        return f"{self.text} is not {self.concept}"

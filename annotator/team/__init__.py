@@ -1,0 +1,1 @@
+"""Accounts, members, a corpus's settings and its queue."""

@@ -1,0 +1,7 @@
+"""Every route. Each part of the app keeps its own list."""
+
+from django.urls import URLPattern, URLResolver, include, path
+
+urlpatterns: list[URLPattern | URLResolver] = [
+    path("", include("annotator.team.urls")),
+]

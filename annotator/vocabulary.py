@@ -1,0 +1,84 @@
+"""The site's ontology release and its search, as this process holds them."""
+
+import threading
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+
+from django.conf import settings
+
+from annotator.models import OntologyRelease
+from annotator.progress import Progress, Silent
+from ontology.embeddings import Embeddings
+from ontology.errors import InputError
+from ontology.lexicon import Lexicon
+from ontology.release import Release, build_release
+from ontology.search import ConceptSearch
+
+LEXICON_SUFFIXES = (".tsv", ".csv", ".txt")
+_building = threading.Lock()
+
+
+def store() -> Path:
+    return settings.DATA_DIR / "releases"
+
+
+def current_release() -> Release:
+    active = OntologyRelease.objects.active()
+    if active is None:
+        raise InputError(f"No ontology is loaded yet; run `{settings.PROGRAM} setup`.")
+    return _open(store() / active.digest)
+
+
+def release_seen(digest: str | None) -> Release:
+    """The release that a page was drawn with, which may no longer be the site's."""
+    known = digest and OntologyRelease.objects.filter(digest=digest).exists()
+    return _open(store() / str(digest)) if known else current_release()
+
+
+def canonical() -> Callable[[str], str]:
+    """Gives one id for concepts that are no disagreement."""
+    return current_release().canonical if OntologyRelease.objects.active() else str
+
+
+def current_search() -> ConceptSearch:
+    """For pages: it never waits for embeddings, and `semantic` says whether it has them."""
+    return search_in(current_release())
+
+
+def complete_search(source: str | None = None, progress: Progress | None = None) -> ConceptSearch:
+    """For commands: it waits for the embeddings. A `source` is used without becoming the site's release."""
+    search = search_in(build_release(source, store()) if source else current_release())
+    if search.embeddings:
+        report = progress or Silent()
+        search.embeddings.build(lambda done, total: report.show("Embedding the ontology", done, total))
+        search.embeddings.load()
+    return search
+
+
+def search_in(release: Release) -> ConceptSearch:
+    stamps = tuple((path, path.stat().st_mtime_ns) for path in lexicon_files())
+    with _building:
+        return _search(release, release.folder, stamps, settings.EMBEDDING_MODEL)
+
+
+def lexicon_files() -> list[Path]:
+    """The lead's own files of names."""
+    folder = settings.DATA_DIR / "lexicon"
+    return sorted(p for p in folder.glob("[!.~]*") if p.suffix.lower() in LEXICON_SUFFIXES and p.is_file())
+
+
+@lru_cache(maxsize=3)
+def _open(folder: Path) -> Release:
+    return Release(folder)
+
+
+@lru_cache(maxsize=1)
+def _embeddings(release: Release, folder: Path, model: str) -> Embeddings | None:
+    return None if model == "none" else Embeddings(release, model)
+
+
+@lru_cache(maxsize=1)
+def _search(release: Release, folder: Path, lexicons: tuple[tuple[Path, int], ...], model: str) -> ConceptSearch:
+    lexicon = Lexicon.shipped(path for path, _ in lexicons)
+    return ConceptSearch(release, lexicon, _embeddings(release, folder, model))

@@ -1,0 +1,75 @@
+"""Short ways to put people, texts and work in the database."""
+
+import uuid
+
+from annotator import vocabulary
+from annotator.models import Annotation, Corpus, Document, Passage, Reading, Role, Run, User
+from linking.records import Link, LinkedPassage
+
+PASSWORD = "a long test password"
+
+
+def make_corpus(name="Journal", **settings):
+    return Corpus.objects.obtain(name, **{"unassisted_share": 0, **settings})
+
+
+def make_member(corpus, username, role=Role.ANNOTATOR, **profile):
+    user = User.objects.create_user(username, password=PASSWORD, **profile)
+    corpus.admit(user, role)
+    return user
+
+
+def make_passages(corpus, *texts, name=None, year=1929, **details):
+    """One new document with a passage for each text."""
+    name = name or f"document_{corpus.documents.count() + 1}.txt"
+    document = Document.objects.create(corpus=corpus, name=name, year=year, is_visible=True, **details)
+    before = corpus.passages.count()
+    return Passage.objects.bulk_create(
+        Passage(
+            corpus=corpus,
+            document=document,
+            line=line,
+            number=before + line,
+            offset=sum(len(earlier) + 1 for earlier in texts[: line - 1]),
+            text=text,
+            draw=Passage.draw_for(name, line),
+        )
+        for line, text in enumerate(texts, 1)
+    )
+
+
+def annotate(user, passage, quote, concept, **fields):
+    start = passage.text.index(quote)
+    changes = {"start": start, "end": start + len(quote), "text": quote, "concept": concept, **fields}
+    return Annotation.objects.write(user, passage, uuid.uuid4(), changes, release=vocabulary.current_release())
+
+
+def change(annotation, **changes):
+    return Annotation.objects.write(
+        annotation.user,
+        annotation.passage,
+        annotation.pk,
+        changes,
+        release=vocabulary.current_release(),
+        revision=annotation.revision,
+    )
+
+
+def read(user, passage, links=None):
+    """A finished reading; `links` maps quotes to concepts."""
+    for quote, concept in (links or {}).items():
+        annotate(user, passage, quote, concept)
+    return Reading.objects.set_status(user, passage, Reading.Status.FINISHED)
+
+
+def suggest(passage, links, run=None, confidence=0.9, **fields):
+    """Cover a passage in a run; `links` maps quotes to concepts."""
+    run = run or Run.objects.create(corpus=passage.corpus, linker="retrieval")
+    release = vocabulary.current_release()
+    found = [
+        Link(start, start + len(quote), quote, concept, release[concept].label, confidence, "exact name", **fields)
+        for quote, concept in links.items()
+        for start in [passage.text.index(quote)]
+    ]
+    run.store([LinkedPassage(passage.pk, tuple(found))])
+    return run
