@@ -1,7 +1,7 @@
 """A detected span with its candidates: what every linker starts from."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from linking.records import Candidate, Link
@@ -21,6 +21,7 @@ class Mention:
     typo: str = ""
     source: str = "name"  # how it was detected
     broader: frozenset[str] = frozenset()  # the candidates known to be broader than the term
+    evidence: Mapping[str, float] = field(default_factory=dict, hash=False)  # what `confidence` was worked out from
 
     def link(
         self,

@@ -1,0 +1,1 @@
+"""Finding the spans of a passage that name a disease."""

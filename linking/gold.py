@@ -1,0 +1,114 @@
+"""Gold files for `benchmark`: PubTator, and JSON Lines with a passage and its labels on each line."""
+
+import gzip
+import json
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from linking.pubtator import read_pubtator
+from linking.records import DocumentText, PassageText
+from linking.scoring import Labelled
+from ontology.decoding import decode
+from ontology.errors import InputError
+
+# BC5CDR and PubTator's own exports label these beside diseases.
+OTHER_TYPES = {"chemical", "gene", "species", "cellline", "mutation", "dnamutation", "proteinmutation", "snp"}
+
+
+@dataclass(frozen=True, slots=True)
+class GoldPassage:
+    document: str
+    name: str  # as the file has it, for lists of errors
+    text: str
+    mentions: tuple[Labelled, ...]
+
+
+def read_gold(path: Path) -> list[GoldPassage]:
+    data = path.read_bytes()
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = gzip.decompress(data)
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(f"{path.name} is a damaged or cut-off gzip file.") from error
+    text = decode(data, path.name)
+    return _json_lines(text, path.name) if text.lstrip().startswith(("{", "[")) else _pubtator(text, path.name)
+
+
+def documents_of(passages: list[GoldPassage]) -> list[DocumentText]:
+    """What a linker is given. A passage's id is its index in `passages`."""
+    grouped: dict[str, list[PassageText]] = {}
+    for index, passage in enumerate(passages):
+        grouped.setdefault(passage.document, []).append(PassageText(index, passage.text))
+    return [DocumentText(name, tuple(texts), _year(name)) for name, texts in grouped.items()]
+
+
+def _year(name: str) -> int | None:
+    years = [int(part) for part in name.split("_")[1:] if len(part) == 4 and part.isdecimal()]
+    return years[0] if years else None
+
+
+def _pubtator(text: str, name: str) -> list[GoldPassage]:
+    return [
+        GoldPassage(
+            document.id,
+            document.id,
+            document.text,
+            tuple(
+                Labelled(mention.start, mention.end, mention.concepts, text=mention.text)
+                for mention in document.mentions
+                if mention.type.lower() not in OTHER_TYPES
+            ),
+        )
+        for document in read_pubtator(text, name)
+    ]
+
+
+def _json_lines(text: str, name: str) -> list[GoldPassage]:
+    passages = []
+    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), start=1):
+        if line.strip():
+            try:
+                passages.append(_passage(json.loads(line), number))
+            except (json.JSONDecodeError, RecursionError) as error:
+                raise InputError(f"{name}, line {number}: this is not one whole JSON object.") from error
+            except InputError as error:
+                raise InputError(f"{name}, line {number}: {error}") from error
+    return passages
+
+
+def _passage(row: Any, number: int) -> GoldPassage:
+    labels = row.get("mentions", row.get("entities")) if isinstance(row, dict) else None
+    if not isinstance(labels, list) or not isinstance(row.get("text"), str):
+        raise InputError('a gold passage needs a "text" and a list of "mentions".')
+    title = str(row.get("title") or row.get("id", f"line {number}"))
+    document = str(row.get("document") or title.rpartition("_line_")[0] or title)
+    return GoldPassage(document, title, row["text"], tuple(_labelled(label, row["text"]) for label in labels))
+
+
+def _labelled(label: Any, text: str) -> Labelled:
+    if not isinstance(label, dict) or not all(type(label.get(key)) is int for key in ("start", "end")):
+        raise InputError('a mention needs whole numbers for "start" and "end".')
+    start, end = label["start"], label["end"]
+    if not 0 <= start < end <= len(text):
+        raise InputError(f"{start} to {end} is no span in a text of {len(text)} characters.")
+    if label.get("text", text[start:end]) != text[start:end]:
+        raise InputError(f"a mention quotes {label['text']!r}, but {start} to {end} reads {text[start:end]!r}.")
+    if "concepts" not in label and "concept" not in label:
+        raise InputError(f'the mention {text[start:end]!r} needs "concepts", even if the list is empty.')
+    concepts = label.get("concepts") or label.get("concept") or []
+    concepts = concepts if isinstance(concepts, list) else [concepts]
+    if not all(isinstance(concept, str) for concept in concepts):
+        raise InputError(f"the concepts of {text[start:end]!r} are not all ids.")
+    historical, optional, unsure, broader = (
+        _mark(label, key) for key in ("historical", "optional", "unsure", "broader")
+    )
+    historical = historical or label.get("flag") in ("historical", "obsolete")
+    return Labelled(start, end, tuple(map(str.strip, concepts)), historical, optional, unsure, broader, text[start:end])
+
+
+def _mark(label: dict[str, Any], key: str) -> bool:
+    if label.get(key) not in (True, False, None):
+        raise InputError(f'"{key}" is {label[key]!r}, and should be true or false.')
+    return bool(label.get(key))
