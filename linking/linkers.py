@@ -3,14 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from linking.options import LINKERS, LinkerOptions
+from linking.llm.errors import ModelUnavailable
+from linking.options import LinkerOptions
 from linking.records import Linker
-from ontology.errors import InputError
 from ontology.search import ConceptSearch
 
-
-class ModelUnavailable(InputError):
-    """The language model can't be had or run here. The message gives the cause and the cure."""
+__all__ = ["ModelUnavailable", "estimate", "make_linker"]
 
 
 def make_linker(search: ConceptSearch, options: LinkerOptions, cache: Path, say: Callable[[str], None]) -> Linker:
@@ -19,16 +17,15 @@ def make_linker(search: ConceptSearch, options: LinkerOptions, cache: Path, say:
     `cache` keeps the model's answers and exams, and may be shared by several processes.
     `estimate(linker, words)`, beside this function, says what a run will cost before it starts.
     """
-    if options.linker not in LINKERS:
-        raise InputError(f"There is no linker called {options.linker!r}; choose from {', '.join(LINKERS)}.")
     if options.linker == "retrieval":
         from linking.retrieval import RetrievalLinker
 
         return RetrievalLinker(search, options)
 
     from linking.llm.assembly import assemble
+    from linking.llm.loading import load_model
 
-    return assemble(search, options, cache, say)
+    return assemble(search, options, lambda store: load_model(options, store, say), cache, say)
 
 
 def estimate(linker: Linker, words: int) -> str:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 from linking.records import LearnedName
+from ontology.errors import InputError
 
 LINKERS = ("cbel", "onenet", "retrieval")
+MOST_ROUNDS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,3 +22,11 @@ class LinkerOptions:
     discover: bool = False
     seed: int = 0
     learned: tuple[LearnedName, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.linker not in LINKERS:
+            raise InputError(f"There is no linker called {self.linker!r}; choose from {', '.join(LINKERS)}.")
+        if self.threshold is not None and not 0 <= self.threshold <= 1:
+            raise InputError(f"The threshold must be from 0 to 1, not {self.threshold}.")
+        if not 1 <= self.rounds <= MOST_ROUNDS:
+            raise InputError(f"The number of rounds must be from 1 to {MOST_ROUNDS}, not {self.rounds}.")

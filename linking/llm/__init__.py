@@ -1,0 +1,1 @@
+"""The language model, and the questions that the linkers put to it."""

@@ -1,0 +1,44 @@
+"""Getting the model that the options name, with no surprises."""
+
+from collections.abc import Callable
+
+from linking.llm import machine, model_file
+from linking.llm.answers import AnswerStore
+from linking.llm.errors import ModelUnavailable
+from linking.llm.forecast import time_needed
+from linking.llm.machine import size_in_words, time_in_words
+from linking.llm.model import Model
+from linking.options import LinkerOptions
+
+DOWNLOAD_BYTES_PER_SECOND = 100e6 / 8
+SAMPLE_WORDS = 10_000
+
+
+def load_model(options: LinkerOptions, store: AnswerStore, say: Callable[[str], None]) -> Model:
+    """Whatever can be refused is refused before the download."""
+    try:
+        from linking.llm.llama import LlamaModel, has_gpu
+    except (ImportError, OSError, RuntimeError) as error:
+        missing = isinstance(error, ModuleNotFoundError) and error.name == "llama_cpp"
+        fault = "is not installed" if missing else f"fails to load ({error})"
+        raise ModelUnavailable(
+            f"The language model needs llama-cpp-python, which {fault}; "
+            "run `make llm` (outside a checkout, `pip install llama-cpp-python`)."
+        ) from error
+
+    def describe(name: str, size: int) -> str:
+        if not has_gpu():
+            machine.check_memory(name, size)
+        return f"{name} is {size_in_words(size)} and needs about {size_in_words(machine.memory_needed(size))} of memory"
+
+    def before_download(name: str, size: int) -> None:
+        linking = time_needed(options, SAMPLE_WORDS, machine.likely_speed(size))
+        say(
+            f"{describe(name, size)}. Downloading it, once, takes {time_in_words(size / DOWNLOAD_BYTES_PER_SECOND)} "
+            f"at 100 Mbit/s. Without a GPU, this machine will then need {linking} for every {SAMPLE_WORDS:,} words."
+        )
+
+    path = model_file.find(options.model, before_download)
+    device = "the GPU" if has_gpu() else "one core" if machine.cores() == 1 else f"{machine.cores()} cores"
+    say(f"{describe(path.name, path.stat().st_size)}; it runs on {device}.")
+    return LlamaModel(path, model_file.digest(path, store))

@@ -1,0 +1,65 @@
+"""CbEL's questions as published: the model writes every answer, and states its confidence."""
+
+from collections.abc import Sequence
+
+from linking.cbel import TOP_K
+from linking.llm.candidates import CandidateFinder
+from linking.llm.entity import Entity, named, nearest
+from linking.llm.excerpts import LONGEST_NAME, inline, lettered, letters, prompt
+from linking.llm.model import Model
+from linking.prompts import wording
+from linking.records import Candidate
+from ontology.release import Release
+
+LONGEST_DEFINITION = 140
+MOST_HINTS = 6
+CONFIDENCE = '("0." [0-9] [0-9]? | "1.0")'
+LIMIT = 24  # tokens: enough for either answer at one a character
+
+
+class PublishedJudge:
+    def __init__(self, model: Model, finder: CandidateFinder, release: Release) -> None:
+        self._model = model
+        self._finder = finder
+        self._release = release
+        self._words = wording("as_published")
+
+    def shortlist(self, entity: Entity) -> Entity:
+        entity = self._finder.search_widely(entity)
+        if len(entity.candidates) <= TOP_K:
+            return entity
+        words, names = self._words["rank"], letters(entity.candidates)
+        question = lettered(words["question"].format(term=entity.term), [*map(self._described, entity.candidates)])
+        answer = self._model.write(
+            prompt(words["instructions"].format(k=TOP_K), entity.excerpt.shown(), question),
+            f'root ::= [{names}] (", " [{names}]){{0,{TOP_K - 1}}}',
+            LIMIT,
+        )
+        kept = tuple(entity.candidates[names.index(letter)] for letter in dict.fromkeys(answer.split(", ")))
+        return entity.after({"stage": "top k", "candidates": [*map(named, kept)]}, candidates=kept)
+
+    def choose(self, entity: Entity, context: Sequence[Entity]) -> Entity:
+        words = self._words["choose"]
+        pairs = [
+            words["pair"].format(term=inline(term, LONGEST_NAME), description=self._described(candidate))
+            for term, candidate in nearest(context, entity.excerpt, MOST_HINTS)
+        ]
+        hints = words["known"].format(pairs="\n".join(pairs)) if pairs else ""
+        if not entity.candidates or hints == entity.hints:
+            return entity
+        options = [*map(self._described, entity.candidates), wording("shared")["none"]]
+        question = lettered(words["question"].format(term=entity.term), options)
+        answer = self._model.write(
+            prompt(words["instructions"], entity.excerpt.shown(), hints, question),
+            f'root ::= [{letters(options)}] ", confidence " {CONFIDENCE}',
+            LIMIT,
+        )
+        choice = (*entity.candidates, None)[letters(options).index(answer[0])]
+        confidence = float(answer.split()[-1])
+        step = {"stage": "round", "round": entity.round, **named(choice), "confidence": confidence, "context": pairs}
+        return entity.after(step, choice=choice, confidence=confidence, hints=hints)
+
+    def _described(self, candidate: Candidate) -> str:
+        label = inline(candidate.label, LONGEST_NAME)
+        definition = inline(self._release[candidate.concept].definition, LONGEST_DEFINITION)
+        return self._words["option"].format(label=label, definition=definition) if definition else label

@@ -1,0 +1,20 @@
+"""Every word that the model is shown, from the TOML files beside this one."""
+
+import hashlib
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+FILES = ("shared", "default", "as_published", "onenet")
+
+
+@cache
+def wording(name: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def version() -> str:
+    """The stated version and a hash of the wording, so that an edit shows in a run's record even if unannounced."""
+    digest = hashlib.sha256(repr([wording(name) for name in FILES]).encode()).hexdigest()
+    return f"{wording('shared')['version']}+{digest[:8]}"
