@@ -3,6 +3,7 @@
 import gzip
 import json
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -36,7 +37,7 @@ def read_gold(path: Path) -> list[GoldPassage]:
     return _json_lines(text, path.name) if text.lstrip().startswith(("{", "[")) else _pubtator(text, path.name)
 
 
-def documents_of(passages: list[GoldPassage]) -> list[DocumentText]:
+def documents_of(passages: Sequence[GoldPassage]) -> list[DocumentText]:
     """What a linker is given. A passage's id is its index in `passages`."""
     grouped: dict[str, list[PassageText]] = {}
     for index, passage in enumerate(passages):

@@ -1,0 +1,73 @@
+import json
+from argparse import ArgumentParser
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from annotator.management.base import NosographCommand, positive
+from annotator.management.linker_arguments import add_linker_arguments, linker_options, may_fall_back
+from annotator.vocabulary import complete_search
+from linking.gold import read_gold
+from linking.linkers import ModelUnavailable, estimate, make_linker
+from linking.records import Linker
+from ontology.search import ConceptSearch
+
+
+class Command(NosographCommand):
+    help = "Score one or more linkers on a gold file."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("gold", metavar="GOLD", type=Path, help="PubTator or JSON Lines, gzipped or not")
+        parser.add_argument("--ontology", metavar="SOURCE", help="the gold file's vocabulary; default: the site's")
+        add_linker_arguments(parser, several=True)
+        parser.add_argument("--limit", type=positive, metavar="N", help="score the first N passages only")
+        parser.add_argument("--errors", action="store_true", help="list every error too")
+        parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
+
+    def handle(self, *args: Any, **flags: Any) -> None:
+        # These bring in spaCy, which `--help` shouldn't wait for.
+        from linking.benchmark import Benchmark
+        from linking.benchmark_report import error_line, table
+        from linking.retrieval import RetrievalLinker
+
+        passages = read_gold(flags["gold"])[: flags["limit"]]
+        search = complete_search(flags["ontology"], self.progress)
+        search.warm()
+        benchmark = Benchmark(passages, search.release)
+        if benchmark.unknown:
+            self.progress.say(f"Gold mentions whose concept the ontology lacks count as errors: {benchmark.unknown}.")
+        columns = [self._column(benchmark, search, name, flags) for name in dict.fromkeys(flags["linker"] or [None])]
+        recall = benchmark.candidate_recall(RetrievalLinker(search, linker_options(flags, "retrieval")))
+        columns = [column | {"candidate_recall": recall} for column in columns]
+        if flags["json"]:
+            self.stdout.write(json.dumps(columns[0] if len(columns) == 1 else {"linkers": columns}))
+            return
+        for column in columns:
+            for error in column.get("errors", ()):
+                self.stdout.write(f"{column['linker']}\t{error_line(error, search.release)}")
+        self.stdout.write(
+            f"{flags['gold'].name}: {len(passages):,} passages, {search.release.name} {search.release.version}"
+        )
+        self.stdout.write(table(columns))
+
+    def _column(self, benchmark: Any, search: ConceptSearch, name: str | None, flags: dict[str, Any]) -> dict[str, Any]:
+        linker = self._linker(search, name, flags)
+        if forecast := estimate(linker, sum(len(passage.text.split()) for passage in benchmark.passages)):
+            self.progress.say(forecast)
+        trial = benchmark.run(linker, partial(self.progress.show, f"Linking with {linker.provenance.linker}"))
+        for passage, result in zip(benchmark.passages, trial.linked, strict=True):
+            if result.error:
+                self.progress.say(f"{passage.name} failed, and its mentions count as missed: {result.error}")
+        return benchmark.figures(trial) | ({"errors": benchmark.errors(trial)} if flags["errors"] else {})
+
+    def _linker(self, search: ConceptSearch, name: str | None, flags: dict[str, Any]) -> Linker:
+        cache = settings.DATA_DIR / "cache"
+        try:
+            return make_linker(search, linker_options(flags, name), cache, self.progress.say)
+        except ModelUnavailable as error:
+            if not may_fall_back(flags):
+                raise
+            self.progress.say(f"{error} Scoring retrieval instead.")
+            return make_linker(search, linker_options(flags, "retrieval"), cache, self.progress.say)
