@@ -1,0 +1,33 @@
+"""Texts as every file format gives them, before they meet the database."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+Box = tuple[float, float, float, float]  # left, top, right, bottom, as shares of the page
+
+
+@dataclass(frozen=True, slots=True)
+class PassageRecord:
+    line: int  # where it starts in the source; also its order in the document
+    text: str
+    offset: int = 0  # of its first character in the document
+    page: int | None = None  # of the scan, from 1
+    box: Box | None = None
+    id: int | str | None = None  # the source's own, where it has one
+    position: int = 0  # sorting by this gives a file's order, where the file mixes documents
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentRecord:
+    name: str
+    passages: tuple[PassageRecord, ...]  # by line
+    title: str = ""
+    date: str = ""  # as far as known: 1929, 1929-03 or 1929-03-16
+    journal: str = ""
+    pmc_id: str = ""  # such as PMC2450108
+    source: str = ""
+    scan: Path | bytes | None = None  # a PDF
+
+    @property
+    def year(self) -> int | None:
+        return int(self.date[:4]) if self.date else None

@@ -1,0 +1,1 @@
+"""Readers of unannotated texts. `reading.read_documents` is the way in."""

@@ -1,0 +1,1 @@
+"""The scanned page beside a passage."""

@@ -1,0 +1,1 @@
+"""Getting texts and their scans into a corpus."""
