@@ -87,6 +87,31 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Job',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('work', models.CharField(max_length=200)),
+                ('arguments', models.JSONField(default=dict)),
+                ('title', models.TextField()),
+                ('queue', models.CharField(max_length=20)),
+                ('task_id', models.CharField(blank=True, max_length=64)),
+                ('status', models.CharField(choices=[('waiting', 'Waiting'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed'), ('cancelled', 'Cancelled')], default='waiting', max_length=10)),
+                ('crashes', models.PositiveSmallIntegerField(default=0, help_text='In a row, with no progress between them.')),
+                ('step', models.TextField(blank=True)),
+                ('done', models.PositiveBigIntegerField(default=0)),
+                ('total', models.PositiveBigIntegerField(null=True)),
+                ('notes', models.JSONField(default=list)),
+                ('summary', models.TextField(blank=True, help_text='What it did, or why it failed.')),
+                ('download', models.TextField(blank=True, help_text='The name of a file in its folder.')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('corpus', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='jobs', to='annotator.corpus')),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'ordering': ['-pk'],
+            },
+        ),
+        migrations.CreateModel(
             name='Membership',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
