@@ -1,6 +1,5 @@
 import annotator.models.people
 import annotator.models.spans
-import django.contrib.auth.models
 import django.contrib.auth.validators
 import django.core.validators
 import django.db.models.deletion
@@ -34,6 +33,9 @@ class Migration(migrations.Migration):
                 ('others_spans', models.CharField(choices=[('hidden', 'Hidden'), ('unlabelled', 'Shown without labels or names')], default='unlabelled', max_length=10)),
                 ('suggestions', models.CharField(choices=[('on', 'On'), ('on_request', 'On request'), ('never', 'Never')], default='on', max_length=10)),
                 ('unassisted_share', models.FloatField(default=0.2, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)])),
+                ('sample_size', models.PositiveIntegerField(blank=True, help_text='Passages asked for. None means all.', null=True)),
+                ('sample_seed', models.PositiveIntegerField(default=1)),
+                ('historical_first', models.BooleanField(default=False)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={
@@ -67,7 +69,22 @@ class Migration(migrations.Migration):
                 'abstract': False,
             },
             managers=[
-                ('objects', django.contrib.auth.models.UserManager()),
+                ('objects', annotator.models.people.People()),
+            ],
+        ),
+        migrations.CreateModel(
+            name='AccessLink',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('first_account', 'First Account'), ('invitation', 'Invitation'), ('reset', 'Password reset')], max_length=15)),
+                ('digest', models.CharField(max_length=64, unique=True)),
+                ('role', models.CharField(choices=[('annotator', 'Annotator'), ('curator', 'Curator'), ('lead', 'Lead')], default='annotator', max_length=10)),
+                ('note', models.CharField(blank=True, help_text='Whom it is for, as a reminder to the lead.', max_length=100)),
+                ('expires_at', models.DateTimeField()),
+                ('spent_at', models.DateTimeField(blank=True, null=True)),
+                ('account', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('issuer', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('corpus', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='links', to='annotator.corpus')),
             ],
         ),
         migrations.CreateModel(
@@ -85,6 +102,19 @@ class Migration(migrations.Migration):
                 ('is_visible', models.BooleanField(default=False, help_text='False while its first import is under way.')),
                 ('corpus', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='documents', to='annotator.corpus')),
             ],
+        ),
+        migrations.CreateModel(
+            name='EarlierGuideline',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('version', models.PositiveIntegerField()),
+                ('text', models.TextField()),
+                ('replaced_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('corpus', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='earlier_guidelines', to='annotator.corpus')),
+            ],
+            options={
+                'ordering': ['-version'],
+            },
         ),
         migrations.CreateModel(
             name='Job',
@@ -119,6 +149,7 @@ class Migration(migrations.Migration):
                 ('is_active', models.BooleanField(default=True)),
                 ('takes_passages', models.BooleanField(default=True)),
                 ('unblinded_until', models.DateTimeField(blank=True, null=True)),
+                ('bookmark', models.JSONField(blank=True, editable=False, null=True)),
                 ('joined_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('corpus', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to='annotator.corpus')),
                 ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='memberships', to=settings.AUTH_USER_MODEL)),
@@ -358,6 +389,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='document',
             constraint=models.UniqueConstraint(fields=('corpus', 'name'), name='one_document_a_name'),
+        ),
+        migrations.AddConstraint(
+            model_name='earlierguideline',
+            constraint=models.UniqueConstraint(fields=('corpus', 'version'), name='one_guideline_a_version'),
         ),
         migrations.AddConstraint(
             model_name='membership',
