@@ -26,6 +26,7 @@ def refresh(passage_ids: Collection[int]) -> None:
     for decision in Decision.objects.filter(passage__in=passage_ids):
         decisions[decision.passage_id].append(decision)
     gold: list[GoldMention] = []
+    had_readings = [passage for passage in passages if passage.standing != Passage.Standing.WAITING]
     for passage in passages:
         passage.finished_readings, passage.standing = len(readers[passage.pk]), Passage.Standing.WAITING
         if passage.finished_readings >= passage.corpus.readings_required:
@@ -39,6 +40,8 @@ def refresh(passage_ids: Collection[int]) -> None:
     GoldMention.objects.filter(passage__in=passage_ids).delete()
     GoldMention.objects.bulk_create(gold)
     Passage.objects.bulk_update(passages, ["finished_readings", "standing"])
+    for corpus in {passage.corpus for passage in had_readings if passage.standing == Passage.Standing.WAITING}:
+        corpus.rewind_queue()
 
 
 def refresh_corpus(corpus: Corpus) -> None:

@@ -1,8 +1,10 @@
 """What the database holds."""
 
 from annotator.models.annotations import Annotation, Conflict, Duplicate, Origin, Revision
-from annotator.models.corpora import Corpus, Membership, Role
+from annotator.models.corpora import Corpus, EarlierGuideline, Membership, Role
 from annotator.models.gold import Decision, GoldMention
+from annotator.models.jobs import Job
+from annotator.models.links import AccessLink
 from annotator.models.people import User
 from annotator.models.readings import Exposure, Help, Reading
 from annotator.models.releases import OntologyRelease
@@ -11,6 +13,7 @@ from annotator.models.spans import Flag
 from annotator.models.texts import Document, Passage
 
 __all__ = [
+    "AccessLink",
     "Annotation",
     "Conflict",
     "Corpus",
@@ -18,10 +21,12 @@ __all__ = [
     "Decision",
     "Document",
     "Duplicate",
+    "EarlierGuideline",
     "Exposure",
     "Flag",
     "GoldMention",
     "Help",
+    "Job",
     "Membership",
     "OntologyRelease",
     "Origin",

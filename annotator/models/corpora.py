@@ -70,6 +70,9 @@ class Corpus(models.Model):
     others_spans = models.CharField(max_length=10, choices=OthersSpans, default=OthersSpans.UNLABELLED)
     suggestions = models.CharField(max_length=10, choices=Suggestions, default=Suggestions.ON)
     unassisted_share = models.FloatField(default=0.2, validators=[MinValueValidator(0), MaxValueValidator(1)])
+    sample_size = models.PositiveIntegerField(null=True, blank=True, help_text="Passages asked for. None means all.")
+    sample_seed = models.PositiveIntegerField(default=1)
+    historical_first = models.BooleanField(default=False)
     shown_run = models.ForeignKey("Run", null=True, blank=True, on_delete=models.SET_NULL, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -87,6 +90,26 @@ class Corpus(models.Model):
         initial = {"role": role, "takes_passages": role != Role.LEAD}
         return self.memberships.get_or_create(user=user, defaults=initial)[0]
 
+    def rewind_queue(self) -> None:
+        """Call when passages return to the queue or change places in it."""
+        self.memberships.filter(bookmark__isnull=False).update(bookmark=None)
+
+
+class EarlierGuideline(models.Model):
+    """The guideline as it stood for the readings that record this version."""
+
+    corpus = models.ForeignKey(Corpus, on_delete=models.CASCADE, related_name="earlier_guidelines")
+    version = models.PositiveIntegerField()
+    text = models.TextField()
+    replaced_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-version"]
+        constraints = [models.UniqueConstraint(fields=["corpus", "version"], name="one_guideline_a_version")]
+
+    def __str__(self) -> str:
+        return f"Version {self.version}"
+
 
 class MembershipQuerySet(models.QuerySet["Membership"]):
     def of(self, user: User, role: Role = Role.ANNOTATOR) -> MembershipQuerySet:
@@ -102,6 +125,8 @@ class Membership(models.Model):
     takes_passages = models.BooleanField(default=True)
     # When they were last free to see every label: what others wrote before then may have helped them.
     unblinded_until = models.DateTimeField(null=True, blank=True)
+    # The rank and number before which the queue holds nothing that they have not read.
+    bookmark = models.JSONField(null=True, blank=True, editable=False)
     joined_at = models.DateTimeField(default=timezone.now)
 
     objects = MembershipQuerySet.as_manager()

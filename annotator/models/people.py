@@ -1,9 +1,10 @@
 """Experts and leads."""
 
 import secrets
-from typing import Any
+from typing import Any, ClassVar
 
-from django.contrib.auth.models import AbstractUser
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.contrib.auth.models import AbstractUser, UserManager
 from django.db import models, transaction
 
 from annotator.models.corpora import Corpus, Role
@@ -11,6 +12,12 @@ from annotator.models.corpora import Corpus, Role
 
 def new_pseudonym() -> str:
     return f"expert-{secrets.token_hex(4)}"
+
+
+class People(UserManager["User"]):
+    def able_to_sign_in(self) -> "models.QuerySet[User]":
+        """Not the sample readers, nor imported annotators whom nobody has taken over."""
+        return self.filter(is_active=True).exclude(password="").exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
 
 
 class User(AbstractUser):
@@ -25,6 +32,12 @@ class User(AbstractUser):
     # Random, so that a published dataset can't be traced to a name by hashing guesses.
     pseudonym = models.CharField(max_length=150, unique=True, default=new_pseudonym, editable=False)
     is_sample = models.BooleanField(default=False, help_text="A model-labelled reader of the sample corpus.")
+
+    objects: ClassVar[People] = People()
+
+    @property
+    def can_sign_in(self) -> bool:
+        return self.is_active and bool(self.password) and self.has_usable_password()
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         with transaction.atomic():

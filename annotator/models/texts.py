@@ -99,7 +99,8 @@ class PassageQuerySet(models.QuerySet["Passage"]):
         """Where someone may see everyone's labels: they curate the corpus, and the passage is not in their queue."""
         theirs = Reading.objects.filter(user=user, passage=OuterRef("pk"))
         has_queue = Exists(Membership.objects.of(user).filter(corpus=OuterRef("corpus"), takes_passages=True))
-        short_of_readings = Q(is_excluded=False, finished_readings__lt=F("corpus__readings_required"))
+        wanted = Q(finished_readings__lt=F("corpus__readings_required")) | Q(corpus__is_sample=True)
+        short_of_readings = Q(is_excluded=False) & wanted
         in_queue = has_queue & (Exists(theirs.in_progress()) | (short_of_readings & ~Exists(theirs)))
         return self.open_to(user, Role.CURATOR).filter(~in_queue)
 
