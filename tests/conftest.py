@@ -6,6 +6,8 @@ from annotator.models import OntologyRelease, Role
 from ontology.release import build_release
 from tests.builders import make_corpus, make_member
 
+pytest_plugins = ["tests.gguf_models"]
+
 ROOT = Path(__file__).parent.parent
 
 

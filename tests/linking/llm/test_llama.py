@@ -5,7 +5,9 @@ import pytest
 from linking.llm.errors import ModelUnavailable
 from tests.gguf_models import make_tiny_qwen3
 
-llama = pytest.importorskip("linking.llm.llama", reason="llama-cpp-python is not installed")
+pytest.importorskip("llama_cpp", reason="llama-cpp-python is not installed")
+
+from linking.llm import llama
 
 INSTRUCTIONS = "Choose one of the options, and answer with its letter alone.\n"
 FEVER = (INSTRUCTIONS, "He died of a low fever.\n", "A. typhus\nB. gout")
