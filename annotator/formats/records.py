@@ -27,6 +27,8 @@ class DocumentRecord:
     pmc_id: str = ""  # such as PMC2450108
     source: str = ""
     scan: Path | bytes | None = None  # a PDF
+    form: str = ""  # what the file was taken for, such as "hard-wrapped text"
+    note: str = ""  # a sentence on what the reader left out
 
     @property
     def year(self) -> int | None:

@@ -1,0 +1,35 @@
+"""How much a file may hold. `docs/formats.md` states these."""
+
+from pathlib import Path
+
+from ontology.errors import InputError
+
+MB = 1_000_000
+FILE_BYTES = 100 * MB  # of a file that is read whole
+STREAMED_BYTES = 4_000 * MB  # of JSON Lines and CSV
+PDF_BYTES = 1_000 * MB
+UNPACKED_BYTES = 4_000 * MB  # of a zip
+WORKBOOK_UNPACKED_BYTES = 500 * MB
+ZIP_ENTRIES = 200_000
+PAGES = 5_000
+PASSAGE_CHARACTERS = 50_000
+DOCUMENT_LINES = 1_000_000
+DOCUMENT_PASSAGES = 250_000
+
+
+def check_size(path: Path, name: str, limit: int) -> None:
+    if (size := path.stat().st_size) > limit:
+        raise InputError(f"{name} has {size / MB:,.0f} MB and the limit is {limit // MB:,} MB; split it.")
+
+
+def check_count(name: str, count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise InputError(f"{name} has more than {limit:,} {things}, the limit for one document; split it.")
+
+
+def check_passage(text: str, name: str, line: int) -> None:
+    if len(text) > PASSAGE_CHARACTERS:
+        raise InputError(
+            f"{name}, line {line}: a passage has {len(text):,} characters and the limit is {PASSAGE_CHARACTERS:,}; "
+            "break it into paragraphs."
+        )

@@ -1,0 +1,58 @@
+"""A document's name, and what the name tells about it."""
+
+import datetime
+import hashlib
+import re
+
+NAME_LIMIT = 255
+SUFFIX = re.compile(r"\.(txt|text|md|mmd|markdown|xml|alto|hocr|html?|xhtml|pdf|jsonl?|ndjson|csv|tsv|xlsx)$", re.I)
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+# As in BMJ_1929_03_16_vol001_nr3558_art004_pmc2450108.txt
+DATED = re.compile(
+    r"(?:(?P<journal>[^\W\d_][^\d:]*?)[_ -])?(?P<year>1[5-9]\d\d|20\d\d)"
+    r"(?:[_-](?P<month>\d\d)(?:[_-](?P<day>\d\d))?)?(?=[_ .-]|$)"
+)
+PMC_ID = re.compile(r"(?<![a-z])pmc[_ -]?(\d{1,12})(?!\d)", re.I)
+
+
+def storable(text: str) -> str:
+    """Databases refuse NUL and half a surrogate pair. One character stands for each, so offsets hold."""
+    return UNSTORABLE.sub("\ufffd", text)
+
+
+def document_name(name: str) -> str:
+    name = SUFFIX.sub(lambda suffix: suffix[0].lower(), " ".join(storable(name).split()))
+    if len(name) > NAME_LIMIT:
+        return f"{name[: NAME_LIMIT - 9]}…{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+    return name
+
+
+def stem(name: str) -> str:
+    """What a text, its scan and its row in a table have in common."""
+    return SUFFIX.sub("", document_name(name)).casefold()
+
+
+def pmc_id_in(text: str) -> str:
+    found = PMC_ID.search(text)
+    return f"PMC{found[1]}" if found else ""
+
+
+def details_in(name: str) -> dict[str, str]:
+    """The journal, date and PMC id, where the name gives them."""
+    details = {"pmc_id": pmc_id_in(name)}
+    if found := DATED.match(name.rpartition("/")[2]):
+        parts = [part for part in found.group("year", "month", "day") if part]
+        details["date"] = "-".join(parts if _is_date(parts) else parts[:1])
+        # A year alone may follow any title; an issue's date or a PMC id follows a journal's name.
+        if len(details["date"]) > 4 or details["pmc_id"]:
+            details["journal"] = (found["journal"] or "").replace("_", " ").strip()
+    return {field: value for field, value in details.items() if value}
+
+
+def _is_date(parts: list[str]) -> bool:
+    year, month, day = map(int, [*parts, "1", "1"][:3])
+    try:
+        datetime.date(year, month, day)
+    except ValueError:
+        return False
+    return True

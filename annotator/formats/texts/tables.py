@@ -1,0 +1,138 @@
+"""Files with a passage a row, whose documents may lie in any order.
+
+The rows wait in a temporary database, so that memory stays flat and the whole file is known to be good
+before its first document is given out.
+"""
+
+import marshal
+import re
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from annotator.formats.records import DocumentRecord, PassageRecord
+from annotator.formats.texts import limits
+from annotator.formats.texts.details import DOCUMENT, cell, details_of
+from annotator.formats.texts.names import SUFFIX, document_name, storable
+from annotator.formats.texts.options import ReadOptions
+from annotator.formats.texts.rows import FORMS, Row, heading, read_rows
+from ontology.errors import InputError
+
+TEXT = ("text", "passagetext", "fulltext", "content", "body", "passage", "paragraph")
+LABELS = ("mentions", "entities", "labels", "label", "annotations", "spans")
+FILE_AND_LINE = re.compile(r"(.+)_line_(\d+)", re.I)  # the titles in the paper's JSON Lines
+PART_ROWS = 10_000  # rows that name no document are cut into parts, since linking holds a document in memory
+LARGEST_NUMBER = 2**31 - 1
+
+
+def read_table(path: Path, name: str, options: ReadOptions) -> Iterator[DocumentRecord]:
+    headings = (heading(options.text_column),) if options.text_column else TEXT
+    rows = read_rows(path, name, options.encoding, headings)
+    with closing(sqlite3.connect("")) as spool:
+        spool.execute("CREATE TABLE rows (position INTEGER PRIMARY KEY, document, line, source_line, text, rest)")
+        spool.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?)", _entries(rows, name, headings, options))
+        spool.execute("CREATE INDEX by_document ON rows (document, line)")
+        _check(spool, name)
+        for (document,) in spool.execute("SELECT document FROM rows GROUP BY document ORDER BY min(position)"):
+            yield _document(spool, document, FORMS[path.suffix.lower()])
+
+
+def _entries(
+    rows: Iterator[Row], name: str, headings: Sequence[str], options: ReadOptions
+) -> Iterator[tuple[Any, ...]]:
+    position = 0
+    for row in rows:
+        column = next((column for column in headings if column in row.cells), None)
+        try:
+            text = _text(row, column, headings[0])
+            if not text.strip():
+                continue
+            details = details_of(row.cells, options.date_order)
+            document, line = _place(row, details, name, position)
+            rest = details, _number(row, "page") or None, _id(row), any(row.cells.get(key) for key in LABELS)
+        except InputError as error:
+            raise InputError(f"{name}, line {row.line}: {error}.") from error
+        limits.check_passage(text, name, row.line)
+        yield position, document_name(document), line, row.line, text, marshal.dumps(rest)
+        position += 1
+
+
+def _text(row: Row, column: str | None, wanted: str) -> str:
+    if column is None:
+        keys = ", ".join(row.cells)[:100]
+        raise InputError(f"there is no “{wanted}” among {keys}; if the file holds annotations, use import_annotations")
+    text = row.cells[column]
+    if text is not None and not isinstance(text, str):
+        raise InputError(f"“{column}” is not a text")
+    return storable(text or "")
+
+
+def _place(row: Row, details: dict[str, str], name: str, position: int) -> tuple[str, int | None]:
+    """The row's document, and its line if it gives one."""
+    title = details.get("title", "")
+    if found := FILE_AND_LINE.fullmatch(title):
+        del details["title"]
+        return found[1], _whole(found[2], "line")
+    line = _number(row, "line")
+    if document := cell(row.cells, DOCUMENT) or (title if SUFFIX.search(title) else ""):
+        return document, line
+    # Two files may each have an "Editorial", and one file may have it every week.
+    if article := ", ".join(details[field] for field in ("title", "date", "pmc_id") if field in details):
+        return f"{name}: {article}", line
+    part = position // PART_ROWS + 1
+    return name if part == 1 else f"{name}: part {part}", line
+
+
+def _number(row: Row, column: str) -> int | None:
+    text = cell(row.cells, (column,))
+    # A printed page such as "iv" or "12-13" is no page of a scan.
+    if not text or (column == "page" and not text.removesuffix(".0").isdecimal()):
+        return None
+    return _whole(text.removesuffix(".0"), column)
+
+
+def _whole(text: str, column: str) -> int:
+    if not text.isdecimal() or len(text) > 10 or int(text) > LARGEST_NUMBER:
+        raise InputError(f"the {column} “{text[:40]}” is not a whole number from 0 to {LARGEST_NUMBER:,}")
+    return int(text)
+
+
+def _id(row: Row) -> int | str | None:
+    value = row.cells.get("id")
+    return value if isinstance(value, int) else cell(row.cells, ("id",)) or None
+
+
+def _check(spool: sqlite3.Connection, name: str) -> None:
+    for document, count, numbered, line in spool.execute(
+        "SELECT document, count(*), count(line), min(CASE WHEN line IS NULL THEN source_line END) "
+        "FROM rows GROUP BY document"
+    ):
+        limits.check_count(f"{name}: {document}", count, limits.DOCUMENT_PASSAGES, "passages")
+        if 0 < numbered < count:
+            raise InputError(f"{name}, line {line}: the row has no line number, as the others of {document} have.")
+    for document, line, first, last in spool.execute(
+        "SELECT document, line, min(source_line), max(source_line) FROM rows WHERE line IS NOT NULL "
+        "GROUP BY document, line HAVING min(text) != max(text)"
+    ):
+        raise InputError(f"{name}, lines {first} and {last}: two different texts are line {line} of {document}.")
+
+
+def _document(spool: sqlite3.Connection, name: str, form: str) -> DocumentRecord:
+    passages: list[PassageRecord] = []
+    details: dict[str, Any] = {}
+    characters, note = 0, ""
+    rows = spool.execute(
+        "SELECT position, line, text, rest FROM rows WHERE document = ? ORDER BY line, position", [name]
+    )
+    for ordinal, (position, line, text, rest) in enumerate(rows, 1):
+        own_details, page, own_id, has_labels = marshal.loads(rest)
+        line = ordinal if line is None else line
+        # As in a text file that has these passages on their lines and nothing else.
+        passages.append(PassageRecord(line, text, characters + max(line - 1, 0), page, None, own_id, position))
+        characters += len(text)
+        details = own_details | details
+        if has_labels:
+            note = "only its texts were read; import_annotations reads its labels too."
+    return DocumentRecord(name, tuple(passages), form=form, note=note, **details)
