@@ -7,6 +7,7 @@ from annotator.models.jobs import Job
 from annotator.models.links import AccessLink
 from annotator.models.people import User
 from annotator.models.readings import Exposure, Help, Reading
+from annotator.models.receipts import Receipt
 from annotator.models.releases import OntologyRelease
 from annotator.models.runs import Coverage, Rejection, Run, Suggestion
 from annotator.models.spans import Flag
@@ -32,6 +33,7 @@ __all__ = [
     "Origin",
     "Passage",
     "Reading",
+    "Receipt",
     "Rejection",
     "Revision",
     "Role",
