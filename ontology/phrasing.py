@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import filterfalse
 
 from ontology.rules import read_rules
 from ontology.spelling import fold
@@ -19,11 +20,14 @@ class Equivalents:
             for row in read_rules(file_name)
             for other in row
         }
+        self._phrase_ends = {phrase[-1] for phrase in self._readings if len(phrase) > 1}
         self._longest: dict[str, int] = {}
         for phrase in self._readings:
             self._longest[phrase[0]] = max(len(phrase), self._longest.get(phrase[0], 0))
 
     def read(self, words: Sequence[str]) -> list[str]:
+        if self._phrase_ends.isdisjoint(words):
+            return [part for word in words for part in self._readings.get((word,), (word,))]
         result: list[str] = []
         position = 0
         while position < len(words):
@@ -39,6 +43,8 @@ class Equivalents:
 
 def content_words(words: Sequence[str]) -> list[str]:
     """Without the words that only link others. The "a" of "hepatitis A" stays."""
+    if "a" not in words and "an" not in words:
+        return [word for word in words if word not in LINKING_WORDS]
     return [
         word
         for i, word in enumerate(words)
@@ -57,7 +63,7 @@ COMPOUND = re.compile(f"({_ROOTS})[oe]?({_ENDINGS})")
 
 @lru_cache(maxsize=100_000)
 def parts(word: str) -> tuple[str, ...]:
-    """ "nephritis" gives "kidney" and "inflammation"; a word that isn't made so gives itself."""
+    """The word "nephritis" gives "kidney" and "inflammation"; a word that isn't made so gives itself."""
     found = COMPOUND.fullmatch(word)
     return tuple(fold(f"{_PARTS[f'{found[1]}-']} {_PARTS[f'-{found[2]}']}").split()) if found else (word,)
 
@@ -75,4 +81,4 @@ def run_together(words: Sequence[str]) -> str:
 
 def in_any_order(words: Sequence[str]) -> str:
     """The key for word order. Numbers keep theirs, as "type 1, grade 2" is not "type 2, grade 1"."""
-    return " ".join(sorted(words, key=lambda word: "" if word.isdigit() else word))
+    return " ".join([*filter(str.isdigit, words), *sorted(filterfalse(str.isdigit, words))])

@@ -1,9 +1,11 @@
 """The concepts that a query resembles without being their name: in its letters, its words or its meaning."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain
 
 import numpy as np
 from rapidfuzz import fuzz
@@ -12,11 +14,13 @@ from ontology.embeddings import Row
 from ontology.match import Match, match_of
 from ontology.meaning import Nearness
 from ontology.name_index import Name, NameIndex, keys
-from ontology.phrasing import content_words
+from ontology.phrasing import content_words, same_words
 from ontology.release import CLINICAL
+from ontology.spelling import fold
 from ontology.term_matrix import TermMatrix
 
 CEILING = 0.8  # names score above it
+STEM = 6  # letters; enough for "swallow" to meet "swallowing"
 FLOOR = 0.25  # below it there is only noise
 # The weights were tuned on the project's development queries and on NCBI Disease's development mentions.
 LETTERS, WORDS, MEANING = 0.25, 0.15, 0.6
@@ -36,9 +40,9 @@ class Resemblance:
         for row, owner in enumerate(self._owners.tolist()):
             self._names_of[owner].append(row)
         self._namespaces = np.array([concept.namespace for concept in self._concepts])
-        self._letters = TermMatrix([_trigrams(name.folded) for name in index.names])
-        self._words = TermMatrix([name_keys[-1].split() for name_keys in index.keys])
-        self._typed = TermMatrix([name.folded.split() for name in index.names])
+        self._letters = TermMatrix(_trigrams(name.folded) for name in index.names)
+        self._words = TermMatrix(name_keys[-1].split() for name_keys in index.keys)
+        self._typed = TermMatrix(name.folded.split() for name in index.names)
         self._priors = self._weigh_concepts()
 
     def matches(self, folded: str, near: Nearness | None, limit: int, namespaces: Collection[str]) -> Iterator[Match]:
@@ -107,12 +111,10 @@ class Resemblance:
 
     @cached_property
     def _prose(self) -> TermMatrix:
-        from ontology.spelling import fold
-
         texts = [f"{concept.label} {concept.definition}" for concept in self._concepts]
         for row in self._described:
             texts[self.numbers[row.concept]] += f" {row.text}"
-        return TermMatrix([_stems(fold(text)) for text in texts])
+        return TermMatrix(map(_stems, texts))
 
     def _weigh_concepts(self) -> np.ndarray:
         """Other things being equal, an old text speaks of a common disease, not of a rare one or of an organ."""
@@ -125,10 +127,20 @@ class Resemblance:
         return priors
 
 
-def _trigrams(folded: str) -> list[str]:
-    padded = f" {folded} "
-    return [padded[i : i + 3] for i in range(len(folded))]
+def _trigrams(folded: str) -> Iterator[str]:
+    return chain.from_iterable(map(_word_trigrams, folded.split()))
 
 
-def _stems(folded: str) -> list[str]:
-    return [word[:6] for word in keys(folded)[3].split()]
+@lru_cache(maxsize=50_000)
+def _word_trigrams(word: str) -> list[str]:
+    padded = f" {word} "
+    return [sys.intern(padded[i : i + 3]) for i in range(len(word))]
+
+
+def _stems(text: str) -> Iterator[str]:
+    return chain.from_iterable(map(_word_stems, text.split()))
+
+
+@lru_cache(maxsize=50_000)
+def _word_stems(word: str) -> list[str]:
+    return [part[:STEM] for part in same_words(fold(word).split())]

@@ -30,13 +30,13 @@ class ConceptSearch:
         self.release = release
         self.lexicon = lexicon
         self.embeddings = embeddings
-        self.index = NameIndex(release, lexicon)
+        self._index = NameIndex(release, lexicon)
         self._described = [
             Row(concept.id, description.text, True)
             for description in descriptions()
-            if (concept := self.index.counterpart(description.concept, description.label))
+            if (concept := self._index.counterpart(description.concept, description.label))
         ]
-        self._others = [Row(name.concept.id, name.text, False) for name in self.index.names if name.sense]
+        self._others = [Row(name.concept.id, name.text, False) for name in self._index.names if name.sense]
         self._others += self._described
         if embeddings:
             embeddings.expect([row.text for row in self._others])
@@ -59,39 +59,42 @@ class ConceptSearch:
         short = [query for query, found in results.items() if len(found) < limit and _may_resemble(query, found)]
         for start in range(0, len(short), BATCH):
             batch = short[start : start + BATCH]
-            mended = [query if _is_name(results[query]) else self.mender.mend(query) for query in batch]
+            mended = [query if _is_name(results[query]) else self._mender.mend(query) for query in batch]
             for query, reading, near in zip(batch, mended, self._nearness(mended), strict=True):
                 alike = self._resemblance.matches(fold(reading), near, limit, namespaces)
                 results[query] = _ranked([*results[query], *(_corrected(m, query, reading) for m in alike)])
         return [results[query][: max(limit, 0)] for query in queries]
 
     def look_up(self, query: str, namespaces: Collection[str] = (), context: str = "") -> list[Match]:
-        """The head of `search`'s list: the concepts that the query names. It takes microseconds and no model."""
+        """The head of `search`'s list: the concepts that the query names. It is quick, and needs no model."""
         query = _tidy(query)
-        matches = look_up(self.index, self.lexicon, query, context)
-        if concept := self.release.resolve(query):
-            reason = f"other id of {concept.id}" if fold(concept.id) not in fold(query) else "id"
-            matches.append(Match(concept, 1.0, reason, "id", concept.label))
-        elif (mended := self.mender.mend(query)) != query and (
-            not matches or fold(mended).count(" ") < fold(query).count(" ")
-        ):
-            matches = [
-                _as_slip(match, mended) for match in look_up(self.index, self.lexicon, mended, context)
-            ] or matches
+        matches = look_up(self._index, self.lexicon, query, context)
+        concept = self.release.resolve(query)
+        # "HP2" is the name of a disease sooner than HP:0000002.
+        if concept and not (matches and query.isalnum()):
+            matches = [Match(concept, 1.0, f"id: {concept.id}", "id", concept.label)]
+        elif not any(fold(match.name) == fold(query) for match in matches):
+            matches = self._mended(query, context, split_only=bool(matches)) or matches
         return _ranked(match for match in matches if not namespaces or match.concept.namespace in namespaces)
 
     def warm(self) -> None:
         """Build every index now, so that no search has to."""
         self.search("a high fevver")
 
+    def _mended(self, query: str, context: str, split_only: bool) -> list[Match]:
+        mended = self._mender.mend(query)
+        if mended == query or (split_only and len(mended) >= len(query)):
+            return []
+        return [_as_slip(match, mended) for match in look_up(self._index, self.lexicon, mended, context)]
+
     @cached_property
-    def mender(self) -> Mender:
+    def _mender(self) -> Mender:
         prose = [concept.definition for concept in self.release.values()]
-        return Mender([*(name.text for name in self.index.names), *(sense.name for sense in self.lexicon)], prose)
+        return Mender([*(name.text for name in self._index.names), *(sense.name for sense in self.lexicon)], prose)
 
     @cached_property
     def _resemblance(self) -> Resemblance:
-        return Resemblance(self.index, self._described)
+        return Resemblance(self._index, self._described)
 
     @cached_property
     def _meanings(self) -> Meanings:
@@ -101,7 +104,7 @@ class ConceptSearch:
     def _nearness(self, queries: Sequence[str]) -> Sequence[Nearness | None]:
         if not self.semantic:
             return [None] * len(queries)
-        return self._meanings.nearness([self.mender.american(query) for query in queries])
+        return self._meanings.nearness([self._mender.usual_spelling(query) for query in queries])
 
 
 def _tidy(query: str) -> str:

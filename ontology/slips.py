@@ -3,109 +3,134 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
+from itertools import pairwise
+from os.path import commonprefix
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ontology.phrasing import COMPOUND
 from ontology.rules import read_rules
-from ontology.spelling import fold_word, plain_words
+from ontology.spelling import WORD, fold_word, plain_words
 
 CONFUSIONS = read_rules("ocr_confusions.tsv")
-CONFUSION_COST = 0.6  # against 1 for any other wrong, missing or extra letter
-SHORTEST = 5  # letters; a shorter word is one letter away from too many others
-# A word that differs from a known one only by such an ending is its adjective or its Latin form.
-ENDING = re.compile(r"(?:[st]?is|[st]?ic|[st]?ical|ia[cl]?|ous|oid|al|ar|um|us|ae|ed|[aeiy])$")
+# The costs and limits were tuned so that the Manual of Surgery and Children's Diseases, which are clean, stay as they are.
+CONFUSION_COST = 0.6  # against 1 for any other wrong or extra letter
+OMISSION_COST = 0.9
+ALLOWED = ((12, 1.6), (9, 1.2), (7, 1.0), (4, CONFUSION_COST))  # from so many letters on, this cost
+EVERYDAY = 2e-7  # a word used this often in English is never a slip
+RARER = 10  # any other word that is in use may be a common misspelling, if it is this many times rarer than its correction
+LONGEST_WORD = 40
+# A word that differs from a known one only in such an ending is its adjective, its verb or its Latin form.
+ENDING = re.compile(r"(?:is|ic|ia|ous|oid|a[lnr]|um|us|ae|ed|ing?|ly|ise|ate|o)$")
 # Operations and instruments are made of the same roots as diseases.
 PROCEDURE = re.compile(r"(?:tom[ye]|stomy|pexy|plasty|rrhaphy|scop[ye]|graphy?|gram|meter|logy|logist)$")
-TOKEN = re.compile(r"[^\W_]+")
 BRITISH = (("e", "ae"), ("e", "oe"), ("or", "our"), ("er", "re"))
 
 
-@cache
-def english() -> frozenset[str]:
-    from spellchecker import SpellChecker  # reads its word list, which takes a moment
-
-    return frozenset(SpellChecker().word_frequency.dictionary)
-
-
 class Mender:
-    """Corrects words towards those of `names`. The words of `prose` are known to be clean, as English ones are."""
+    """Corrects words towards those of `names`. The words of `prose` are known to be clean."""
 
     def __init__(self, names: Iterable[str], prose: Iterable[str] = ()) -> None:
-        self._counts = Counter(plain_words(" ; ".join(names)))
+        self._counts = Counter(word for name in names for word in plain_words(name))
         self._spellings: dict[str, list[str]] = defaultdict(list)
         for word, _ in self._counts.most_common():
             self._spellings[fold_word(word)].append(word)
-        self._targets = [word for word in self._spellings if len(word) >= SHORTEST - 1 and word.isalpha()]
-        self._prose = set(TOKEN.findall(" ".join(prose).lower()))
-        self.mend_word = lru_cache(maxsize=50_000)(self._mend_word)
-
-    def is_clean(self, word: str) -> bool:
-        folded = fold_word(word)
-        return (
-            folded in self._spellings
-            or any(form in english() or form in self._prose for form in (word.lower(), folded))
-            or bool(COMPOUND.fullmatch(folded) or PROCEDURE.search(folded))
-        )
+        self._targets = [word for word in self._spellings if len(word) >= 4 and word.isalpha()]
+        self._prose = set(WORD.findall(" ".join(prose).lower()))
+        self._mend_word = lru_cache(maxsize=50_000)(self._correction)
 
     def mend(self, text: str) -> str:
         """`text` with split words joined and slips corrected, in its own spelling and capitals."""
-        return TOKEN.sub(lambda word: _cased_like(word[0], self.mend_word(word[0].lower())), self._join(text))
+        return WORD.sub(lambda word: _cased_like(word[0], self._mend_word(word[0].lower())), self._join(text))
 
-    def american(self, text: str) -> str:
-        """The words of `text` in the spelling that an ontology, and a model trained on today's texts, knows best."""
+    def usual_spelling(self, text: str) -> str:
+        """The words of `text` as the ontology most often spells them, which a model of today's English knows best."""
         return " ".join(self._spellings.get(fold_word(word), [word])[0] for word in plain_words(text))
 
+    def _is_clean(self, word: str) -> bool:
+        folded = fold_word(word)
+        if folded in self._spellings or word in self._prose or COMPOUND.fullmatch(folded) or PROCEDURE.search(folded):
+            return True
+        return _frequency(word) >= EVERYDAY
+
     def _join(self, text: str) -> str:
-        tokens = list(TOKEN.finditer(text))
-        for left, right in reversed(list(zip(tokens, tokens[1:], strict=False))):
-            gap = text[left.end() : right.start()]
+        for left, right in reversed(list(pairwise(WORD.finditer(text)))):
+            halves = left[0].lower(), right[0].lower()
             if (
-                gap.strip() in ("", "-", "¬", "\u00ad")
-                and fold_word(left[0] + right[0]) in self._spellings
-                and not all(self.is_clean(half[0]) and len(half[0]) > 2 for half in (left, right))
-                and not all(half[0].lower() in self._counts for half in (left, right))
+                text[left.end() : right.start()].strip() in ("", "-", "¬", "\u00ad")
+                and fold_word("".join(halves)) in self._spellings
+                and not all(half in self._counts or (len(half) > 2 and self._is_clean(half)) for half in halves)
             ):
                 text = text[: left.end()] + text[right.start() :]
         return text
 
-    def _mend_word(self, word: str) -> str:
-        if not SHORTEST <= len(word) <= 40 or sum(c.isdigit() for c in word) > 2 or self.is_clean(word):
+    def _correction(self, word: str) -> str:
+        read = "".join(plain_words(word))
+        allowed = next((cost for letters, cost in ALLOWED if letters <= len(read) <= LONGEST_WORD), 0)
+        if not allowed or sum(c.isdigit() for c in read) > 2 or self._is_clean(read):
             return word
-        (read, *_) = plain_words(word) or [word]
-        allowed = 1 if len(read) < 8 else 1.6 if len(read) < 12 else 2
-        folded = fold_word(read)
-        near = process.extract(folded, self._targets, scorer=OSA.distance, score_cutoff=2 + (len(read) > 7), limit=8)
-        if any(ENDING.sub("", target) == ENDING.sub("", folded) != folded for target, _, _ in near):
-            return word
-        readings = [(0.0, read), *((CONFUSION_COST, other) for other in _unconfused(read))]
+        edits = 2 if len(read) < 8 else 3
+        near = process.extract(fold_word(read), self._targets, scorer=OSA.distance, score_cutoff=edits, limit=12)
         options = [
-            (min(cost + _distance(reading, form) for cost, reading in readings), -self._counts[form], form)
+            (cost, -sum(map(self._counts.__getitem__, self._spellings[target])), form)
             for target, _, _ in near
             for form in self._forms(target)
+            if (cost := _cost(read, form)) <= allowed and _is_likely(read, form, cost)
         ]
-        cost, _, form = min(options, default=(allowed + 1, 0, word))
-        return form if cost <= allowed else word
+        return min(options)[2] if options else word
 
     def _forms(self, folded: str) -> set[str]:
         """The ways in which a word may have been printed: as the names have it, in the plural, or the British way."""
         forms = set(self._spellings[folded])
-        forms |= {other for form in forms for old, new in BRITISH for other in _replaced(form, old, new)} & english()
-        forms |= {form + "s" for form in forms}
-        return {form for form in forms if fold_word(form) == folded}
+        others = {other for form in forms for old, new in BRITISH for other in _replaced(form, old, new)}
+        others |= {form + "s" for form in forms | others}
+        return forms | {other for other in others if _frequency(other) and fold_word(other) == folded}
 
 
-def _distance(reading: str, form: str) -> float:
-    edits = OSA.distance(reading, form)
-    if edits and edits <= 2 and form in _unconfused(reading):
+def _frequency(word: str) -> float:
+    from wordfreq import get_frequency_dict  # slow to import; it keeps the table once read
+
+    return get_frequency_dict("en").get(word, 0.0)
+
+
+def _cost(read: str, form: str) -> float:
+    """What it takes to get from `read` to `form`, with up to two of OCR's usual confusions."""
+    if OSA.distance(read, form) > 4:
+        return 4
+    readings = _unconfused(read)
+    if form in readings:
         return CONFUSION_COST
-    return edits
+    if OSA.distance(read, form) == 1:
+        return OMISSION_COST if len(form) > len(read) else 1
+    nearer = [reading for reading in readings if OSA.distance(reading, form) <= 2]
+    if any(form in _unconfused(reading) for reading in nearer):
+        return 2 * CONFUSION_COST
+    return CONFUSION_COST + min((OSA.distance(reading, form) for reading in nearer), default=3)
 
 
-def _unconfused(word: str) -> list[str]:
-    return [other for read, printed in CONFUSIONS if read in word for other in _replaced(word, read, printed)]
+def _is_likely(read: str, form: str, cost: float) -> bool:
+    alike = len(commonprefix([read, form]))
+    ending = ENDING.search(read)
+    if ending and alike >= ending.start() and cost != CONFUSION_COST:
+        return False
+    if not _frequency(read):
+        return True
+    # People drop and double letters and mix up vowels; another consonant makes another word.
+    return _frequency(form) > RARER * _frequency(read) and alike > 0 and len(read) > 5 and _is_misspelling(read, form)
+
+
+def _is_misspelling(read: str, form: str) -> bool:
+    def skeleton(word: str) -> str:
+        return re.sub(r"(.)\1", r"\1", re.sub("[aeiouyh]", "", word))
+
+    return skeleton(read) == skeleton(form) or form in _unconfused(read)
+
+
+@lru_cache(maxsize=1000)
+def _unconfused(word: str) -> frozenset[str]:
+    return frozenset(other for read, printed in CONFUSIONS if read in word for other in _replaced(word, read, printed))
 
 
 def _replaced(word: str, old: str, new: str) -> Iterator[str]:

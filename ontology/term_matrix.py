@@ -1,7 +1,10 @@
 """Texts as TF-IDF vectors, for comparing one query with all of them at once."""
 
+from array import array
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import count
 
 import numpy as np
 
@@ -9,24 +12,25 @@ import numpy as np
 class TermMatrix:
     """Which texts hold which terms. A term counts once in a text, and rarer ones count for more."""
 
-    def __init__(self, texts: Sequence[Iterable[str]]) -> None:
+    def __init__(self, texts: Iterable[Iterable[str]]) -> None:
         from scipy.sparse import csr_array  # slow to import, and exact look-ups don't need it
 
-        columns: dict[str, int] = {}
-        ends, found = [0], []
+        columns: dict[str, int] = defaultdict(count().__next__)
+        ends, found = [0], array("i")
         for terms in texts:
-            found += [columns.setdefault(term, len(columns)) for term in set(terms)]
+            found.extend(map(columns.__getitem__, terms))
             ends.append(len(found))
         self._terms = sorted(columns)
         self._columns = {term: column for column, term in enumerate(self._terms)}
         sorted_column = np.array([self._columns[term] for term in columns], dtype=np.int32)
-        shape = (len(texts), len(columns))
+        shape = (len(ends) - 1, len(columns))
         by_text = csr_array((np.ones(len(found), np.float32), sorted_column[found], ends), shape=shape)
-        by_text.sort_indices()  # sums in one order, whatever the order of a set
+        by_text.sum_duplicates()
+        by_text.data[:] = 1
         by_term = by_text.tocsc()
         self._starts, self._texts = by_term.indptr, by_term.indices
-        self._weights = (np.log((len(texts) + 1) / (np.diff(self._starts) + 1)) + 1).astype(np.float32) ** 2
-        self._unknown = float(np.log(len(texts) + 1) + 1) ** 2
+        self._weights = (np.log((len(ends)) / (np.diff(self._starts) + 1)) + 1).astype(np.float32) ** 2
+        self._unknown = float(np.log(len(ends)) + 1) ** 2
         self.sizes = np.maximum(by_text @ self._weights, 1e-6)
 
     def shared(self, terms: Iterable[str]) -> tuple[np.ndarray, float]:
