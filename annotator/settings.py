@@ -37,7 +37,13 @@ if PUBLIC_URL:
     if public.scheme not in ("http", "https") or not public.hostname or public.path:
         raise ImproperlyConfigured("NOSOGRAPH_PUBLIC_URL must be an address like https://example.org, with no path.")
     ALLOWED_HOSTS.append(public.hostname)
-    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    CSRF_TRUSTED_ORIGINS = [f"{public.scheme}://{public.netloc.lower()}"]
+if PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600  # too short for the browsers' preload lists, which are hard to leave
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+# Whose X-Forwarded-For is believed, once there is a public address.
+PROXY = env.str("NOSOGRAPH_PROXY", "") or "127.0.0.1"
 
 DATABASES: dict[str, dict[str, Any]] = {
     "default": env.db_url("DATABASE_URL")
@@ -64,10 +70,13 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
+    "django_tasks",
+    "django_tasks_db",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "annotator.server.request_log.log_requests",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -94,6 +103,9 @@ TEMPLATES = [
         },
     }
 ]
+
+# A queue each, so that hours of prelinking hold up no import.
+TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["default", "prelink", "embeddings"]}}
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [] if INSTALLED else [ASSETS / "static"]

@@ -7,11 +7,11 @@ from functools import lru_cache
 
 from linking.confidence import confidence
 from linking.detection.context import in_its_context
-from linking.detection.detector import Detector, covering
+from linking.detection.detector import Detector
 from linking.detection.finding import Entry, Finding
 from linking.detection.names import NameIndex
 from linking.detection.pipeline import Pipeline, default_pipeline
-from linking.detection.words import Word, mended_text
+from linking.detection.words import Word, covering, mended_text
 from linking.mention import Mention
 from linking.options import LinkerOptions
 from linking.records import Candidate, DocumentText, LinkedPassage, PassageText, Provenance
@@ -109,9 +109,9 @@ class RetrievalLinker:
             evidence[entries[0].kind] = 1.0
         if not entries or "long form" in evidence:
             found = self._matches(query, self._search.semantic)
-            if found and (not entries or found[0].score > 0.8):
+            if found and (not entries or found[0].score > 0.62):
                 candidates = _distinct([*map(_found, found), *candidates])
-                evidence |= {"searched": 1.0, "similarity": found[0].score - 0.7}
+                evidence |= {"searched": 1.0, "similarity": (found[0].score - 0.6) * 10}
         several = len({self._release.canonical(entry.concept) for entry in finding.entries}) > 1
         if several:
             evidence["several concepts"] = 1.0
@@ -153,7 +153,7 @@ def _indexed(search: ConceptSearch, namespaces: tuple[str, ...], as_published: b
     """Linkers that differ only in learned names or threshold share one index, which takes seconds to build."""
     if as_published:
         search = ConceptSearch(search.release, Lexicon.empty(), search.embeddings)
-    return search, NameIndex(search.release, search.lexicon, namespaces)
+    return search, NameIndex(search, namespaces)
 
 
 def _namespaces(release: Release, chosen: tuple[str, ...]) -> tuple[str, ...]:

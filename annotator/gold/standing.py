@@ -5,12 +5,19 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, fields
 
 from django.db import transaction
+from django.db.models import Q
 
 from annotator import vocabulary
 from annotator.gold.rule import Canonical, Opinion, Stretch, Vote, stretches
 from annotator.models import Annotation, Corpus, Decision, GoldMention, Passage, Reading
+from annotator.models.readings import ReadingQuerySet
 
 BATCH = 100
+
+
+def counted_readings() -> ReadingQuerySet:
+    """The finished readings that gold and figures rest on. A sample reader's count in the sample corpus alone."""
+    return Reading.objects.finished().filter(Q(user__is_sample=False) | Q(corpus__is_sample=True))
 
 
 @transaction.atomic

@@ -8,7 +8,7 @@ from scispacy.abbreviation import find_abbreviation
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-SHORT_FORM = r"(?=[\w.\-/]*[A-Z])[^\W_][\w.\-/]{1,10}(?: [\dIV]{1,3})?"
+SHORT_FORM = r"(?=[\w.\-]*[A-Z])[^\W_][\w.\-]{1,10}(?: [\dIV]{1,3})?"
 SHORT_IN_BRACKETS = re.compile(rf"[(\[] ?({SHORT_FORM}) ?(?:[)\]]|[;,] )")
 LONG_IN_BRACKETS = re.compile(r"(?<![\w.\-])([A-Z][A-Z\d.\-]{1,8}) \(([^()\d]{8,100})\)")
 CLAUSE_END = re.compile(r".*(?:[;:]|\.\s)", re.DOTALL)

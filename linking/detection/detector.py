@@ -1,43 +1,24 @@
 """The stages of detection, in their order."""
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from linking.detection.abbreviations import Definition, definitions
 from linking.detection.context import in_its_context
-from linking.detection.finding import Entry, Finding
+from linking.detection.finding import Entry, Finding, without_overlaps
+from linking.detection.glossary import Abbreviation, Glossary
 from linking.detection.growth import Growth
 from linking.detection.matcher import NameMatcher
-from linking.detection.names import Keys, NameIndex
+from linking.detection.names import NameIndex
 from linking.detection.phrases import PhraseFinder
 from linking.detection.pipeline import Pipeline
-from linking.detection.words import Word, keys_of, split_words
+from linking.detection.wordlists import HEADS
+from linking.detection.words import Keys, Word, covering, keys_of, split_words
 from linking.records import LearnedName
 
-# Which source wins a span that several have found.
-PRECEDENCE = ("learned", "abbreviation", "name", "acronym", "rewording", "long form", "wider", "adjective")
-LONGEST_SHORT_FORM = 4  # in words: "A-T" has two
-
-
-@dataclass(frozen=True, slots=True)
-class Abbreviation:
-    long: Keys
-    finding: Finding | None  # of the long form; None if that is no disease
-
-
-@dataclass(frozen=True, slots=True)
-class Glossary:
-    """What one document defines."""
-
-    abbreviations: Mapping[tuple[str, ...], Abbreviation]  # by their words as printed
-    beginnings: frozenset[str]
-    long_forms: Mapping[Keys, Finding]  # those that the vocabulary lacks
-    matcher: NameMatcher | None
-
-
-NO_GLOSSARY = Glossary({}, frozenset(), {}, None)
+NO_GLOSSARY = Glossary({})
+DOUBTS = frozenset({"acronym", "adjective", "vague word", "usually no disease"})
 
 
 class Detector:
@@ -46,7 +27,7 @@ class Detector:
         self._phrases = PhraseFinder(index)
         self._learned: defaultdict[Keys, list[Entry]] = defaultdict(list)
         for name in sorted(learned, key=lambda name: (-name.count, name.concept)):
-            if (keys := index.keys(name.name)) and (concept := index.current(name.concept)):
+            if (keys := keys_of(self.words(name.name))) and (concept := index.current(name.concept)):
                 self._learned[keys].append(Entry(concept, name.name, "learned name", name.flag, count=name.count))
         self._learned_matcher = NameMatcher(self._learned)
 
@@ -56,113 +37,96 @@ class Detector:
     def glossary(self, texts: Iterable[str]) -> Glossary:
         """Read a document's definitions. Of two for the same abbreviation, the first stands."""
         abbreviations: dict[tuple[str, ...], Abbreviation] = {}
-        for definition in (definition for text in texts for definition in definitions(text)):
-            short = tuple(word.text for word in split_words(definition.short))
-            if short not in abbreviations:
-                abbreviations[short] = Abbreviation(self._index.keys(definition.long), self._long_form(definition))
-        long_forms = {
-            found.long: found.finding
-            for found in abbreviations.values()
-            if found.finding and found.finding.source == "long form"
-        }
-        beginnings = frozenset(short[0] + plural for short in abbreviations for plural in ("", "s"))
-        beginnings |= {short[0].removesuffix("s") for short in abbreviations}
-        return Glossary(abbreviations, beginnings, long_forms, NameMatcher(long_forms) if long_forms else None)
+        for text in texts:
+            for definition in definitions(text):
+                short = tuple(word.text for word in split_words(definition.short))
+                if short not in abbreviations:
+                    abbreviations[short] = Abbreviation(keys_of(self.words(definition.long)), self._defined(definition))
+        return Glossary(abbreviations)
 
     def find(self, text: str, words: Sequence[Word], glossary: Glossary) -> list[Finding]:
         """The findings in one passage, in order and without overlaps."""
-        findings = self._grown(words, glossary)
+        findings = self._grown(text, words, glossary)
         if self._pipeline:
             findings = self._with_entities(findings, words, self._pipeline.spans(text))
-        return [kept for finding in findings if (kept := in_its_context(finding, words))]
+        return _with_support([kept for finding in findings if (kept := in_its_context(finding, words))])
 
     def read(self, words: Sequence[Word], first: int, stop: int, source: str) -> Finding:
         """What a span that someone else has chosen can mean."""
         keys = keys_of(words[first:stop])
-        if keys in self._learned:
-            return Finding(first, stop, "learned", tuple(self._learned[keys]), frozenset({"learned"}))
         how, entries = self._phrases.look_up(keys)
-        if entries:
-            return Finding(first, stop, source, entries, frozenset({how} - {"name"}))
-        return Finding(first, stop, source, (), frozenset({"chosen"}))
+        if keys in self._learned:
+            return Finding(first, stop, "learned", (*self._learned[keys], *entries), frozenset({"learned"}))
+        return Finding(first, stop, source, entries, frozenset({how or "chosen"} - {"name"}))
 
-    def _grown(self, words: Sequence[Word], glossary: Glossary) -> list[Finding]:
-        keys = keys_of(words)
-        used = list(_abbreviations_in(words, glossary))
-        expansions = {first: found.long for first, stop, found in used if stop == first + 1}
+    def _grown(self, text: str, words: Sequence[Word], glossary: Glossary) -> list[Finding]:
+        used = list(glossary.used_in(words))
         defined = {(first, stop) for first, stop, _ in used}
+        expansions = {first: found.long for first, stop, found in used if stop == first + 1}
         findings = [
-            finding for finding in self._phrases.find(words, expansions) if (finding.first, finding.stop) not in defined
+            *(self.read(words, *span, "learned") for span in self._learned_matcher.find(keys_of(words))),
+            *(found for found in self._phrases.find(words, expansions) if (found.first, found.stop) not in defined),
+            *(finding for first, stop, found in used for finding in self._abbreviated(words, first, stop, found)),
+            *glossary.long_forms_in(words),
         ]
-        for first, stop, found in used:
-            if found.finding:
-                findings.append(
-                    replace(found.finding, first=first, stop=stop, source="abbreviation").noting("abbreviation")
-                )
-        for first, stop in glossary.matcher.find(keys) if glossary.matcher else ():
-            findings.append(replace(glossary.long_forms[keys[first:stop]], first=first, stop=stop))
-        findings += [self.read(words, first, stop, "learned") for first, stop in self._learned_matcher.find(keys)]
-        return Growth(self._phrases, words, _without_overlaps(findings)).findings()
+        return Growth(self._phrases, text, words, without_overlaps(findings)).findings()
 
-    def _long_form(self, definition: Definition) -> Finding | None:
-        words, length = self.words(definition.lead), len(self.words(definition.long))
-        inside = [finding for finding in self._grown(words, NO_GLOSSARY) if finding.stop > len(words) - length]
-        if not inside or (inside[-1].entries and not inside[-1].entries[0].concept):
+    def _abbreviated(self, words: Sequence[Word], first: int, stop: int, found: Abbreviation) -> Iterator[Finding]:
+        if found.finding:
+            yield replace(found.finding, first=first, stop=stop, source="abbreviation").noting("abbreviation")
+        start, after = first - 1 - len(found.long), keys_of(words[stop : stop + 2])
+        if start >= 0 and len(after) == 2 and after[0] == ")" and after[1] in HEADS:
+            # "von Hippel-Lindau (VHL) disease" is one name.
+            readings = (self._phrases.look_up((*name, after[1])) for name in (found.long, keys_of(words[first:stop])))
+            entries = next((entries for how, entries in readings if how in ("name", "rewording")), ())
+            if entries and keys_of(words[start : first - 1]) == found.long:
+                yield Finding(start, stop + 2, "rewording", entries, frozenset({"rewording"}))
+
+    def _defined(self, definition: Definition) -> Finding | None:
+        """What a long form means, if it is a disease."""
+        words = self.words(definition.long)
+        if not words:
             return None
-        last = inside[-1]
-        if last.stop == len(words) and last.first <= len(words) - length and last.entries:
-            return replace(last, query=definition.long, evidence=last.evidence & {"rewording", "wider", "learned"})
-        if any(word.key in ("of", "with", "type") for word in words[last.stop : last.stop + 1]) or last.stop == len(
-            words
-        ):
-            return Finding(0, length, "long form", last.entries, frozenset({"long form"}), definition.long)
+        whole = self.read(words, 0, len(words), "name")
+        if whole.entries:
+            return replace(whole, query=definition.long)
+        for head in ("disease", "syndrome"):
+            if definition.long[0].isupper() and (entries := self._index.names.get((*keys_of(words), head))):
+                return Finding(0, len(words), "name", entries, query=f"{definition.long} {head}")
+        inside = self._grown(definition.long, words, NO_GLOSSARY)
+        if inside and (inside[-1].stop == len(words) or words[inside[-1].stop].key in ("of", "with", "type")):
+            lead = self.words(definition.lead)
+            last = self._grown(definition.lead, lead, NO_GLOSSARY)[-1:]
+            if last and last[0].entries and last[0].stop == len(lead) and len(lead) - last[0].first > len(words):
+                return replace(last[0], query=definition.lead[lead[last[0].first].start :])
+            return Finding(0, len(words), "long form", inside[-1].entries, frozenset({"long form"}), definition.long)
         return None
 
-    def _with_entities(
-        self, findings: list[Finding], words: Sequence[Word], spans: list[tuple[int, int]]
-    ) -> list[Finding]:
-        """A pipeline's entity stands unless it would cut into a name."""
-        named = [finding for finding in findings if finding.entries]
-        entities = [self.read(words, *covered, "pipeline") for span in spans if (covered := covering(words, *span))]
-        taken = {place: finding for finding in named for place in range(finding.first, finding.stop)}
-        whole = [entity for entity in entities if not _cuts(entity, taken)]
-        return _without_overlaps([*whole, *findings])
+    def _with_entities(self, findings: list[Finding], words: Sequence[Word], spans: list[tuple[int, int]]) -> list[Finding]:
+        """A pipeline's entity stands unless it would cut into a name or join several."""
+        taken = {at: finding for finding in findings if finding.entries for at in range(finding.first, finding.stop)}
+        entities = []
+        for first, stop in filter(None, (covering(words, *span) for span in spans)):
+            names = {taken[at] for at in range(first, stop) if at in taken}
+            entity = self.read(words, first, stop, "pipeline").noting("pipeline")
+            if not names:
+                entities.append(entity)
+            elif len(names) == 1 and (name := names.pop()).first >= first and name.stop <= stop and name.source != "learned":
+                same = (name.first, name.stop) == (first, stop)
+                grown = replace(entity, entries=name.entries).noting("modified") if not entity.entries else entity
+                entities.append(name.noting("pipeline") if same else grown)
+        return without_overlaps([*entities, *findings])
 
 
-def covering(words: Sequence[Word], start: int, end: int) -> tuple[int, int] | None:
-    """The first word that the characters touch, and the one after the last."""
-    first = bisect_right(words, start, key=lambda word: word.end)
-    stop = bisect_left(words, end, key=lambda word: word.start)
-    return (first, stop) if first < stop else None
+def _with_support(findings: list[Finding]) -> list[Finding]:
+    """A bare acronym, a vague word or an adjective is likelier to be a disease that the passage also names in full."""
+    named = {f.entries[0].concept for f in findings if f.entries and f.source == "name" and not f.evidence & DOUBTS}
+    supported = []
+    for finding in findings:
+        if finding.evidence & DOUBTS and (entries := [e for e in finding.entries if e.concept in named]):
+            others = (entry for entry in finding.entries if entry not in entries)
+            finding = replace(finding, entries=(*entries, *others)).noting("named nearby")
+        supported.append(finding)
+    return supported
 
 
-def _cuts(entity: Finding, taken: Mapping[int, Finding]) -> bool:
-    touched = [taken[place] for place in range(entity.first, entity.stop) if place in taken]
-    return len(set(touched)) > 1 or any(name.first < entity.first or name.stop > entity.stop for name in touched)
-
-
-def _abbreviations_in(words: Sequence[Word], glossary: Glossary) -> Iterator[tuple[int, int, Abbreviation]]:
-    for first, word in enumerate(words if glossary.beginnings else ()):
-        if word.text in glossary.beginnings:
-            for stop in range(min(first + LONGEST_SHORT_FORM, len(words)), first, -1):
-                *start, last = (word.text for word in words[first:stop])
-                spellings = ((*start, form) for form in (last, last.removesuffix("s"), last + "s"))
-                if found := next(filter(None, map(glossary.abbreviations.get, spellings)), None):
-                    yield first, stop, found
-                    break
-
-
-def _without_overlaps(findings: Iterable[Finding]) -> list[Finding]:
-    """The longest first; of equals, the surer source, then the later, since a phrase ends in its head."""
-
-    def rank(finding: Finding) -> tuple[int, int, int]:
-        source = PRECEDENCE.index(finding.source) if finding.source in PRECEDENCE else len(PRECEDENCE)
-        return finding.first - finding.stop, source, -finding.first
-
-    taken: set[int] = set()
-    kept = []
-    for finding in sorted(findings, key=rank):
-        if taken.isdisjoint(places := range(finding.first, finding.stop)):
-            taken.update(places)
-            kept.append(finding)
-    return sorted(kept, key=lambda finding: finding.first)

@@ -1,8 +1,15 @@
 """What the stages of detection hand to one another."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from ontology.sense import Sense
+
+# How a span can be found, the surest first.
+SOURCES = (
+    *("learned", "abbreviation", "name", "acronym", "rewording", "long form", "wider"),
+    *("pipeline", "adjective", "eponym", "shape", "head", "chosen"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,3 +38,18 @@ class Finding:
 
     def noting(self, *evidence: str) -> "Finding":
         return replace(self, evidence=self.evidence.union(evidence))
+
+
+def without_overlaps(findings: Iterable[Finding]) -> list[Finding]:
+    """The longest first; of equals, the surer source, then the later, since a phrase ends in its head."""
+
+    def rank(finding: Finding) -> tuple[int, int, int]:
+        return finding.first - finding.stop, SOURCES.index(finding.source), -finding.first
+
+    taken: set[int] = set()
+    kept = []
+    for finding in sorted(findings, key=rank):
+        if taken.isdisjoint(places := range(finding.first, finding.stop)):
+            taken.update(places)
+            kept.append(finding)
+    return sorted(kept, key=lambda finding: finding.first)

@@ -4,30 +4,38 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from linking.detection.finding import Finding
-from linking.detection.meaning import is_disease_shaped
-from linking.detection.phrases import PhraseFinder
-from linking.detection.speller import FUNCTION_WORDS, frequency
-from linking.detection.wordlists import EPONYM_HEADS, HEADS, MODIFIERS, SITES
+from linking.detection.meaning import is_disease_shaped, is_site
+from linking.detection.phrases import PhraseFinder, is_adjective_of_site
+from linking.detection.wordlists import (
+    ADJECTIVE_ENDINGS,
+    EPONYM_HEADS,
+    FUNCTION_WORDS,
+    HEADS,
+    MODIFIERS,
+    NEVER_ALONE,
+    PEOPLE,
+    per_million,
+)
 from linking.detection.words import Word, keys_of
 
 MOST_MODIFIERS = 3
-RARE_FREQUENCY = 3e-6
-SIDES = ("the", "left", "right", "both")
+RARE = 0.3  # per million
+CONJUNCTIONS = (("and", "/", "or"), ("and",), ("or",), ("/",))
+KEPT_AS_FOUND = ("learned", "adjective", "acronym")
 
 
 class Growth:
     """Grows the findings of one passage into the words that no other finding has taken."""
 
-    def __init__(self, phrases: PhraseFinder, words: Sequence[Word], findings: Sequence[Finding]) -> None:
-        self._phrases, self._words, self._keys = phrases, words, keys_of(words)
+    def __init__(self, phrases: PhraseFinder, text: str, words: Sequence[Word], findings: Sequence[Finding]) -> None:
+        self._phrases, self._text, self._words, self._keys = phrases, text, words, keys_of(words)
         self._findings = {finding.stop - 1: finding for finding in findings}
-        self._taken = {place for finding in findings for place in range(finding.first, finding.stop)}
-        self._adjectives = {finding.first for finding in findings if finding.source == "adjective"}
+        self._taken = {at for f in findings if f.source != "adjective" for at in range(f.first, f.stop)}
+        self._limit = len(words)
 
     def findings(self) -> list[Finding]:
         """From the right, so that an adjective goes to its noun before it stands alone."""
         grown: list[Finding] = []
-        self._limit = len(self._words)
         for position in reversed(range(len(self._words))):
             if position < self._limit and (finding := self._at(position)):
                 grown.append(finding)
@@ -36,86 +44,89 @@ class Growth:
 
     def _at(self, position: int) -> Finding | None:
         core, key = self._findings.get(position), self._keys[position]
-        if core and (core.source in ("learned", "adjective") or (core.entries and not core.entries[0].concept)):
+        if core and core.source in KEPT_AS_FOUND:
             return core
         if core is None and (position in self._taken or not (key in HEADS or is_disease_shaped(key))):
             return None
         if (core is None or core.first == position) and key in EPONYM_HEADS and self._is_surname(position - 1):
             return self._eponym(position, core)
-        if core:
-            return self._coordinated(self._modified(core))
-        bare = self._modified(Finding(position, position + 1, "shape" if is_disease_shaped(key) else "head"))
-        if bare.source == "shape" or any(self._keys[place] in SITES for place in range(bare.first, bare.stop)):
-            return bare
-        return replace(bare, first=bare.first - 1) if self._is_rare(bare.first - 1) else None
+        return self._coordinated(self._modified(core)) if core else self._unknown(position)
+
+    def _unknown(self, position: int) -> Finding | None:
+        source = "shape" if is_disease_shaped(self._keys[position]) else "head"
+        found = self._modified(Finding(position, position + 1, source, evidence=frozenset({source})))
+        if source == "shape" or "site" in found.evidence:
+            return found
+        if self._is_rare(found.first - 1):
+            return replace(found, first=self._hyphened_from(found.first - 1))
+        return found if "modified" in found.evidence and self._keys[position] not in NEVER_ALONE else None
 
     def _modified(self, core: Finding) -> Finding:
-        first = core.first
-        while core.first - first < MOST_MODIFIERS and self._modifies(first - 1):
-            first -= 1
-        stop = (
-            self._site_after(core.stop) if not any(key in SITES for key in self._keys[first : core.stop]) else core.stop
-        )
-        if (first, stop) == (core.first, core.stop):
-            return core
-        added = [*self._keys[first : core.first], *self._keys[core.stop : stop]]
-        kinds = {MODIFIERS.get(key, "site") for key in added}
-        return replace(core, first=first, stop=stop).noting("modified", *kinds)
+        first, kinds = core.first, set()
+        while core.first - first < MOST_MODIFIERS and (kind := self._kind_of_modifier(first - 1)):
+            first = self._hyphened_from(first - 1)
+            kinds.add(kind)
+        stop = core.stop if any(map(is_site, self._keys[first : core.stop])) else self._site_after(core.stop)
+        kinds |= {"site"} if stop > core.stop else set()
+        return replace(core, first=first, stop=stop).noting("modified", *kinds) if kinds else core
+
+    def _kind_of_modifier(self, position: int) -> str:
+        if not self._is_free(position):
+            return ""
+        key = self._keys[position]
+        if key in MODIFIERS:
+            return "" if MODIFIERS[key] in ("course", "side") else MODIFIERS[key]
+        if is_site(key):
+            return "site"
+        return "technical adjective" if key.endswith(ADJECTIVE_ENDINGS) and len(key) > 6 and self._is_rare(position) else ""
 
     def _coordinated(self, finding: Finding) -> Finding:
         """In "breast and ovarian cancer" the first part is no mention by itself."""
-        before = finding.first - 2
-        if before < 0 or self._keys[before + 1] not in ("and", "or") or before in self._taken:
-            return finding
-        if self._keys[before] in SITES and self._keys[finding.first] in SITES:
-            if self._phrases.look_up((self._keys[before], *self._keys[finding.first + 1 : finding.stop]))[1]:
-                return replace(finding, first=before).noting("coordinated")
+        for conjunction in CONJUNCTIONS:
+            before = finding.first - len(conjunction) - 1
+            if self._is_free(before) and self._keys[before + 1 : finding.first] == conjunction:
+                other = (self._keys[before], *self._keys[finding.first + 1 : finding.stop])
+                if is_site(other[0]) and is_site(self._keys[finding.first]) and self._phrases.look_up(other)[1]:
+                    return replace(finding, first=before).noting("coordinated")
         return finding
 
     def _eponym(self, head: int, core: Finding | None) -> Finding:
-        first = head - 1
-        while head - first < MOST_MODIFIERS and self._is_hyphened(first) and self._words[first - 1].text[0].isupper():
-            first -= 1
-        return Finding(first, head + 1, "eponym", core.entries if core else (), frozenset({"eponym"}))
+        entries = core.entries if core else self._phrases.general(self._keys[head])
+        return Finding(self._hyphened_from(head - 1), head + 1, "eponym", entries, frozenset({"eponym"}))
 
     def _site_after(self, stop: int) -> int:
+        """The end of "of the left kidney", if that follows."""
+        end = stop
         if self._keys[stop : stop + 1] == ("of",):
-            for position in range(stop + 1, min(stop + 4, self._limit)):
-                if self._keys[position] in SITES and not self._is_adjective_of_next(position):
-                    return position + 1
-                if self._keys[position] not in SIDES and self._keys[position] not in SITES:
+            for position in range(stop + 1, min(stop + 5, self._limit)):
+                key = self._keys[position]
+                if is_site(key):
+                    end = end if is_adjective_of_site(key) else position + 1
+                elif end > stop or not (key == "the" or MODIFIERS.get(key) == "side"):
                     break
-        return stop
+        return end
 
-    def _is_adjective_of_next(self, position: int) -> bool:
-        key = self._keys[position]
-        following = self._keys[position + 1] if position + 1 < len(self._keys) else ""
-        return following in SITES or (SITES[key] != key and key.endswith(("al", "ic", "ar", "ary", "ous")))
+    def _hyphened_from(self, position: int) -> int:
+        """The start of "X-linked" or "Smith-Jones's", and of "non suppurative" with its hyphen lost."""
+        for first in range(position, position - MOST_MODIFIERS, -1):
+            gap = self._text[self._words[first - 1].end : self._words[first].start]
+            if not self._is_free(first - 1) or not (gap in ("-", "‐", "–") or self._keys[first - 1] == "non"):
+                break
+        return first
 
     def _is_free(self, position: int) -> bool:
-        return position >= 0 and (position not in self._taken or position in self._adjectives)
-
-    def _modifies(self, position: int) -> bool:
-        return self._is_free(position) and (self._keys[position] in MODIFIERS or self._keys[position] in SITES)
-
-    def _is_hyphened(self, position: int) -> bool:
-        return (
-            position > 0
-            and position - 1 not in self._taken
-            and self._words[position].start - self._words[position - 1].end == 1
-        )
+        return position >= 0 and position not in self._taken
 
     def _is_surname(self, position: int) -> bool:
         if not self._is_free(position):
             return False
         word = self._words[position]
-        is_possessive = "'" in word.text or "’" in word.text
-        return is_possessive and word.text[0].isupper() and word.key not in FUNCTION_WORDS | PEOPLE
+        if not word.text[0].isupper() or word.key in FUNCTION_WORDS or word.key in PEOPLE or word.key in MODIFIERS:
+            return False
+        if "'" in word.text or "’" in word.text:
+            return True
+        head = self._words[position + 1]
+        return head.text in ("disease", "syndrome") and word.text.istitle() and not per_million(word.key)
 
     def _is_rare(self, position: int) -> bool:
-        if not self._is_free(position) or self._words[position].is_mark or self._keys[position].isdigit():
-            return False
-        return frequency(self._words[position].text.lower()) < RARE_FREQUENCY
-
-
-PEOPLE = frozenset({"patient", "child", "children", "man", "men", "woman", "women", "mother", "father", "king"})
+        return self._is_free(position) and self._keys[position][0].isalpha() and per_million(self._keys[position]) < RARE

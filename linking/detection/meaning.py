@@ -1,27 +1,45 @@
 """What a phrase says whatever its wording: "renal tumours" and "neoplasm of the kidney" say the same."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from linking.detection.wordlists import DISEASE_ENDINGS, HARMLESS, HEADS, ROOTS, SAME_MODIFIER, SITES, SUFFIXES
-
-LINKING_WORDS = frozenset({"of", "in", "the", "to", ","})
-NUMERALS = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
-SAME = SAME_MODIFIER | SITES | HEADS | NUMERALS
-COMPOUNDS = {root + suffix: (site, head) for root, site in ROOTS.items() for suffix, head in SUFFIXES.items()}
+from linking.detection.wordlists import DISEASE_ENDINGS, HARMLESS, HEADS, MODIFIERS, SITES, WIDER_HEADS
+from ontology.phrasing import COMPOUND, in_any_order, same_words
 
 Meaning = tuple[str, ...]
 
+FINER = {word: " ".join(same_words([first])) for word, first in (SITES | HEADS).items()}
+_SITES = {FINER[site] for site in SITES}
+_WIDER = {same_words([head])[0]: [same_words([w])[0] for w in wider] for head, wider in WIDER_HEADS.items() if wider}
+
+
+def meaning(keys: Sequence[str]) -> Meaning:
+    return _ordered([FINER.get(word, word) for word in same_words(keys) if word != ","])
+
+
+def wider_meanings(said: Meaning) -> Iterator[Meaning]:
+    """What is left to say if the ontology lacks the name: "renal lesion" is some kidney disease."""
+    sideless = [part for part in said if MODIFIERS.get(part) != "side"]
+    inherited = [part for part in sideless if MODIFIERS.get(part) != "heredity"]
+    plainer = [*inherited, "hereditary"] if len(inherited) < len(sideless) else sideless
+    for parts in dict.fromkeys([said, tuple(sideless), _ordered(plainer)]):
+        if parts != said:
+            yield parts
+        if any(part == "hereditary" or (part not in MODIFIERS and part not in FINER) or part in _SITES for part in parts):
+            for position, part in enumerate(parts):
+                yield from (_ordered([*parts[:position], w, *parts[position + 1 :]]) for w in _WIDER.get(part, ()))
+
 
 @lru_cache(maxsize=100_000)
-def parts(key: str) -> tuple[str, ...]:
-    """A word's share in the meaning: "nephritis" gives kidney and inflammation."""
-    return () if key in LINKING_WORDS else COMPOUNDS.get(key) or (SAME.get(key, key),)
+def is_site(key: str) -> bool:
+    said = meaning([key])
+    return len(said) == 1 and (key in SITES or said[0] in _SITES)
 
 
-def meaning(keys: Iterable[str]) -> Meaning:
-    return tuple(sorted([part for key in keys for part in parts(key)]))
-
-
+@lru_cache(maxsize=100_000)
 def is_disease_shaped(key: str) -> bool:
-    return len(key) > 6 and (key.endswith(DISEASE_ENDINGS) or key in COMPOUNDS) and key not in HARMLESS
+    return len(key) > 6 and bool(key.endswith(DISEASE_ENDINGS) or COMPOUND.fullmatch(key)) and key not in HARMLESS
+
+
+def _ordered(parts: Sequence[str]) -> Meaning:
+    return tuple(in_any_order(parts).split())

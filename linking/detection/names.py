@@ -7,41 +7,39 @@ from dataclasses import replace
 
 from linking.detection.finding import Entry
 from linking.detection.matcher import NameMatcher
-from linking.detection.meaning import Meaning, meaning
+from linking.detection.meaning import Meaning, is_site, meaning
 from linking.detection.speller import Speller
-from linking.detection.wordlists import EPONYM_HEADS, NEVER_ALONE
-from linking.detection.words import keys_of, split_words
+from linking.detection.wordlists import EPONYM_HEADS, MODIFIERS, NEVER_ALONE
+from linking.detection.words import Keys, keys_of, split_words
 from ontology.concept import Concept, namespace_of
-from ontology.lexicon import Lexicon
 from ontology.names import names_of
-from ontology.release import CLINICAL, Release
+from ontology.release import CLINICAL
+from ontology.search import ConceptSearch
 from ontology.sense import Sense
 from ontology.spelling import fold
 
-Keys = tuple[str, ...]
-
 KINDS = {"LABEL": "label", "EXACT": "synonym"}
-ORDER = ("period name", "label", "synonym", "loose synonym")
+ORDER = ("label", "synonym", "period name", "loose synonym")
 # What the sources of a vocabulary append to a name: "(disorder)", ", NOS", ", INCLUDED".
-CATALOGUE_NOTE = re.compile(r"\s*(\([a-z &/]{5,}\)|\[\w+\]|,? NOS\b|, (INCLUDED|FORMERLY|unspecified))+$")
-ACRONYM = re.compile(r"(?=(.*[A-Z]){2})(?!.*[a-z]{3})[\w.\-/]{2,7}|[A-Z]+\d\w*")
+CATALOGUE_NOTE = re.compile(r"(\s*\([a-z &/]{5,}\)|\s*\[\w+\]|,? NOS\b|, (INCLUDED|FORMERLY|unspecified))+$")
+ACRONYM = re.compile(r"(?=(.*[A-Z]){2})(?!.*[a-z]{3})(?![A-Z]{7})(\w\. ?|[\w\-/]){2,7}|[A-Z]+\d\w*")
 
 
 class NameIndex:
     """The names of a release's current concepts in some namespaces (none: all), and the lexicon's names for them."""
 
-    def __init__(self, release: Release, lexicon: Lexicon, namespaces: tuple[str, ...]) -> None:
-        self.release = release
-        self._namespaces = namespaces
-        entries = [entry for concept in self._concepts() for entry in _entries(concept)]
-        names = [entry.name for entry in entries] + [sense.name for sense in lexicon]
-        self.speller = Speller(Counter(key for name in names if not is_acronym(name) for key in fold(name).split()))
-        self.names: dict[Keys, tuple[Entry, ...]] = {}
-        self.acronyms: dict[Keys, tuple[Entry, ...]] = {}
-        self._add_concepts(entries)
-        self._add_lexicon(lexicon)
+    def __init__(self, search: ConceptSearch, namespaces: tuple[str, ...]) -> None:
+        self.release, self._namespaces = search.release, namespaces
+        entries = [entry for id_ in sorted(self.release) if self.covers(id_) for entry in _entries(self.release[id_])]
+        names = [entry.name for entry in entries] + [sense.name for sense in search.lexicon]
+        self.vocabulary = frozenset(key for name in names if not is_acronym(name) for key in fold(name).split())
+        self.speller = Speller(self.vocabulary, search.mender)
+        self.names, self.acronyms = self._own_names(entries)
+        self.general = {key: (entry,) for entry in entries if (key := entry.name.lower()) in ("disease", "syndrome")}
         self.meanings = self._by_meaning()
-        self.parts = {part for found in self.meanings for part in found}
+        self._add_lexicon(search.lexicon)
+        self.meanings = self._by_meaning() | self.meanings
+        self.last_words = _last_words(self.names)
         self.matcher = NameMatcher([*self.names, *self.acronyms])
 
     def keys(self, name: str) -> Keys:
@@ -52,7 +50,7 @@ class NameIndex:
         return concept is not None and not concept.retired and self._in_namespaces(concept_id)
 
     def current(self, concept_id: str) -> str:
-        """The id under which a concept that an expert chose is suggested now; empty if it isn't looked for."""
+        """The id under which a concept that someone chose is suggested now; empty if it isn't looked for."""
         concept = self.release.resolve(concept_id)
         if concept is None:
             return ""
@@ -62,40 +60,41 @@ class NameIndex:
     def _in_namespaces(self, concept_id: str) -> bool:
         return not self._namespaces or namespace_of(concept_id) in self._namespaces
 
-    def _concepts(self) -> Iterator[Concept]:
-        return (self.release[concept_id] for concept_id in sorted(self.release) if self.covers(concept_id))
-
-    def _add_concepts(self, entries: list[Entry]) -> None:
+    def _own_names(self, entries: list[Entry]) -> tuple[dict[Keys, tuple[Entry, ...]], dict[Keys, tuple[Entry, ...]]]:
         names, acronyms = defaultdict(list), defaultdict(list)
         for entry in entries:
             for wording in _wordings(entry.name):
                 keys = self.keys(wording)
-                if is_acronym(wording):
+                if keys and is_acronym(wording):
                     acronyms[keys].append(entry)
                 elif _can_stand(keys):
                     names[keys].append(entry)
-        self.names = {keys: self._ranked(found) for keys, found in names.items() if not _is_surname(keys, found, names)}
-        self.acronyms = {keys: self._ranked(found) for keys, found in acronyms.items() if keys}
+        return (
+            {keys: self._ranked(found) for keys, found in names.items() if not _is_surname(keys, found, names)},
+            {keys: self._ranked(found) for keys, found in acronyms.items()},
+        )
 
-    def _add_lexicon(self, lexicon: Lexicon) -> None:
+    def _add_lexicon(self, lexicon: Iterable[Sense]) -> None:
         senses = defaultdict(list)
         for sense in lexicon:
             senses[is_acronym(sense.name), self.keys(sense.name)].append(sense)
-        added = {where: self._with_senses(where, found) for where, found in senses.items()}
+        added = {(acronym, keys): self._with_senses(acronym, keys, found) for (acronym, keys), found in senses.items()}
         for (acronym, keys), entries in added.items():
             if keys and entries:
                 (self.acronyms if acronym else self.names)[keys] = entries
 
-    def _with_senses(self, where: tuple[bool, Keys], senses: list[Sense]) -> tuple[Entry, ...]:
-        """The lexicon's senses first. In another vocabulary they reach a concept through their label."""
-        own = (self.acronyms if where[0] else self.names).get(where[1], ())
+    def _with_senses(self, acronym: bool, keys: Keys, senses: list[Sense]) -> tuple[Entry, ...]:
+        """The lexicon's senses, then the vocabulary's. Where a sense's concept is missing, its label finds another."""
+        own = (self.acronyms if acronym else self.names).get(keys, ())
+        alike = () if acronym else own or self.meanings.get(meaning(keys), ())
         entries = []
         for sense in senses:
-            entry = Entry(sense.concept, sense.name, "period name", sense.flag, sense.relation, sense)
-            if not sense.concept or self.covers(sense.concept):
+            concept = sense.concept and self.current(sense.concept)
+            entry = Entry(concept, sense.name, "period name", sense.flag, sense.relation, sense)
+            if concept or not sense.concept:
                 entries.append(entry)
-            elif own and not where[0]:
-                entries.append(replace(own[0], sense=sense))
+            elif alike:
+                entries.append(replace(alike[0], flag=sense.flag, sense=sense))
             elif namesakes := self.names.get(self.keys(sense.label)):
                 entries.append(replace(entry, concept=namesakes[0].concept))
         return (*entries, *(entry for entry in own if all(entry.concept != other.concept for other in entries)))
@@ -103,27 +102,21 @@ class NameIndex:
     def _by_meaning(self) -> dict[Meaning, tuple[Entry, ...]]:
         meanings = defaultdict(list)
         for keys, entries in self.names.items():
-            if len(found := meaning(keys)) > 1 and entries[0].concept:
-                meanings[found].append(entries)
-        return {
-            found: names[0] if len(names) == 1 else self._ranked(_without_flag(entries[0]) for entries in names)
-            for found, names in meanings.items()
-        }
+            if entries[0].concept and len(said := meaning(keys)) > 1:
+                meanings[said].append(replace(entries[0], sense=None) if entries[0].sense else entries[0])
+        return {said: self._ranked(entries) for said, entries in meanings.items()}
 
-    def _ranked(self, entries: Iterable[Entry]) -> tuple[Entry, ...]:
+    def _ranked(self, entries: list[Entry]) -> tuple[Entry, ...]:
         """One entry a concept: labels before synonyms, diseases before symptoms, then the more general."""
-        entries = list(entries)
-        if len(entries) == 1:
-            return tuple(entries)
         best: dict[str, Entry] = {}
-        for entry in sorted(entries, key=self._rank):
+        for entry in sorted(entries, key=self._rank) if len(entries) > 1 else entries:
             best.setdefault(entry.concept, entry)
         return tuple(best.values())
 
     def _rank(self, entry: Entry) -> tuple[int, int, int, str]:
         namespace = namespace_of(entry.concept)
         return (
-            ORDER.index(entry.kind) if entry.kind != "period name" else len(ORDER),
+            ORDER.index(entry.kind),
             CLINICAL.index(namespace) if namespace in CLINICAL else len(CLINICAL),
             -len(self.release.children(entry.concept)),
             entry.concept,
@@ -134,20 +127,14 @@ def is_acronym(name: str) -> bool:
     return ACRONYM.fullmatch(name) is not None
 
 
-def _without_flag(entry: Entry) -> Entry:
-    return replace(entry, sense=None)
-
-
 def _entries(concept: Concept) -> Iterator[Entry]:
     for name in names_of(concept):
-        relation = "broader" if name.scope == "NARROW" else "exact"
-        yield Entry(
-            concept.id, CATALOGUE_NOTE.sub("", name.name), KINDS.get(name.scope, "loose synonym"), "none", relation
-        )
+        kind, relation = KINDS.get(name.scope, "loose synonym"), "broader" if name.scope == "NARROW" else "exact"
+        yield Entry(concept.id, CATALOGUE_NOTE.sub("", name.name), kind, relation=relation)
 
 
 def _wordings(name: str) -> list[str]:
-    """A name as prose has it: catalogues write "Anemia, Hemolytic"."""
+    """A name as prose has it: catalogues write "Anemia, Hemolytic" and "Glycogenosis, Type 2"."""
     pieces = name.split(", ")
     if len(pieces) == 1 or " and " in name.lower():
         return [name]
@@ -159,9 +146,23 @@ def _can_stand(keys: Keys) -> bool:
 
 
 def _is_surname(keys: Keys, entries: list[Entry], names: dict[Keys, list[Entry]]) -> bool:
-    """A vocabulary may list "Alzheimer's" beside "Alzheimer's disease"."""
+    """A vocabulary may list "Alzheimer's" or "Parkinson" beside the name of the disease."""
     return (
         len(keys) == 1
-        and all(entry.kind != "label" and entry.name.endswith(("'s", "s'")) for entry in entries)
-        and any((*keys, head) in names for head in EPONYM_HEADS)
+        and all(entry.kind != "label" and entry.name[0].isupper() for entry in entries)
+        and any("'" in entry.name for head in EPONYM_HEADS for entry in (*entries, *names.get((*keys, head), ())))
+    )
+
+
+def _last_words(names: Iterable[Keys]) -> frozenset[str]:
+    """The words that mostly end a name, or stand before its "of"."""
+    last: Counter[str] = Counter()
+    anywhere: Counter[str] = Counter()
+    for keys in names:
+        last[keys[keys.index("of") - 1] if "of" in keys else keys[-1]] += 1
+        anywhere.update(keys)
+    return frozenset(
+        key
+        for key, count in last.items()
+        if 2 * count >= anywhere[key] > 1 and len(key) > 3 and key.isalpha() and not is_site(key) and key not in MODIFIERS
     )

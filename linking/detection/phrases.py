@@ -1,102 +1,127 @@
 """The phrases of a passage that are names, or say the same as a name."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from linking.detection.finding import Entry, Finding
-from linking.detection.meaning import LINKING_WORDS, is_disease_shaped, meaning, parts
-from linking.detection.names import Keys, NameIndex, is_acronym
-from linking.detection.speller import frequency
-from linking.detection.wordlists import ADJECTIVES, HEADS, MODIFIERS, SITES, WIDER_HEADS
-from linking.detection.words import Word, keys_of
+from linking.detection.meaning import is_disease_shaped, is_site, meaning, wider_meanings
+from linking.detection.names import NameIndex, is_acronym
+from linking.detection.wordlists import ADJECTIVES, FUNCTION_WORDS, HEADS, MODIFIERS, STATES, per_million
+from linking.detection.words import Keys, Word, keys_of
+from ontology.spelling import plain_words
 
 REACH = 5  # words on either side of a head
-PREPOSITIONS = ("of", "in", "to")
-EVERYDAY_FREQUENCY = 1e-5
+PREPOSITIONS = ("of", "in", "to", "on")
+COMMON = 3  # per million
+SHORTEST_ADJECTIVE = 7
+ADJECTIVE_ENDINGS = ("al", "ic", "ar", "ary", "ous", "ian", "ine")
 
 
 class PhraseFinder:
     def __init__(self, index: NameIndex) -> None:
         self._index = index
-        self.noun_of = lru_cache(maxsize=100_000)(self._noun_of)
-        self.is_head = lru_cache(maxsize=100_000)(self._is_head)
+        self.look_up = lru_cache(maxsize=50_000)(self._look_up)
+        self._noun_of = lru_cache(maxsize=100_000)(self._find_noun)
+        self._is_head = lru_cache(maxsize=100_000)(self._may_be_head)
 
     def find(self, words: Sequence[Word], expansions: Mapping[int, Keys]) -> Iterator[Finding]:
         """Overlapping findings. `expansions` gives the long forms of the abbreviations among `words`."""
         keys = keys_of(words)
         for first, stop in self._index.matcher.find(keys):
-            if finding := self._named(words, first, stop):
+            if finding := self._acronym(words, first, stop) or self._named(words, first, stop):
                 yield finding
         for position, key in enumerate(keys):
-            if self.is_head(key):
+            if self._is_head(key):
                 yield from self._around(keys, position, expansions)
-            elif noun := self.noun_of(key):
-                yield Finding(position, position + 1, "adjective", self._index.names[noun,], frozenset({"adjective"}))
+            elif entries := self._noun_of(key):
+                yield Finding(position, position + 1, "adjective", entries, frozenset({"adjective"}))
+                if keys[position + 1 : position + 2] and keys[position + 1] in STATES:
+                    yield Finding(position, position + 2, "rewording", entries, frozenset({"rewording"}))
 
-    def look_up(self, keys: Keys) -> tuple[str, tuple[Entry, ...]]:
+    def general(self, head: str) -> tuple[Entry, ...]:
+        """The broad class for a head that is no mention alone, such as "disease"."""
+        return self._index.names.get((head,)) or self._index.general.get(head) or self._index.general.get("disease", ())
+
+    def _look_up(self, keys: Keys) -> tuple[str, tuple[Entry, ...]]:
         """How a phrase matches ("name", "rewording" or "wider"), and what it can mean."""
         if entries := self._index.names.get(keys):
             return "name", entries
+        if keys and is_disease_shaped(keys[-1]) and (entries := self._index.names.get((*keys, "syndrome"))):
+            return "rewording", entries
         said = meaning(keys)
         if entries := self._index.meanings.get(said):
             return "rewording", entries
-        if any(part not in MODIFIERS and part not in HEADS for part in said):
-            for position, part in enumerate(said):
-                for wider in WIDER_HEADS.get(part, ()):
-                    if entries := self._index.meanings.get(
-                        tuple(sorted((*said[:position], wider, *said[position + 1 :])))
-                    ):
-                        return "wider", entries
-        return "", ()
+        entries = next(filter(None, map(self._index.meanings.get, wider_meanings(said))), ())
+        return "wider" if entries else "", tuple(replace(entry, flag="none") for entry in entries)
 
-    def _named(self, words: Sequence[Word], first: int, stop: int) -> Finding | None:
+    def _acronym(self, words: Sequence[Word], first: int, stop: int) -> Finding | None:
         keys = keys_of(words[first:stop])
         printed = "".join(word.text for word in words[first:stop])
-        if keys in self._index.acronyms and (keys not in self._index.names or is_acronym(printed)):
-            entries = tuple(entry for entry in self._index.acronyms[keys] if _is_written(entry.name, printed))
-            if entries and (frequency(printed.lower()) < EVERYDAY_FREQUENCY or not _in_capitals(words, first, stop)):
-                return Finding(first, stop, "acronym", entries, frozenset({"acronym"}))
-        return Finding(first, stop, "name", self._index.names[keys]) if keys in self._index.names else None
+        if keys not in self._index.acronyms or (keys in self._index.names and not is_acronym(printed)):
+            return None
+        entries = tuple(entry for entry in self._index.acronyms[keys] if _is_written(entry.name, printed))
+        if not entries or (per_million(printed.lower()) and _in_capitals(words, first, stop)):
+            return None
+        return Finding(first, stop, "acronym", entries, frozenset({"acronym"}))
+
+    def _named(self, words: Sequence[Word], first: int, stop: int) -> Finding | None:
+        entries = self._index.names.get(keys_of(words[first:stop]), ())
+        if stop - first == 1 and per_million(words[first].key) >= COMMON and not _is_plural(words[first].text):
+            # "Secondaries" and "stones" are diseases; "secondary" and "stone" are not.
+            entries = tuple(entry for entry in entries if entry.kind == "label" or not _is_plural(entry.name))
+        return Finding(first, stop, "name", entries) if entries else None
 
     def _around(self, keys: Keys, head: int, expansions: Mapping[int, Keys]) -> Iterator[Finding]:
-        starts = [head, *self._reach(keys, head, -1, expansions)]
         takes_more = keys[head + 1 : head + 2] and keys[head + 1] in (*PREPOSITIONS, "type")
-        ends = [head, *(self._reach(keys, head, 1, expansions) if takes_more else ())]
-        for first in starts:
-            for last in ends:
-                phrase = keys[first : last + 1]
-                source, entries = self.look_up(phrase)
-                if not entries and first < last and any(place in expansions for place in range(first, last + 1)):
-                    spelt_out = (
-                        key for place in range(first, last + 1) for key in expansions.get(place, (keys[place],))
-                    )
-                    source, entries = self.look_up(tuple(spelt_out))
-                if entries:
-                    yield Finding(first, last + 1, source, entries, frozenset({source} - {"name"}))
+        ends = [last for last in self._reach(keys, head, 1, expansions) if _can_end(keys[last])] if takes_more else []
+        for first in (head, *self._reach(keys, head, -1, expansions)):
+            for last in (head, *ends):
+                places = range(first, last + 1)
+                source, entries = self.look_up(keys[first : last + 1])
+                if not entries and first < last and not expansions.keys().isdisjoint(places):
+                    source, entries = self.look_up(tuple(k for at in places for k in expansions.get(at, (keys[at],))))
+                    source = source.replace("name", "rewording")
+                if entries and source != "name" and (last == head or keys[head + 1] != "in" or is_site(keys[last])):
+                    yield Finding(first, last + 1, source, entries, frozenset({source}))
 
     def _reach(self, keys: Keys, head: int, step: int, expansions: Mapping[int, Keys]) -> Iterator[int]:
         """The places on one side of `head` at which a name could begin or end."""
-        for position in range(head + step, head + step * (REACH + 1), step):
-            if not 0 <= position < len(keys) or keys[position] == ",":
+        for position in range(head + step, min(len(keys), max(-1, head + step * (REACH + 1))), step):
+            key = keys[position]
+            if step > 0 and key in (*PREPOSITIONS, "the"):
+                continue
+            if key in FUNCTION_WORDS and not (step > 0 and keys[position - 1] == "type"):
                 return
-            if keys[position] in LINKING_WORDS:
-                if step < 0:
-                    return
-            elif (
-                position in expansions or self._index.parts.issuperset(parts(keys[position])) or keys[position] in SITES
-            ):
+            if not (position in expansions or key in self._index.vocabulary or key in MODIFIERS or is_site(key)):
+                return
+            if step > 0 or MODIFIERS.get(key) != "side":
                 yield position
-            else:
-                return
 
-    def _is_head(self, key: str) -> bool:
-        return key in HEADS or (key,) in self._index.names or is_disease_shaped(key)
+    def _may_be_head(self, key: str) -> bool:
+        return key in HEADS or key in self._index.last_words or (key,) in self._index.names or is_disease_shaped(key)
 
-    def _noun_of(self, key: str) -> str:
-        if len(key) < 7 or key in SITES:
-            return ""
-        nouns = (key.removesuffix(ending) + noun for ending, noun in ADJECTIVES if key.endswith(ending))
-        return next((noun for noun in nouns if (noun,) in self._index.names), "")
+    def _find_noun(self, key: str) -> tuple[Entry, ...]:
+        """The disease that an adjective belongs to."""
+        if len(key) < SHORTEST_ADJECTIVE or is_site(key):
+            return ()
+        nouns = [key.removesuffix(ending) + noun for ending, noun in ADJECTIVES if key.endswith(ending)]
+        for keys in (meaning([key]), *((noun,) for noun in nouns)):
+            if len(keys) == 1 and (entries := self._index.names.get(keys)):
+                return entries
+        return ()
+
+
+def is_adjective_of_site(key: str) -> bool:
+    return is_site(key) and key.endswith(ADJECTIVE_ENDINGS) and meaning([key]) != (key,)
+
+
+def _can_end(key: str) -> bool:
+    return key not in MODIFIERS and not is_adjective_of_site(key)
+
+
+def _is_plural(word: str) -> bool:
+    return "".join(plain_words(word)).endswith("s")
 
 
 def _is_written(acronym: str, printed: str) -> bool:
@@ -106,5 +131,5 @@ def _is_written(acronym: str, printed: str) -> bool:
 
 
 def _in_capitals(words: Sequence[Word], first: int, stop: int) -> bool:
-    neighbours = [*words[max(0, first - 1) : first], *words[stop : stop + 1]]
-    return any(word.text.isupper() for word in neighbours) or all(word.is_mark for word in neighbours)
+    neighbours = [word for word in (*words[max(0, first - 2) : first], *words[stop : stop + 2]) if not word.is_mark]
+    return not neighbours or any(word.text.isupper() for word in neighbours)

@@ -1,7 +1,11 @@
 """The word lists and rules of `linking/data/`, with their words folded."""
 
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
+
+from spacy.lang.en.stop_words import STOP_WORDS
+from spellchecker import SpellChecker
 
 from ontology.rules import read_rules
 from ontology.spelling import fold
@@ -9,37 +13,41 @@ from ontology.spelling import fold
 DATA = Path(__file__).parent.parent / "data"
 
 
-def _rows(name: str, width: int) -> list[list[str]]:
+def rows(name: str, width: int) -> list[list[str]]:
     return [[*row, *[""] * width][:width] for row in read_rules(str(DATA / name))]
-
-
-def _folded(words: str) -> list[str]:
-    return fold(words).split()
 
 
 def _by_kind(name: str) -> dict[str, frozenset[str]]:
     kinds = defaultdict(list)
-    for kind, words in _rows(name, 2):
-        kinds[kind] += _folded(words)
+    for kind, words in rows(name, 2):
+        kinds[kind] += fold(words).split()
     return {kind: frozenset(words) for kind, words in kinds.items()}
 
 
-_SITES, _HEADS, _SHAPES = _rows("sites.tsv", 3), _rows("heads.tsv", 4), _by_kind("shapes.tsv")
+def _by_first(name: str) -> dict[str, str]:
+    return {word: fold(first) for first, others in rows(name, 2) for word in fold(f"{first} {others}").split()}
 
-SITES = {word: fold(site) for site, others, _ in _SITES for word in _folded(f"{site} {others}")}
-ROOTS = {root: fold(site) for site, _, roots in _SITES for root in roots.split()}
-HEADS = {word: fold(head) for head, others, _, _ in _HEADS for word in _folded(f"{head} {others}")}
-WIDER_HEADS = {fold(head): tuple(_folded(wider)) for head, _, wider, _ in _HEADS}
-SUFFIXES = {suffix: fold(head) for head, _, _, suffixes in _HEADS for suffix in suffixes.split()}
+
+_SHAPES, _EVERYDAY = _by_kind("shapes.tsv"), _by_kind("everyday.tsv")
+
+SITES, HEADS = _by_first("sites.tsv"), _by_first("heads.tsv")
+WIDER_HEADS = {fold(head): tuple(fold(wider).split()) for head, _, wider in rows("heads.tsv", 3)}
 MODIFIERS = {word: kind for kind, words in _by_kind("modifiers.tsv").items() for word in words}
-SAME_MODIFIER = {
-    word: _folded(group)[0]
-    for _, words in _rows("modifiers.tsv", 2)
-    for group in words.split()
-    for word in _folded(group)
-}
-ADJECTIVES = [(ending, noun) for ending, nouns in _rows("adjectives.tsv", 2) for noun in nouns.split()]
-SLIPS = [(read, printed) for read, options in _rows("slips.tsv", 2) for printed in options.split()]
-NEVER_ALONE, SELDOM_ALONE = (_by_kind("everyday.tsv")[kind] for kind in ("never", "seldom"))
-DISEASE_ENDINGS = tuple(sorted(_SHAPES["ending"]))
+ADJECTIVES = [(ending, noun) for ending, nouns in rows("adjectives.tsv", 2) for noun in nouns.split()]
+NEVER_ALONE, SELDOM_ALONE = _EVERYDAY["never"], _EVERYDAY["seldom"]
+DISEASE_ENDINGS, ADJECTIVE_ENDINGS = tuple(sorted(_SHAPES["ending"])), tuple(sorted(_SHAPES["adjective"]))
 HARMLESS, EPONYM_HEADS, TITLES = _SHAPES["harmless"], _SHAPES["eponym"], _SHAPES["title"]
+STATES, PEOPLE = _SHAPES["state"], _SHAPES["person"]
+FUNCTION_WORDS = frozenset(map(fold, STOP_WORDS)) - {"back", "side", "front", "top", "third", "full"}
+
+
+def per_million(key: str) -> float:
+    """How often a folded word occurs in everyday English."""
+    counts, total = _english()
+    return 1e6 * counts.get(key, 0) / total
+
+
+@cache
+def _english() -> tuple[dict[str, int], int]:
+    words = SpellChecker().word_frequency
+    return words.dictionary, words.total_words

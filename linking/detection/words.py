@@ -1,10 +1,13 @@
 """A text as words, each with its place and the key under which its spellings meet."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ontology.spelling import fold_word
+
+Keys = tuple[str, ...]
 
 LONGEST_WORD = 60
 MARKS = r"\u0300-\u036f\u00ad\u200b-\u200f"  # accents, soft hyphens and invisible marks stay inside their word
@@ -36,7 +39,7 @@ def split_words(text: str) -> list[Word]:
     return words
 
 
-def keys_of(words: Iterable[Word]) -> tuple[str, ...]:
+def keys_of(words: Iterable[Word]) -> Keys:
     return tuple([word.key for word in words])
 
 
@@ -47,3 +50,10 @@ def mended_text(text: str, words: Sequence[Word]) -> str:
         pieces += [text[position : word.start], word.mended or word.text]
         position = word.end
     return "".join(pieces)
+
+
+def covering(words: Sequence[Word], start: int, end: int) -> tuple[int, int] | None:
+    """The index of the first word that some characters touch, and that after the last."""
+    first = bisect_right(words, start, key=lambda word: word.end)
+    stop = bisect_left(words, end, key=lambda word: word.start)
+    return (first, stop) if first < stop else None

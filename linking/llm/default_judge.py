@@ -10,13 +10,13 @@ from linking.llm.entity import Entity, named, nearest
 from linking.llm.exam import shuffled
 from linking.llm.excerpts import LONGEST_NAME, inline
 from linking.llm.poll import Poll
+from linking.mention import Mention
 from linking.prompts import wording
 from linking.records import Candidate
 from ontology.spelling import fold
 
 MOST_HINTS = 3
 SURE_OF_FLAG = 0.75
-LEAST_DOUBT = 0.02  # retrieval is never so sure that the model can't be heard
 
 
 class DefaultJudge:
@@ -41,30 +41,26 @@ class DefaultJudge:
         if not entity.candidates or hints == entity.hints or refused:
             return entity
         # In retrieval's order, a liking for the first position would pass for agreement with retrieval.
-        shown = sorted(entity.candidates, key=lambda candidate: shuffled(self._seed, candidate.concept))
-        options = [*(inline(candidate.label, LONGEST_NAME) for candidate in shown), *self._refusals]
-        question = self._words["question"].format(term=entity.term)
-        opinion = np.array(
-            self._poll.ask([self._words["instructions"], entity.excerpt.shown(), hints], question, options)
-        )
-        belief = self._weighed(opinion, self._prior(entity, shown))
-        best = int(belief.argmax())
-        choice = shown[best] if best < len(shown) else None
-        top = [shown[index] for index in np.argsort(-belief[: len(shown)], kind="stable")[:TOP_K]]
-        confidence = round(float(belief[best]), 3)
+        shown = sorted(entity.candidates, key=lambda c: shuffled(self._seed, entity.mention.query, c.concept))
+        options = [*shown, *(None for _ in self._refusals)]
+        labels = [*(inline(candidate.label, LONGEST_NAME) for candidate in shown), *self._refusals]
+        preamble = [self._words["instructions"], entity.excerpt.shown(), hints]
+        opinion = np.array(self._poll.ask(preamble, self._words["question"].format(term=entity.term), labels))
+        belief = self._weight * opinion + (1 - self._weight) * _retrievals_opinion(entity.mention, options)
+        order = np.argsort(-belief, kind="stable").tolist()
+        choice, confidence = options[order[0]], _rounded(belief[order[0]])
+        top = [options[n] for n in order if options[n]][:TOP_K]
         scores = [
-            {"concept": candidate and candidate.concept, "label": label, "model": round(p, 3), "score": round(b, 3)}
-            for candidate, label, p, b in zip(
-                [*shown, *(None for _ in self._refusals)], options, opinion.tolist(), belief.tolist(), strict=True
-            )
+            {**named(options[n]), "label": labels[n], "score": _rounded(belief[n]), "model": _rounded(opinion[n])}
+            for n in order
         ]
-        step = {"stage": "round", "round": entity.round, **named(choice), "confidence": confidence, "context": pairs}
+        step = {"stage": "round", "round": entity.round, **named(choice), "confidence": confidence}
         return entity.after(
-            {**step, "candidates": sorted(scores, key=lambda score: -score["score"])},
+            {**step, "context": pairs, "candidates": scores},
             candidates=tuple(candidate for candidate in entity.candidates if candidate in top),
             choice=choice,
             confidence=confidence,
-            decided_by="llm" if best == opinion.argmax() else "retrieval",
+            decided_by="llm" if order[0] == opinion.argmax() else "retrieval",
             hints=hints,
         )
 
@@ -79,21 +75,7 @@ class DefaultJudge:
         outdated = self._poll.ask([words["instructions"]], question, words["options"])[1]
         outdated = self._weight * outdated + (1 - self._weight) / 2
         flag = "historical" if outdated >= SURE_OF_FLAG else "none"
-        return entity.after({"stage": "flag", "flag": flag, "outdated": round(outdated, 3)}, flag=flag)
-
-    def _weighed(self, opinion: np.ndarray, prior: np.ndarray) -> np.ndarray:
-        """Bayes' rule, for a model that knows with the probability `weight` and otherwise guesses."""
-        if self._weight == 1:
-            return opinion
-        belief = prior * (self._weight * opinion + (1 - self._weight) / len(opinion))
-        return belief / belief.sum()
-
-    def _prior(self, entity: Entity, shown: Sequence[Candidate]) -> np.ndarray:
-        """Retrieval's confidence for its first candidate, and the rest shared evenly by the other options."""
-        mention = entity.mention
-        first = np.array([c in mention.candidates[:1] for c in shown] + [False] * len(self._refusals))
-        confidence = min(max(mention.confidence, 1 / len(first)), 1 - LEAST_DOUBT)
-        return np.where(first, confidence, (1 - confidence) / (len(first) - 1))
+        return entity.after({"stage": "flag", "flag": flag, "outdated": _rounded(outdated)}, flag=flag)
 
     def _pair(self, term: str, candidate: Candidate) -> str:
         label = inline(candidate.label, LONGEST_NAME)
@@ -104,5 +86,15 @@ class DefaultJudge:
         )
 
 
+def _retrievals_opinion(mention: Mention, options: Sequence[Candidate | None]) -> np.ndarray:
+    """Its confidence for its first candidate, and the rest shared evenly by the other options."""
+    first = np.array([option in mention.candidates[:1] for option in options])
+    return np.where(first, mention.confidence, (1 - mention.confidence) / (len(options) - first.sum()))
+
+
 def _is_label(term: str, candidate: Candidate) -> bool:
     return fold(term) == fold(candidate.label)
+
+
+def _rounded(probability: float) -> float:
+    return round(float(probability), 3)

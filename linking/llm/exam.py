@@ -2,6 +2,8 @@
 
 import hashlib
 import math
+import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -18,6 +20,8 @@ QUESTIONS = 40
 FEWEST_QUESTIONS = 12
 CHOICES = 6
 WELL_KNOWN = 600  # concepts to draw on: texts name these, and no fair exam asks for a rare syndrome's alias
+SHORT_LABEL = 2  # words
+WORD = re.compile(r"\w+")
 Z = 1.645  # one-sided 95%
 LEAST_WEIGHT = 0.1  # with 40 questions, 15 right; guessing gets there once in 800 exams
 
@@ -81,8 +85,7 @@ def set_questions(release: Release, namespaces: Collection[str]) -> list[Questio
     Terms that share no word with their answer come first, since matching words is what retrieval does already.
     """
     usable = {c.id: c for c in release.values() if not c.retired and (not namespaces or c.namespace in namespaces)}
-    famous = sorted(usable.values(), key=lambda c: (-len(c.xrefs) - len(c.synonyms), shuffled(c.id)))[:WELL_KNOWN]
-    famous.sort(key=lambda concept: shuffled(concept.id))
+    famous = sorted(_best_known(usable.values()), key=lambda concept: shuffled(concept.id))
     synonyms = [(s.name, c, c) for c in famous for s in c.synonyms if s.scope == "EXACT"]
     broader = [(c.label, c, usable[parent]) for c in famous for parent in c.parents if parent in usable]
     drafts = [(term, c, answer) for term, c, answer in (*synonyms, *broader) if _is_fair(term, answer)]
@@ -99,6 +102,17 @@ def set_questions(release: Release, namespaces: Collection[str]) -> list[Questio
 def shuffled(*key: object) -> bytes:
     """A sort key that puts things in an arbitrary order, the same in every process."""
     return hashlib.sha256(repr(key).encode()).digest()
+
+
+def _best_known(concepts: Collection[Concept]) -> list[Concept]:
+    """Those with a short label whose words the other concepts' definitions use most."""
+    uses = Counter(word for concept in concepts for word in set(WORD.findall(concept.definition.lower())))
+
+    def obscurity(concept: Concept) -> tuple[bool, int, bytes]:
+        words = WORD.findall(concept.label.lower())
+        return len(words) > SHORT_LABEL, -min((uses[word] for word in words), default=0), shuffled(concept.id)
+
+    return sorted(concepts, key=obscurity)[:WELL_KNOWN]
 
 
 def _is_fair(term: str, answer: Concept) -> bool:

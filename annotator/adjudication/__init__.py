@@ -1,0 +1,1 @@
+"""Settling what experts disagree on."""

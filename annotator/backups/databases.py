@@ -1,0 +1,92 @@
+"""The site's database to and from an SQLite file, whichever database the site uses."""
+
+import sqlite3
+import uuid
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
+from pathlib import Path
+
+from django.core.management.color import no_style
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from ontology.errors import InputError
+
+# The other apps hold what is made anew (permissions, content types) or is of the moment (tasks, failed sign-ins).
+APPS = ("annotator", "sessions")
+BATCH = 2000
+
+
+def snapshot(file: Path) -> None:
+    """Write the database as it is at one moment, while people go on working."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM INTO %s", [str(file)])
+        return
+    with _attached(file) as copy, transaction.atomic():
+        with connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        applied = _applied(DEFAULT_DB_ALIAS)
+        executor = MigrationExecutor(connections[copy])
+        executor.migrate(applied)
+        _copy_rows(DEFAULT_DB_ALIAS, copy)
+
+
+def bring_up_to_date(file: Path) -> None:
+    """Migrate a snapshot from the version that wrote it to this one."""
+    with _attached(file) as alias:
+        loader = MigrationExecutor(connections[alias]).loader
+        if any(key[0] in APPS and key not in loader.graph.nodes for key in loader.applied_migrations):
+            raise InputError("This backup was made by a later version of Nosograph; upgrade before you restore it.")
+        _migrate(alias)
+
+
+def replace_with(file: Path) -> None:
+    """Make the site's database hold just what an up-to-date snapshot does: all of it or, on failure, none of it."""
+    if connection.vendor == "sqlite":
+        connection.close()
+        with closing(sqlite3.connect(file)) as source, closing(sqlite3.connect(connection.settings_dict["NAME"])) as to:
+            source.backup(to)
+        return
+    _migrate(DEFAULT_DB_ALIAS)
+    with _attached(file) as source:
+        _copy_rows(source, DEFAULT_DB_ALIAS)
+
+
+def _migrate(alias: str) -> None:
+    executor = MigrationExecutor(connections[alias])
+    executor.migrate(executor.loader.graph.leaf_nodes())
+
+
+def _applied(alias: str) -> list[tuple[str, str]]:
+    loader = MigrationExecutor(connections[alias]).loader
+    return sorted(key for key in loader.applied_migrations if key in loader.graph.nodes)
+
+
+def _copy_rows(source: str, target: str) -> None:
+    """By the models as the source's migrations left them, so that a site can be saved before it is migrated."""
+    apps = MigrationExecutor(connections[source]).loader.project_state(_applied(source)).apps
+    models = [model for model in apps.get_models(include_auto_created=True) if model._meta.app_label in APPS]
+    operations = connections[target].ops
+    with transaction.atomic(using=target), connections[target].cursor() as cursor:
+        for statement in operations.sql_flush(no_style(), [m._meta.db_table for m in models], allow_cascade=True):
+            cursor.execute(statement)
+        for model in models:
+            rows = model._base_manager.using(source).order_by("pk").iterator(BATCH)
+            while batch := list(islice(rows, BATCH)):
+                model._base_manager.using(target).bulk_create(batch)
+        for statement in operations.sequence_reset_sql(no_style(), models):
+            cursor.execute(statement)
+
+
+@contextmanager
+def _attached(file: Path) -> Iterator[str]:
+    alias = f"snapshot-{uuid.uuid4().hex}"
+    wanted = {"ENGINE": "django.db.backends.sqlite3", "NAME": file}
+    connections.settings[alias] = connections.configure_settings({DEFAULT_DB_ALIAS: wanted})[DEFAULT_DB_ALIAS]
+    try:
+        yield alias
+    finally:
+        connections[alias].close()
+        del connections[alias], connections.settings[alias]

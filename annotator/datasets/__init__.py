@@ -1,0 +1,1 @@
+"""Annotations out of the database into files, and back."""

@@ -1,0 +1,1 @@
+"""Annotated files: bytes to and from plain records. Nothing here knows the database."""

@@ -1,0 +1,1 @@
+"""Background jobs: their workers and their pages."""

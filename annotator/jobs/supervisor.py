@@ -1,0 +1,65 @@
+"""Keeps jobs moving while the server runs. The queue library restarts no worker and recovers no task."""
+
+import logging
+import subprocess
+import sys
+
+import psutil
+from django.db import transaction
+from django_tasks_db.models import DBTaskResult
+from filelock import Timeout
+
+from annotator.models import Job
+
+logger = logging.getLogger(__name__)
+
+CRASH_LIMIT = 5
+NICENESS = 10  # experts' requests go before background work
+
+
+class Supervisor:
+    """A queue has a worker only while it has work, so that an idle site holds no model in memory."""
+
+    def __init__(self) -> None:
+        self._workers: dict[str, subprocess.Popen[bytes]] = {}
+
+    def attend(self) -> None:
+        recover()
+        self._workers = {queue: worker for queue, worker in self._workers.items() if worker.poll() is None}
+        for queue in set(DBTaskResult.objects.ready().values_list("queue_name", flat=True)) - set(self._workers):
+            self._workers[queue] = _start_worker(queue)
+
+    def stop(self) -> None:
+        """Their jobs go on at the next start."""
+        for worker in self._workers.values():
+            worker.kill()
+            worker.wait()
+
+
+def recover() -> None:
+    """Queue again every unfinished job that is neither queued nor running."""
+    for job in Job.objects.unfinished():
+        if DBTaskResult.objects.ready().filter(pk=job.task_id or None).exists():
+            continue
+        try:
+            job.claim.acquire().lock.release()
+        except Timeout:
+            continue
+        crashes = job.crashes + (job.status == Job.Status.RUNNING)
+        with transaction.atomic():
+            if crashes >= CRASH_LIMIT:
+                reason = f"It was stopped {crashes} times before it got anywhere; the machine may be short of memory."
+                job.update(status=Job.Status.FAILED, summary=reason)
+            elif job.update(status=Job.Status.WAITING, crashes=crashes):
+                logger.info("Job %s has lost its worker, and is queued again", job.pk)
+                job.enqueue()
+
+
+def _start_worker(queue: str) -> subprocess.Popen[bytes]:
+    # -P: a folder called `annotator` in the working directory is not this program.
+    command = [sys.executable, "-P", "-m", "annotator", "db_worker", "--queue-name", queue, "--verbosity", "0"]
+    command += ["--batch", "--no-startup-delay", "--no-reload", "--skip-checks"]
+    # In a session of its own, so that Ctrl-C reaches the server alone and no job is marked as failed by it.
+    worker = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
+    psutil.Process(worker.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", NICENESS))
+    return worker

@@ -1,0 +1,25 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from annotator.backups.archive import back_up, has_tables
+from annotator.management.base import NosographCommand
+from ontology.errors import InputError
+
+
+class Command(NosographCommand):
+    help = "Write the whole site to one archive. People can go on working meanwhile."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, help="the zip file to write")
+
+    def needs_site(self, options: dict[str, Any]) -> bool:
+        return False  # a site that awaits migration can be saved too
+
+    def handle(self, *, file: Path, **options: Any) -> None:
+        if not has_tables():
+            raise InputError(f"There is no site in {settings.DATA_DIR} to back up.")
+        back_up(file, self.progress)
+        self.stdout.write(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB). It holds secrets; keep it private.")

@@ -1,0 +1,121 @@
+"""The finished readings and the gold that figures rest on, read from the database in a fixed number of queries."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any, NamedTuple
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+
+from annotator import vocabulary
+from annotator.gold.standing import counted_readings
+from annotator.metrics.comparison import Mark, Marking
+from annotator.metrics.concepts import Concepts
+from annotator.models import Annotation, Document, Flag, GoldMention, OntologyRelease, Passage, User
+from annotator.models.texts import DocumentQuerySet
+
+MARK_FIELDS = ("start", "end", "text", "concept", "other_concepts", "flag", "unsure")
+
+
+class FinishedReading(NamedTuple):
+    reader: str
+    expertise: str
+    assisted: bool
+    marking: Marking
+
+
+@dataclass(slots=True)
+class ReadPassage:
+    pk: int
+    corpus: int
+    number: int
+    document_pk: int
+    year: int | None
+    standing: str
+    document: int = 0  # its document's place among the names, so that intervals don't depend on the order of import
+    readings: list[FinishedReading] = field(default_factory=list)
+    gold: list[Mark] = field(default_factory=list)
+
+    @property
+    def has_gold(self) -> bool:
+        return self.standing == Passage.Standing.GOLD
+
+    def pairs(self) -> Iterator[tuple[FinishedReading, FinishedReading]]:
+        return combinations(self.readings, 2)
+
+
+def help_given(*readings: FinishedReading) -> str:
+    return "assisted" if any(reading.assisted for reading in readings) else "unassisted"
+
+
+class Campaign:
+    """The passages of these documents that someone has finished, less those excluded or hidden from the viewer."""
+
+    def __init__(self, documents: DocumentQuerySet, viewer: User | None = None) -> None:
+        chosen = Document.objects.visible().filter(pk__in=documents.values("pk"))
+        real = chosen.filter(corpus__is_sample=False)
+        self.documents = real if real.exists() else chosen
+        self.corpora = {corpus.pk: corpus for corpus in self.documents.corpora()}
+        self.concepts = Concepts(vocabulary.current_release() if OntologyRelease.objects.active() else None)
+        readings = counted_readings().filter(
+            passage__document__in=self.documents, passage__number__isnull=False, passage__is_excluded=False
+        )
+        self.hidden = 0
+        if viewer:
+            allowed = Exists(Passage.objects.filter(pk=OuterRef("passage")).curated_by(viewer))
+            self.hidden = readings.filter(~allowed).values("passage").distinct().count()
+            readings = readings.filter(allowed)
+        self.readings = readings
+        self.passage_ids = readings.values("passage")
+        self.passages = self._passages()
+        self._add_readings()
+        gold = GoldMention.objects.filter(passage__in=self.passage_ids)
+        for pk, marks in self._marks(gold, "passage").items():
+            self.passages[pk].gold = marks
+
+    @property
+    def is_model_labelled(self) -> bool:
+        return self.readings.filter(user__is_sample=True).exists()
+
+    def census(self) -> dict[str, int]:
+        """Every passage, and where it stands. The counts after `total` add up to it."""
+        every = Passage.objects.visible().filter(document__in=self.documents)
+        counts = every.aggregate(total=Count("pk"), excluded=Count("pk", filter=Q(is_excluded=True)))
+        standings = [passage.standing for passage in self.passages.values()]
+        unread = counts["total"] - counts["excluded"] - self.hidden - len(standings)
+        read = {standing: standings.count(standing) for standing in reversed(Passage.Standing.values)}
+        return {"total": counts["total"], **read, "unread": unread, "excluded": counts["excluded"], "hidden": self.hidden}
+
+    def _passages(self) -> dict[int, ReadPassage]:
+        rows = Passage.objects.filter(pk__in=self.passage_ids).values_list(
+            "document__name", "corpus__name", "line", "pk", "corpus", "number", "document", "document__year", "standing"
+        )
+        passages, places = {}, dict[int, int]()
+        for _, _, _, *values in sorted(rows):
+            passage = ReadPassage(*values)
+            passage.document = places.setdefault(passage.document_pk, len(places))
+            passages[passage.pk] = passage
+        return passages
+
+    def _add_readings(self) -> None:
+        marks = self._marks(Annotation.objects.current().filter(reading__in=self.readings), "reading")
+        rows = self.readings.values_list(
+            "user__username", "user__expertise", "pk", "passage", "saw_suggestions", "saw_hints", "saw_others"
+        )
+        for reader, expertise, pk, passage, *saw in sorted(rows):
+            if passage in self.passages:  # else it was finished a moment ago
+                self.passages[passage].readings.append(FinishedReading(reader, expertise, any(saw), Marking(marks[pk])))
+
+    def _marks(self, spans: QuerySet[Any], owner: str) -> dict[int, list[Mark]]:
+        marks = defaultdict(list)
+        rows = spans.values_list(owner, "passage", *MARK_FIELDS).iterator()
+        for key, passage, start, end, text, concept, others, flag, unsure in rows:
+            concepts = (concept, *others) if concept else ()
+            read = self.passages.get(passage)
+            if read and self.concepts.within(concepts, self.corpora[read.corpus].namespaces):
+                meaning, historical = self.concepts.meaning(concepts), flag != Flag.NONE
+                marks[key].append(
+                    Mark(start, end, concepts, historical, unsure=unsure, text=text, flag=flag, meaning=meaning)
+                )
+        return marks

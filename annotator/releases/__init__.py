@@ -1,0 +1,1 @@
+"""Loading ontology releases, and moving the site from one to the next."""

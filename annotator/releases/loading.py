@@ -1,0 +1,42 @@
+"""Making an ontology file the site's release."""
+
+from django.conf import settings
+
+from annotator import vocabulary
+from annotator.gold.standing import refresh_corpus
+from annotator.models import Corpus, Job, OntologyRelease
+from annotator.progress import Progress
+from ontology.errors import InputError
+from ontology.release import build_release
+
+
+def stage(source: str | None) -> OntologyRelease:
+    """Parse a file or URL, or the default one, without changing what the site uses."""
+    return OntologyRelease.objects.record(build_release(source or settings.DEFAULT_ONTOLOGY, vocabulary.store()))
+
+
+def stage_default_or_starter(progress: Progress) -> OntologyRelease:
+    try:
+        return stage(None)
+    except InputError as error:
+        progress.say(f"The Disease Ontology could not be loaded. {error}")
+        progress.say(
+            f"The starter vocabulary stands in for it. Load the whole later with `{settings.PROGRAM} load_ontology`; "
+            "annotations carry over."
+        )
+        return stage(str(settings.FIXTURES / "starter.obo"))
+
+
+def switch_to(release: OntologyRelease) -> None:
+    """Annotations stay as they are. Gold is worked out again, since a release says which concepts are the same."""
+    release.activate()
+    for corpus in Corpus.objects.all():
+        refresh_corpus(corpus)
+
+
+def embed(job: Job, progress: Progress) -> str:
+    embeddings = vocabulary.search_in(vocabulary.release_seen(job.arguments["digest"])).embeddings
+    if embeddings:
+        embeddings.build(lambda done, total: progress.show("Embedding names and definitions", done, total))
+        embeddings.load()  # which also keeps the lexicon's vectors, so that the server need not compute them
+    return "Search by meaning is ready."

@@ -1,0 +1,1 @@
+"""Runs of a linker on stored passages: making them, and looking into them."""

@@ -1,0 +1,81 @@
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from annotator.access import corpus_for, signed_in
+from annotator.models import Exposure, Help, OntologyRelease, Role, Suggestion
+from annotator.runs.starting import PrelinkForm
+
+
+def runs(request: HttpRequest, corpus_id: int) -> HttpResponse:
+    corpus = corpus_for(request, corpus_id, Role.LEAD)
+    form = PrelinkForm(request.POST if request.method == "POST" else None, user=signed_in(request))
+    if form.is_valid():
+        return redirect(form.start(corpus))
+    listed = corpus.runs.annotate(passages=Count("coverage")).order_by("-pk")
+    context = {"corpus": corpus, "runs": listed, "form": form, "total": corpus.passages.visible().count()}
+    return render(request, "runs/list.html", context)
+
+
+@require_POST
+def show_run(request: HttpRequest, corpus_id: int) -> HttpResponse:
+    corpus = corpus_for(request, corpus_id, Role.LEAD)
+    chosen = request.POST.get("run", "")
+    corpus.shown_run = get_object_or_404(corpus.runs, pk=int(chosen)) if chosen.isdecimal() else None
+    corpus.save(update_fields=["shown_run"])
+    messages.success(request, f"Annotators now see {corpus.shown_run or 'the newest run of each passage'}.")
+    return redirect("runs", corpus.pk)
+
+
+def run(request: HttpRequest, corpus_id: int, run_id: int) -> HttpResponse:
+    corpus = corpus_for(request, corpus_id, Role.LEAD)
+    found = get_object_or_404(corpus.runs, pk=run_id)
+    visible = found.suggestions.visible_to(signed_in(request)).select_related("passage").defer("trail")
+    page = Paginator(visible.order_by("pk"), 50).get_page(request.GET.get("page"))
+    Exposure.objects.note(signed_in(request), (suggestion.passage_id for suggestion in page), [Help.SUGGESTIONS])
+    context = {
+        "run": found,
+        "page": page,
+        "hidden": found.suggestions.count() - page.paginator.count,
+        "release": OntologyRelease.objects.filter(digest=found.release).first(),
+        "parameters": {name: value for name, value in found.parameters.items() if name != "learned"},
+    }
+    return render(request, "runs/run.html", context)
+
+
+def trail(request: HttpRequest, corpus_id: int, suggestion_id: int) -> HttpResponse:
+    corpus = corpus_for(request, corpus_id, Role.LEAD)
+    visible = Suggestion.objects.filter(run__corpus=corpus).visible_to(signed_in(request))
+    suggestion = get_object_or_404(visible, pk=suggestion_id)
+    Exposure.objects.note(signed_in(request), [suggestion.passage_id], [Help.SUGGESTIONS])
+    text = suggestion.passage.text
+    context = {
+        "suggestion": suggestion,
+        "before": text[: suggestion.start],
+        "after": text[suggestion.end :],
+        "steps": [_step(**step) for step in suggestion.trail],
+    }
+    return render(request, "runs/trail.html", context)
+
+
+def _step(stage: str, **details: Any) -> dict[str, Any]:
+    """A step of a trail for the page: its lists of records as tables, and the rest as plain facts."""
+    tables = {k: v for k, v in details.items() if isinstance(v, list) and v and isinstance(v[0], dict)}
+    facts = {name.replace("_", " "): _plain(value) for name, value in details.items() if name not in tables}
+    rows = [(list(table[0]), [[_plain(row.get(key)) for key in table[0]] for row in table]) for table in tables.values()]
+    return {"stage": stage, "facts": facts.items(), "tables": rows}
+
+
+def _plain(value: Any) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{key}: {_plain(item)}" for key, item in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(_plain, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:.3g}" if isinstance(value, float) else "none" if value is None else str(value)

@@ -1,0 +1,1 @@
+"""The web server, and what runs beside it."""

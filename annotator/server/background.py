@@ -1,0 +1,62 @@
+"""Threads beside the web server: one keeps the search warm, one keeps jobs moving."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.db import close_old_connections
+
+from annotator import vocabulary
+from annotator.jobs.supervisor import Supervisor
+from annotator.models import Job
+from annotator.releases.loading import embed
+
+logger = logging.getLogger(__name__)
+
+PAUSE_SECONDS = 1.0
+
+
+class Warmer:
+    """Has a worker compute the site's embeddings, once for each start of the server, and then loads them here."""
+
+    def __init__(self) -> None:
+        self._asked: set[str] = set()
+
+    def attend(self) -> None:
+        search = vocabulary.current_search()
+        if search.embeddings is None or search.semantic:
+            return
+        if search.embeddings.ready:
+            search.embeddings.load()
+            logger.info("Search by meaning is ready")
+        elif search.release.digest not in self._asked:
+            self._asked.add(search.release.digest)
+            if not Job.objects.unfinished().filter(queue="embeddings", arguments__digest=search.release.digest):
+                Job.objects.start(embed, "Prepare search by meaning", None, None, "embeddings", digest=search.release.digest)
+
+
+@contextmanager
+def running() -> Iterator[None]:
+    stopping, supervisor = threading.Event(), Supervisor()
+    jobs = threading.Thread(target=_repeat, args=(supervisor.attend, stopping), daemon=True)
+    jobs.start()
+    threading.Thread(target=_repeat, args=(Warmer().attend, stopping), daemon=True).start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        jobs.join(timeout=5)
+        supervisor.stop()
+
+
+def _repeat(step: Callable[[], None], stopping: threading.Event) -> None:
+    pause = 0.0
+    while not stopping.wait(pause):
+        try:
+            close_old_connections()
+            step()
+            pause = PAUSE_SECONDS
+        except Exception:
+            logger.exception("Background work failed, and will be tried again")
+            pause = min(2 * pause + PAUSE_SECONDS, 300)

@@ -1,0 +1,93 @@
+"""What the annotation page's scripts call. The REST API is the contract for other programs; this is not."""
+
+import json
+from dataclasses import asdict
+
+from django.core.exceptions import BadRequest
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.middleware.csrf import get_token
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET, require_http_methods
+
+from annotator import vocabulary
+from annotator.access import corpus_for, passage_for, signed_in
+from annotator.workbench import repeats
+from annotator.workbench.changes import receive
+from annotator.workbench.choices import Question, choices_for, namespaces_of
+from annotator.workbench.forms import SearchForm, SpanForm, TextForm, checked
+from annotator.workbench.work import work_on
+
+BATCH_LIMIT = 100
+
+
+@require_http_methods(["GET", "POST"])
+@never_cache
+def changes(request: HttpRequest) -> HttpResponse:
+    """POST applies changes in order. GET gives a fresh CSRF token, for a page that has outlived its own."""
+    user = signed_in(request)
+    if request.method == "GET":
+        return JsonResponse({"token": get_token(request)})
+    try:
+        sent = json.loads(request.body)
+        account, batch = sent["account"], list(sent["changes"])
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        raise BadRequest("Send an account and a list of changes.") from error
+    if len(batch) > BATCH_LIMIT:
+        raise BadRequest(f"Send at most {BATCH_LIMIT} changes at once.")
+    if account != user.pseudonym:
+        return JsonResponse({"message": "These changes were made under another account."}, status=409)
+    return JsonResponse({"results": [receive(user, change) for change in batch]})
+
+
+@require_GET
+@never_cache
+def work(request: HttpRequest, corpus_id: int, number: int) -> HttpResponse:
+    user, passage = signed_in(request), passage_for(request, corpus_id, number)
+    return JsonResponse({"account": user.pseudonym, **work_on(user, passage, proposals="proposals" in request.GET)})
+
+
+@require_GET
+@never_cache
+def same_term(request: HttpRequest, corpus_id: int, number: int) -> HttpResponse:
+    """Only their number, which is no help with any passage, until the expert asks to be shown them."""
+    user, passage = signed_in(request), passage_for(request, corpus_id, number)
+    found = repeats.occurrences(user, passage, **checked(SpanForm, request.GET))
+    answer: dict[str, object] = {"count": len(found), "more": len(found) == repeats.LIMIT}
+    if "show" in request.GET:
+        repeats.offer(user, found)
+        answer["occurrences"] = [asdict(occurrence) for occurrence in found]
+    return JsonResponse(answer)
+
+
+@require_GET
+@never_cache
+def search(request: HttpRequest, corpus_id: int) -> HttpResponse:
+    corpus, asked = corpus_for(request, corpus_id), checked(SearchForm, request.GET)
+    concepts = vocabulary.current_search()
+    chosen = asked["namespace"] in namespaces_of(concepts.release, corpus)
+    question = Question(asked["q"], asked["words"], asked["context"], [asked["namespace"]] if chosen else corpus.namespaces)
+    passage = corpus.passages.filter(number=asked["passage"]).first() if asked["passage"] else None
+    return JsonResponse(
+        {
+            "choices": [asdict(choice) for choice in choices_for(concepts, question, signed_in(request), passage)],
+            "release": concepts.release.digest,
+            "meaning": "ready" if concepts.semantic else "waiting" if concepts.embeddings else "off",
+        }
+    )
+
+
+@require_GET
+def concept(request: HttpRequest, corpus_id: int) -> HttpResponse:
+    corpus, release = corpus_for(request, corpus_id), vocabulary.current_release()
+    found = release.resolve(checked(TextForm, request.GET)["q"])
+    if found is None:
+        raise Http404
+    related = {"parents": found.parents, "children": release.children(found.id), "replacements": found.replaced_by}
+    context = {
+        name: sorted((release[id_] for id_ in ids if id_ in release), key=lambda c: c.label.casefold())
+        for name, ids in related.items()
+    }
+    path = release.path_to_root(found.id)[:0:-1]
+    is_wanted = not corpus.namespaces or found.namespace in corpus.namespaces
+    return render(request, "workbench/concept.html", {"concept": found, "path": path, "is_wanted": is_wanted, **context})

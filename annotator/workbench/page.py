@@ -1,0 +1,92 @@
+"""What the annotation page is drawn from, for a passage of a corpus and for a practice passage."""
+
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+from django.urls import reverse
+
+from annotator import vocabulary
+from annotator.assistance import Proposal, allows_hints
+from annotator.highlights import Highlight, marked
+from annotator.models import Corpus, Passage, Reading, User
+from annotator.models.annotations import COMMENT_LIMIT
+from annotator.workbench.choices import namespaces_of, quick_picks
+from annotator.workbench.practice import Lesson
+from annotator.workbench.work import work_on
+from ontology.release import Release
+
+GLIMPSE = 170  # characters of a neighbouring paragraph that show before it is unfolded
+
+
+class Neighbour(NamedTuple):
+    near: str
+    far: str
+
+
+def passage_page(user: User, passage: Passage, *, switched_off: bool) -> dict[str, Any]:
+    """`switched_off` is the expert's standing wish not to be shown automatic labels."""
+    corpus = passage.corpus
+    automatic = allows_hints(passage) and corpus.suggestions == Corpus.Suggestions.ON and not switched_off
+    work = work_on(user, passage, proposals=automatic)
+    place = [corpus.pk, passage.number]
+    setup = _setup(corpus, vocabulary.current_release(), passage.text, work, automatic)
+    setup["passage"] |= {"id": passage.pk, "number": passage.number, "url": passage.get_absolute_url()}
+    setup["urls"] |= {
+        "work": reverse("passage_work", args=place),
+        "repeats": reverse("passage_repeats", args=place),
+        "next": f"{reverse('next_passage', args=[corpus.pk])}?after={passage.number}",
+    }
+    own = [Highlight(a["start"], a["end"]) for a in work["annotations"] if not a["removed"]]
+    numbers = corpus.passages.visible().order_by("number").values_list("number", flat=True)
+    finished = Reading.objects.filter(user=user, corpus=corpus).finished().count()
+    return {
+        "setup": setup,
+        "corpus": corpus,
+        "passage": passage,
+        "text": marked(passage.text, own),
+        "can_suggest": allows_hints(passage),
+        "previous": numbers.filter(number__lt=passage.number).last(),
+        "next": numbers.filter(number__gt=passage.number).first(),
+        "last": numbers.last(),
+        "finished": finished,
+        "is_newcomer": not finished and not Reading.objects.filter(user=user).finished().exists(),
+        **_neighbours(passage),
+    }
+
+
+def practice_page(corpus: Corpus, lesson: Lesson, onward: str) -> dict[str, Any]:
+    release = vocabulary.current_release()
+    proposals = [
+        Proposal(*lesson.span_of(p["text"]), p["text"], c.id, c.label, p["flag"], False, p["reason"])
+        for p in lesson.proposals
+        if (c := release.resolve(p["concept"]))
+    ]
+    work = {"annotations": [], "reading": {}, "proposals": [asdict(p) for p in proposals], "others": []}
+    setup = _setup(corpus, release, lesson.text, work, automatic=True) | {"practice": True}
+    setup["urls"]["next"] = onward
+    return {"setup": setup, "corpus": corpus, "lesson": lesson, "text": marked(lesson.text)}
+
+
+def _setup(corpus: Corpus, release: Release, text: str, work: dict[str, Any], automatic: bool) -> dict[str, Any]:
+    return {
+        "passage": {"id": 0, "text": text},
+        "work": work,
+        "automatic": automatic,
+        "release": release.digest,
+        "namespaces": namespaces_of(release, corpus),
+        "quick_picks": [asdict(choice) for choice in quick_picks(release, corpus)],
+        "comment_limit": COMMENT_LIMIT,
+        "urls": {name: reverse(f"workbench_{name}", args=[corpus.pk]) for name in ("search", "concept")},
+    }
+
+
+def _neighbours(passage: Passage) -> dict[str, Neighbour | None]:
+    texts = passage.document.passages.visible().order_by("line").values_list("text", flat=True)
+    before = texts.filter(line__lt=passage.line).last() or ""
+    after = texts.filter(line__gt=passage.line).first() or ""
+    tail = before.rfind(" ", 0, max(len(before) - GLIMPSE, 0)) + 1
+    head = space if (space := after.find(" ", GLIMPSE)) > 0 else len(after)
+    return {
+        "before": Neighbour(marked(before[tail:]), marked(before[:tail])) if before else None,
+        "after": Neighbour(marked(after[:head]), marked(after[head:])) if after else None,
+    }

@@ -1,0 +1,63 @@
+"""The other places in a document where a term stands."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from django.db.models import Exists, OuterRef
+
+from annotator.models import Annotation, Corpus, Exposure, Help, Passage, Reading, User
+
+LIMIT = 100  # offered at once; the next are offered when these are linked
+CONTEXT = 70  # characters on each side
+LONGEST_TERM = 200
+LONGEST_ABBREVIATION = 6
+LETTER = r"(?:[^\W_]|[\u0300-\u036f])"
+
+
+@dataclass(frozen=True, slots=True)
+class Occurrence:
+    passage: int
+    line: int
+    start: int
+    end: int
+    before: str
+    text: str
+    after: str
+
+
+def occurrences(user: User, passage: Passage, start: int, end: int) -> list[Occurrence]:
+    """Where the words of this span stand again and the expert has not linked them, as far as help is allowed."""
+    words = re.findall(f"{LETTER}+", passage.text[start:end])
+    if not words or end - start > LONGEST_TERM or passage.corpus.suggestions == Corpus.Suggestions.NEVER:
+        return []
+    linked = defaultdict(list, {passage.pk: [(start, end)]})
+    own = Annotation.objects.current().filter(user=user, passage__document=passage.document_id)
+    for passage_id, *span in own.values_list("passage", "start", "end"):
+        linked[passage_id].append((span[0], span[1]))
+    found = _matches(user, passage, words)
+    free = (o for o in found if not any(s <= o.start and o.end <= e for s, e in linked[o.passage]))
+    return list(islice(free, LIMIT))
+
+
+def offer(user: User, found: list[Occurrence]) -> None:
+    """Seeing a term pointed out in a passage is help with that passage."""
+    Exposure.objects.note(user, {occurrence.passage for occurrence in found}, [Help.HINTS])
+
+
+def _matches(user: User, passage: Passage, words: list[str]) -> Iterator[Occurrence]:
+    name = "".join(words)
+    case = re.NOFLAG if name.isupper() and len(name) <= LONGEST_ABBREVIATION else re.IGNORECASE
+    between = r"[\s'’.,\-‐‑–]{0,3}"  # may be empty: OCR loses hyphens and joins words
+    pattern = re.compile(f"(?<!{LETTER}){between.join(map(re.escape, words))}(?!{LETTER})", case)
+    skipped = Reading.objects.filter(user=user, passage=OuterRef("pk"), status=Reading.Status.SKIPPED)
+    passages = Passage.objects.filter(document=passage.document_id, is_excluded=False).visible().assisted()
+    # SQLite ignores the case of ASCII letters only.
+    stem = max(re.findall("[A-Za-z0-9]+", " ".join(words)), key=len, default="")
+    rows = passages.filter(~Exists(skipped), text__icontains=stem).order_by("line").values_list("pk", "line", "text")
+    for pk, line, text in rows.iterator():
+        for match in pattern.finditer(text):
+            start, end = match.span()
+            yield Occurrence(pk, line, start, end, text[max(start - CONTEXT, 0) : start], match[0], text[end:][:CONTEXT])
