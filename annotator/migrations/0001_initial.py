@@ -36,6 +36,7 @@ class Migration(migrations.Migration):
                 ('sample_size', models.PositiveIntegerField(blank=True, help_text='Passages asked for. None means all.', null=True)),
                 ('sample_seed', models.PositiveIntegerField(default=1)),
                 ('historical_first', models.BooleanField(default=False)),
+                ('settlements', models.JSONField(blank=True, default=dict, editable=False)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={
