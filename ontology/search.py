@@ -59,7 +59,7 @@ class ConceptSearch:
         short = [query for query, found in results.items() if len(found) < limit and _may_resemble(query, found)]
         for start in range(0, len(short), BATCH):
             batch = short[start : start + BATCH]
-            mended = [query if _is_name(results[query]) else self._mender.mend(query) for query in batch]
+            mended = [query if _is_name(results[query]) else self.mender.mend(query) for query in batch]
             for query, reading, near in zip(batch, mended, self._nearness(mended), strict=True):
                 alike = self._resemblance.matches(fold(reading), near, limit, namespaces)
                 results[query] = _ranked([*results[query], *(_corrected(m, query, reading) for m in alike)])
@@ -82,13 +82,13 @@ class ConceptSearch:
         self.search("a high fevver")
 
     def _mended(self, query: str, context: str, split_only: bool) -> list[Match]:
-        mended = self._mender.mend(query)
+        mended = self.mender.mend(query)
         if mended == query or (split_only and len(mended) >= len(query)):
             return []
         return [_as_slip(match, mended) for match in look_up(self._index, self.lexicon, mended, context)]
 
     @cached_property
-    def _mender(self) -> Mender:
+    def mender(self) -> Mender:
         prose = [concept.definition for concept in self.release.values()]
         return Mender([*(name.text for name in self._index.names), *(sense.name for sense in self.lexicon)], prose)
 
@@ -104,7 +104,7 @@ class ConceptSearch:
     def _nearness(self, queries: Sequence[str]) -> Sequence[Nearness | None]:
         if not self.semantic:
             return [None] * len(queries)
-        return self._meanings.nearness([self._mender.usual_spelling(query) for query in queries])
+        return self._meanings.nearness([self.mender.usual_spelling(query) for query in queries])
 
 
 def _tidy(query: str) -> str:

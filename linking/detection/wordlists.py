@@ -1,11 +1,10 @@
 """The word lists and rules of `linking/data/`, with their words folded."""
 
 from collections import defaultdict
-from functools import cache
 from pathlib import Path
 
 from spacy.lang.en.stop_words import STOP_WORDS
-from spellchecker import SpellChecker
+from wordfreq import get_frequency_dict
 
 from ontology.rules import read_rules
 from ontology.spelling import fold
@@ -43,11 +42,4 @@ FUNCTION_WORDS = frozenset(map(fold, STOP_WORDS)) - {"back", "side", "front", "t
 
 def per_million(key: str) -> float:
     """How often a folded word occurs in everyday English."""
-    counts, total = _english()
-    return 1e6 * counts.get(key, 0) / total
-
-
-@cache
-def _english() -> tuple[dict[str, int], int]:
-    words = SpellChecker().word_frequency
-    return words.dictionary, words.total_words
+    return 1e6 * get_frequency_dict("en").get(key, 0.0)
