@@ -231,6 +231,17 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Dispute',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('start', models.PositiveIntegerField()),
+                ('end', models.PositiveIntegerField()),
+                ('kind', models.PositiveSmallIntegerField(choices=[(1, 'Span'), (2, 'Concept'), (3, 'Flag'), (4, 'Missed'), (5, 'Agreed')])),
+                ('state', models.CharField(choices=[('open', 'Open'), ('reopened', 'Reopened'), ('outvoted', 'Decided by a majority'), ('settled', 'Settled')], max_length=10)),
+                ('passage', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='disputes', to='annotator.passage')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Decision',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),

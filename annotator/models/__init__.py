@@ -2,7 +2,7 @@
 
 from annotator.models.annotations import Annotation, Conflict, Duplicate, Origin, Revision
 from annotator.models.corpora import Corpus, EarlierGuideline, Membership, Role
-from annotator.models.gold import Decision, GoldMention
+from annotator.models.gold import Decision, Dispute, GoldMention
 from annotator.models.jobs import Job
 from annotator.models.links import AccessLink
 from annotator.models.people import User
@@ -20,6 +20,7 @@ __all__ = [
     "Corpus",
     "Coverage",
     "Decision",
+    "Dispute",
     "Document",
     "Duplicate",
     "EarlierGuideline",

@@ -35,6 +35,44 @@ class Decision(models.Model):
         return f"{self.curator} on {self.passage}, {self.start} to {self.end}"
 
 
+class DisputeQuerySet(models.QuerySet["Dispute"]):
+    def visible_to(self, user: User) -> DisputeQuerySet:
+        return self.filter(models.Exists(Passage.objects.filter(pk=models.OuterRef("passage")).curated_by(user)))
+
+    def unsettled(self) -> DisputeQuerySet:
+        return self.filter(state__in=[Dispute.State.OPEN, Dispute.State.REOPENED])
+
+
+class Dispute(models.Model):
+    """A stretch on which readers differ or a curator has decided. Written only by `annotator.gold.standing.refresh`."""
+
+    class Kind(models.IntegerChoices):
+        """In the order in which curators meet them."""
+
+        SPAN = 1
+        CONCEPT = 2
+        FLAG = 3
+        MISSED = 4
+        AGREED = 5
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        REOPENED = "reopened"
+        OUTVOTED = "outvoted", "Decided by a majority"
+        SETTLED = "settled"
+
+    passage = models.ForeignKey(Passage, on_delete=models.CASCADE, related_name="disputes")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    kind = models.PositiveSmallIntegerField(choices=Kind)
+    state = models.CharField(max_length=10, choices=State)
+
+    objects = DisputeQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"{self.passage}, {self.start} to {self.end}"
+
+
 class GoldMentionQuerySet(models.QuerySet["GoldMention"]):
     def visible_to(self, user: User) -> GoldMentionQuerySet:
         return self.filter(models.Exists(Passage.objects.filter(pk=models.OuterRef("passage")).curated_by(user)))
