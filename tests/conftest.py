@@ -5,6 +5,7 @@ import pytest
 from annotator.models import OntologyRelease, Role
 from ontology.release import build_release
 from tests.builders import make_corpus, make_member
+from tests.selection import NO_SHARED
 
 pytest_plugins = ["tests.gguf_models"]
 
@@ -16,7 +17,7 @@ def shared_data():
     """Real ontologies, texts and gold labels, which are not ours to ship."""
     folder = ROOT.parent / "shared" / "data"
     if not folder.is_dir():
-        pytest.skip("../shared is absent")
+        pytest.skip(NO_SHARED)
     return folder
 
 
