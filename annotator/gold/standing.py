@@ -1,51 +1,33 @@
-"""Applies the gold rule to stored passages, and keeps the result."""
+"""Keeps what the gold rule makes of stored passages: their standing, their disputes and their gold."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
-from dataclasses import asdict, fields
+from collections.abc import Collection, Iterator
+from dataclasses import asdict
 
 from django.db import transaction
-from django.db.models import Q
 
-from annotator import vocabulary
-from annotator.gold.rule import Canonical, Opinion, Stretch, Vote, stretches
-from annotator.models import Annotation, Corpus, Decision, GoldMention, Passage, Reading
-from annotator.models.readings import ReadingQuerySet
+from annotator.gold.dockets import Docket, dockets
+from annotator.models import Corpus, Dispute, GoldMention, Passage
 
 BATCH = 100
-
-
-def counted_readings() -> ReadingQuerySet:
-    """The finished readings that gold and figures rest on. A sample reader's count in the sample corpus alone."""
-    return Reading.objects.finished().filter(Q(user__is_sample=False) | Q(corpus__is_sample=True))
 
 
 @transaction.atomic
 def refresh(passage_ids: Collection[int]) -> None:
     """Work out these passages' count of finished readings, standing and gold again. Give at most `BATCH`."""
-    canonical = vocabulary.canonical()
-    passages = list(Passage.objects.filter(pk__in=passage_ids).select_related("corpus").select_for_update(of=["self"]))
-    readers, votes, decisions = defaultdict(list), defaultdict(list), defaultdict(list)
-    for pk, reader in Reading.objects.filter(passage__in=passage_ids).finished().values_list("passage", "user"):
-        readers[pk].append(reader)
-    for annotation in Annotation.objects.filter(passage__in=passage_ids).votes():
-        votes[annotation.passage_id].append(Vote(annotation.user_id, opinion_of(annotation)))
-    for decision in Decision.objects.filter(passage__in=passage_ids):
-        decisions[decision.passage_id].append(decision)
-    gold: list[GoldMention] = []
+    chosen = Passage.objects.filter(pk__in=passage_ids).select_related("corpus").order_by("pk")
+    passages = list(chosen.select_for_update(of=["self"]))
     had_readings = [passage for passage in passages if passage.standing != Passage.Standing.WAITING]
-    for passage in passages:
-        passage.finished_readings, passage.standing = len(readers[passage.pk]), Passage.Standing.WAITING
-        if passage.finished_readings >= passage.corpus.readings_required:
-            outcomes = [
-                _outcome(passage, stretch, readers[passage.pk], decisions[passage.pk], canonical)
-                for stretch in stretches(votes[passage.pk])
-            ]
-            passage.standing = Passage.Standing.DISPUTED if None in outcomes else Passage.Standing.GOLD
-            if passage.standing == Passage.Standing.GOLD:
-                gold += [mention for outcome in outcomes for mention in outcome or ()]
+    gold: list[GoldMention] = []
+    disputes: list[Dispute] = []
+    for docket in dockets(passages):
+        docket.passage.finished_readings, docket.passage.standing = len(docket.readers), _standing(docket)
+        disputes += _disputes(docket)
+        if docket.passage.standing == Passage.Standing.GOLD:
+            gold += _gold(docket)
     GoldMention.objects.filter(passage__in=passage_ids).delete()
     GoldMention.objects.bulk_create(gold)
+    Dispute.objects.filter(passage__in=passage_ids).delete()
+    Dispute.objects.bulk_create(disputes)
     Passage.objects.bulk_update(passages, ["finished_readings", "standing"])
     for corpus in {passage.corpus for passage in had_readings if passage.standing == Passage.Standing.WAITING}:
         corpus.rewind_queue()
@@ -58,36 +40,35 @@ def refresh_corpus(corpus: Corpus) -> None:
         refresh(ids[first : first + BATCH])
 
 
-def opinion_of(annotation: Annotation) -> Opinion:
-    return Opinion(**{field.name: getattr(annotation, field.name) for field in fields(Opinion)})
+def _standing(docket: Docket) -> str:
+    if not docket.has_its_readings:
+        return Passage.Standing.WAITING
+    return Passage.Standing.DISPUTED if any(case.gold is None for case in docket.cases) else Passage.Standing.GOLD
 
 
-def _outcome(
-    passage: Passage, stretch: Stretch, readers: Sequence[int], decisions: Sequence[Decision], canonical: Canonical
-) -> list[GoldMention] | None:
-    here = [decision for decision in decisions if decision.start < stretch.end and stretch.start < decision.end]
-    decision = here[-1] if here else None
-    if decision and decision.votes_digest != stretch.digest:
-        return None  # a vote has changed since, which reopens it
-    if decision:
-        opinions = [Opinion(**{**m, "concepts": tuple(m["concepts"])}) for m in decision.mentions]
-    elif (majority := stretch.majority(readers, canonical)) is not None:
-        opinions = majority
-    else:
-        return None
-    return [_mention(passage, opinion, stretch.backers(opinion, canonical), decision) for opinion in opinions]
+def _disputes(docket: Docket) -> Iterator[Dispute]:
+    for case in docket.cases:
+        if case.state:
+            start, end, kind = case.stretch.start, case.stretch.end, Dispute.Kind[case.kind.upper()]
+            yield Dispute(passage=docket.passage, start=start, end=end, kind=kind, state=case.state)
 
 
-def _mention(passage: Passage, opinion: Opinion, experts: int, decision: Decision | None) -> GoldMention:
-    values = asdict(opinion)
-    concept, *others = values.pop("concepts") or ("",)
-    return GoldMention(
-        **values,
-        passage=passage,
-        text=passage.text[opinion.start : opinion.end],
-        concept=concept,
-        other_concepts=others,
-        experts=experts,
-        settled=decision is not None,
-        own_dispute=bool(decision and decision.own_dispute),
-    )
+def _gold(docket: Docket) -> list[GoldMention]:
+    """Two decisions, or a release's settlements, may lead to the same mention; gold holds it once."""
+    mentions: dict[object, GoldMention] = {}
+    for case in docket.cases:
+        for opinion in map(docket.settlements.applied_to, case.gold or ()):
+            values = asdict(opinion)
+            concept, *others = values.pop("concepts") or ("",)
+            mention = GoldMention(
+                **values,
+                passage=docket.passage,
+                text=docket.passage.text[opinion.start : opinion.end],
+                concept=concept,
+                other_concepts=others,
+                experts=case.stretch.backers(opinion, docket.canonical),
+                settled=case.ruling is not None,
+                own_dispute=bool(case.ruling and case.ruling.own_dispute),
+            )
+            mentions.setdefault(opinion.key(docket.canonical), mention)
+    return list(mentions.values())

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotator import vocabulary
-from annotator.gold.standing import counted_readings
+from annotator.gold.dockets import counted_readings
 from annotator.metrics.comparison import Mark, Marking
 from annotator.metrics.concepts import Concepts
 from annotator.models import Annotation, Document, Flag, GoldMention, OntologyRelease, Passage, User

@@ -1,0 +1,70 @@
+"""Reads a passage's votes and decisions, and puts them to the gold rule."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+from django.db.models import Q
+
+from annotator import vocabulary
+from annotator.gold.rule import Canonical, Case, Opinion, Ruling, Vote, cases
+from annotator.models import Annotation, Decision, Passage, Reading
+from annotator.models.readings import ReadingQuerySet
+from annotator.releases.settlements import Settlements
+
+
+@dataclass(frozen=True)
+class Docket:
+    """All that one passage's gold follows from."""
+
+    passage: Passage
+    readers: list[int]
+    annotations: list[Annotation]
+    decisions: list[Decision]
+    settlements: Settlements
+    canonical: Canonical
+
+    @property
+    def has_its_readings(self) -> bool:
+        return len(self.readers) >= self.passage.corpus.readings_required
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        if not self.has_its_readings:
+            return []
+        votes = [Vote(annotation.user_id, opinion_of(annotation)) for annotation in self.annotations]
+        return cases(votes, self.readers, [ruling_of(decision) for decision in self.decisions], self.canonical)
+
+
+def counted_readings() -> ReadingQuerySet:
+    """The finished readings that gold and figures rest on. A sample reader's count in the sample corpus alone."""
+    return Reading.objects.finished().filter(Q(user__is_sample=False) | Q(corpus__is_sample=True))
+
+
+def dockets(passages: Sequence[Passage]) -> list[Docket]:
+    """In a fixed number of queries, if the passages come with their corpus."""
+    canonical = vocabulary.canonical()
+    settlements = {corpus: Settlements(corpus.settlements) for corpus in {passage.corpus for passage in passages}}
+    readers, annotations, decisions = defaultdict(list), defaultdict(list), defaultdict(list)
+    for pk, reader in counted_readings().filter(passage__in=passages).values_list("passage", "user"):
+        readers[pk].append(reader)
+    for annotation in Annotation.objects.filter(passage__in=passages).current():
+        if annotation.user_id in readers[annotation.passage_id]:
+            annotations[annotation.passage_id].append(annotation)
+    for decision in Decision.objects.filter(passage__in=passages):
+        decisions[decision.passage_id].append(decision)
+    return [
+        Docket(passage, readers[passage.pk], annotations[passage.pk], decisions[passage.pk], own, own.then(canonical))
+        for passage in passages
+        for own in [settlements[passage.corpus]]
+    ]
+
+
+def opinion_of(annotation: Annotation) -> Opinion:
+    return Opinion(**{field.name: getattr(annotation, field.name) for field in fields(Opinion)})
+
+
+def ruling_of(decision: Decision) -> Ruling:
+    opinions = tuple(Opinion(**{**mention, "concepts": tuple(mention["concepts"])}) for mention in decision.mentions)
+    return Ruling(decision.start, decision.end, decision.votes_digest, opinions, decision.own_dispute)
