@@ -12,6 +12,7 @@ from annotator.models.releases import OntologyRelease
 from annotator.models.runs import Coverage, Rejection, Run, Suggestion
 from annotator.models.spans import Flag
 from annotator.models.texts import Document, Passage
+from annotator.models.tokens import Token
 
 __all__ = [
     "AccessLink",
@@ -40,5 +41,6 @@ __all__ = [
     "Role",
     "Run",
     "Suggestion",
+    "Token",
     "User",
 ]
