@@ -32,8 +32,13 @@ def current_release() -> Release:
 
 def release_seen(digest: str | None) -> Release:
     """The release that a page was drawn with, which may no longer be the site's."""
-    known = digest and OntologyRelease.objects.filter(digest=digest).exists()
-    return _open(store() / str(digest)) if known else current_release()
+    return (digest and stored_release(digest)) or current_release()
+
+
+def stored_release(digest: str) -> Release | None:
+    """None if the site doesn't have it, as when annotations were made elsewhere and imported."""
+    known = OntologyRelease.objects.filter(digest=digest).exists() and (store() / digest).is_dir()
+    return _open(store() / digest) if known else None
 
 
 def canonical() -> Callable[[str], str]:
@@ -64,8 +69,11 @@ def search_in(release: Release) -> ConceptSearch:
 
 def lexicon_files() -> list[Path]:
     """The lead's own files of names."""
-    folder = settings.DATA_DIR / "lexicon"
-    return sorted(p for p in folder.glob("[!.~]*") if p.suffix.lower() in LEXICON_SUFFIXES and p.is_file())
+    return sorted(p for p in lexicon_folder().glob("[!.~]*") if p.suffix.lower() in LEXICON_SUFFIXES and p.is_file())
+
+
+def lexicon_folder() -> Path:
+    return settings.DATA_DIR / "lexicon"
 
 
 @lru_cache(maxsize=3)

@@ -29,6 +29,11 @@ class Match:
     note: str = ""
     correction: str = ""
 
+    @property
+    def is_name(self) -> bool:
+        """Does the query name the concept, and not merely resemble one of its names?"""
+        return self.kind in ("id", "exact", "period", "variant", "slip")
+
 
 def match_of(name: Name, score: float, reason: str, kind: str, relation: str = "") -> Match:
     """A match by `name`, with what the lexicon says of it."""

@@ -88,6 +88,10 @@ class Release(Mapping[str, Concept]):
             keys = [_id_key(text.strip("<>[]()\"'.,;").removeprefix("obo:"))]
         return next((self[self._by_id_key[key]] for key in keys if key in self._by_id_key), None)
 
+    def absorbing(self, concept_id: str) -> list[Concept]:
+        """The concepts in use that list this id among their alternative ids."""
+        return [self[id_] for id_ in self._absorbing.get(concept_id, ())]
+
     def children(self, concept_id: str) -> tuple[str, ...]:
         return self._children.get(concept_id, ())
 
@@ -129,6 +133,14 @@ class Release(Mapping[str, Concept]):
             for parent in concept.parents:
                 children[parent].append(concept.id)
         return {parent: tuple(ids) for parent, ids in children.items()}
+
+    @cached_property
+    def _absorbing(self) -> dict[str, list[str]]:
+        absorbing = defaultdict(list)
+        for concept in self._concepts.values():
+            for alt_id in () if concept.retired else concept.alt_ids:
+                absorbing[alt_id].append(concept.id)
+        return dict(absorbing)
 
     @cached_property
     def _by_id_key(self) -> dict[str, str]:

@@ -20,7 +20,9 @@ CONFUSION_COST = 0.6  # against 1 for any other wrong or extra letter
 OMISSION_COST = 0.9
 ALLOWED = ((12, 1.6), (9, 1.2), (7, 1.0), (4, CONFUSION_COST))  # from so many letters on, this cost
 EVERYDAY = 2e-7  # a word used this often in English is never a slip
-RARER = 10  # any other word that is in use may be a common misspelling, if it is this many times rarer than its correction
+RARER = (
+    10  # any other word that is in use may be a common misspelling, if it is this many times rarer than its correction
+)
 LONGEST_WORD = 40
 # A word that differs from a known one only in such an ending is its adjective, its verb or its Latin form.
 ENDING = re.compile(r"(?:is|ic|ia|ous|oid|a[lnr]|um|us|ae|ed|ing?|ly|ise|ate|o)$")

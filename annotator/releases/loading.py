@@ -34,6 +34,27 @@ def switch_to(release: OntologyRelease) -> None:
         refresh_corpus(corpus)
 
 
+def stage_job(job: Job, progress: Progress) -> str:
+    upload = job.folder / job.arguments["file"] if "file" in job.arguments else None
+    progress.show("Reading the ontology", 0)
+    release = stage(str(upload) if upload else job.arguments["url"])
+    if upload:
+        upload.unlink()
+    if release.is_active:
+        return f"The site already uses this release, {release}."
+    return (
+        f"Read {release}: {release.concepts:,} concepts. The site does not use it yet: "
+        "on the Ontology page, see what it changes and switch to it."
+    )
+
+
+def switch_job(job: Job, progress: Progress) -> str:
+    release = OntologyRelease.objects.get(digest=job.arguments["digest"])
+    progress.show("Working out gold again", 0)
+    switch_to(release)
+    return f"The site uses {release}. Curators settle the concepts that it changed under Ontology changes."
+
+
 def embed(job: Job, progress: Progress) -> str:
     embeddings = vocabulary.search_in(vocabulary.release_seen(job.arguments["digest"])).embeddings
     if embeddings:

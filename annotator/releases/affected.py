@@ -1,0 +1,74 @@
+"""The annotated concepts that a release retires, merges or renames."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+
+from django.db.models import Count, Exists, OuterRef
+
+from annotator import vocabulary
+from annotator.models import Annotation, Corpus, Decision, Passage, User
+from annotator.releases.settlements import Settlements
+from ontology.changes import Change, change_of
+from ontology.concept import Concept
+from ontology.release import Release
+
+GRAVEST_FIRST = ("removed", "retired", "merged", "renamed")
+TERMS_SHOWN = 5
+
+
+@dataclass(slots=True)
+class Affected:
+    corpus: Corpus
+    change: Change
+    before: Release | None  # the release in which it was chosen, if the site has that
+    terms: Counter[str] = field(default_factory=Counter)  # the words that were linked to it
+
+    @property
+    def uses(self) -> int:
+        return self.terms.total()
+
+    @property
+    def commonest_terms(self) -> list[str]:
+        return [term for term, _ in self.terms.most_common(TERMS_SHOWN)]
+
+
+def affected_by(release: Release, corpus: Corpus, viewer: User | None = None) -> list[Affected]:
+    """What the corpus's curators have to settle under `release`, from the labels that `viewer` may see."""
+    settlements, stored = Settlements(corpus.settlements), cache(vocabulary.stored_release)
+    sightings: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
+    for concept, label, digest, text, count in _uses(corpus, viewer):
+        if final := settlements.final(concept):
+            concept, label, digest = final.concept, final.label, final.release
+        if digest != release.digest:
+            sightings[concept, label, digest][text] += count
+    found: dict[str, Affected] = {}
+    for (concept, label, digest), terms in sorted(sightings.items()):
+        before = stored(digest)
+        was = before.get(concept) if before else Concept(concept, label) if label else None
+        if was and (change := change_of(was, release)):
+            found.setdefault(concept, Affected(corpus, change, before)).terms += terms
+    return sorted(found.values(), key=lambda item: (GRAVEST_FIRST.index(item.change.kind), -item.uses))
+
+
+def affected_anywhere(release: Release, viewer: User | None = None) -> list[Affected]:
+    return [item for corpus in Corpus.objects.all() for item in affected_by(release, corpus, viewer)]
+
+
+def _uses(corpus: Corpus, viewer: User | None) -> Iterator[tuple[str, str, str, str, int]]:
+    """Concept, label, release, words and count, of annotations and of what curators decided."""
+    annotations = Annotation.objects.current().filter(reading__corpus=corpus).exclude(concept="")
+    decisions = Decision.objects.filter(passage__corpus=corpus)
+    if viewer:
+        annotations = annotations.visible_to(viewer)
+        decisions = decisions.filter(Exists(Passage.objects.filter(pk=OuterRef("passage")).curated_by(viewer)))
+    rows = annotations.values_list("concept", "other_concepts", "label", "release", "text").annotate(Count("pk"))
+    for concept, others, label, digest, text, count in rows.iterator():
+        yield concept, label, digest, text, count
+        yield from ((other, "", digest, text, count) for other in others)
+    for mentions, text in decisions.values_list("mentions", "passage__text").iterator():
+        for mention in mentions:
+            words = text[mention["start"] : mention["end"]]
+            for place, concept in enumerate(mention["concepts"]):
+                yield concept, "" if place else mention.get("label", ""), mention.get("release", ""), words, 1

@@ -1,0 +1,57 @@
+"""What the site's lead fills in on the Ontology page."""
+
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.core.validators import URLValidator
+from django.db import transaction
+
+from annotator.models import Job, User
+from annotator.releases.loading import stage_job
+from ontology.source import MAX_BYTES
+
+
+class LoadForm(forms.Form):
+    url = forms.CharField(
+        label="Address",
+        required=False,
+        widget=forms.URLInput,
+        validators=[URLValidator(["http", "https"], message="Give an address that starts with http:// or https://.")],
+        help_text="Leave both empty for the site's default, normally the latest Disease Ontology with its imports.",
+    )
+    file = forms.FileField(
+        label="Or a file", required=False, max_length=100, help_text="OBO, OWL or OBO Graphs JSON, gzipped or not."
+    )
+
+    def clean(self) -> dict[str, Any]:
+        upload = self.cleaned_data.get("file")
+        if upload and self.cleaned_data.get("url"):
+            raise forms.ValidationError("Give an address or a file, not both.")
+        if upload and upload.size > MAX_BYTES:
+            self.add_error("file", f"It is larger than {MAX_BYTES // 2**20} MB, the limit for an ontology.")
+        return self.cleaned_data
+
+    def start(self, user: User) -> Job:
+        upload = self.cleaned_data["file"]
+        if upload is None:
+            return Job.objects.start(stage_job, "Read an ontology release", user, url=self.cleaned_data["url"])
+        with tempfile.TemporaryDirectory(dir=settings.DATA_DIR, prefix=".") as scratch:
+            draft = Path(scratch) / upload.name
+            with draft.open("wb") as file:
+                shutil.copyfileobj(upload, file)
+            with transaction.atomic():  # no worker sees the job before its file is in place
+                job = Job.objects.start(stage_job, f"Read the ontology {upload.name}", user, file=upload.name)
+                draft.replace(job.folder / upload.name)
+        return job
+
+
+class NamesForm(forms.Form):
+    names = forms.FileField(
+        label="A file of names",
+        help_text="CSV, TSV or SSSOM, with the columns name and concept, and any of relation, flag, cues and note. "
+        "It replaces a file of the same name.",
+    )

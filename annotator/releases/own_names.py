@@ -1,0 +1,59 @@
+"""The lead's own files of names, which come before the shipped lexicon."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.core.files.uploadedfile import UploadedFile
+from django.utils.text import slugify
+
+from annotator import vocabulary
+from ontology.errors import InputError
+from ontology.lexicon_file import read_lexicon
+from ontology.release import Release
+
+MAX_BYTES = 5 * 2**20  # ten times the shipped lexicon
+
+
+@dataclass(frozen=True, slots=True)
+class OwnFile:
+    name: str
+    senses: int = 0
+    unknown: tuple[str, ...] = ()  # ids that the release lacks; their rows have no effect
+    error: str = ""
+
+
+def own_files(release: Release | None) -> list[OwnFile]:
+    return [_summary(path, release) for path in vocabulary.lexicon_files()]
+
+
+def add_file(upload: UploadedFile) -> str:
+    """Keep the file if it can be read, in place of any of its name; return that name."""
+    given = Path(upload.name or "")
+    if given.suffix.lower() not in vocabulary.LEXICON_SUFFIXES:
+        raise InputError(f"{given} is not a .csv, .tsv or .txt file; save the sheet as CSV.")
+    if (upload.size or 0) > MAX_BYTES:
+        raise InputError(f"{given} is larger than {MAX_BYTES // 2**20} MB, the limit for a file of names.")
+    name = f"{slugify(given.stem, allow_unicode=True)[:50] or 'names'}{given.suffix.lower()}"
+    folder = vocabulary.lexicon_folder()
+    folder.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
+        draft = Path(scratch) / name
+        draft.write_bytes(upload.read())
+        if not read_lexicon(draft):
+            raise InputError(f"{given} has a header but no names.")
+        draft.replace(folder / name)
+    return name
+
+
+def own_file(name: str) -> Path | None:
+    return next((path for path in vocabulary.lexicon_files() if path.name == name), None)
+
+
+def _summary(path: Path, release: Release | None) -> OwnFile:
+    try:
+        senses = read_lexicon(path)
+    except InputError as error:
+        return OwnFile(path.name, error=str(error))
+    unknown = {sense.concept for sense in senses if release and sense.concept and not release.resolve(sense.concept)}
+    return OwnFile(path.name, len(senses), tuple(sorted(unknown)))

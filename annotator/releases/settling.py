@@ -1,0 +1,87 @@
+"""A curator settles a changed concept, or takes that back. Gold follows at once."""
+
+from dataclasses import asdict
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from annotator import vocabulary
+from annotator.gold.standing import BATCH, refresh
+from annotator.models import Annotation, Corpus, Decision, User
+from annotator.releases.affected import Affected, affected_by
+from annotator.releases.settlements import Settlement, Settlements
+from ontology.errors import InputError
+from ontology.release import Release
+
+PLAIN_KINDS = ("merged", "renamed")  # the ontology itself says what stands for these
+
+
+def settle(corpus: Corpus, curator: User, concept_id: str, replacement: str) -> Settlement:
+    """`replacement` is any spelling of an id. The concept's own id keeps it."""
+    release = vocabulary.current_release()
+    item = next((item for item in affected_by(release, corpus, curator) if item.change.was.id == concept_id), None)
+    if item is None:
+        raise InputError(f"{concept_id[:80]} has no change to settle; another curator may have just settled it.")
+    settlement = _settlement(item, replacement.strip(), release, curator)
+    _store(corpus, {concept_id: settlement})
+    return settlement
+
+
+def settle_plain_changes(corpus: Corpus, curator: User) -> int:
+    """Follow the ontology for every merged or renamed concept; return how many there were."""
+    release = vocabulary.current_release()
+    settled = {
+        item.change.was.id: _settlement(item, item.change.now.id, release, curator)
+        for item in affected_by(release, corpus, curator)
+        if item.change.kind in PLAIN_KINDS and item.change.now
+    }
+    _store(corpus, dict(settled))
+    return len(settled)
+
+
+def reopen(corpus: Corpus, concept_id: str) -> None:
+    _store(corpus, {concept_id: None})
+
+
+def _settlement(item: Affected, replacement: str, release: Release, curator: User) -> Settlement:
+    was = item.change.was
+    signed = curator.pseudonym, timezone.now().isoformat(timespec="seconds")
+    if replacement == was.id:
+        return Settlement(was.id, release[was.id].label if was.id in release else "", release.digest, False, *signed)
+    concept = release.resolve(replacement)
+    if concept is None:
+        raise InputError(f"The ontology has no concept with the id “{replacement[:80]}”.")
+    above = item.before.ancestors(was.id) if item.before else ()
+    return Settlement(concept.id, concept.label, release.digest, concept.id in above, *signed)
+
+
+def _store(corpus: Corpus, changes: dict[str, Settlement | None]) -> None:
+    with transaction.atomic():
+        stored = Corpus.objects.select_for_update(no_key=True).get(pk=corpus.pk).settlements
+        earlier = Settlements(stored)
+        touched = {*changes, *(id_ for id_ in stored if not changes.keys().isdisjoint(earlier.chain(id_)))}
+        for concept_id, settlement in changes.items():
+            stored.pop(concept_id, None)
+            if settlement:
+                # After a return to an older release, the replacement may have been settled as this very concept.
+                if Settlements(stored).concept(settlement.concept) == concept_id != settlement.concept:
+                    del stored[settlement.concept]
+                stored[concept_id] = asdict(settlement)
+        corpus.settlements = stored
+        corpus.save(update_fields=["settlements"])
+    ids = _passages_with(corpus, touched)
+    for first in range(0, len(ids), BATCH):
+        refresh(ids[first : first + BATCH])
+
+
+def _passages_with(corpus: Corpus, concept_ids: set[str]) -> list[int]:
+    votes = Annotation.objects.votes().filter(
+        Q(concept__in=concept_ids) | ~Q(other_concepts=[]), reading__corpus=corpus
+    )
+    rows = votes.values_list("passage", "concept", "other_concepts")
+    ids = {passage for passage, concept, others in rows if concept_ids & {concept, *others}}
+    for passage, mentions in Decision.objects.filter(passage__corpus=corpus).values_list("passage", "mentions"):
+        if any(concept_ids.intersection(mention["concepts"]) for mention in mentions):
+            ids.add(passage)
+    return sorted(ids)
