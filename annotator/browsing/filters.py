@@ -1,0 +1,70 @@
+"""The forms that narrow a list."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest
+
+from annotator.models import Flag
+
+QUERY_LIMIT = 200
+LARGEST_NUMBER = 2**31 - 1
+
+
+class FilterForm(forms.Form):
+    """Every field may be left empty. One that is wrong shows its error, and is missing from `wanted`."""
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request.GET, label_suffix="")
+
+    @property
+    def wanted(self) -> dict[str, Any]:
+        self.is_valid()
+        return {name: value for name, value in self.cleaned_data.items() if value not in (None, "", False)}
+
+
+def words_field(label: str, example: str = "") -> forms.CharField:
+    widget = forms.SearchInput({"placeholder": example})
+    return forms.CharField(label=label, max_length=QUERY_LIMIT, required=False, widget=widget)
+
+
+def year_field(label: str) -> forms.IntegerField:
+    return forms.IntegerField(label=label, min_value=1, max_value=9999, required=False)
+
+
+def number_field() -> forms.IntegerField:
+    return forms.IntegerField(min_value=0, max_value=LARGEST_NUMBER, required=False, widget=forms.HiddenInput)
+
+
+class DocumentFilter(FilterForm):
+    q = words_field("Name, title or journal")
+    year = year_field("Year")
+
+
+class DocumentView(FilterForm):
+    line = number_field()
+    suggestions = forms.BooleanField(required=False)
+
+
+class TextFilter(FilterForm):
+    q = words_field("Words", "phthisis, or “scarlet fever” milk")
+    since = year_field("From year")
+    until = year_field("To year")
+    after = number_field()
+
+
+class AnnotationFilter(FilterForm):
+    term = words_field("Term")
+    concept = words_field("Concept", "name or id")
+    flag = forms.ChoiceField(choices=[("", "Any"), *Flag.choices], required=False)
+    mark = forms.ChoiceField(
+        label="Marked",
+        choices=[
+            ("", "Any"),
+            ("unsure", "Unsure"),
+            ("broader", "Broader"),
+            ("no_concept", "No suitable concept"),
+            ("comment", "With a comment"),
+        ],
+        required=False,
+    )
