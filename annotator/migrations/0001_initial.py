@@ -296,6 +296,7 @@ class Migration(migrations.Migration):
                 ('id', models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ('flag_source', models.CharField(choices=[('expert', 'Expert'), ('suggestion', 'Suggestion')], default='expert', max_length=10)),
                 ('comment', models.TextField(blank=True, validators=[django.core.validators.MaxLengthValidator(20000)])),
+                ('entity_type', models.CharField(blank=True, help_text='As an imported file gave it, such as Gene.', max_length=100)),
                 ('origin', models.CharField(choices=[('manual', 'Manual'), ('suggestion', 'Suggestion'), ('hint', 'Hint'), ('repeat', 'Same term elsewhere'), ('import', 'Import')], default='manual', max_length=10)),
                 ('revision', models.PositiveIntegerField(default=1)),
                 ('removed', models.BooleanField(default=False)),

@@ -124,6 +124,7 @@ class Annotation(ExpertSpan):
     )
     flag_source = models.CharField(max_length=10, choices=FlagSource, default=FlagSource.EXPERT)
     comment = models.TextField(blank=True, validators=[MaxLengthValidator(COMMENT_LIMIT)])
+    entity_type = models.CharField(max_length=100, blank=True, help_text="As an imported file gave it, such as Gene.")
     origin = models.CharField(max_length=10, choices=Origin, default=Origin.MANUAL)
     suggestion = models.ForeignKey(
         "Suggestion", null=True, blank=True, on_delete=models.PROTECT, related_name="annotations"

@@ -34,15 +34,21 @@ class CorpusQuerySet(models.QuerySet["Corpus"]):
     def open_to(self, user: User, role: Role = Role.ANNOTATOR) -> CorpusQuerySet:
         return self.filter(pk__in=Membership.objects.of(user, role).values("corpus"))
 
-    @transaction.atomic
-    def obtain(self, name: str, **initial: Any) -> Corpus:
-        """The corpus of this name, to add to. A new one gets the `initial` settings, and the site leads as leads."""
+    def to_add_to(self, name: str, is_sample: bool = False) -> Corpus | None:
+        """The corpus of this name, if there is one. Refuses a name under which no texts can be added."""
         name = name.strip()
         if not name or len(name) > NAME_LIMIT or not name.isprintable():
             raise InputError(f"A corpus needs a name of 1 to {NAME_LIMIT} printable characters.")
-        corpus, created = self.get_or_create(name=name, defaults=initial)
-        if corpus.is_sample and not initial.get("is_sample"):
+        corpus = self.filter(name=name).first()
+        if corpus and corpus.is_sample and not is_sample:
             raise InputError(f"“{name}” is the sample corpus of invented text; choose another name.")
+        return corpus
+
+    @transaction.atomic
+    def obtain(self, name: str, **initial: Any) -> Corpus:
+        """The corpus of this name, to add to. A new one gets the `initial` settings, and the site leads as leads."""
+        self.to_add_to(name, initial.get("is_sample", False))
+        corpus, created = self.get_or_create(name=name.strip(), defaults=initial)
         if created:
             for lead in get_user_model().objects.filter(is_superuser=True):
                 corpus.admit(lead, Role.LEAD)
