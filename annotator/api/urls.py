@@ -1,3 +1,33 @@
-from django.urls import URLPattern
+from django.urls import include, path, re_path
+from drf_spectacular.views import SpectacularJSONAPIView
+from rest_framework.routers import SimpleRouter
 
-urlpatterns: list[URLPattern] = []
+from annotator.api import annotations, concepts, corpora, link, overview, pages, readings, suggestions, texts
+from annotator.api.errors import no_such_route
+
+router = SimpleRouter()
+# A redirect to the slash would turn a POST into a GET.
+router.trailing_slash = "/?"
+router.register("corpora", corpora.Corpora, "corpus")
+router.register("documents", texts.Documents, "document")
+router.register("passages", texts.Passages, "passage")
+router.register("annotations", annotations.Annotations, "annotation")
+router.register("readings", readings.Readings, "reading")
+router.register("gold", readings.Gold, "gold")
+router.register("suggestions", suggestions.Suggestions, "suggestion")
+router.register("concepts", concepts.Concepts, "concept")
+router.register("link", link.Link, "link")
+
+version_1 = [
+    path("", overview.Overview.as_view({"get": "show"}), name="overview"),
+    *router.urls,
+    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("docs/", pages.docs, name="docs"),
+    re_path(r"^(?!(?:schema|docs)$)", no_such_route, name="no_such_route"),
+]
+
+urlpatterns = [
+    path("api/v1/", include((version_1, "api"))),
+    path("tokens/", pages.tokens, name="tokens"),
+    path("tokens/<int:token_id>/revoke/", pages.revoke, name="revoke_token"),
+]

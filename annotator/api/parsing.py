@@ -1,0 +1,55 @@
+"""Reading what a caller sends. A name that we don't know is refused: a misspelt filter must not return everything."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import IO, Any
+
+from rest_framework import parsers, serializers
+from rest_framework.exceptions import ParseError
+
+LARGEST_ID = 2**63 - 1
+LARGEST_COUNT = 2**31 - 1
+
+
+class JSONParser(parsers.JSONParser):
+    """JSON is UTF-8; Windows tools put a byte order mark before it."""
+
+    def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
+        try:
+            parsed = super().parse(stream, media_type, {"encoding": "utf-8-sig"})
+            json.dumps(parsed, ensure_ascii=False).encode()
+        except RecursionError:
+            raise ParseError("The JSON is nested too deeply.") from None
+        except UnicodeEncodeError:
+            raise ParseError("The JSON holds half a surrogate pair, which is not text.") from None
+        return parsed
+
+
+def refuse_unknown(sent: Iterable[str], known: Iterable[str]) -> None:
+    names = list(known)
+    if unknown := [name for name in sent if name not in names]:
+        message = f"Not known here; choose from {', '.join(names)}." if names else "Not known here."
+        raise serializers.ValidationError({name[:80]: [message] for name in unknown})
+
+
+class Strict(serializers.Serializer):
+    """The base of all that a caller sends."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, Mapping):
+            refuse_unknown(data, self.fields)
+        return super().to_internal_value(data)
+
+    @classmethod
+    def read(cls, data: Any) -> dict[str, Any]:
+        serializer = cls(data=data)
+        serializer.is_valid(raise_exception=True)
+        return serializer.validated_data
+
+
+def id_field(**options: Any) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=1, max_value=LARGEST_ID, **options)
+
+
+def count_field(**options: Any) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=0, max_value=LARGEST_COUNT, **options)

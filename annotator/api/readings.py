@@ -1,0 +1,85 @@
+"""Readings, and the gold that follows from them."""
+
+from typing import Any
+
+from django.db.models import F, QuerySet
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.api.parsing import Strict, id_field
+from annotator.api.resource import Listed, Listing
+from annotator.api.spans import SPAN_FIELDS, ConceptField, PassageFilters, SpanFilters
+from annotator.models import GoldMention, Reading
+
+
+class ReadingSerializer(serializers.ModelSerializer):
+    annotator = serializers.CharField(help_text="A user name.")
+    is_assisted = serializers.BooleanField()
+
+    class Meta:
+        model = Reading
+        fields = [
+            *("id", "corpus", "passage", "annotator", "status", "skip_reason", "guideline_version", "is_assisted"),
+            *("saw_suggestions", "saw_hints", "saw_others", "started_at", "updated_at", "finished_at"),
+        ]
+
+
+class ReadingFilters(PassageFilters):
+    annotator = serializers.CharField(source="user__username", required=False, max_length=150)
+    status = serializers.ChoiceField(Reading.Status.choices, required=False)
+    updated_since = serializers.DateTimeField(source="updated_at__gte", required=False)
+
+
+class ReadingChange(Strict):
+    passage = id_field()
+    status = serializers.ChoiceField(Reading.Status.choices)
+    skip_reason = serializers.ChoiceField(Reading.SkipReason.choices, required=False, allow_blank=True)
+
+
+@extend_schema_view(
+    list=extend_schema(
+        description="List readings\n\nYour own; for a curator, everyone's on passages that are not in their queue."
+    ),
+    retrieve=extend_schema(description="Get a reading"),
+)
+class Readings(Listed):
+    queryset = Reading.objects.none()
+    serializer_class = ReadingSerializer
+    filters = ReadingFilters
+
+    def visible(self) -> QuerySet[Any]:
+        return Reading.objects.visible_to(self.user).annotate(annotator=F("user__username"))
+
+    @extend_schema(request=ReadingChange, responses={200: ReadingSerializer})
+    def create(self, request: Request) -> Response:
+        """Begin, finish, skip or reopen your reading of a passage
+
+        Only a finished reading counts for gold and for scores. Doing the same twice changes nothing.
+        """
+        sent = ReadingChange.read(request.data)
+        reading = Reading.objects.set_status(self.user, self.passage(sent.pop("passage")), **sent)
+        return Response(ReadingSerializer(self.visible().get(pk=reading.pk)).data)
+
+
+class GoldMentionSerializer(serializers.ModelSerializer):
+    concept = ConceptField()
+    other_concepts = serializers.ListField(child=serializers.CharField(), help_text="Also acceptable.")
+
+    class Meta:
+        model = GoldMention
+        fields = [*SPAN_FIELDS, "other_concepts", "unsure", "release", "experts", "settled", "own_dispute"]
+
+
+@extend_schema_view(list=extend_schema(description="List gold mentions (curators)"))
+class Gold(Listing):
+    """A gold mention has no id: a passage's gold is worked out anew whenever a vote changes."""
+
+    queryset = GoldMention.objects.none()
+    serializer_class = GoldMentionSerializer
+    filters = SpanFilters
+    ordering = ("passage_id", "start", "id")
+
+    def visible(self) -> QuerySet[Any]:
+        return GoldMention.objects.visible_to(self.user).filter(passage__is_excluded=False)

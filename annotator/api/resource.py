@@ -1,0 +1,70 @@
+"""What the API's routes share."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils.cache import add_never_cache_headers
+from rest_framework import mixins, viewsets
+from rest_framework.exceptions import ValidationError
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.access import signed_in
+from annotator.api.parsing import Strict
+from annotator.models import Passage, User
+
+
+class Filters(Strict):
+    """A list's query parameters. Each field's `source` is the lookup that it fills."""
+
+    def narrow(self, queryset: Any, user: User) -> Any:
+        return queryset.filter(**self.validated_data)
+
+
+class Resource(viewsets.GenericViewSet):
+    """`visible` is all that the caller may see, and is the only way to a row."""
+
+    lookup_value_regex = r"[0-9]{1,18}"
+    ordering: ClassVar[tuple[str, ...]] = ("id",)
+
+    @property
+    def user(self) -> User:
+        return signed_in(self.request)
+
+    def visible(self) -> QuerySet[Any]:
+        raise NotImplementedError
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return self.visible()
+
+    def passage(self, passage_id: int) -> Passage:
+        return get_object_or_404(Passage.objects.open_to(self.user).select_related("corpus"), pk=passage_id)
+
+    def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:
+        add_never_cache_headers(response)
+        return super().finalize_response(request, response, *args, **kwargs)
+
+
+class Listing(mixins.ListModelMixin, Resource):
+    filters: ClassVar[type[Filters]]
+
+    def filter_queryset(self, queryset: Any) -> Any:
+        if self.action != "list":
+            return queryset
+        filters = self.filters(data=query_of(self.request, but=("cursor", "limit")))
+        filters.is_valid(raise_exception=True)
+        return filters.narrow(queryset, self.user)
+
+
+class Listed(mixins.RetrieveModelMixin, Listing):
+    """A list whose rows can also be fetched by id."""
+
+
+def query_of(request: Request, but: tuple[str, ...] = ()) -> Mapping[str, str]:
+    """The query as plain data, so that a parameter left out is not read as a box left unticked."""
+    repeated = {name: ["Give this once."] for name, values in request.query_params.lists() if len(values) > 1}
+    if repeated:
+        raise ValidationError(repeated)
+    return {name: value for name, value in request.query_params.dict().items() if name not in but}

@@ -1,0 +1,162 @@
+"""Documents and passages."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import serializers, status
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.access import corpus_for
+from annotator.api.errors import ErrorSerializer
+from annotator.api.parsing import Strict, count_field, id_field
+from annotator.api.resource import Filters, Listed, query_of
+from annotator.api.suggestions import AssistanceSerializer
+from annotator.assistance import assist
+from annotator.formats.records import DocumentRecord, PassageRecord
+from annotator.formats.texts.details import details_of
+from annotator.formats.texts.limits import PASSAGE_CHARACTERS
+from annotator.formats.texts.names import NAME_LIMIT, details_in, document_name
+from annotator.models import Document, Passage, Role, User
+from annotator.texts.storing import store_document
+
+DETAILS = ("title", "date", "journal", "pmc_id", "source")
+
+
+class DocumentSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Document
+        fields = ["id", "corpus", "name", *DETAILS, "year"]
+        validators: list[Any] = []
+
+
+class DocumentFilters(Filters):
+    corpus = id_field(required=False)
+    name = serializers.CharField(required=False, max_length=NAME_LIMIT)
+    journal = serializers.CharField(required=False, max_length=NAME_LIMIT)
+    year_from = count_field(source="year__gte", required=False)
+    year_to = count_field(source="year__lte", required=False)
+
+
+class NewDocument(Strict):
+    corpus = id_field()
+    name = serializers.CharField(max_length=NAME_LIMIT)
+    title = serializers.CharField(required=False, allow_blank=True)
+    date = serializers.CharField(required=False, allow_blank=True, max_length=60, help_text="1929, or 1929-03-16.")
+    journal = serializers.CharField(required=False, allow_blank=True, max_length=NAME_LIMIT)
+    pmc_id = serializers.CharField(required=False, allow_blank=True, max_length=20)
+    source = serializers.CharField(required=False, allow_blank=True)  # type: ignore[assignment]
+    passages = serializers.ListField(
+        child=serializers.CharField(max_length=PASSAGE_CHARACTERS, trim_whitespace=False, allow_blank=True),
+        allow_empty=False,
+        max_length=10_000,
+        help_text="A text for each line, from 1, kept exactly as sent. A blank one only takes up its line.",
+    )
+
+    def validate_passages(self, texts: list[str]) -> tuple[PassageRecord, ...]:
+        passages, offset = [], 0
+        for line, text in enumerate(texts, 1):
+            if text.strip():
+                passages.append(PassageRecord(line, text, offset))
+            offset += len(text) + 1
+        if not passages:
+            raise serializers.ValidationError("They are all blank.")
+        return tuple(passages)
+
+
+@extend_schema_view(
+    list=extend_schema(description="List documents"), retrieve=extend_schema(description="Get a document")
+)
+class Documents(Listed):
+    queryset = Document.objects.none()
+    serializer_class = DocumentSerializer
+    filters = DocumentFilters
+
+    def visible(self) -> QuerySet[Any]:
+        return Document.objects.open_to(self.user)
+
+    @extend_schema(
+        request=NewDocument, responses={200: DocumentSerializer, 201: DocumentSerializer, 409: ErrorSerializer}
+    )
+    def create(self, request: Request) -> Response:
+        """Add a document (leads)
+
+        Sending it again adds only the lines that are new. Another text under a known name changes nothing (409).
+        """
+        sent = NewDocument.read(request.data)
+        corpus, name = corpus_for(request, sent["corpus"], Role.LEAD), document_name(sent["name"])
+        details = details_in(name) | details_of({key.replace("_", ""): sent.get(key) for key in DETAILS}, "")
+        record = DocumentRecord(name, sent["passages"], **details)
+        known = dict(corpus.passages.visible().filter(document__name=name).values_list("line", "text"))
+        # Stricter than an import, which forgives spacing: the caller counts offsets in the text that they sent.
+        if changed := [p.line for p in record.passages if known.get(p.line, p.text) != p.text]:
+            detail = f"Line {changed[0]} of {name} is stored with another text, which never changes; use a new name."
+            return Response({"detail": detail}, status.HTTP_409_CONFLICT)
+        stored = store_document(corpus, record)
+        if stored.comparison.withheld:
+            detail = f"{name} is stored with these passages on other lines; use a new name."
+            return Response({"detail": detail}, status.HTTP_409_CONFLICT)
+        return Response(DocumentSerializer(stored.document).data, 200 if known else status.HTTP_201_CREATED)
+
+
+class PassageSerializer(serializers.ModelSerializer):
+    number = serializers.IntegerField(help_text="Its place in the corpus, from 1.")
+    box = serializers.ListField(
+        child=serializers.FloatField(), allow_null=True, help_text="Left, top, right, bottom, as shares of the page."
+    )
+    is_unassisted = serializers.BooleanField(help_text="Everyone reads it without help.")
+    standing = serializers.ChoiceField(
+        Passage.Standing.choices,
+        source="known_standing",
+        allow_null=True,
+        help_text="Null unless you may see everyone's labels here.",
+    )
+
+    class Meta:
+        model = Passage
+        fields = [
+            *("id", "corpus", "document", "number", "line", "offset", "page", "box", "text"),
+            *("is_unassisted", "is_excluded", "standing"),
+        ]
+        validators: list[Any] = []
+
+
+class PassageFilters(Filters):
+    corpus = id_field(required=False)
+    document = id_field(required=False)
+    number = count_field(required=False)
+    contains = serializers.CharField(source="text__icontains", required=False, max_length=200)
+    standing = serializers.ChoiceField(Passage.Standing.choices, source="known_standing", required=False)
+
+
+def passages_for(user: User) -> QuerySet[Any]:
+    """Whether the readers agreed says something of their labels, so the standing is shown only with those."""
+    curated = Q(Exists(Passage.objects.filter(pk=OuterRef("pk")).curated_by(user)))
+    passages = Passage.objects.open_to(user).prefetch_related("corpus")
+    return passages.annotate(known_standing=Case(When(curated, then="standing")))
+
+
+@extend_schema_view(
+    list=extend_schema(description="List passages"), retrieve=extend_schema(description="Get a passage")
+)
+class Passages(Listed):
+    queryset = Passage.objects.none()
+    serializer_class = PassageSerializer
+    filters = PassageFilters
+
+    def visible(self) -> QuerySet[Any]:
+        return passages_for(self.user)
+
+    @extend_schema(responses=AssistanceSerializer)
+    @action(detail=True)
+    def assistance(self, request: Request, pk: str) -> Response:
+        """Get the help that the annotation page would show
+
+        Suggestions, hints and others' unlabelled spans, as far as the corpus allows them. Whatever is returned
+        is recorded, and makes your reading of the passage an assisted one.
+        """
+        Strict.read(query_of(request))
+        return Response(AssistanceSerializer(asdict(assist(self.user, self.get_object(), proposals=True))).data)
