@@ -31,7 +31,9 @@ def new_folder(folder: Path) -> Iterator[Path]:
     with _workshop(folder) as workshop:
         yield workshop
         earlier = _manifest(folder)
-        new = {(path.relative_to(workshop).as_posix(), _checksum(path)) for path in workshop.rglob("*") if path.is_file()}
+        new = {
+            (path.relative_to(workshop).as_posix(), _checksum(path)) for path in workshop.rglob("*") if path.is_file()
+        }
         known = earlier | new
         for name, _ in new:
             if (folder / name).exists() and not _is_unchanged(folder, name, known):

@@ -1,25 +1,28 @@
 """From the database to records, a batch of passages at a time."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 
 from annotator.formats.annotations import records
-from annotator.formats.annotations.records import AnnotatedPassage, Header, values_of
+from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails, Header, values_of
 from annotator.formats.annotations.tally import Tally
 from annotator.models import (
     Annotation,
     Coverage,
     Decision,
     Document,
+    Exposure,
+    Help,
     OntologyRelease,
     Passage,
     Reading,
     Rejection,
     Revision,
+    Role,
     Run,
     Suggestion,
     User,
@@ -33,19 +36,26 @@ GOLD = (*SPAN, "other_concepts", "release", "unsure", "experts", "settled", "own
 Row = dict[str, Any]
 
 
-def header_of(documents: DocumentQuerySet) -> Header:
+def header_of(documents: DocumentQuerySet, viewer: User | None) -> Header:
     corpora = list(documents.corpora())
+    curated = documents.corpora().open_to(viewer, Role.CURATOR) if viewer else corpora
     runs = [
         records.RunRecord(
             **values_of(run, records.RunRecord, "is_chosen", "learned_from"),
             is_chosen=any(corpus.shown_run_id == run.pk for corpus in corpora),
             learned_from=tuple(run.learned_from.order_by("pk").values_list("name", flat=True)),
         )
-        for run in Run.objects.filter(corpus__in=corpora).order_by("pk")
+        for run in Run.objects.filter(corpus__in=curated).order_by("pk")
     ]
     releases = OntologyRelease.objects.order_by("pk")
     return Header(
-        corpora=tuple(records.CorpusRecord(**values_of(corpus, records.CorpusRecord)) for corpus in corpora),
+        corpora=tuple(
+            records.CorpusRecord(
+                **values_of(corpus, records.CorpusRecord, "earlier_guidelines"),
+                earlier_guidelines=dict(corpus.earlier_guidelines.values_list("version", "text")),
+            )
+            for corpus in corpora
+        ),
         releases=tuple(records.ReleaseRecord(**values_of(release, records.ReleaseRecord)) for release in releases),
         runs=tuple(runs),
     )
@@ -53,19 +63,26 @@ def header_of(documents: DocumentQuerySet) -> Header:
 
 @dataclass(frozen=True, slots=True)
 class Gatherer:
+    """With a `viewer`, a passage that they don't curate comes with their own reading and nothing else."""
+
     runs: Collection[int]  # those whose suggestions are wanted
     comments: bool
     history: bool  # with removed annotations, rejections and the linker's trail
+    viewer: User | None
     tally: Tally
 
-    def passages(self, documents: DocumentQuerySet, passages: PassageQuerySet) -> Iterator[AnnotatedPassage]:
-        """Those of `passages` that are in `documents`, by document and line."""
-        for sources, batch in _batches(documents, passages):
+    def passages(
+        self, documents: DocumentQuerySet, passages: PassageQuerySet, is_wanted: Callable[[str], bool]
+    ) -> Iterator[AnnotatedPassage]:
+        """Those of `passages` that are in `documents` and whose document's name is wanted, by document and line."""
+        for batch in _batches(documents, passages, is_wanted):
+            sources = Document.objects.select_related("corpus").in_bulk({passage.document_id for passage in batch})
+            details = {pk: DocumentDetails(**values_of(source, DocumentDetails)) for pk, source in sources.items()}
             ids = [passage.pk for passage in batch]
-            details = {pk: records.DocumentDetails(**values_of(d, records.DocumentDetails)) for pk, d in sources.items()}
-            suggestions, places = self._suggestions(ids)
-            readings, decisions = self._readings(ids, places), self._decisions(batch)
-            gold = _gold(ids)
+            curated = self._curated(ids)
+            suggestions, places = self._suggestions(curated)
+            readings, gold = self._readings(ids, places), _gold(curated)
+            decisions = self._decisions(curated, {passage.pk: passage.text for passage in batch})
             for passage in batch:
                 yield AnnotatedPassage(
                     **{name: getattr(passage, name) for name in ("line", "text", "offset", "page", "box", "rank")},
@@ -78,6 +95,11 @@ class Gatherer:
                     gold=gold.get(passage.pk),
                     suggestions=suggestions[passage.pk],
                 )
+
+    def _curated(self, ids: list[int]) -> list[int]:
+        if self.viewer is None:
+            return ids
+        return list(Passage.objects.filter(pk__in=ids).curated_by(self.viewer).values_list("pk", flat=True))
 
     def _suggestions(self, ids: Sequence[int]) -> tuple[dict[int, Any], dict[int, tuple[int, int]]]:
         """Each passage's suggestions by run, and each suggestion's place among them."""
@@ -93,13 +115,19 @@ class Gatherer:
                 if (siblings := found[row["passage"]].get(row["run"])) is not None:
                     places[row["pk"]] = row["run"], len(siblings)
                     siblings.append(_with_concepts(row))
+        if self.viewer:
+            shown = [passage for passage, runs in found.items() if any(runs.values())]
+            Exposure.objects.note(self.viewer, shown, [Help.SUGGESTIONS])
         return found, places
 
-    def _readings(self, ids: Sequence[int], places: dict[int, tuple[int, int]]) -> dict[int, list[records.ReadingRecord]]:
+    def _readings(
+        self, ids: Sequence[int], places: dict[int, tuple[int, int]]
+    ) -> dict[int, list[records.ReadingRecord]]:
         found = defaultdict(list)
-        rows = Reading.objects.filter(passage__in=ids).select_related("user").annotate(invented=F("corpus__is_sample"))
-        if readings := list(rows.order_by("pk")):
-            votes, rejections = self._votes(ids, places), self._rejections(ids)
+        visible = (Reading.objects.visible_to(self.viewer) if self.viewer else Reading.objects).filter(passage__in=ids)
+        readings = list(visible.select_related("user").annotate(invented=F("corpus__is_sample")).order_by("pk"))
+        votes = self._votes([reading.pk for reading in readings], places)
+        rejections = self._rejections({reading.passage_id for reading in readings})
         for reading in readings:
             if reading.user.is_sample and not reading.invented:
                 self.tally.left_out["readings by the sample corpus's model-labelled readers"] += 1
@@ -113,31 +141,31 @@ class Gatherer:
             found[reading.passage_id].append(record)
         return found
 
-    def _votes(self, ids: Sequence[int], places: dict[int, tuple[int, int]]) -> dict[int, list[records.Vote]]:
+    def _votes(self, readings: Sequence[int], places: dict[int, tuple[int, int]]) -> dict[int, list[records.Vote]]:
         history = defaultdict(list)
         if self.history:
-            earlier = Revision.objects.filter(annotation__passage__in=ids, number__lt=F("annotation__revision"))
+            earlier = Revision.objects.filter(annotation__reading__in=readings, number__lt=F("annotation__revision"))
             for annotation, state, at in earlier.values_list("annotation", "state", "at"):
                 comment = state.get("comment", "") if self.comments else ""
                 history[annotation].append(_with_concepts(state) | {"at": at, "comment": comment})
         found = defaultdict(list)
-        for row in Annotation.objects.filter(passage__in=ids).order_by("start", "end", "concept", "pk").values():
+        for row in Annotation.objects.filter(reading__in=readings).order_by("start", "end", "concept", "pk").values():
             if self.history or not row["removed"]:
-                more = {"suggestion": places.get(row["suggestion_id"]), "history": history[row["id"]]}
+                more: Row = {"suggestion": places.get(row["suggestion_id"]), "history": history[row["id"]]}
+                more["type"] = row["entity_type"]
                 vote = _with_concepts(row) | more | {"comment": self._comment(row["comment"])}
                 found[row["reading_id"]].append(records.Vote(**vote))
         return found
 
-    def _rejections(self, ids: Sequence[int]) -> dict[tuple[int, int], list[records.RejectionRecord]]:
+    def _rejections(self, ids: Collection[int]) -> dict[tuple[int, int], list[records.RejectionRecord]]:
         found = defaultdict(list)
         for row in Rejection.objects.filter(passage__in=ids).order_by("pk").values() if self.history else ():
             found[row["passage_id"], row["user_id"]].append(records.RejectionRecord(**row))
         return found
 
-    def _decisions(self, batch: Sequence[Passage]) -> dict[int, list[records.DecisionRecord]]:
-        texts = {passage.pk: passage.text for passage in batch}
+    def _decisions(self, ids: Sequence[int], texts: dict[int, str]) -> dict[int, list[records.DecisionRecord]]:
         found = defaultdict(list)
-        for decision in Decision.objects.filter(passage__in=texts).select_related("curator"):
+        for decision in Decision.objects.filter(passage__in=ids).select_related("curator"):
             text = texts[decision.passage_id]
             record = records.DecisionRecord(
                 **values_of(decision, records.DecisionRecord, "curator", "entities", "comment"),
@@ -161,16 +189,16 @@ def person_of(user: User) -> records.Person:
 
 
 def _batches(
-    documents: DocumentQuerySet, passages: PassageQuerySet
-) -> Iterator[tuple[dict[int, Document], list[Passage]]]:
+    documents: DocumentQuerySet, passages: PassageQuerySet, is_wanted: Callable[[str], bool]
+) -> Iterator[list[Passage]]:
     """Each query seeks to where the last one ended, so none is slower for coming late, and no cursor stays open."""
     last = 0
-    while chunk := list(documents.filter(pk__gt=last).select_related("corpus").order_by("pk")[:BATCH]):
-        sources = {document.pk: document for document in chunk}
-        batch = list(passages.filter(document__in=sources).order_by("document", "line")[:BATCH])
-        last = batch[-1].document_id if len(batch) == BATCH else chunk[-1].pk
+    while chunk := list(documents.filter(pk__gt=last).order_by("pk").values_list("pk", "name")[:BATCH]):
+        wanted = [pk for pk, name in chunk if is_wanted(name)]
+        batch = list(passages.filter(document__in=wanted).order_by("document", "line")[:BATCH])
+        last = batch[-1].document_id if len(batch) == BATCH else chunk[-1][0]
         while batch:
-            yield {passage.document_id: sources[passage.document_id] for passage in batch}, batch
+            yield batch
             rest = passages.filter(document=last, line__gt=batch[-1].line).order_by("line")
             batch = list(rest[:BATCH]) if len(batch) == BATCH else []
 
@@ -178,7 +206,6 @@ def _batches(
 def _gold(ids: Sequence[int]) -> dict[int, Any]:
     # One query, so that a passage which is reopened meanwhile can't look like gold with nothing in it.
     rows: QuerySet[Any, Any] = Passage.objects.filter(pk__in=ids).gold()
-    rows = rows.exclude(Q(corpus__is_sample=False), readings__user__is_sample=True)
     columns = [f"gold_mentions__{name}" for name in GOLD]
     found: dict[int, list[Row]] = {}
     for passage, *values in rows.order_by(*columns[:4]).values_list("pk", *columns):

@@ -28,7 +28,7 @@ def schema_of(configuration: str) -> Any:
 
     def entities(**more: Any) -> Any:
         span = {"start": whole, "end": whole, "text": text, "concept": text, "concepts": pa.list_(text)}
-        marks = {"flag": text, "broader": mark, "unsure": mark, "typo": text, "comment": text}
+        marks = {"flag": text, "broader": mark, "unsure": mark, "typo": text, "comment": text, "type": text}
         return pa.list_(pa.struct({**span, "label": text, "release": text, **marks, **more}))
 
     person = {"expertise": text, "model_labelled": mark}

@@ -1,5 +1,6 @@
 """Annotated passages as every format gives and takes them. Dumped as JSON, they are the `jsonl` format itself."""
 
+import re
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 from uuid import UUID
@@ -13,6 +14,8 @@ Digest = Annotated[str, Field(max_length=64)]
 ConceptId = Annotated[str, Field(min_length=1, max_length=200)]
 Moment = Annotated[datetime, AfterValidator(lambda moment: moment if moment.tzinfo else moment.replace(tzinfo=UTC))]
 Flag = Literal["none", "historical", "obsolete"]
+
+NAME_AND_LINE = re.compile(r"(.+)_line_([0-9]{1,10})")  # as in the paper's files
 
 
 class Record(BaseModel):
@@ -32,15 +35,25 @@ class Entity(Record):
     broader: bool = False
     unsure: bool = False
     typo: Annotated[str, Field(max_length=1000)] = ""
-    comment: str = ""
+    comment: Annotated[str, Field(max_length=20_000)] = ""
+    type: Annotated[str, Field(max_length=100)] = ""  # as an imported file gave it, such as Gene
 
     @property
     def concept(self) -> str:
         return self.concepts[0] if self.concepts else ""
 
     @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
+    @property
     def key(self) -> tuple[int, int, frozenset[str]]:
         return self.start, self.end, frozenset(self.concepts)
+
+    def agrees_with(self, other: "Entity") -> bool:
+        """The same span, and a concept in common or none at all."""
+        shared = set(self.concepts) & set(other.concepts)
+        return self.span == other.span and (bool(shared) or self.concepts == other.concepts)
 
 
 class EarlierState(Entity):
@@ -53,7 +66,6 @@ class EarlierState(Entity):
 
 class Vote(Entity):
     id: UUID | None = None
-    comment: Annotated[str, Field(max_length=20_000)] = ""
     flag_source: Literal["expert", "suggestion"] = "expert"
     origin: Literal["manual", "suggestion", "hint", "repeat", "import"] = "import"
     suggestion: tuple[int, Count] | None = None  # a run, and a place among its suggestions for this passage
@@ -69,12 +81,26 @@ class GoldEntity(Entity):
     own_dispute: bool = False
 
 
+class RunnerUp(Record):
+    concept: str
+    label: str = ""
+    score: float = 0
+    reason: str = ""
+    flag: Flag = "none"
+
+
+class Step(Record, extra="allow"):
+    """One step of the way to a suggestion."""
+
+    stage: str
+
+
 class Prediction(Entity):
     confidence: Share = 1.0
     reason: str = ""
     decided_by: Annotated[str, Field(max_length=10)] = "external"
-    runners_up: tuple[dict[str, Any], ...] = ()
-    trail: tuple[dict[str, Any], ...] = ()
+    runners_up: tuple[RunnerUp, ...] = ()
+    trail: tuple[Step, ...] = ()
 
 
 class Person(Record):
@@ -156,6 +182,11 @@ class AnnotatedPassage(Record):
         return f"{self.document.name}_line_{self.line}"
 
     @property
+    def name(self) -> str:
+        """What it goes by where it stands as a text of its own. A first line takes its document's name."""
+        return self.document.name if self.line == 1 and not NAME_AND_LINE.fullmatch(self.document.name) else self.id
+
+    @property
     def document_key(self) -> tuple[str, str]:
         return self.corpus, self.document.name
 
@@ -172,6 +203,10 @@ class CorpusRecord(Record):
     others_spans: Literal["hidden", "unlabelled"] = "unlabelled"
     suggestions: Literal["on", "on_request", "never"] = "on"
     unassisted_share: Share = 0.2
+    sample_size: Count | None = None
+    sample_seed: Count = 1
+    historical_first: bool = False
+    earlier_guidelines: dict[Count, str] = {}  # by version
 
 
 class RunRecord(Record):

@@ -1,7 +1,11 @@
 """What a conversion did, and what it could not carry over."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+
+from annotator.formats.annotations.records import AnnotatedPassage
+
+EXAMPLES = 5
 
 
 @dataclass(slots=True)
@@ -11,29 +15,42 @@ class Tally:
     done: Counter[str] = field(default_factory=Counter)
     changed: Counter[str] = field(default_factory=Counter)
     left_out: Counter[str] = field(default_factory=Counter)
+    kept: Counter[str] = field(default_factory=Counter)  # as they are, though something is amiss with them
+    examples: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     notes: list[str] = field(default_factory=list)
 
-    def note(self, sentence: str) -> None:
-        if sentence not in self.notes:
-            self.notes.append(sentence)
+    def count(self, passage: AnnotatedPassage) -> None:
+        """Count a passage that is written."""
+        self.done["passages"] += 1
+        if passage.entities is not None:
+            self.done["annotations"] += len(passage.entities)
+            return
+        self.done["readings"] += len(passage.readings)
+        self.done["annotations"] += sum(len(reading.current) for reading in passage.readings)
+        if passage.suggestions:
+            self.done["suggestions"] += sum(map(len, passage.suggestions.values()))
 
-    def add(self, other: "Tally") -> None:
-        self.done.update(other.done)
-        self.changed.update(other.changed)
-        self.left_out.update(other.left_out)
-        for sentence in other.notes:
-            self.note(sentence)
+    def keep(self, what: str, example: str) -> None:
+        self.kept[what] += 1
+        if len(self.examples[what]) < EXAMPLES and example not in self.examples[what]:
+            self.examples[what].append(example)
+
+    def note(self, sentence: str) -> None:
+        if sentence.strip() not in self.notes:
+            self.notes.append(sentence.strip())
 
     def lines(self) -> list[str]:
-        lines = _listed(self.done)
-        for heading, counts in (("Changed to fit:", +self.changed), ("Left out:", +self.left_out)):
-            lines += [heading, *_listed(counts)] if counts else []
+        lines = self._listed(self.done)
+        for heading, counts in (("Kept:", self.kept), ("Changed to fit:", self.changed), ("Left out:", self.left_out)):
+            lines += [heading, *self._listed(+counts)] if +counts else []
         return lines + self.notes
 
     def as_json(self) -> dict[str, object]:
-        counts = {"counts": self.done, "changed": +self.changed, "left_out": +self.left_out}
+        counts = {"counts": self.done, "kept": self.kept, "changed": +self.changed, "left_out": +self.left_out}
         return {name: dict(values) for name, values in counts.items()} | {"notes": self.notes}
 
-
-def _listed(counts: Counter[str]) -> list[str]:
-    return [f"  {what}: {count:,}" for what, count in counts.items()]
+    def _listed(self, counts: Counter[str]) -> list[str]:
+        return [
+            f"  {what}: {count:,}" + (f" (such as {', '.join(self.examples[what])})" if what in self.examples else "")
+            for what, count in counts.items()
+        ]

@@ -1,0 +1,56 @@
+import json
+from argparse import ArgumentParser, BooleanOptionalAction
+from pathlib import Path
+from typing import Any
+
+from annotator.datasets.exporting import ExportOptions, export
+from annotator.datasets.publishing import check_licence, push
+from annotator.formats.annotations.catalogue import FORMATS
+from annotator.management.base import NosographCommand, positive
+from annotator.models import Document
+from ontology.errors import InputError
+
+
+class Command(NosographCommand):
+    help = "Write annotations as a dataset, by default in the Hugging Face layout."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("selector", nargs="?", metavar="SELECTOR", help="a corpus, or the start of document names (default: all)")
+        add("--out", type=Path, metavar="PATH", help="a folder or a file (default: dataset, with the format's ending)")
+        add("--format", type=str.lower, choices=FORMATS, default="hf", metavar="F", help=", ".join(FORMATS))
+        add("--annotator", default="", metavar="NAME", help="only this person's work")
+        add("--run", type=positive, metavar="N", help="only this run's suggestions")
+        add("--comments", action=BooleanOptionalAction, help="experts' comments (default: only in jsonl and brat)")
+        add("--splits", default="", metavar="80/10/10", help="train, validation and test, by whole documents")
+        add("--dataset-version", default="", metavar="V", help="for the card (default: a checksum of the data)")
+        add("--licence", "--license", default="", metavar="NAME", help="in place of the corpus's licence")
+        add("--push", metavar="REPO", help="then upload it to the Hugging Face Hub, as a private dataset")
+        add("--public", action="store_true", help="with --push: anyone may read it")
+        add("--json", action="store_true", help="print the summary as JSON")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        documents = Document.objects.selected(options["selector"])
+        form, out = options["format"], options["out"]
+        if options["push"] and form != "hf":
+            raise InputError("--push uploads the format hf only.")
+        if options["push"]:
+            check_licence(documents, options["licence"])
+        if form == "bioc" and out and out.suffix.lower() == ".json":
+            form = "bioc-json"
+        given = {name: options[name] for name in ("annotator", "run", "comments", "splits", "licence")}
+        chosen = ExportOptions(form, version=options["dataset_version"], **given)
+        done = export(documents, Path(out).expanduser() if out else _usual_path(chosen), chosen, None, self.progress)
+        if options["push"]:
+            done.tally.note(f"Uploaded to {push(done.path, options['push'], options['public'])}")
+        if options["json"]:
+            self.stdout.write(json.dumps({"path": str(done.path), "format": form, **done.tally.as_json()}))
+        else:
+            self.stdout.write("\n".join([f"Wrote {done.path} ({FORMATS[form].title}):", *done.tally.lines()]))
+
+
+def _usual_path(options: ExportOptions) -> Path:
+    suffix = FORMATS[options.format].suffix
+    if options.format == "hf":
+        return Path("dataset")
+    return Path(f"dataset{suffix}" if suffix and not options.splits else f"dataset-{options.format}")
