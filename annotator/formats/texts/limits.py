@@ -6,7 +6,8 @@ from ontology.errors import InputError
 
 MB = 1_000_000
 FILE_BYTES = 100 * MB  # of a file that is read whole
-STREAMED_BYTES = 4_000 * MB  # of JSON Lines and CSV
+STREAMED = (".jsonl", ".ndjson", ".csv", ".tsv")
+STREAMED_BYTES = 4_000 * MB
 PDF_BYTES = 1_000 * MB
 UNPACKED_BYTES = 4_000 * MB  # of a zip
 WORKBOOK_UNPACKED_BYTES = 500 * MB
@@ -17,9 +18,20 @@ DOCUMENT_LINES = 1_000_000
 DOCUMENT_PASSAGES = 250_000
 
 
+def for_suffix(suffix: str) -> int:
+    return PDF_BYTES if suffix == ".pdf" else STREAMED_BYTES if suffix in STREAMED else FILE_BYTES
+
+
 def check_size(path: Path, name: str, limit: int) -> None:
-    if (size := path.stat().st_size) > limit:
-        raise InputError(f"{name} has {size / MB:,.0f} MB and the limit is {limit // MB:,} MB; split it.")
+    try:
+        check_bytes(path.stat().st_size, name, limit)
+    except OSError as error:
+        raise InputError(f"{name} can't be read: {error.strerror}.") from error
+
+
+def check_bytes(size: int, name: str, limit: int) -> None:
+    if size > limit:
+        raise InputError(f"{name} has {-(-size // MB):,} MB and the limit is {limit // MB:,} MB; split it.")
 
 
 def check_count(name: str, count: int, limit: int, things: str) -> None:

@@ -3,9 +3,11 @@
 import datetime
 import hashlib
 import re
+import unicodedata
 
 NAME_LIMIT = 255
 SUFFIX = re.compile(r"\.(txt|text|md|mmd|markdown|xml|alto|hocr|html?|xhtml|pdf|jsonl?|ndjson|csv|tsv|xlsx)$", re.I)
+OCR_TAG = re.compile(r"(_det|\.(alto|page|hocr|pdf|txt))$")  # as in x_det.mmd and x.alto.xml, both made from x.pdf
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # As in BMJ_1929_03_16_vol001_nr3558_art004_pmc2450108.txt
 DATED = re.compile(
@@ -21,7 +23,7 @@ def storable(text: str) -> str:
 
 
 def document_name(name: str) -> str:
-    name = SUFFIX.sub(lambda suffix: suffix[0].lower(), " ".join(storable(name).split()))
+    name = SUFFIX.sub(lambda suffix: suffix[0].lower(), " ".join(unicodedata.normalize("NFC", storable(name)).split()))
     if len(name) > NAME_LIMIT:
         return f"{name[: NAME_LIMIT - 9]}…{hashlib.sha256(name.encode()).hexdigest()[:8]}"
     return name
@@ -29,7 +31,7 @@ def document_name(name: str) -> str:
 
 def stem(name: str) -> str:
     """What a text, its scan and its row in a table have in common."""
-    return SUFFIX.sub("", document_name(name)).casefold()
+    return OCR_TAG.sub("", SUFFIX.sub("", document_name(name).rpartition("/")[2]).casefold())
 
 
 def pmc_id_in(text: str) -> str:

@@ -1,6 +1,11 @@
 """What a user can say about their files, where the files don't say it themselves."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+
+from ontology.errors import InputError
+
+Tick = Callable[[str, int], None]  # told a long file's name, and how many rows or pages have been read
 
 LAYOUTS = ("auto", "lines", "wrapped")
 DATE_ORDERS = ("day-first", "month-first")
@@ -12,3 +17,11 @@ class ReadOptions:
     layout: str = "auto"
     date_order: str = ""
     text_column: str = ""
+
+    def __post_init__(self) -> None:
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise InputError(
+                f"“{self.encoding}” is not an encoding; try utf-8, cp1252, latin-1 or mac-roman."
+            ) from None

@@ -7,8 +7,10 @@ from itertools import pairwise
 
 from annotator.formats.records import Box, PassageRecord
 
+NO_WORDS = re.compile(r"[\s\0-/:-@\[-`{-~\u200b\ufeff]*")
 SENTENCE_END = re.compile(r"[.!?:][\"'”’»)\]_*]*$")
-BROKEN_WORD = re.compile(r"([^\W\d_]{1,60})[-‐\xad¬⸗]$")
+BROKEN_WORD = re.compile(r"([^\W\d_]{1,60})[-‐‑\xad¬⸗]$")
+LASTING_HYPHEN = "‑"  # U+2011: the source says that the word has this hyphen anyway
 COMPOUND = re.compile(r"(?<!\w)\w+-\w+")
 FIRST_WORD = re.compile(r"\w+")
 # Shares of a full line, read off PMC's OCR text and two Project Gutenberg books.
@@ -58,8 +60,19 @@ def as_passages(paragraphs: Sequence[Sequence[Line]]) -> Iterator[PassageRecord]
     for lines in paragraphs:
         parts = [_before(line.text, following.text, compounds) for line, following in pairwise(lines)]
         first = lines[0]
-        box = enclosing([line.box for line in lines if line.box and line.page == first.page])
+        box = next(iter(columns([line.box for line in lines if line.box and line.page == first.page])), None)
         yield PassageRecord(first.number, "".join(parts) + lines[-1].text.rstrip("\xad"), first.offset, first.page, box)
+
+
+def columns(boxes: Sequence[Box]) -> list[Box]:
+    """One box around each run of lines that go down the page."""
+    runs: list[list[Box]] = []
+    for box in boxes:
+        if runs and box[3] > runs[-1][-1][1]:
+            runs[-1].append(box)
+        else:
+            runs.append([box])
+    return [box for run in runs if (box := enclosing(run))]
 
 
 def enclosing(boxes: Sequence[Box]) -> Box | None:
@@ -82,6 +95,6 @@ def _before(line: str, following: str, compounds: set[str]) -> str:
     if not broken or not rest:
         return line.rstrip("\xad") + " "
     is_one_word = rest[0][0].islower() or (broken[1].isupper() and rest[0].isupper() and len(broken[1]) > 1)
-    if is_one_word and f"{broken[1]}-{rest[0]}".lower() not in compounds:
+    if is_one_word and line[-1] != LASTING_HYPHEN and f"{broken[1]}-{rest[0]}".lower() not in compounds:
         return line[:-1]
     return line[:-1] + "-"

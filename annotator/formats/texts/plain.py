@@ -6,9 +6,11 @@ from itertools import pairwise
 
 from annotator.formats.records import Box, DocumentRecord, PassageRecord
 from annotator.formats.texts import limits, markup
+from annotator.formats.texts.names import storable
 from annotator.formats.texts.paragraphs import (
     FULL,
     LONG_PARAGRAPH,
+    NO_WORDS,
     SENTENCE_END,
     Line,
     as_passages,
@@ -18,14 +20,13 @@ from annotator.formats.texts.paragraphs import (
 
 LINE_END = re.compile(r"\r\r\n|\r\n?")
 PAGE_BREAK = re.compile(f"\f|{markup.PAGE_SPLIT}")
-NO_WORDS = re.compile(r"[\s\0-/:-@\[-`{-~\u200b\ufeff]*")
 WRAPPED_WIDTHS = range(25, 201)
 # Of the lines that have a successor, the share that run on into it: 0.6 to 0.9 in wrapped books and OCR text.
 RUNNING_ON = 0.3
 
 
 def read_plain(text: str, name: str, layout: str, is_markdown: bool) -> DocumentRecord:
-    text = LINE_END.sub("\n", text)
+    text = storable(LINE_END.sub("\n", text).rstrip("\0\x1a"))
     limits.check_count(name, text.count("\n"), limits.DOCUMENT_LINES, "lines")
     is_deepseek = markup.is_deepseek(text)
     blocks = list(_blocks(text, is_markdown or is_deepseek))

@@ -16,7 +16,7 @@ from annotator.formats.records import DocumentRecord, PassageRecord
 from annotator.formats.texts import limits
 from annotator.formats.texts.details import DOCUMENT, cell, details_of
 from annotator.formats.texts.names import SUFFIX, document_name, storable
-from annotator.formats.texts.options import ReadOptions
+from annotator.formats.texts.options import ReadOptions, Tick
 from annotator.formats.texts.rows import FORMS, Row, heading, read_rows
 from ontology.errors import InputError
 
@@ -27,12 +27,12 @@ PART_ROWS = 10_000  # rows that name no document are cut into parts, since linki
 LARGEST_NUMBER = 2**31 - 1
 
 
-def read_table(path: Path, name: str, options: ReadOptions) -> Iterator[DocumentRecord]:
+def read_table(path: Path, name: str, options: ReadOptions, tick: Tick) -> Iterator[DocumentRecord]:
     headings = (heading(options.text_column),) if options.text_column else TEXT
     rows = read_rows(path, name, options.encoding, headings)
     with closing(sqlite3.connect("")) as spool:
         spool.execute("CREATE TABLE rows (position INTEGER PRIMARY KEY, document, line, source_line, text, rest)")
-        spool.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?)", _entries(rows, name, headings, options))
+        spool.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?)", _entries(rows, name, headings, options, tick))
         spool.execute("CREATE INDEX by_document ON rows (document, line)")
         _check(spool, name)
         for (document,) in spool.execute("SELECT document FROM rows GROUP BY document ORDER BY min(position)"):
@@ -40,7 +40,7 @@ def read_table(path: Path, name: str, options: ReadOptions) -> Iterator[Document
 
 
 def _entries(
-    rows: Iterator[Row], name: str, headings: Sequence[str], options: ReadOptions
+    rows: Iterator[Row], name: str, headings: Sequence[str], options: ReadOptions, tick: Tick
 ) -> Iterator[tuple[Any, ...]]:
     position = 0
     for row in rows:
@@ -57,6 +57,8 @@ def _entries(
         limits.check_passage(text, name, row.line)
         yield position, document_name(document), line, row.line, text, marshal.dumps(rest)
         position += 1
+        if position % PART_ROWS == 0:
+            tick(name, position)
 
 
 def _text(row: Row, column: str | None, wanted: str) -> str:

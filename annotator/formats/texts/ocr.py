@@ -1,0 +1,180 @@
+"""ALTO, PAGE and hOCR."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+from lxml import etree
+
+from annotator.formats.records import Box, DocumentRecord
+from annotator.formats.texts import limits
+from annotator.formats.texts.paragraphs import LASTING_HYPHEN, box_on_page
+from annotator.formats.texts.printed import Block, passages_of
+from ontology.decoding import decode
+from ontology.errors import InputError
+
+Element = Any
+
+HOCR_PAGE = re.compile(r"""class\s*=\s*["']?[^"'<>]{0,80}\bocr_page\b""")
+HOCR_LINES = {"ocr_line", "ocrx_line", "ocr_header", "ocr_caption", "ocr_textfloat", "ocr_footer"}
+HOCR_BOX = re.compile(r"\bbbox\s+(-?[\d.]+)\s+(-?[\d.]+)\s+(-?[\d.]+)\s+(-?[\d.]+)")
+DECLARED = re.compile(rb"""\s*<\?xml[^<>]*encoding=["'](?!utf)([\w-]+)""", re.I)
+LOOSE_MARK = re.compile(r" (?=[.,;:!?)\]]+(?: |$)|[-‐¬⸗]$)|(?<=[(\[]) ")
+
+
+def read_ocr(data: bytes, name: str, encoding: str) -> DocumentRecord:
+    declared = DECLARED.match(data)
+    text = decode(data, name, encoding or (declared[1].decode() if declared else ""))
+    if "<!ENTITY" in text:
+        raise InputError(f"{name} declares XML entities, which are not read; save it without them.")
+    if HOCR_PAGE.search(text):
+        root = _parsed(text, name, etree.HTMLParser(encoding="utf-8", no_network=True, remove_comments=True))
+        if re.search(r"<html\b", text, re.I) and not re.search(r"</html\s*>", text, re.I):
+            raise InputError(f"{name} breaks off before its end; copy it again.")
+        form, pages, read_page = "hOCR", [e for e in root.iter("*") if "ocr_page" in _classes(e)], _hocr
+    elif re.search(r"<html\b", text[:2000], re.I):
+        raise InputError(f"{name} is a web page, not hOCR; save it as text.")
+    else:
+        root = _parsed(text, name, etree.XMLParser(encoding="utf-8", resolve_entities=False, no_network=True))
+        kind = etree.QName(root).localname
+        if kind not in ("alto", "PcGts"):
+            advice = "if it is BioC, use import_annotations" if kind == "collection" else "save it as text"
+            raise InputError(f"{name} is XML of the kind <{kind}>, not ALTO, PAGE or hOCR; {advice}.")
+        pages = list(root.iter("{*}Page"))
+        form, read_page = ("ALTO", _alto) if kind == "alto" else ("PAGE", _page_xml)
+    limits.check_count(name, len(pages), limits.PAGES, "pages")
+    blocks = (block for number, page in enumerate(pages, 1) for block in read_page(page, number))
+    return DocumentRecord(name, passages_of(blocks), form=form)
+
+
+def _parsed(text: str, name: str, parser: Any) -> Element:
+    body = text.lstrip()
+    try:
+        root = etree.fromstring(body.encode(errors="replace"), parser)
+    except etree.XMLSyntaxError as error:
+        line = (error.lineno or 1) + text.count("\n", 0, len(text) - len(body))
+        raise InputError(
+            f"{name}, line {line}: this is not well-formed XML ({error.msg.split(', line')[0]})."
+        ) from error
+    if root is None:
+        raise InputError(f"{name} has no text.")
+    return root
+
+
+def _alto(page: Element, number: int) -> Iterator[Block]:
+    size = _numbers(page.get("WIDTH"), page.get("HEIGHT"))
+    for block in page.iter("{*}TextBlock"):
+        lines = []
+        for line in block.iter("{*}TextLine"):
+            words = list(line.iter("{*}String"))
+            text = _spaced(word.get("CONTENT", "") for word in words)
+            if line.find("{*}HYP") is not None or (words and words[-1].get("SUBS_TYPE") == "HypPart1"):
+                is_compound = (
+                    bool(words) and "-" in words[-1].get("SUBS_CONTENT", "")[len(words[-1].get("CONTENT", "")) :]
+                )
+                text = text.rstrip("-‐\xad¬⸗") + (LASTING_HYPHEN if is_compound else "-")
+            lines.append((text, _alto_box(line, size) or _alto_box(block, size)))
+        yield Block(number, lines)
+
+
+def _alto_box(element: Element, size: list[float]) -> Box | None:
+    left, top, width, height = _numbers(*(element.get(key) for key in ("HPOS", "VPOS", "WIDTH", "HEIGHT")))
+    return box_on_page(left, top, left + width, top + height, *size)
+
+
+def _page_xml(page: Element, number: int) -> Iterator[Block]:
+    size = _numbers(page.get("imageWidth"), page.get("imageHeight"))
+    order = {region: place for place, region in enumerate(_reading_order(page.find("{*}ReadingOrder")))}
+
+    def place(region: Element) -> int:
+        return next((order[e.get("id")] for e in (region, *region.iterancestors()) if e.get("id") in order), len(order))
+
+    for region in sorted(page.iter("{*}TextRegion", "{*}TableCell"), key=place):
+        box = _polygon_box(region, size)
+        lines = [(_line_text(line), _polygon_box(line, size) or box) for line in region.findall("{*}TextLine")]
+        if not any(text for text, _ in lines) and region.find("{*}TextRegion") is None:
+            lines = [(text, box) for text in _equivalent(region).splitlines()]
+        yield Block(number, lines, is_paragraph=region.get("type") in ("heading", "caption"))
+
+
+def _reading_order(group: Element) -> Iterator[str]:
+    for member in sorted(() if group is None else group.findall("*"), key=_index):
+        if member.get("regionRef"):
+            yield member.get("regionRef")
+        yield from _reading_order(member)
+
+
+def _line_text(line: Element) -> str:
+    return _equivalent(line) or _spaced(map(_equivalent, line.findall("{*}Word")))
+
+
+def _equivalent(element: Element) -> str:
+    """Of several readings, PAGE prefers the one with the lowest index."""
+    best = min(element.findall("{*}TextEquiv"), key=_index, default=None)
+    return "" if best is None else (best.findtext("{*}Unicode") or best.findtext("{*}PlainText") or "").strip()
+
+
+def _index(element: Element) -> float:
+    return _numbers(element.get("index"))[0]
+
+
+def _polygon_box(element: Element, size: list[float]) -> Box | None:
+    outline = element.find("{*}Coords")
+    if outline is None:
+        return None
+    older = [point.get(axis) for point in outline.findall("{*}Point") for axis in "xy"]
+    points = _numbers(*(outline.get("points", "").replace(",", " ").split() or older))
+    if len(points) < 4:
+        return None
+    return box_on_page(min(points[::2]), min(points[1::2]), max(points[::2]), max(points[1::2]), *size)
+
+
+def _hocr(page: Element, number: int) -> Iterator[Block]:
+    size = _corners(page)[2:]
+    lines = [e for e in page.iter("*") if _is_hocr_line(e) and not any(map(_is_hocr_line, e.iterdescendants("*")))]
+    lines = lines or [e for e in page.iter("*") if "ocr_par" in _classes(e)] or [page]
+    for parent, group in groupby(lines, key=lambda line: line.getparent() if _is_hocr_line(line) else line):
+        printed = [(_hocr_text(line), box_on_page(*_corners(line), *size)) for line in group]
+        yield Block(number, printed, is_paragraph="ocr_par" in _classes(parent))
+
+
+def _hocr_text(line: Element) -> str:
+    for word in line.iter("*"):
+        if "ocrx_word" in _classes(word):
+            # Some engines put nothing between words, and some put a line break between a word's letters.
+            letters = "".join(piece.strip() for piece in word.xpath(".//text()[not(ancestor::del)]"))
+            tail = word.tail or ""
+            word.clear()
+            word.text, word.tail = f" {letters}", tail
+    return _spaced("".join(line.itertext()).split())
+
+
+def _is_hocr_line(element: Element) -> bool:
+    return not HOCR_LINES.isdisjoint(_classes(element))
+
+
+def _classes(element: Element) -> list[str]:
+    return list(element.get("class", "").split())
+
+
+def _corners(element: Element) -> list[float]:
+    found = HOCR_BOX.search(element.get("title", ""))
+    return _numbers(*found.groups()) if found else [0, 0, 0, 0]
+
+
+def _spaced(words: Iterable[str]) -> str:
+    return LOOSE_MARK.sub("", " ".join(filter(None, words)))
+
+
+def _numbers(*texts: str | None) -> list[float]:
+    """Zero for what is missing or no number, which leaves the text without a box."""
+    numbers = []
+    for text in texts:
+        try:
+            number = float(text or 0)
+        except ValueError:
+            number = 0
+        numbers.append(number if math.isfinite(number) else 0)
+    return numbers
