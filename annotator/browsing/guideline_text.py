@@ -38,7 +38,9 @@ def revise(corpus_id: int, text: str, version: int) -> bool:
     if text == text_of(corpus):
         return False
     if version != corpus.guideline_version:
-        raise InputError("The guideline was changed while you wrote; read the new version, then save again to replace it.")
+        raise InputError(
+            "The guideline was changed while you wrote; read the new version, then save again to replace it."
+        )
     corpus.earlier_guidelines.update_or_create(version=version, defaults={"text": text_of(corpus)})
     corpus.guideline = "" if text == standard_text() else text
     corpus.guideline_version += 1

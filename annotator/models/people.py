@@ -19,6 +19,10 @@ class People(UserManager["User"]):
         """Not the sample readers, nor imported annotators whom nobody has taken over."""
         return self.filter(is_active=True).exclude(password="").exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
 
+    def named(self, name: str) -> "User | None":
+        """The account of this name, whatever its capitals."""
+        return self.filter(username=name).first() or self.able_to_sign_in().filter(username__iexact=name).first()
+
 
 class User(AbstractUser):
     """A superuser is a site lead: they lead every corpus, and may add corpora and load ontologies."""

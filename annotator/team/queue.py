@@ -123,6 +123,7 @@ def _further_down(member: Membership, passage: Passage, claims: Claims) -> Itera
         Exists(theirs.in_progress()) | (_wanting(member.corpus) & ~Exists(theirs)),
         document=passage.document_id,
         line__gt=passage.line,
+        rank__lte=passage.rank,
         is_excluded=False,
         in_sample=True,
     )

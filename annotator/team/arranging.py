@@ -1,0 +1,88 @@
+"""Putting a corpus's queue in order: its sample, and likely historical terms first."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Count, Max
+from filelock import FileLock
+
+from annotator import vocabulary
+from annotator.models import Corpus, Flag, Passage, Suggestion
+from annotator.models.texts import PassageQuerySet
+from annotator.progress import Progress
+from annotator.team import sampling
+from ontology.lexicon import Lexicon, Sense
+from ontology.sense import in_context
+from ontology.spelling import fold
+
+BATCH = 2000  # passages a transaction
+HISTORICAL_LEAD = 2**30  # taken off the rank, which puts a passage before every turn of a sample
+
+
+class PeriodNames:
+    """Finds the lexicon's historical and obsolete names."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._by_first_word: dict[str, dict[str, tuple[Sense, ...]]] = defaultdict(dict)
+        for sense in lexicon:
+            if sense.flag != Flag.NONE and (name := fold(sense.name)):
+                self._by_first_word[name.split()[0]][f" {name} "] = lexicon.senses(sense.name)
+
+    def stand_in(self, text: str) -> bool:
+        folded = f" {fold(text)} "
+        for word in self._by_first_word.keys() & folded.split():
+            for name, senses in self._by_first_word[word].items():
+                if name in folded and (meant := in_context(senses, text)[0]).concept and meant.flag != Flag.NONE:
+                    return True
+        return False
+
+
+def arrange(corpus: Corpus, progress: Progress) -> None:
+    """Make each passage's place agree with the corpus's settings. It may be stopped, and run again."""
+    with FileLock(settings.DATA_DIR / f"queue-{corpus.pk}.lock"):
+        corpus.refresh_from_db()
+        turns = _sample(corpus, progress) if corpus.sample_size else None
+        names = PeriodNames(Lexicon.shipped(vocabulary.lexicon_files())) if corpus.historical_first else None
+        for batch in _batches(corpus, "Ordering the queue", progress):
+            places = {pk: (rank, in_sample) for pk, rank, in_sample in batch.values_list("pk", "rank", "in_sample")}
+            sampled = places.keys() if turns is None else places.keys() & turns.keys()
+            historical = _likely_historical(batch.filter(pk__in=sampled), names) if names else set()
+            moves = defaultdict(list)
+            for pk, place in places.items():
+                rank = (turns.get(pk, 0) if turns else 0) - HISTORICAL_LEAD * (pk in historical)
+                if (rank, pk in sampled) != place:
+                    moves[rank, pk in sampled].append(pk)
+            if moves:
+                _move(corpus, moves)
+
+
+def _sample(corpus: Corpus, progress: Progress) -> dict[int, int]:
+    included = corpus.passages.visible().filter(is_excluded=False)
+    sizes = dict(included.values_list("document__year").annotate(Count("pk")))
+    fields = ("pk", "document__name", "line", "document__year")
+    batches = (batch.filter(is_excluded=False) for batch in _batches(corpus, "Drawing the sample", progress))
+    entries = (sampling.Entry(*row) for batch in batches for row in batch.values_list(*fields))
+    return sampling.draw(entries, sizes, corpus.sample_size or 0, corpus.sample_seed)
+
+
+def _likely_historical(passages: PassageQuerySet, names: PeriodNames) -> set[int]:
+    suggestions = Suggestion.objects.filter(passage__in=passages).exclude(flag=Flag.NONE).shown()
+    flagged = set(suggestions.values_list("passage", flat=True))
+    return {pk for pk, text in passages.values_list("pk", "text") if pk in flagged or names.stand_in(text)}
+
+
+@transaction.atomic
+def _move(corpus: Corpus, moves: dict[Any, list[int]]) -> None:
+    for (rank, in_sample), ids in moves.items():
+        Passage.objects.filter(pk__in=ids).update(rank=rank, in_sample=in_sample)
+    corpus.rewind_queue()
+
+
+def _batches(corpus: Corpus, task: str, progress: Progress) -> Iterator[PassageQuerySet]:
+    last = corpus.passages.aggregate(last=Max("number"))["last"] or 0
+    for done in range(0, last, BATCH):
+        progress.show(task, done, last)
+        yield Passage.objects.filter(corpus=corpus, number__gt=done, number__lte=done + BATCH)
