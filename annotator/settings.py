@@ -112,6 +112,8 @@ TEMPLATES = [
 # A queue each, so that hours of prelinking hold up no import.
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["default", "prelink", "embeddings"]}}
 
+DATA_UPLOAD_MAX_NUMBER_FILES = 500  # a journal's issue with its scans; more go in a zip
+
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [] if INSTALLED else [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True

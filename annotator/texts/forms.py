@@ -1,0 +1,84 @@
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+
+from annotator.formats.texts.options import ReadOptions
+from annotator.models import Corpus
+from annotator.models.corpora import NAME_LIMIT
+from ontology.errors import InputError
+
+
+class NewCorpusForm(forms.Form):
+    name = forms.CharField(
+        max_length=NAME_LIMIT,
+        label_suffix="",
+        help_text="Such as BMJ_1929. Commands and exports use it too.",
+        widget=forms.TextInput({"autofocus": True}),
+    )
+
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        try:
+            if Corpus.objects.to_add_to(name):
+                raise forms.ValidationError("A corpus has this name already.")
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error
+        return name
+
+
+class ChoicesForm(forms.Form):
+    """What `import_corpus` takes as flags."""
+
+    layout = forms.ChoiceField(
+        label="Paragraphs in text files",
+        required=False,
+        choices=[("auto", "Tell from the text"), ("lines", "One on each line"), ("wrapped", "Hard-wrapped")],
+    )
+    encoding = forms.CharField(
+        required=False, max_length=40, help_text="Such as mac-roman. UTF-8, UTF-16 and Windows-1252 are recognised."
+    )
+    text_column = forms.CharField(required=False, max_length=200, help_text="Its heading in a table, if not “text”.")
+    date_order = forms.ChoiceField(
+        label="A date such as 03/04/1929",
+        required=False,
+        choices=[("", "Refuse it as ambiguous"), ("day-first", "Is 3 April"), ("month-first", "Is 4 March")],
+    )
+    replace_scans = forms.BooleanField(required=False, label="Replace scans that documents already have")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, label_suffix="", **kwargs)
+
+    def clean_layout(self) -> str:
+        return self.cleaned_data["layout"] or "auto"
+
+    def clean_encoding(self) -> str:
+        try:
+            return ReadOptions(encoding=self.cleaned_data["encoding"]).encoding
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error
+
+
+class _ManyFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class _ManyFilesField(forms.FileField):
+    widget = _ManyFilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
+        return [forms.FileField.clean(self, file) for file in data or ()]
+
+
+class FilesForm(forms.Form):
+    files = _ManyFilesField(label="Texts and scans", label_suffix="", required=False, allow_empty_file=True)
+    details = forms.FileField(
+        label="Table of details (optional)",
+        label_suffix="",
+        required=False,
+        help_text="CSV or XLSX, with a column “document” and any of “title”, “date”, “source”, “journal” and “pmc id”.",
+    )
+
+    def clean(self) -> None:
+        if not self.errors and not self.cleaned_data["files"] and not self.cleaned_data["details"]:
+            self.add_error("files", "Choose at least one file.")
