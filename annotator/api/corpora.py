@@ -1,24 +1,34 @@
 """Corpora, and what is asked of a whole one."""
 
+import json
+import tempfile
+from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.db.models import OuterRef, QuerySet, Subquery
+from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiResponse, extend_schema, extend_schema_view
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema, extend_schema_view
 from rest_framework import serializers, status
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.access import corpus_for, site_lead
-from annotator.api.errors import ErrorSerializer
-from annotator.api.parsing import Strict
+from annotator.api.errors import Clash, ErrorSerializer
+from annotator.api.parsing import Strict, id_field
 from annotator.api.resource import Filters, Listed, query_of
+from annotator.api.tallies import warnings_in
 from annotator.api.texts import PassageSerializer, passages_for
+from annotator.datasets.exporting import ExportOptions, export_download
+from annotator.formats.annotations.catalogue import FORMATS
 from annotator.metrics.report import report
 from annotator.models import Corpus, Document, Membership, Role
 from annotator.models.corpora import NAME_LIMIT
 from annotator.team.queue import next_passage
+
+WARNINGS = "Nosograph-Warnings"
 
 
 class CorpusSerializer(serializers.ModelSerializer):
@@ -45,6 +55,15 @@ class NewCorpus(Strict):
     name = serializers.CharField(max_length=NAME_LIMIT)
 
 
+class Export(Strict):
+    format = serializers.ChoiceField(list(FORMATS), default="hf")
+    annotator = serializers.CharField(required=False, max_length=150, help_text="Only this person's work.")
+    run = id_field(required=False, help_text="Only this run's suggestions.")
+    comments = serializers.BooleanField(required=False, help_text="By default, as is usual for the format.")
+    splits = serializers.CharField(required=False, max_length=40, help_text="Such as 80/10/10.")
+    version = serializers.CharField(required=False, max_length=100, help_text="For the dataset's card.")
+
+
 @extend_schema_view(
     list=extend_schema(description="List the corpora that you belong to"),
     retrieve=extend_schema(description="Get a corpus"),
@@ -64,7 +83,7 @@ class Corpora(Listed):
         site_lead(request)
         name = NewCorpus.read(request.data)["name"]
         if Corpus.objects.filter(name=name).exists():
-            return Response({"detail": f"There is a corpus “{name}” already."}, status.HTTP_409_CONFLICT)
+            raise Clash(f"There is a corpus “{name}” already.")
         corpus = self.visible().get(pk=Corpus.objects.obtain(name).pk)
         return Response(CorpusSerializer(corpus).data, status.HTTP_201_CREATED)
 
@@ -90,3 +109,24 @@ class Corpora(Listed):
         corpus = corpus_for(request, int(pk), Role.CURATOR)
         Strict.read(query_of(request))
         return Response(report(Document.objects.visible().filter(corpus=corpus), self.user))
+
+    @extend_schema(
+        parameters=[
+            Export,
+            OpenApiParameter(WARNINGS, str, "header", response=[200], description="A JSON list of what was left out."),
+        ],
+        responses={(200, "application/octet-stream"): OpenApiTypes.BINARY},
+    )
+    @action(detail=True)
+    def export(self, request: Request, pk: str) -> FileResponse:
+        """Download the corpus as a dataset (leads)
+
+        It holds what you may see. A format that is a folder comes as a zip file.
+        """
+        corpus, options = corpus_for(request, int(pk), Role.LEAD), ExportOptions(**Export.read(query_of(request)))
+        # An open file outlives its folder, so nothing is left behind however the download ends.
+        with tempfile.TemporaryDirectory(prefix=".export-", dir=settings.DATA_DIR) as folder:
+            done = export_download(Document.objects.visible().filter(corpus=corpus), Path(folder), options, self.user)
+            response = FileResponse(done.path.open("rb"), as_attachment=True, content_type="application/octet-stream")
+        response[WARNINGS] = json.dumps(warnings_in(done.tally))
+        return response

@@ -24,6 +24,10 @@ class ErrorSerializer(serializers.Serializer):
     )
 
 
+class Clash(exceptions.APIException):
+    status_code = status.HTTP_409_CONFLICT
+
+
 def respond(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, InputError):
         return Response({"detail": str(error)}, status.HTTP_400_BAD_REQUEST)

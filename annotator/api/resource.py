@@ -39,6 +39,10 @@ class Resource(viewsets.GenericViewSet):
     def get_queryset(self) -> QuerySet[Any]:
         return self.visible()
 
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """Each route has one kind of answer, so no Accept header is a reason to refuse."""
+        return super().perform_content_negotiation(request, force=True)
+
     def passage(self, passage_id: int) -> Passage:
         return get_object_or_404(Passage.objects.open_to(self.user).select_related("corpus"), pk=passage_id)
 

@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.access import corpus_for
-from annotator.api.errors import ErrorSerializer
+from annotator.api.errors import Clash, ErrorSerializer
 from annotator.api.parsing import Strict, count_field, id_field
 from annotator.api.resource import Filters, Listed, query_of
 from annotator.api.suggestions import AssistanceSerializer
@@ -93,13 +93,13 @@ class Documents(Listed):
         known = dict(corpus.passages.visible().filter(document__name=name).values_list("line", "text"))
         # Stricter than an import, which forgives spacing: the caller counts offsets in the text that they sent.
         if changed := [p.line for p in record.passages if known.get(p.line, p.text) != p.text]:
-            detail = f"Line {changed[0]} of {name} is stored with another text, which never changes; use a new name."
-            return Response({"detail": detail}, status.HTTP_409_CONFLICT)
+            raise Clash(f"Line {changed[0]} of {name} is stored with another text; use a new name.")
         stored = store_document(corpus, record)
         if stored.comparison.withheld:
-            detail = f"{name} is stored with these passages on other lines; use a new name."
-            return Response({"detail": detail}, status.HTTP_409_CONFLICT)
-        return Response(DocumentSerializer(stored.document).data, 200 if known else status.HTTP_201_CREATED)
+            raise Clash(f"{name} is stored with these passages on other lines; use a new name.")
+        return Response(
+            DocumentSerializer(stored.document).data, status.HTTP_200_OK if known else status.HTTP_201_CREATED
+        )
 
 
 class PassageSerializer(serializers.ModelSerializer):

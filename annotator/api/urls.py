@@ -2,7 +2,7 @@ from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import SimpleRouter
 
-from annotator.api import annotations, concepts, corpora, link, overview, pages, readings, suggestions, texts
+from annotator.api import annotations, concepts, corpora, link, overview, pages, readings, runs, suggestions, texts
 from annotator.api.errors import no_such_route
 
 router = SimpleRouter()
@@ -15,6 +15,7 @@ router.register("annotations", annotations.Annotations, "annotation")
 router.register("readings", readings.Readings, "reading")
 router.register("gold", readings.Gold, "gold")
 router.register("suggestions", suggestions.Suggestions, "suggestion")
+router.register("runs", runs.Runs, "run")
 router.register("concepts", concepts.Concepts, "concept")
 router.register("link", link.Link, "link")
 

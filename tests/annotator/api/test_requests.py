@@ -73,8 +73,11 @@ def test_a_wrong_query_is_refused_by_name_not_ignored(api, expert, query):
 
 @pytest.mark.parametrize(
     ("body", "code"),
-    [(b"{", 400), (b"[]", 400), (b"null", 400), (b"", 400), (b"\xff", 400), (b'{"\\ud800": 1}', 400)]
-    + [pytest.param(b"[" * 100_000, 400, id="deep"), pytest.param(b" " * 3_000_000, 413, id="large")],
+    [
+        *((body, 400) for body in (b"{", b"[]", b"null", b"", b"\xff", b'{"\\ud800": 1}')),
+        pytest.param(b"[" * 100_000, 400, id="deep"),
+        pytest.param(b" " * 3_000_000, 413, id="large"),
+    ],
 )
 def test_a_wrong_body_gets_a_sentence(api, expert, body, code):
     response = api(expert).post("link/", body, content_type="application/json")
