@@ -1,3 +1,13 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from annotator.history import unmatched, views
+
+pages = [
+    path("", views.terms, name="terms"),
+    path("concepts/", views.concepts, name="concepts"),
+    path("concepts/<path:concept_id>/", views.concept, name="concept"),
+    path("named/<path:name>/", views.term, name="term"),
+    path("unmatched/", unmatched.unmatched, name="unmatched"),
+    path("unmatched.csv", unmatched.unmatched_csv, name="unmatched_csv"),
+]
+urlpatterns = [path("corpora/<int:corpus_id>/terms/", include(pages))]
