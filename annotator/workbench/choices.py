@@ -14,6 +14,19 @@ from ontology.search import ConceptSearch, Match
 LIMIT = 12
 # A name that only resembles the words says nothing of their age, breadth or spelling.
 NAMING_KINDS = ("exact", "period", "variant", "slip", "broader")
+NAMESPACES = {
+    "DOID": "disease",
+    "SYMP": "symptom",
+    "HP": "phenotype",
+    "UBERON": "anatomy",
+    "NCBITaxon": "organism",
+    "CHEBI": "chemical",
+    "CL": "cell type",
+    "FOODON": "food",
+    "TRANS": "transmission",
+    "DISDRIV": "disease driver",
+    "ECO": "evidence",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,14 +73,19 @@ def quick_picks(release: Release, corpus: Corpus) -> list[Choice]:
     return [Choice(c.id, c.label, "broad class", broader=True) for c in concepts if c.namespace in wanted]
 
 
-def namespaces_of(release: Release, corpus: Corpus) -> list[str]:
-    return list(corpus.namespaces or release.namespaces)
+def namespaces_of(release: Release, corpus: Corpus) -> dict[str, str]:
+    """Those to be annotated, each with what it holds in plain words where that is known; the commonest first."""
+    wanted = corpus.namespaces or release.namespaces
+    known = {namespace: holds for namespace, holds in NAMESPACES.items() if namespace in wanted}
+    return known | {namespace: "" for namespace in wanted if namespace not in known}
 
 
 def _choice(match: Match, of_words: Match | None) -> Choice:
     concept = match.concept
     from_lexicon = "period name" in match.reason or match.flag != Flag.NONE or bool(match.note)
-    choice = Choice(concept.id, concept.label, match.reason, concept.retired, note=match.note, from_lexicon=from_lexicon)
+    choice = Choice(
+        concept.id, concept.label, match.reason, concept.retired, note=match.note, from_lexicon=from_lexicon
+    )
     if of_words is None:
         return choice
     return replace(choice, flag=of_words.flag, broader=of_words.relation == "broader", typo=of_words.correction)

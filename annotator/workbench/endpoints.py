@@ -36,7 +36,7 @@ def changes(request: HttpRequest) -> HttpResponse:
     if len(batch) > BATCH_LIMIT:
         raise BadRequest(f"Send at most {BATCH_LIMIT} changes at once.")
     if account != user.pseudonym:
-        return JsonResponse({"message": "These changes were made under another account."}, status=409)
+        return _other_account()
     return JsonResponse({"results": [receive(user, change) for change in batch]})
 
 
@@ -44,7 +44,13 @@ def changes(request: HttpRequest) -> HttpResponse:
 @never_cache
 def work(request: HttpRequest, corpus_id: int, number: int) -> HttpResponse:
     user, passage = signed_in(request), passage_for(request, corpus_id, number)
-    return JsonResponse({"account": user.pseudonym, **work_on(user, passage, proposals="proposals" in request.GET)})
+    if request.GET.get("account", user.pseudonym) != user.pseudonym:
+        return _other_account()
+    return JsonResponse(work_on(user, passage, proposals="proposals" in request.GET))
+
+
+def _other_account() -> HttpResponse:
+    return JsonResponse({"message": "This page was opened under another account."}, status=409)
 
 
 @require_GET
@@ -53,7 +59,7 @@ def same_term(request: HttpRequest, corpus_id: int, number: int) -> HttpResponse
     """Only their number, which is no help with any passage, until the expert asks to be shown them."""
     user, passage = signed_in(request), passage_for(request, corpus_id, number)
     found = repeats.occurrences(user, passage, **checked(SpanForm, request.GET))
-    answer: dict[str, object] = {"count": len(found), "more": len(found) == repeats.LIMIT}
+    answer: dict[str, object] = {"count": len(found)}
     if "show" in request.GET:
         repeats.offer(user, found)
         answer["occurrences"] = [asdict(occurrence) for occurrence in found]
@@ -66,7 +72,8 @@ def search(request: HttpRequest, corpus_id: int) -> HttpResponse:
     corpus, asked = corpus_for(request, corpus_id), checked(SearchForm, request.GET)
     concepts = vocabulary.current_search()
     chosen = asked["namespace"] in namespaces_of(concepts.release, corpus)
-    question = Question(asked["q"], asked["words"], asked["context"], [asked["namespace"]] if chosen else corpus.namespaces)
+    namespaces = [asked["namespace"]] if chosen else corpus.namespaces
+    question = Question(asked["q"], asked["words"], asked["context"], namespaces)
     passage = corpus.passages.filter(number=asked["passage"]).first() if asked["passage"] else None
     return JsonResponse(
         {
@@ -79,7 +86,8 @@ def search(request: HttpRequest, corpus_id: int) -> HttpResponse:
 
 @require_GET
 def concept(request: HttpRequest, corpus_id: int) -> HttpResponse:
-    corpus, release = corpus_for(request, corpus_id), vocabulary.current_release()
+    corpus_for(request, corpus_id)
+    release = vocabulary.current_release()
     found = release.resolve(checked(TextForm, request.GET)["q"])
     if found is None:
         raise Http404
@@ -89,5 +97,6 @@ def concept(request: HttpRequest, corpus_id: int) -> HttpResponse:
         for name, ids in related.items()
     }
     path = release.path_to_root(found.id)[:0:-1]
-    is_wanted = not corpus.namespaces or found.namespace in corpus.namespaces
-    return render(request, "workbench/concept.html", {"concept": found, "path": path, "is_wanted": is_wanted, **context})
+    definition = found.definition.replace("_", " ")  # DO writes "has_material_basis_in"
+    about = {"concept": found, "definition": definition, "path": path}
+    return render(request, "workbench/concept.html", about | context)

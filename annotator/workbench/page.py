@@ -11,11 +11,12 @@ from annotator.highlights import Highlight, marked
 from annotator.models import Corpus, Passage, Reading, User
 from annotator.models.annotations import COMMENT_LIMIT
 from annotator.workbench.choices import namespaces_of, quick_picks
-from annotator.workbench.practice import Lesson
+from annotator.workbench.practice import Lesson, lessons
 from annotator.workbench.work import work_on
 from ontology.release import Release
 
 GLIMPSE = 170  # characters of a neighbouring paragraph that show before it is unfolded
+SHOWN_WHOLE = 260
 
 
 class Neighbour(NamedTuple):
@@ -39,8 +40,10 @@ def passage_page(user: User, passage: Passage, *, switched_off: bool) -> dict[st
     own = [Highlight(a["start"], a["end"]) for a in work["annotations"] if not a["removed"]]
     numbers = corpus.passages.visible().order_by("number").values_list("number", flat=True)
     finished = Reading.objects.filter(user=user, corpus=corpus).finished().count()
+    setup["finished_elsewhere"] = finished - (work["reading"]["status"] == Reading.Status.FINISHED)
     return {
         "setup": setup,
+        "comment_limit": COMMENT_LIMIT,
         "corpus": corpus,
         "passage": passage,
         "text": marked(passage.text, own),
@@ -54,7 +57,7 @@ def passage_page(user: User, passage: Passage, *, switched_off: bool) -> dict[st
     }
 
 
-def practice_page(corpus: Corpus, lesson: Lesson, onward: str) -> dict[str, Any]:
+def practice_page(corpus: Corpus, lesson: Lesson, number: int) -> dict[str, Any]:
     release = vocabulary.current_release()
     proposals = [
         Proposal(*lesson.span_of(p["text"]), p["text"], c.id, c.label, p["flag"], False, p["reason"])
@@ -62,9 +65,17 @@ def practice_page(corpus: Corpus, lesson: Lesson, onward: str) -> dict[str, Any]
         if (c := release.resolve(p["concept"]))
     ]
     work = {"annotations": [], "reading": {}, "proposals": [asdict(p) for p in proposals], "others": []}
-    setup = _setup(corpus, release, lesson.text, work, automatic=True) | {"practice": True}
-    setup["urls"]["next"] = onward
-    return {"setup": setup, "corpus": corpus, "lesson": lesson, "text": marked(lesson.text)}
+    setup = _setup(corpus, release, lesson.text, work, automatic=True)
+    setup["urls"]["feedback"] = reverse("practice_feedback", args=[corpus.pk, number])
+    return {
+        "setup": setup,
+        "comment_limit": COMMENT_LIMIT,
+        "corpus": corpus,
+        "lesson": lesson,
+        "text": marked(lesson.text),
+        "number": number,
+        "count": len(lessons()),
+    }
 
 
 def _setup(corpus: Corpus, release: Release, text: str, work: dict[str, Any], automatic: bool) -> dict[str, Any]:
@@ -75,7 +86,6 @@ def _setup(corpus: Corpus, release: Release, text: str, work: dict[str, Any], au
         "release": release.digest,
         "namespaces": namespaces_of(release, corpus),
         "quick_picks": [asdict(choice) for choice in quick_picks(release, corpus)],
-        "comment_limit": COMMENT_LIMIT,
         "urls": {name: reverse(f"workbench_{name}", args=[corpus.pk]) for name in ("search", "concept")},
     }
 
@@ -84,8 +94,8 @@ def _neighbours(passage: Passage) -> dict[str, Neighbour | None]:
     texts = passage.document.passages.visible().order_by("line").values_list("text", flat=True)
     before = texts.filter(line__lt=passage.line).last() or ""
     after = texts.filter(line__gt=passage.line).first() or ""
-    tail = before.rfind(" ", 0, max(len(before) - GLIMPSE, 0)) + 1
-    head = space if (space := after.find(" ", GLIMPSE)) > 0 else len(after)
+    tail = before.rfind(" ", 0, len(before) - GLIMPSE) + 1 if len(before) > SHOWN_WHOLE else 0
+    head = space if len(after) > SHOWN_WHOLE and (space := after.find(" ", GLIMPSE)) > 0 else len(after)
     return {
         "before": Neighbour(marked(before[tail:]), marked(before[:tail])) if before else None,
         "after": Neighbour(marked(after[:head]), marked(after[head:])) if after else None,

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from django.db.models import Exists, OuterRef
+from django.urls import reverse
 
 from annotator.models import Annotation, Corpus, Exposure, Help, Passage, Reading, User
 
@@ -20,6 +21,7 @@ LETTER = r"(?:[^\W_]|[\u0300-\u036f])"
 @dataclass(frozen=True, slots=True)
 class Occurrence:
     passage: int
+    url: str
     line: int
     start: int
     end: int
@@ -56,8 +58,17 @@ def _matches(user: User, passage: Passage, words: list[str]) -> Iterator[Occurre
     passages = Passage.objects.filter(document=passage.document_id, is_excluded=False).visible().assisted()
     # SQLite ignores the case of ASCII letters only.
     stem = max(re.findall("[A-Za-z0-9]+", " ".join(words)), key=len, default="")
-    rows = passages.filter(~Exists(skipped), text__icontains=stem).order_by("line").values_list("pk", "line", "text")
-    for pk, line, text in rows.iterator():
+    rows = passages.filter(~Exists(skipped), text__icontains=stem).order_by("line")
+    for pk, number, line, text in rows.values_list("pk", "number", "line", "text").iterator():
         for match in pattern.finditer(text):
             start, end = match.span()
-            yield Occurrence(pk, line, start, end, text[max(start - CONTEXT, 0) : start], match[0], text[end:][:CONTEXT])
+            url = reverse("passage", args=[passage.corpus_id, number])
+            yield Occurrence(pk, url, line, start, end, _before(text, start), match[0], _after(text, end))
+
+
+def _before(text: str, start: int) -> str:
+    return text[:start] if start <= CONTEXT else "…" + text[start - CONTEXT : start].split(" ", 1)[-1]
+
+
+def _after(text: str, end: int) -> str:
+    return text[end:] if len(text) - end <= CONTEXT else text[end : end + CONTEXT].rsplit(" ", 1)[0] + "…"

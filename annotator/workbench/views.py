@@ -7,7 +7,6 @@ from django.core.exceptions import BadRequest
 from django.db.models import OuterRef, Subquery
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
@@ -85,9 +84,7 @@ def files(request: HttpRequest, corpus_id: int) -> HttpResponse:
 
 @require_GET
 def practice(request: HttpRequest, corpus_id: int, number: int = 1) -> HttpResponse:
-    corpus, lesson, count = corpus_for(request, corpus_id), _lesson(number), len(lessons())
-    onward = reverse("practice", args=[corpus_id, number + 1]) if number < count else reverse("resume", args=[corpus_id])
-    context = practice_page(corpus, lesson, onward) | {"number": number, "count": count}
+    context = practice_page(corpus_for(request, corpus_id), _lesson(number), number)
     return render(request, "workbench/practice.html", context)
 
 

@@ -7,20 +7,24 @@ from annotator.assistance import assist
 from annotator.models import Annotation, Passage, Reading, User
 from annotator.models.annotations import EDITABLE
 
-ANNOTATION_FIELDS = (*EDITABLE, "id", "label", "other_concepts", "origin", "suggestion", "revision", "passage")
+ANNOTATION_FIELDS = (*EDITABLE, "id", "label", "other_concepts", "origin", "suggestion")
 
 
 def state_of(annotation: Annotation) -> dict[str, Any]:
     return {name: annotation.serializable_value(name) for name in ANNOTATION_FIELDS}
 
 
+def status_of(user: User, passage: Passage) -> dict[str, Any]:
+    reading = Reading.objects.filter(user=user, passage=passage).values("status", "skip_reason").first()
+    return dict(reading or {"status": Reading.Status.IN_PROGRESS, "skip_reason": ""})
+
+
 def work_on(user: User, passage: Passage, *, proposals: bool) -> dict[str, Any]:
     """Removed annotations are among them, so that a page that was left open learns of the removal."""
     help_given = assist(user, passage, proposals=proposals)
-    reading = Reading.objects.filter(user=user, passage=passage).values("status", "skip_reason").first()
     return {
         "annotations": list(passage.annotations.filter(user=user).order_by("created_at").values(*ANNOTATION_FIELDS)),
-        "reading": reading or {"status": Reading.Status.IN_PROGRESS, "skip_reason": ""},
+        "reading": status_of(user, passage),
         "proposals": [asdict(proposal) for proposal in help_given.proposals],
         "others": help_given.others_spans,
     }
