@@ -39,9 +39,6 @@ class DisputeQuerySet(models.QuerySet["Dispute"]):
     def visible_to(self, user: User) -> DisputeQuerySet:
         return self.filter(models.Exists(Passage.objects.filter(pk=models.OuterRef("passage")).curated_by(user)))
 
-    def unsettled(self) -> DisputeQuerySet:
-        return self.filter(state__in=[Dispute.State.OPEN, Dispute.State.REOPENED])
-
 
 class Dispute(models.Model):
     """A stretch on which readers differ or a curator has decided. Written only by `annotator.gold.standing.refresh`."""
