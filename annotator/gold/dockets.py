@@ -8,8 +8,8 @@ from functools import cached_property
 from django.db.models import Q
 
 from annotator import vocabulary
-from annotator.gold.rule import Canonical, Case, Opinion, Ruling, Vote, cases
-from annotator.models import Annotation, Decision, Passage, Reading
+from annotator.gold.rule import Canonical, Case, Opinion, Ruling, Vote, cases, overlap
+from annotator.models import Annotation, Decision, Passage, Reading, User
 from annotator.models.readings import ReadingQuerySet
 from annotator.releases.settlements import Settlements
 
@@ -19,7 +19,7 @@ class Docket:
     """All that one passage's gold follows from."""
 
     passage: Passage
-    readers: list[int]
+    readers: dict[int, User]
     annotations: list[Annotation]
     decisions: list[Decision]
     settlements: Settlements
@@ -36,6 +36,13 @@ class Docket:
         votes = [Vote(annotation.user_id, opinion_of(annotation)) for annotation in self.annotations]
         return cases(votes, self.readers, [ruling_of(decision) for decision in self.decisions], self.canonical)
 
+    def case_at(self, offset: int) -> Case | None:
+        return next((case for case in self.cases if case.stretch.start <= offset < case.stretch.end), None)
+
+    def decisions_on(self, case: Case) -> list[Decision]:
+        """Oldest first."""
+        return [decision for decision in self.decisions if overlap(ruling_of(decision), case.stretch)]
+
 
 def counted_readings() -> ReadingQuerySet:
     """The finished readings that gold and figures rest on. A sample reader's count in the sample corpus alone."""
@@ -46,13 +53,14 @@ def dockets(passages: Sequence[Passage]) -> list[Docket]:
     """In a fixed number of queries, if the passages come with their corpus."""
     canonical = vocabulary.canonical()
     settlements = {corpus: Settlements(corpus.settlements) for corpus in {passage.corpus for passage in passages}}
-    readers, annotations, decisions = defaultdict(list), defaultdict(list), defaultdict(list)
-    for pk, reader in counted_readings().filter(passage__in=passages).values_list("passage", "user"):
-        readers[pk].append(reader)
+    readers: dict[int, dict[int, User]] = defaultdict(dict)
+    annotations, decisions = defaultdict(list), defaultdict(list)
+    for reading in counted_readings().filter(passage__in=passages).select_related("user"):
+        readers[reading.passage_id][reading.user_id] = reading.user
     for annotation in Annotation.objects.filter(passage__in=passages).current():
         if annotation.user_id in readers[annotation.passage_id]:
             annotations[annotation.passage_id].append(annotation)
-    for decision in Decision.objects.filter(passage__in=passages):
+    for decision in Decision.objects.filter(passage__in=passages).select_related("curator"):
         decisions[decision.passage_id].append(decision)
     return [
         Docket(passage, readers[passage.pk], annotations[passage.pk], decisions[passage.pk], own, own.then(canonical))

@@ -1,21 +1,22 @@
 """What experts did with the suggestions that they answered, in finished readings."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.db.models import Exists, F, OuterRef, Subquery
 from django.db.models.functions import Coalesce
 
 from annotator.metrics.campaign import Campaign
 from annotator.metrics.figures import Figure, Measure, Tally
+from annotator.metrics.judging import JudgedRun
 from annotator.models import Annotation, Rejection, Run, Suggestion
-from linking.scoring import ratio
 
-ANSWERED = Measure(
-    "acceptance_rate",
-    (),
-    ("accepted", "corrected", "rejected"),
-    "No suggestion of this run was accepted, corrected or rejected in a finished reading.",
+UNANSWERED = "No suggestion of this run was accepted, corrected or rejected in a finished reading."
+MEASURES = (
+    Measure("acceptance_rate", "accepted", ("answered",), UNANSWERED),
+    Measure("correction_rate", "corrected", ("answered",), UNANSWERED),
+    Measure("rejection_rate", "rejected", ("answered",), UNANSWERED),
 )
 
 
@@ -24,38 +25,45 @@ class Answers:
     accepted: int = 0
     corrected: int = 0
     rejected: int = 0
-
-    @property
-    def acceptance_rate(self) -> float | None:
-        return ratio(self.accepted, self.accepted + self.corrected + self.rejected)
+    answered: int = 1
 
 
-def acceptance_rate(run: Run, campaign: Campaign, scored: Collection[int]) -> Figure:
+class Offer(NamedTuple):
+    """One suggestion before one expert."""
+
+    passage: int
+    expert: str
+    start: int
+    end: int
+    concept: str
+
+
+def acceptance(judged: JudgedRun) -> dict[str, Figure]:
     tally = Tally(Answers)
-    for passage, answer in answers(run, campaign, scored):
-        tally.add(campaign.passages[passage].document, answer)
-    return tally.figures([ANSWERED])[ANSWERED.name]
+    for offer, answer in answers(judged):
+        tally.add(judged.campaign.passages[offer.passage].document, Answers(**{answer: 1}))
+    return tally.figures(MEASURES)
 
 
-def answers(run: Run, campaign: Campaign, scored: Collection[int]) -> Iterator[tuple[int, Answers]]:
-    """One for each expert and suggestion, with its passage. An annotation made from it outweighs a rejection."""
-    found = dict.fromkeys(_rejected(run, campaign), Answers(rejected=1))
+def answers(judged: JudgedRun) -> Iterator[tuple[Offer, str]]:
+    """Each is accepted, corrected or rejected. An annotation made from a suggestion outweighs its rejection."""
+    run, campaign, canonical = judged.run, judged.campaign, judged.concepts.canonical
+    found = dict.fromkeys(_rejected(run, campaign), "rejected")
     taken = Annotation.objects.current().filter(reading__in=campaign.readings, suggestion__run=run)
-    proposal = ("suggestion__start", "suggestion__end", "suggestion__concept")
-    canonical = campaign.concepts.canonical
-    for row in taken.values_list("passage", "user", *proposal, "start", "end", "concept").iterator():
-        key, (start, end, concept) = row[:5], row[5:]
-        if (start, end, canonical(concept)) == (key[2], key[3], canonical(key[4])):
-            found[key] = Answers(accepted=1)
-        elif key not in found or found[key].rejected:
-            found[key] = Answers(corrected=1)
-    namespaces = campaign.corpora[run.corpus_id].namespaces
-    for (passage, _, _, _, concept), answer in found.items():
-        if passage in scored and campaign.concepts.within((concept,), namespaces):
-            yield passage, answer
+    offered = ("passage", "user__username", "suggestion__start", "suggestion__end", "suggestion__concept")
+    for *values, start, end, concept in taken.values_list(*offered, "start", "end", "concept").iterator():
+        offer = Offer(*values)
+        if (start, end, canonical(concept)) == (offer.start, offer.end, canonical(offer.concept)):
+            found[offer] = "accepted"
+        elif found.get(offer) != "accepted":
+            found[offer] = "corrected"
+    scored, namespaces = {passage.pk for passage in judged.passages}, campaign.corpora[run.corpus_id].namespaces
+    for offer, answer in found.items():
+        if offer.passage in scored and judged.concepts.within((offer.concept,), namespaces):
+            yield offer, answer
 
 
-def _rejected(run: Run, campaign: Campaign) -> list[tuple[int, int, int, int, str]]:
+def _rejected(run: Run, campaign: Campaign) -> list[Offer]:
     """A rejection names no run. It goes to the one that would have been shown then, of those that proposed it."""
     same = {name: OuterRef(name) for name in ("passage", "start", "end", "concept")}
     proposals = Suggestion.objects.filter(**same, run__started_at__lte=OuterRef("at"))
@@ -64,4 +72,4 @@ def _rejected(run: Run, campaign: Campaign) -> list[tuple[int, int, int, int, st
     finished = campaign.readings.filter(passage=OuterRef("passage"), user=OuterRef("user"))
     rejections = Rejection.objects.current().filter(Exists(finished))
     blamed = rejections.alias(run=Coalesce(Subquery(chosen), Subquery(newest))).filter(run=run.pk)
-    return list(blamed.values_list("passage", "user", "start", "end", "concept"))
+    return list(map(Offer._make, blamed.values_list("passage", "user__username", "start", "end", "concept")))

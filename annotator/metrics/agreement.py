@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from itertools import count
 from typing import Any, NamedTuple
 
-from annotator.metrics.campaign import Campaign, FinishedReading, ReadPassage, help_given
+from annotator.metrics.campaign import HELP, Campaign, FinishedReading, ReadPassage, help_given
 from annotator.metrics.chance import Aligned, coefficients
 from annotator.metrics.comparison import Matches, compare
 from annotator.metrics.figures import Measure, Tally
@@ -17,14 +17,14 @@ NOTHING_SHARED = {
     "assisted": "No passage has been finished by two readers of whom at least one had help.",
 }
 MEASURES = (
-    Measure("span_f1", ("spans_matched",), ("spans",), NOTHING_MARKED),
-    Measure("overlap_f1", ("spans_overlapping",), ("spans",), NOTHING_MARKED),
-    Measure("link_f1", ("links_matched",), ("links",), NOTHING_MARKED),
-    Measure("hierarchy_f1", ("hierarchy_credit",), ("links",), NOTHING_MARKED),
-    Measure("passage_agreement", ("readings_alike",), ("pairs_of_readings",), ""),
-    Measure("aligned_share", ("spans_matched",), ("spans",), NOTHING_MARKED),
-    Measure("concept_agreement", ("concepts_matched",), ("spans_matched",), NOTHING_ALIGNED),
-    Measure("flag_agreement", ("flags_matched",), ("spans_matched",), NOTHING_ALIGNED),
+    Measure("span_f1", "spans_matched", ("spans",), NOTHING_MARKED),
+    Measure("overlap_f1", "spans_overlapping", ("spans",), NOTHING_MARKED),
+    Measure("link_f1", "links_matched", ("links",), NOTHING_MARKED),
+    Measure("hierarchy_f1", "hierarchy_credit", ("links",), NOTHING_MARKED),
+    Measure("passage_agreement", "readings_alike", ("pairs_of_readings",), ""),
+    Measure("aligned_share", "spans_matched", ("distinct_spans",), NOTHING_MARKED),
+    Measure("concept_agreement", "concepts_matched", ("spans_matched",), NOTHING_ALIGNED),
+    Measure("flag_agreement", "flags_matched", ("spans_matched",), NOTHING_ALIGNED),
 )
 ALWAYS_COMPARED = ("doctor", "historian")
 
@@ -70,7 +70,7 @@ class Agreement:
         }
 
     def _with_assisted(self, **narrowing: tuple[str, ...]) -> dict[str, Any]:
-        unassisted, assisted = (self._figures(Group(given, **narrowing)) for given in ("unassisted", "assisted"))
+        unassisted, assisted = (self._figures(Group(given, **narrowing)) for given in HELP)
         return {**unassisted, "assisted": assisted}
 
     def _figures(self, group: Group) -> dict[str, Any]:

@@ -14,7 +14,9 @@ from annotator.metrics.comparison import Mark, Marking
 from annotator.metrics.concepts import Concepts
 from annotator.models import Annotation, Document, Flag, GoldMention, OntologyRelease, Passage, User
 from annotator.models.texts import DocumentQuerySet
+from annotator.releases.settlements import Settlements
 
+HELP = ("unassisted", "assisted")
 MARK_FIELDS = ("start", "end", "text", "concept", "other_concepts", "flag", "unsure")
 
 
@@ -57,6 +59,7 @@ class Campaign:
         real = chosen.filter(corpus__is_sample=False)
         self.documents = real if real.exists() else chosen
         self.corpora = {corpus.pk: corpus for corpus in self.documents.corpora()}
+        self.settlements = {pk: Settlements(corpus.settlements) for pk, corpus in self.corpora.items()}
         self.concepts = Concepts(vocabulary.current_release() if OntologyRelease.objects.active() else None)
         readings = counted_readings().filter(
             passage__document__in=self.documents, passage__number__isnull=False, passage__is_excluded=False
@@ -85,7 +88,13 @@ class Campaign:
         standings = [passage.standing for passage in self.passages.values()]
         unread = counts["total"] - counts["excluded"] - self.hidden - len(standings)
         read = {standing: standings.count(standing) for standing in reversed(Passage.Standing.values)}
-        return {"total": counts["total"], **read, "unread": unread, "excluded": counts["excluded"], "hidden": self.hidden}
+        return {
+            "total": counts["total"],
+            **read,
+            "unread": unread,
+            "excluded": counts["excluded"],
+            "hidden": self.hidden,
+        }
 
     def _passages(self) -> dict[int, ReadPassage]:
         rows = Passage.objects.filter(pk__in=self.passage_ids).values_list(
@@ -111,9 +120,10 @@ class Campaign:
         marks = defaultdict(list)
         rows = spans.values_list(owner, "passage", *MARK_FIELDS).iterator()
         for key, passage, start, end, text, concept, others, flag, unsure in rows:
-            concepts = (concept, *others) if concept else ()
-            read = self.passages.get(passage)
-            if read and self.concepts.within(concepts, self.corpora[read.corpus].namespaces):
+            if (read := self.passages.get(passage)) is None:
+                continue
+            concepts = self.settlements[read.corpus].concepts((concept, *others)) if concept else ()
+            if self.concepts.within(concepts, self.corpora[read.corpus].namespaces):
                 meaning, historical = self.concepts.meaning(concepts), flag != Flag.NONE
                 marks[key].append(
                     Mark(start, end, concepts, historical, unsure=unsure, text=text, flag=flag, meaning=meaning)

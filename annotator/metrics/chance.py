@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.metrics.figures import Figure, Numbers, figure, resampled_sums
+from annotator.metrics.figures import Figure, Numbers, figure, quotient, resampled_sums
 
 Integers = NDArray[np.int64]
-NO_VARIETY = 1e-9  # an expected disagreement below this is zero but for rounding
 
 
 class Aligned(NamedTuple):
@@ -32,7 +31,7 @@ def coefficients(aligned: Sequence[Aligned], when_empty: str) -> dict[str, Figur
     """κ and α for concept and flag. Over several pairs, κ pools each pair's observed and expected agreement."""
     if not aligned:
         names = ("concept_kappa", "concept_alpha", "flag_kappa", "flag_alpha")
-        return {name: figure(None, (), {"same": 0, "aligned": 0}, 0, when_empty) for name in names}
+        return {name: figure(np.nan, np.empty(0), {"same": 0, "aligned": 0}, 0, when_empty) for name in names}
     document, unit, one, other, *labels = np.array(aligned, dtype=np.int64).T
     document, pair, weight = _numbered(document), _numbered(one, other), _weights(_numbered(unit), one, other)
     figures = {}
@@ -76,9 +75,9 @@ class _Sums:
         first, second, pooled = np.split(sums[2:], [self.width, 2 * self.width])
         sizes = np.add.reduceat(first, self.pair_starts)
         by_chance = (np.add.reduceat(first * second, self.pair_starts) / np.maximum(sizes, 1)).sum(axis=0)
-        kappa = _divided(agreed - by_chance, sizes.sum(axis=0) - by_chance)
+        kappa = quotient(agreed - by_chance, sizes.sum(axis=0) - by_chance)
         values = pooled.sum(axis=0)
-        alpha = 1 - _divided((values - 1) * disagreed, (pooled * (values - pooled)).sum(axis=0))
+        alpha = 1 - quotient((values - 1) * disagreed, (pooled * (values - pooled)).sum(axis=0))
         return np.array([kappa, alpha])
 
 
@@ -93,7 +92,3 @@ def _numbered(major: Integers, minor: Integers | None = None) -> Integers:
     """Number the distinct values, or pairs of values, from 0 in ascending order."""
     keys = major if minor is None else major * (minor.max() + 1) + minor
     return np.unique(keys, return_inverse=True)[1]
-
-
-def _divided(part: Numbers, whole: Numbers) -> Numbers:
-    return part / np.where(whole > NO_VARIETY, whole, np.nan)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
-from linking.scoring import Labelled, ratio
+from linking.scoring import Labelled
 
 Position = tuple[int, int]
 
@@ -43,6 +43,7 @@ class Matches:
     """`spans` and `links` count both readers'; a match is one pair of them."""
 
     spans: int = 0
+    distinct_spans: int = 0
     spans_matched: int = 0
     links: int = 0
     links_matched: int = 0
@@ -52,38 +53,6 @@ class Matches:
     hierarchy_credit: float = 0
     readings_alike: int = 0
     pairs_of_readings: int = 0
-
-    @property
-    def span_f1(self) -> float | None:
-        return ratio(2 * self.spans_matched, self.spans)
-
-    @property
-    def overlap_f1(self) -> float | None:
-        return ratio(2 * self.spans_overlapping, self.spans)
-
-    @property
-    def link_f1(self) -> float | None:
-        return ratio(2 * self.links_matched, self.links)
-
-    @property
-    def hierarchy_f1(self) -> float | None:
-        return ratio(self.hierarchy_credit, self.links)
-
-    @property
-    def aligned_share(self) -> float | None:
-        return ratio(self.spans_matched, self.spans - self.spans_matched)
-
-    @property
-    def concept_agreement(self) -> float | None:
-        return ratio(self.concepts_matched, self.spans_matched)
-
-    @property
-    def flag_agreement(self) -> float | None:
-        return ratio(self.flags_matched, self.spans_matched)
-
-    @property
-    def passage_agreement(self) -> float | None:
-        return ratio(self.readings_alike, self.pairs_of_readings)
 
 
 def compare(first: Marking, second: Marking, similarity: Similarity) -> Matches:
@@ -96,13 +65,14 @@ def compare(first: Marking, second: Marking, similarity: Similarity) -> Matches:
     all_aligned = len(aligned) == min(len(first.spans), len(second.spans))
     return Matches(
         spans=len(first.spans) + len(second.spans),
+        distinct_spans=len(first.spans) + len(second.spans) - len(aligned),
         spans_matched=len(aligned),
         links=len(first.links) + len(second.links),
         links_matched=len(same),
         concepts_matched=sum(first.labels[span][0] == second.labels[span][0] for span in aligned),
         flags_matched=sum(first.labels[span][1] == second.labels[span][1] for span in aligned),
         spans_overlapping=len(aligned) if all_aligned else overlapping(first.spans, second.spans),
-        hierarchy_credit=credit,
+        hierarchy_credit=credit / 2,
         readings_alike=first.links.keys() == second.links.keys(),
         pairs_of_readings=1,
     )

@@ -10,8 +10,8 @@ from linking.scoring import Counts, Outcome, calibration, tally
 
 THRESHOLDS = [step / 20 for step in range(21)]
 CURVE = (
-    Measure("precision", ("links_right",), ("predicted",), "The run suggested nothing with this confidence."),
-    Measure("recall", ("links_right",), ("gold",), "The experts linked nothing here."),
+    Measure("precision", "links_right", ("predicted",), "The run suggested nothing with this confidence."),
+    Measure("recall", "links_right", ("gold",), "The experts linked nothing here."),
 )
 
 

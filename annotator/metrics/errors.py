@@ -1,5 +1,7 @@
 """A run's commonest errors."""
 
+import hashlib
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -20,6 +22,11 @@ class Error(NamedTuple):
     expected_text: str
     expected: tuple[str, ...]
 
+    @property
+    def key(self) -> str:
+        """The same error has the same key in every run and report."""
+        return hashlib.sha256(json.dumps(self).encode()).hexdigest()[:12]
+
     @classmethod
     def of(cls, outcome: Outcome) -> "Error":
         gold, guess = outcome.gold, outcome.predicted
@@ -28,20 +35,21 @@ class Error(NamedTuple):
         return cls(outcome.kind, text, guess.concept if guess else "", expected_text, gold.concepts if gold else ())
 
 
-def errors_in(outcomes: Sequence[Outcome]) -> list[Error]:
+def errors_in(outcomes: Sequence[Outcome]) -> list[Outcome]:
     """A span with the wrong ends is one error here, though the scorer also counts its mention as missed."""
     nearly = [outcome.gold for outcome in outcomes if outcome.kind == "wrong_span"]
     wrong = (o for o in outcomes if o.kind not in ("right", "ignored"))
-    return [Error.of(outcome) for outcome in wrong if outcome.kind != "missed" or outcome.gold not in nearly]
+    return [outcome for outcome in wrong if outcome.kind != "missed" or outcome.gold not in nearly]
 
 
 def commonest(judgements: Sequence[Judgement], concepts: Concepts) -> list[dict[str, Any]]:
     places: dict[Error, list[ReadPassage]] = defaultdict(list)
     for judgement in judgements:
-        for error in errors_in(judgement.outcomes):
-            places[error].append(judgement.passage)
+        for outcome in errors_in(judgement.outcomes):
+            places[Error.of(outcome)].append(judgement.passage)
     return [
         {
+            "key": error.key,
             "kind": error.kind,
             "text": error.text,
             "suggested": [{"id": id_, "label": concepts.label(id_)} for id_ in [error.suggested] if id_],

@@ -1,6 +1,6 @@
 """A figure with its counts and its 95% interval, from resampling whole documents."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
 from operator import attrgetter
 from typing import Any, NamedTuple, TypedDict
@@ -12,6 +12,7 @@ RESAMPLES = 1000
 SEED = 1929
 FEW_DOCUMENTS = 20  # with fewer, intervals from resampling are known to come out too narrow
 CELLS_AT_ONCE = 2_000_000  # bounds memory, whatever the number of documents or concepts
+NOTHING = 1e-9  # a whole below this is zero but for rounding
 DIGITS = 12  # drops only the noise that the order of additions leaves
 
 Numbers = NDArray[np.float64]
@@ -20,19 +21,33 @@ Numbers = NDArray[np.float64]
 class Figure(TypedDict):
     value: float | None
     reason: str | None  # why there is no value
-    counts: dict[str, float]
+    counts: dict[str, float]  # the part, then what makes up the whole
     documents: int
     interval: list[float] | None
     warning: str | None
 
 
 class Measure(NamedTuple):
-    """A property of a record of counts: the fields above and below its line, and why it may be undefined."""
+    """A ratio of the fields of a record of counts, and why it may be undefined."""
 
     name: str
-    part: tuple[str, ...]
+    part: str
     whole: tuple[str, ...]
     reason: str
+
+    def shortfall(self, counts: Any) -> float:
+        """How much of the whole counts against the figure."""
+        return sum(getattr(counts, name) for name in self.whole) - sides(self.name) * getattr(counts, self.part)
+
+
+def sides(name: str) -> int:
+    """An F1's whole holds both sides' mentions, so that each match counts twice."""
+    return 2 if name.endswith("_f1") else 1
+
+
+def quotient(part: Numbers, whole: Numbers) -> Numbers:
+    """NaN where there is nothing to divide by."""
+    return part / np.where(whole > NOTHING, whole, np.nan)
 
 
 def resampled_sums(rows: Any) -> Iterator[Numbers]:
@@ -47,16 +62,13 @@ def resampled_sums(rows: Any) -> Iterator[Numbers]:
         yield rows.T @ times.T.astype(float)
 
 
-def figure(
-    value: float | None, resamples: Sequence[float | None], counts: Mapping[str, float], documents: int, reason: str
-) -> Figure:
+def figure(value: float, resamples: Numbers, counts: Mapping[str, float], documents: int, reason: str) -> Figure:
     plain = {name: int(count) if count == int(count) else round(float(count), 3) for name, count in counts.items()}
     result = Figure(value=None, reason=reason, counts=plain, documents=documents, interval=None, warning=None)
-    if value is None or np.isnan(value):
+    if np.isnan(value):
         return result
     result.update({"value": round(float(value), DIGITS), "reason": None})
-    defined = np.array(resamples, dtype=float)
-    defined = defined[~np.isnan(defined)]
+    defined = resamples[~np.isnan(resamples)]
     if documents < 2 or not defined.size:
         result["warning"] = "This rests on one document, which gives no interval."
         return result
@@ -69,9 +81,8 @@ def figure(
 class Tally:
     """Records of counts, such as the scorer's, gathered by document. `record` is their dataclass."""
 
-    def __init__(self, record: Callable[..., Any]) -> None:
-        self.record = record
-        self.names = [field.name for field in fields(record)]  # type: ignore[arg-type]
+    def __init__(self, record: type[Any]) -> None:
+        self.names = [field.name for field in fields(record)]
         self.passages: set[int] = set()
         self._values = attrgetter(*self.names)
         self._documents: list[int] = []
@@ -91,16 +102,13 @@ class Tally:
         documents, row_of = np.unique(np.array(self._documents, dtype=int), return_inverse=True)
         rows = np.zeros((len(documents), len(self.names)))
         np.add.at(rows, row_of, np.array(self._rows, dtype=float).reshape(-1, len(self.names)))
-        total = self.record(*rows.sum(axis=0).tolist())
-        batches = resampled_sums(rows) if len(documents) > 1 and rows.any() else ()
-        resamples = [self.record(*sums) for batch in batches for sums in batch.T.tolist()]
-        return {
-            name: figure(
-                getattr(total, name),
-                [getattr(resample, name) for resample in resamples],
-                {count: getattr(total, count) for count in (*part, *whole)},
-                int(rows[:, [self.names.index(count) for count in whole]].any(axis=1).sum()),
-                reason if self._rows else when_empty or reason,
-            )
-            for name, part, whole, reason in measures
-        }
+        totals = rows.sum(axis=0)
+        sums = np.hstack([totals[:, None], *(resampled_sums(rows) if len(documents) > 1 else ())])
+        figures = {}
+        for name, part, whole, reason in measures:
+            above, *below = map(self.names.index, (part, *whole))
+            values = quotient(sides(name) * sums[above], sums[below].sum(axis=0))
+            counts = {self.names[column]: totals[column] for column in (above, *below)}
+            behind = int(rows[:, below].any(axis=1).sum())
+            figures[name] = figure(values[0], values[1:], counts, behind, reason if self else when_empty or reason)
+        return figures

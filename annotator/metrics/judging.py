@@ -50,7 +50,7 @@ class JudgedRun:
     """`passages` are the read passages that the run covered, outside the documents that it learned from."""
 
     def __init__(self, run: Run, campaign: Campaign) -> None:
-        self.run, self.concepts = run, campaign.concepts
+        self.run, self.campaign, self.concepts = run, campaign, campaign.concepts
         covered = set(run.coverage.filter(passage__in=campaign.passage_ids).values_list("passage", flat=True))
         learned = set(run.learned_from.values_list("pk", flat=True))
         self.passages: list[ReadPassage] = []
@@ -85,8 +85,9 @@ class JudgedRun:
         scopes = self.run.namespaces, campaign.corpora[self.run.corpus_id].namespaces
         suggestions = self.run.suggestions.filter(passage__in=campaign.passage_ids)
         rows = suggestions.values_list("passage", "start", "end", "concept", "confidence", "flag", "text")
-        predictions = defaultdict(list)
+        predictions, settled = defaultdict(list), campaign.settlements[self.run.corpus_id].concept
         for passage, start, end, concept, confidence, flag, text in rows.iterator():
+            concept = settled(concept)
             if not concept or all(self.concepts.within((concept,), scope) for scope in scopes):
                 predictions[passage].append(Predicted(start, end, concept, confidence, flag != Flag.NONE, text))
         return predictions

@@ -1,0 +1,156 @@
+"""What each figure is called and what it means, for readers who are no statisticians."""
+
+from typing import Any, NamedTuple
+
+from annotator.metrics.figures import FEW_DOCUMENTS, Figure, sides
+
+
+class Wording(NamedTuple):
+    plain: str
+    technical: str
+    meaning: str
+    sentence: str = ""  # of a value; {} is the value as a percentage
+
+
+CHANCE = "1 is full agreement, and 0 is what chance would give."
+FIGURES = {
+    "span_f1": Wording(
+        "Same words",
+        "Span F1",
+        "The share of one reader's mentions that the other marked too, to the letter.",
+        "Of the mentions that one reader marked, the other marked {} too, to the letter.",
+    ),
+    "overlap_f1": Wording(
+        "Overlapping words",
+        "Overlap F1",
+        "As “same words”, but “acute rheumatism” and “rheumatism” count as a match.",
+    ),
+    "link_f1": Wording(
+        "Same words and concept",
+        "Link F1",
+        "The share of one reader's mentions that the other marked too and gave the same concept.",
+        "For {} of one reader's mentions, the other chose the same words and the same concept.",
+    ),
+    "hierarchy_f1": Wording(
+        "Same words, related concept",
+        "Hierarchy F1",
+        "As “same words and concept”, with part of the credit for a broader or neighbouring concept.",
+        "With part of the credit for a broader or neighbouring concept, the readers earn {} of full agreement.",
+    ),
+    "passage_agreement": Wording(
+        "Whole passages alike",
+        "Passage agreement",
+        "How often two readers gave a passage the very same words and concepts, or both found nothing.",
+    ),
+    "aligned_share": Wording(
+        "Words that both marked",
+        "Aligned share",
+        "The share of all marked spans that both readers marked. The figures below rest on these alone.",
+    ),
+    "concept_agreement": Wording(
+        "Same concept", "Concept agreement", "Where both marked the same words, how often they chose the same concept."
+    ),
+    "concept_kappa": Wording("Concept, beyond chance", "Concept κ", f"Cohen's κ, for readers in pairs. {CHANCE}"),
+    "concept_alpha": Wording(
+        "Concept, whole team", "Concept α", f"Krippendorff's α, for all readers at once. {CHANCE}"
+    ),
+    "flag_agreement": Wording(
+        "Same flag",
+        "Flag agreement",
+        "Where both marked the same words, how often they judged the term alike: current, historical or obsolete.",
+    ),
+    "flag_kappa": Wording("Flag, beyond chance", "Flag κ", f"Cohen's κ, for readers in pairs. {CHANCE}"),
+    "flag_alpha": Wording("Flag, whole team", "Flag α", f"Krippendorff's α, for all readers at once. {CHANCE}"),
+    "ner_f1": Wording(
+        "Finds the words",
+        "NER F1",
+        "How well the model's spans match the experts', counting both misses and false finds against it.",
+        "Of the spans that the model and the experts marked, {} have an exact match on the other side.",
+    ),
+    "disambiguation_accuracy": Wording(
+        "Picks the concept",
+        "Disambiguation accuracy",
+        "Where the model found the experts' words, how often it chose their concept.",
+        "Where the model found the experts' words, it chose their concept {} of the time.",
+    ),
+    "full_f1": Wording(
+        "Gets both right",
+        "Full F1",
+        "How well the model matches the experts in words and concept together.",
+        "Of the links that the model and the experts made, {} match in both words and concept.",
+    ),
+    "precision": Wording("Suggestions that were right", "Precision", "The share of the model's links that were right."),
+    "recall": Wording("Mentions found", "Recall", "The share of the experts' links that the model made too."),
+    "llm_share": Wording("Decided by the LLM", "LLM share", "The share of the run's links that the LLM decided."),
+    "acceptance_rate": Wording(
+        "Accepted",
+        "Acceptance rate",
+        "Of the suggestions that experts answered, those that they kept with the same words and concept.",
+        "Experts kept {} of the suggestions that they answered, with the same words and concept.",
+    ),
+    "correction_rate": Wording("Corrected", "Correction rate", "Those that they kept with other words or concept."),
+    "rejection_rate": Wording("Rejected", "Rejection rate", "Those that they turned down."),
+}
+HELP = {"": "Any", "unassisted": "Without help", "assisted": "With help"}
+AGAINST = {"gold": "Gold", "readings": "Each reading"}
+STANDINGS = {
+    "gold": "Gold",
+    "disputed": "Waiting for a curator",
+    "waiting": "Waiting for more readings",
+    "unread": "Not yet read",
+    "excluded": "Excluded",
+    "hidden": "Still in your own queue",
+}
+OUTCOMES = {
+    "right": "Right",
+    "wrong_concept": "Wrong concept",
+    "wrong_span": "Wrong ends",
+    "spurious": "Not a mention",
+    "missed": "Missed",
+    "ignored": "Not scored",
+}
+FEW = f"Rests on fewer than {FEW_DOCUMENTS} documents, so the interval may be too narrow. One document gives none."
+MODEL_LABELLED = "These figures rest on model-labelled sample readers. They show how this works, and measure nothing."
+
+
+def fraction(name: str, figure: Figure) -> tuple[float, float]:
+    """The count and what it is out of. For κ and α, these are the labels alike before chance is allowed for."""
+    part, *whole = figure["counts"].values()
+    return sides(name) * part, sum(whole)
+
+
+def counted(name: str, figure: Figure) -> str:
+    part, whole = fraction(name, figure)
+    return f"{part:,.1f}".removesuffix(".0") + f" of {whole:,}"
+
+
+def sentence(name: str, figure: Figure) -> str:
+    value = figure["value"]
+    return figure["reason"] or "" if value is None else FIGURES[name].sentence.format(percentage(value))
+
+
+def percentage(value: float) -> str:
+    """Never rounded to all or to nothing."""
+    return "under 1%" if 0 < value < 0.01 else "over 99%" if 0.99 < value < 1 else f"{value:.0%}"
+
+
+def concept_name(concept: str, label: str) -> str:
+    return f"{label} ({concept})" if label else concept
+
+
+def run_label(run: dict[str, Any]) -> str:
+    share = run["llm_share"]
+    made = share["reason"] or f"An LLM decided {percentage(share['value'])} of its links ({counted('', share)})."
+    namespaces = ", ".join(run["namespaces"]) or "every namespace"
+    return f"Mode: {run['mode']}. Detector: {run['detector'] or 'not recorded'}. Looked in {namespaces}. {made}"
+
+
+def run_coverage(run: dict[str, Any]) -> str:
+    names = {
+        "gold": "with gold",
+        "without_gold": "without gold, scored against readings only",
+        "learned_from": "left out because the run learned from their documents",
+        "not_covered": "not covered by the run",
+    }
+    parts = [f"{run['passages'][key]:,} {name}" for key, name in names.items() if run["passages"][key]]
+    return f"Passages that experts have read: {'; '.join(parts) or 'none yet'}."
