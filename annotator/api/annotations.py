@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator import vocabulary
-from annotator.api.parsing import Strict, count_field, id_field
+from annotator.api.parsing import Strict, count_field, example, id_field
 from annotator.api.resource import Listed, query_of
 from annotator.api.spans import SPAN_FIELDS, ConceptField, SpanFilters
 from annotator.models import Annotation, Conflict, Duplicate, Exposure, Flag, Help, Origin, Passage, Reading, Suggestion
@@ -29,7 +29,7 @@ class AnnotationSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Annotation
-        fields = [
+        fields = read_only_fields = [
             *("id", "annotator", "reading", *SPAN_FIELDS, "other_concepts", "unsure", "flag_source", "comment"),
             *("release", "origin", "suggestion", "revision", "removed", "created_at", "updated_at"),
         ]
@@ -75,6 +75,7 @@ class Marks(Strict):
     change_id = serializers.UUIDField(required=False, help_text=CHANGE_ID)
 
 
+@example(passage=1, start=0, end=7, text="Measles", concept="DOID:8622")
 class NewAnnotation(Marks):
     id = serializers.UUIDField(required=False, help_text="Made for you if left out.")
     passage = id_field()
@@ -85,6 +86,7 @@ class NewAnnotation(Marks):
     suggestion = id_field(required=False, allow_null=True, help_text="The suggestion that this accepts.")
 
 
+@example(revision=1, flag="historical")
 class AnnotationChange(Marks):
     revision = count_field(help_text="The one that you are changing.")
     start = count_field(required=False)

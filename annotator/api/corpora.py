@@ -17,7 +17,7 @@ from rest_framework.response import Response
 
 from annotator.access import corpus_for, site_lead
 from annotator.api.errors import Clash, ErrorSerializer
-from annotator.api.parsing import Strict, id_field
+from annotator.api.parsing import Strict, example, id_field
 from annotator.api.resource import Filters, Listed, query_of
 from annotator.api.tallies import warnings_in
 from annotator.api.texts import PassageSerializer, passages_for
@@ -38,7 +38,7 @@ class CorpusSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Corpus
-        fields = [
+        fields = read_only_fields = [
             *("id", "name", "role", "passages", "is_sample", "licence", "guideline", "guideline_version"),
             *("readings_required", "namespaces", "others_spans", "suggestions", "unassisted_share", "created_at"),
         ]
@@ -51,6 +51,7 @@ class CorpusFilters(Filters):
     name = serializers.CharField(required=False, max_length=NAME_LIMIT)
 
 
+@example(name="Lancet")
 class NewCorpus(Strict):
     name = serializers.CharField(max_length=NAME_LIMIT)
 

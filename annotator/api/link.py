@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator import vocabulary
-from annotator.api.parsing import Strict
+from annotator.api.parsing import Strict, example
 from annotator.api.resource import Resource
 from annotator.api.suggestions import MentionSerializer
 from annotator.assistance import allows_hints
@@ -21,6 +21,7 @@ from linking.options import LinkerOptions
 from linking.records import DocumentText, PassageText
 
 
+@example(text="He had phthisis, and then Bright's disease.")
 class TextToLink(Strict):
     text = serializers.CharField(max_length=PASSAGE_CHARACTERS, trim_whitespace=False)
     threshold = serializers.FloatField(

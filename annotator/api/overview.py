@@ -13,7 +13,7 @@ from annotator.models import OntologyRelease
 class ReleaseSerializer(serializers.ModelSerializer):
     class Meta:
         model = OntologyRelease
-        fields = ["digest", "name", "version", "concepts", "is_starter"]
+        fields = read_only_fields = ["digest", "name", "version", "concepts", "is_starter"]
 
 
 class OverviewSerializer(serializers.Serializer):

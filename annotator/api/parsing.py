@@ -1,13 +1,16 @@
 """Reading what a caller sends. A name that we don't know is refused: a misspelt filter must not return everything."""
 
 import json
-from collections.abc import Iterable, Mapping
-from typing import IO, Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import IO, Any, TypeVar
 
+from drf_spectacular.utils import OpenApiExample, extend_schema_serializer
 from rest_framework import parsers, serializers
 from rest_framework.exceptions import ParseError
 
-LARGEST_ID = 2**63 - 1
+Sent = TypeVar("Sent", bound=type[serializers.Serializer])
+
+LARGEST_ID = 2**53 - 1  # the largest that every JSON reader keeps exactly
 LARGEST_COUNT = 2**31 - 1
 
 
@@ -25,19 +28,18 @@ class JSONParser(parsers.JSONParser):
         return parsed
 
 
-def refuse_unknown(sent: Iterable[str], known: Iterable[str]) -> None:
+def _refuse_unknown(sent: Iterable[str], known: Iterable[str]) -> None:
     names = list(known)
     if unknown := [name for name in sent if name not in names]:
         message = f"Not known here; choose from {', '.join(names)}." if names else "Not known here."
         raise serializers.ValidationError({name[:80]: [message] for name in unknown})
 
 
+# The base of all that a caller sends. A docstring here would stand in the schema for each of them.
 class Strict(serializers.Serializer):
-    """The base of all that a caller sends."""
-
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, Mapping):
-            refuse_unknown(data, self.fields)
+            _refuse_unknown(data, self.fields)
         return super().to_internal_value(data)
 
     @classmethod
@@ -45,6 +47,11 @@ class Strict(serializers.Serializer):
         serializer = cls(data=data)
         serializer.is_valid(raise_exception=True)
         return serializer.validated_data
+
+
+def example(**body: Any) -> Callable[[Sent], Sent]:
+    """What the schema's page offers to send."""
+    return extend_schema_serializer(examples=[OpenApiExample("An example", body, request_only=True)])
 
 
 def id_field(**options: Any) -> serializers.IntegerField:

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api.parsing import Strict, id_field
+from annotator.api.parsing import Strict, example, id_field
 from annotator.api.resource import Listed, Listing
 from annotator.api.spans import SPAN_FIELDS, ConceptField, PassageFilters, SpanFilters
 from annotator.models import GoldMention, Reading
@@ -20,7 +20,7 @@ class ReadingSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Reading
-        fields = [
+        fields = read_only_fields = [
             *("id", "corpus", "passage", "annotator", "status", "skip_reason", "guideline_version", "is_assisted"),
             *("saw_suggestions", "saw_hints", "saw_others", "started_at", "updated_at", "finished_at"),
         ]
@@ -32,6 +32,7 @@ class ReadingFilters(PassageFilters):
     updated_since = serializers.DateTimeField(source="updated_at__gte", required=False)
 
 
+@example(passage=1, status="finished")
 class ReadingChange(Strict):
     passage = id_field()
     status = serializers.ChoiceField(Reading.Status.choices)
@@ -69,7 +70,15 @@ class GoldMentionSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = GoldMention
-        fields = [*SPAN_FIELDS, "other_concepts", "unsure", "release", "experts", "settled", "own_dispute"]
+        fields = read_only_fields = [
+            *SPAN_FIELDS,
+            "other_concepts",
+            "unsure",
+            "release",
+            "experts",
+            "settled",
+            "own_dispute",
+        ]
 
 
 @extend_schema_view(list=extend_schema(description="List gold mentions (curators)"))

@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from annotator.access import corpus_for
 from annotator.api.concepts import known_namespaces
 from annotator.api.errors import Clash, ErrorSerializer
-from annotator.api.parsing import Strict, count_field, id_field
+from annotator.api.parsing import Strict, count_field, example, id_field
 from annotator.api.resource import Filters, Listed
 from annotator.api.tallies import warnings_in
 from annotator.datasets.predictions import NAME_LIMIT, external_run, store_predictions
@@ -37,7 +37,7 @@ class RunSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Run
-        fields = [
+        fields = read_only_fields = [
             *("id", "corpus", "linker", "is_external", "passages", "mode", "detector", "namespaces", "model"),
             *("model_hash", "prompts_version", "seed", "parameters", "exam", "release", "mentions_detected"),
             *("tokens_evaluated", "tokens_generated", "seconds", "started_at"),
@@ -54,6 +54,7 @@ class RunFilters(Filters):
     is_external = serializers.BooleanField(required=False)
 
 
+@example(corpus=1, linker="my system")
 class NewRun(Strict):
     corpus = id_field()
     linker = serializers.CharField(max_length=NAME_LIMIT, help_text="The name of your system.")
@@ -80,6 +81,7 @@ class PredictedPassage(Strict):
     mentions = PredictedMention(many=True, help_text="None says that your system found nothing here.")
 
 
+@example(passages=[{"id": 1, "mentions": [{"start": 0, "end": 7, "text": "Measles", "concept": "DOID:8622"}]}])
 class Predictions(Strict):
     passages = serializers.ListField(child=PredictedPassage(), allow_empty=False, max_length=PASSAGES_AT_ONCE)
 

@@ -7,15 +7,16 @@ from drf_spectacular.utils import OpenApiResponse
 
 from annotator.api.errors import ErrorSerializer
 
-REFUSALS = {
-    "400": "The request is wrong, and nothing was changed.",
-    "401": "The token is missing, unknown or revoked.",
-    "403": "Your role, or a read-only token, does not allow this.",
-    "404": "There is no such thing, or it is not open to you.",
-}
+REFUSAL = OpenApiResponse(
+    ErrorSerializer,
+    "400: the request is wrong. 401: the token is. 403: your role, or a read-only token, does not allow this. "
+    "404: there is no such thing, or it is not open to you. Nothing was changed.",
+)
 
 
 class Schema(AutoSchema):
+    """The first line of a route's description is its summary."""
+
     def get_override_parameters(self) -> list[Any]:
         filters = getattr(self.view, "filters", None) if getattr(self.view, "action", "") == "list" else None
         return [*super().get_override_parameters(), *([filters] if filters else [])]
@@ -27,9 +28,5 @@ class Schema(AutoSchema):
         operation = super().get_operation(*args, **kwargs)
         if operation:
             operation["description"] = operation["description"].partition("\n")[2].strip()
-            for code, meaning in REFUSALS.items():
-                refusal = self._get_response_for_code(
-                    OpenApiResponse(ErrorSerializer, meaning), code, ["application/json"]
-                )
-                operation["responses"].setdefault(code, refusal)
+            operation["responses"]["4XX"] = self._get_response_for_code(REFUSAL, "400", ["application/json"])
         return operation

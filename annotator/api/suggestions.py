@@ -53,7 +53,7 @@ class SuggestionSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Suggestion
-        fields = ["id", "run", *SPAN_FIELDS, "confidence", "reason", "runners_up", "decided_by"]
+        fields = read_only_fields = ["id", "run", *SPAN_FIELDS, "confidence", "reason", "runners_up", "decided_by"]
 
 
 class SuggestionFilters(SpanFilters):

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from annotator.access import corpus_for
 from annotator.api.errors import Clash, ErrorSerializer
-from annotator.api.parsing import Strict, count_field, id_field
+from annotator.api.parsing import Strict, count_field, example, id_field
 from annotator.api.resource import Filters, Listed, query_of
 from annotator.api.suggestions import AssistanceSerializer
 from annotator.assistance import assist
@@ -29,8 +29,7 @@ DETAILS = ("title", "date", "journal", "pmc_id", "source")
 class DocumentSerializer(serializers.ModelSerializer):
     class Meta:
         model = Document
-        fields = ["id", "corpus", "name", *DETAILS, "year"]
-        validators: list[Any] = []
+        fields = read_only_fields = ["id", "corpus", "name", *DETAILS, "year"]
 
 
 class DocumentFilters(Filters):
@@ -41,6 +40,7 @@ class DocumentFilters(Filters):
     year_to = count_field(source="year__lte", required=False)
 
 
+@example(corpus=1, name="notes", date="1929-03", passages=["Measles broke out.", "All recovered."])
 class NewDocument(Strict):
     corpus = id_field()
     name = serializers.CharField(max_length=NAME_LIMIT)
@@ -117,11 +117,10 @@ class PassageSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Passage
-        fields = [
+        fields = read_only_fields = [
             *("id", "corpus", "document", "number", "line", "offset", "page", "box", "text"),
             *("is_unassisted", "is_excluded", "standing"),
         ]
-        validators: list[Any] = []
 
 
 class PassageFilters(Filters):

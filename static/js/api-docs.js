@@ -6,16 +6,25 @@ const followScheme = () => document.documentElement.classList.toggle("dark-mode"
 dark.addEventListener("change", followScheme);
 followScheme();
 
-// The page has its own heading, and its requests go out under the reader's session.
 const nothing = () => null;
-const plain = () => ({ components: { InfoContainer: nothing, AuthorizeBtnContainer: nothing, authorizeOperationBtn: nothing } });
+const plain = ({ React }) => ({
+  components: {
+    // The page has its own heading, and its requests go out under the reader's session.
+    InfoContainer: nothing,
+    authorizeOperationBtn: nothing,
+    AuthorizeBtnContainer: nothing,
+    // Swagger's is a link inside a button, which a screen reader can't tell apart.
+    DeepLink: ({ text }) => React.createElement("span", null, text),
+    // Its folds in a schema have buttons with no name. Ours are small enough to show whole.
+    ModelCollapse: ({ title, children }) => React.createElement("span", null, title, " ", children),
+  },
+});
 
 window.SwaggerUIBundle({
   domNode: routes,
   url: routes.dataset.schema,
   plugins: [plain],
   validatorUrl: null,
-  deepLinking: true,
   syntaxHighlight: false,
   defaultModelsExpandDepth: -1,
   requestInterceptor(request) {

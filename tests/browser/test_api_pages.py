@@ -31,6 +31,7 @@ def test_the_schema_page_needs_no_other_host_and_its_routes_can_be_tried(open_pa
     expect(page.get_by_text("A case of measles.")).to_be_visible(timeout=20_000)
     assert Reading.objects.get().user == expert
     page.get_by_text("Annotate a passage").click()
-    expect(page.get_by_text("Request body")).to_be_visible(timeout=20_000)
+    page.get_by_role("tab", name="Schema").first.click()
+    expect(page.get_by_text("In Unicode code points, from 0.")).to_be_visible(timeout=20_000)
     assert_accessible(page)
     assert [url for url in fetched if not url.startswith(live_server.url)] == []
