@@ -1,6 +1,7 @@
 """The PubTator format, in which NCBI Disease and BC5CDR come."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ontology.errors import InputError
@@ -48,27 +49,32 @@ Lines = list[tuple[int, str]]
 def read_pubtator(text: str, name: str) -> list[PubTatorDocument]:
     """Read the file called `name`. A document that is repeated with the same text is kept once, as it first stood."""
     documents: dict[str, PubTatorDocument] = {}
-    for block in _blocks(text, name):
-        document = _document(block, name)
+    # Not splitlines(): an abstract may hold a form feed or a line separator, and offsets count it.
+    for line, document in pubtator_documents(re.split(r"\r*\n|\r", text), name):
         if documents.setdefault(document.id, document).text != document.text:
-            raise InputError(f"{name}, line {block[0][0]}: document {document.id} came before with another text.")
+            raise InputError(f"{name}, line {line}: document {document.id} came before with another text.")
     if not documents:
         raise InputError(f"{name} holds no PubTator documents.")
     return list(documents.values())
 
 
-def _blocks(text: str, name: str) -> list[Lines]:
-    blocks: list[Lines] = []
-    # Not splitlines(): an abstract may hold a form feed or a line separator, and offsets count it.
-    for number, line in enumerate(re.split(r"\r*\n|\r", text), start=1):
+def pubtator_documents(lines: Iterable[str], name: str) -> Iterator[tuple[int, PubTatorDocument]]:
+    """One at a time, repeats included, each with the line where it starts."""
+    return ((block[0][0], _document(block, name)) for block in _blocks(lines, name))
+
+
+def _blocks(lines: Iterable[str], name: str) -> Iterator[Lines]:
+    block: Lines = []
+    for number, line in enumerate(lines, start=1):
         match = TEXT_LINE.fullmatch(line)
         if match and match[2] == "t":
-            blocks.append([(number, line)])
-        elif line.strip() and blocks:
-            blocks[-1].append((number, line))
+            yield from [block] if block else []
+            block = [(number, line)]
+        elif line.strip() and block:
+            block.append((number, line))
         elif line.strip():
             raise InputError(f"{name}, line {number}: a PubTator document starts with a line like 123|t|Title.")
-    return blocks
+    yield from [block] if block else []
 
 
 def _document(block: Lines, name: str) -> PubTatorDocument:

@@ -53,11 +53,11 @@ def read_rows(path: Path, name: str, encoding: str, wanted: Sequence[str]) -> It
         return _workbook_rows(path, name, wanted)
     if form == "JSON":
         return _json_rows(path, name, encoding)
-    lines = _lines(path, name, encoding)
+    lines = read_lines(path, name, encoding)
     return _csv_rows(lines, name, wanted) if form == "CSV" else _json_lines(lines, name)
 
 
-def _lines(path: Path, name: str, encoding: str) -> Iterator[str]:
+def read_lines(path: Path, name: str, encoding: str) -> Iterator[str]:
     limits.check_size(path, name, limits.STREAMED_BYTES)
     with path.open("rb") as file:
         block = file.read(BLOCK_BYTES)
