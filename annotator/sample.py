@@ -28,7 +28,7 @@ def install_sample(progress: Progress) -> None:
     corpus = Corpus.objects.filter(is_sample=True).first()
     if corpus and corpus.readings.filter(user__is_sample=True).exists():
         return
-    if corpus is None and Corpus.objects.filter(name=NAME).exists():
+    if corpus is None and Corpus.objects.exists():  # a site that began without it does not want it on upgrading
         return
     corpus = corpus or Corpus.objects.obtain(NAME, is_sample=True, unassisted_share=0)
     for place, path in enumerate(sorted((settings.FIXTURES / "sample").glob("*.txt"))):

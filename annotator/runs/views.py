@@ -67,7 +67,9 @@ def _step(stage: str, **details: Any) -> dict[str, Any]:
     """A step of a trail for the page: its lists of records as tables, and the rest as plain facts."""
     tables = {k: v for k, v in details.items() if isinstance(v, list) and v and isinstance(v[0], dict)}
     facts = {name.replace("_", " "): _plain(value) for name, value in details.items() if name not in tables}
-    rows = [(list(table[0]), [[_plain(row.get(key)) for key in table[0]] for row in table]) for table in tables.values()]
+    rows = [
+        (list(table[0]), [[_plain(row.get(key)) for key in table[0]] for row in table]) for table in tables.values()
+    ]
     return {"stage": stage, "facts": facts.items(), "tables": rows}
 
 

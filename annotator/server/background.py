@@ -33,7 +33,9 @@ class Warmer:
         elif search.release.digest not in self._asked:
             self._asked.add(search.release.digest)
             if not Job.objects.unfinished().filter(queue="embeddings", arguments__digest=search.release.digest):
-                Job.objects.start(embed, "Prepare search by meaning", None, None, "embeddings", digest=search.release.digest)
+                Job.objects.start(
+                    embed, "Prepare search by meaning", None, None, "embeddings", digest=search.release.digest
+                )
 
 
 @contextmanager

@@ -1,0 +1,149 @@
+from io import StringIO
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from annotator.models import Coverage, Run, Suggestion
+from linking.llm import loading
+from linking.llm.errors import ModelUnavailable
+from linking.records import LinkedPassage
+from linking.retrieval import RetrievalLinker
+from tests.builders import make_passages, read
+
+TEXTS = ["He had measles.", "She died of phthisis.", "Nothing was amiss.", "Gout and asthma ran in the family."]
+
+
+@pytest.fixture
+def passages(corpus):
+    return make_passages(corpus, *TEXTS, name="BMJ_1929_01.txt")
+
+
+@pytest.fixture
+def no_model(monkeypatch):
+    def refuse(*_):
+        raise ModelUnavailable("The model is away.")
+
+    monkeypatch.setattr(loading, "load_model", refuse)
+
+
+def prelink(*arguments, selector="BMJ_1929"):
+    said = StringIO()
+    call_command("prelink", selector, *map(str, arguments), stdout=said, stderr=said)
+    return said.getvalue()
+
+
+def found():
+    return sorted(Suggestion.objects.values_list("passage__number", "text"))
+
+
+EVERYTHING = [(1, "measles"), (2, "phthisis"), (4, "Gout"), (4, "asthma")]
+
+
+def test_a_run_stores_suggestions_and_how_to_repeat_it(passages, site):
+    assert "4 suggestions for 4 passages" in prelink("--linker", "retrieval")
+    run = Run.objects.get()
+    assert (run.linker, run.release, run.coverage.count()) == ("retrieval", site.digest, 4)
+    assert found() == EVERYTHING
+
+
+def test_the_same_command_goes_on_with_the_same_run(passages):
+    prelink("--linker", "retrieval", "--limit", 2)
+    assert found() == EVERYTHING[:2]
+    prelink("--linker", "retrieval")
+    assert "already" in prelink("--linker", "retrieval")
+    assert (found(), Run.objects.count()) == (EVERYTHING, 1)
+
+
+def test_other_parameters_make_another_run(passages):
+    prelink("--linker", "retrieval")
+    prelink("--linker", "retrieval", "--threshold", 0.1)
+    assert Run.objects.count() == 2
+
+
+def test_passages_that_experts_reach_first_go_first(passages, corpus):
+    corpus.passages.filter(number=4).update(rank=-1)
+    prelink("--linker", "retrieval", "--limit", 1)
+    assert found() == EVERYTHING[2:]
+
+
+def test_ctrl_c_keeps_finished_passages(passages, monkeypatch):
+    link = RetrievalLinker.link
+
+    def interrupted(self, document, wanted):
+        yield next(link(self, document, wanted))
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(RetrievalLinker, "link", interrupted)
+        with pytest.raises(CommandError, match="goes on from here"):
+            prelink("--linker", "retrieval")
+    assert found() == EVERYTHING[:1]
+    prelink("--linker", "retrieval")
+    assert found() == EVERYTHING
+
+
+def test_a_failing_passage_stops_no_other_and_is_tried_again(passages, monkeypatch):
+    link = RetrievalLinker.link
+
+    def failing(self, document, wanted):
+        for result in link(self, document, wanted):
+            yield LinkedPassage(result.id, (), error="no memory") if result.id == passages[0].pk else result
+
+    with monkeypatch.context() as patch:
+        patch.setattr(RetrievalLinker, "link", failing)
+        with pytest.raises(CommandError, match="could not be linked"):
+            prelink("--linker", "retrieval")
+    assert found() == EVERYTHING[1:]
+    prelink("--linker", "retrieval")
+    assert found() == EVERYTHING
+
+
+def test_without_the_default_model_retrieval_runs_under_its_own_name(passages, no_model):
+    said = prelink()
+    assert "The model is away." in said
+    assert Run.objects.get().linker == "retrieval"
+
+
+@pytest.mark.parametrize("named", [("--linker", "cbel"), ("--model", "own.gguf"), ("--as-published",)])
+def test_what_was_named_is_never_replaced(passages, no_model, named):
+    with pytest.raises(CommandError, match="The model is away"):
+        prelink(*named)
+    assert not Run.objects.exists()
+
+
+def test_cbel_runs_on_llama_cpp_and_records_its_model(passages, tiny_gguf):
+    prelink("--model", tiny_gguf, "--as-published", "--limit", 1)
+    run = Run.objects.get()
+    assert (run.linker, run.mode, len(run.model_hash)) == ("cbel", "as-published", 64)
+    assert run.tokens_evaluated > 0
+
+
+def test_an_unknown_selector_names_the_corpora(passages):
+    with pytest.raises(CommandError, match="corpora: Journal"):
+        prelink("--linker", "retrieval", selector="Lancet")
+
+
+def test_a_run_that_learns_records_its_teachers_and_leaves_their_gold_alone(corpus, expert, teammate):
+    (teacher,) = make_passages(corpus, "A case of the blue staggers.")
+    (pupil,) = make_passages(corpus, "Another had the blue staggers.")
+    for user in (expert, teammate):
+        read(user, teacher, {"blue staggers": "DOID:8622"})
+    prelink("--linker", "retrieval", "--learn", selector="Journal")
+    assert list(Run.objects.get().learned_from.all()) == [teacher.document]
+    assert Coverage.objects.get().passage == pupil
+    assert list(Suggestion.objects.values_list("text", "concept")) == [("blue staggers", "DOID:8622")]
+
+
+def test_a_dask_cluster_gives_the_same_suggestions(passages, corpus):
+    from distributed import LocalCluster
+
+    make_passages(corpus, "Scarlatina and mumps were rife.", name="BMJ_1929_02.txt")
+    columns = ("passage", "start", "end", "concept", "confidence", "reason")
+    prelink("--linker", "retrieval")
+    alone = sorted(Suggestion.objects.values_list(*columns))
+    Run.objects.all().delete()
+    options = {"n_workers": 2, "processes": False, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(**options) as cluster:
+        prelink("--linker", "retrieval", "--scheduler", cluster.scheduler_address)
+    assert sorted(Suggestion.objects.values_list(*columns)) == alone
+    assert len(alone) == 6

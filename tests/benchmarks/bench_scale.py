@@ -1,0 +1,76 @@
+"""A large corpus with a tenth as many annotations: the memory of import, prelink and export, and the pages' times."""
+
+import os
+import random
+import time
+import uuid
+from itertools import islice
+
+from tests.benchmarks import campaign
+from tests.benchmarks.campaign import CORPUS, Expert
+
+
+def annotate_the_head_of_the_queue(count):
+    """Runs in the site. Pairs of experts have finished the first passages, each with two annotations."""
+    from django.db import transaction
+
+    from annotator.gold.standing import refresh
+    from annotator.models import Annotation, Passage, Reading, Revision, User
+
+    users = list(User.objects.all())
+    numbers = iter(range(1, count // 4 + 1))
+    while batch := list(islice(numbers, 100)):
+        with transaction.atomic():
+            passages = list(Passage.objects.filter(corpus__name=CORPUS, number__in=batch))
+            readings = Reading.objects.bulk_create(
+                Reading(
+                    corpus_id=p.corpus_id, passage=p, user=users[(p.document_id + i) % len(users)], status="finished"
+                )
+                for p in passages
+                for i in range(2)
+            )
+            annotations = Annotation.objects.bulk_create(
+                Annotation(
+                    id=uuid.uuid4(), reading=r, passage=r.passage, user=r.user, concept="DOID:2957",
+                    start=start, end=start + len(word), text=word,
+                )
+                for r in readings
+                for word in {w for w in r.passage.text.split()[2:4]}
+                for start in [r.passage.text.index(word)]
+            )  # fmt: skip
+            Revision.objects.bulk_create(annotation.as_revision() for annotation in annotations)
+            refresh([passage.pk for passage in passages])
+    return Annotation.objects.count()
+
+
+def measure(site, *command):
+    began, process = time.monotonic(), site.start(*command)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, site.log.read_text()[-2000:]
+    print(f"{command[0]}: {time.monotonic() - began:.0f} s, at most {usage.ru_maxrss / 1000:.0f} MB", flush=True)
+
+
+def main():
+    parser = campaign.parser(__doc__)
+    parser.add_argument("--passages", type=int, default=100_000)
+    options = parser.parse_args()
+    with campaign.scratch_site(options) as site:
+        journal = campaign.write_journal(site.folder / "journal.jsonl", options.passages, sentences=1)
+        measure(site, "import_corpus", CORPUS, journal)
+        tickets = site.call(campaign.enrol, 8)
+        print(f"{site.call(annotate_the_head_of_the_queue, options.passages // 10)} annotations", flush=True)
+        measure(site, "prelink", CORPUS, "--linker", "retrieval")
+        measure(site, "export_dataset", CORPUS, "--out", "dataset")
+        with site.serving():
+            experts, chance = [Expert(site, *ticket) for ticket in tickets], random.Random(1)
+            for expert in experts * 25:
+                expert.next()
+                expert.send(expert.annotation())
+                expert.send(expert.finishing())
+            for expert in experts * 25:
+                expert.open(chance.randint(1, options.passages))
+        campaign.print_times(experts)
+
+
+if __name__ == "__main__":
+    main()
