@@ -105,11 +105,11 @@ class _Export:
         self.header = _narrowed(header_of(documents, viewer), options)
         self.total = self.choice.count(self.tally)
         self.splits = Splits(shares, self.choice.labelled_documents() if options.splits else ())
-        wants_suggestions = self.form.holds_runs or options.run is not None
+        wants_suggestions = "runs" in self.form.holds or options.run is not None
         self.gatherer = Gatherer(
-            runs={run.id for run in self.header.runs} if wants_suggestions else (),
+            runs={run.id: run.release for run in self.header.runs} if wants_suggestions else {},
             comments=self.form.with_comments if options.comments is None else options.comments,
-            history=options.format == "jsonl",
+            history="history" in self.form.holds,
             viewer=viewer,
             tally=self.tally,
         )
@@ -128,6 +128,7 @@ class _Export:
         for part in parts:
             self.tally.done[f"rows in {part.configuration}, {part.split}"] = part.rows
         self.tally.left_out["passages without gold yet, from the configuration gold"] = census.passages - census.gold
+        self.tally.left_out["decisions on passages without gold yet"] = census.open_decisions
         self.tally.note(f"Version {version}. " + ("" if self.header.licence else "No licence is set."))
 
     def finish(self) -> Tally:

@@ -1,7 +1,7 @@
 """From the database to records, a batch of passages at a time."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -65,7 +65,7 @@ def header_of(documents: DocumentQuerySet, viewer: User | None) -> Header:
 class Gatherer:
     """With a `viewer`, a passage that they don't curate comes with their own reading and nothing else."""
 
-    runs: Collection[int]  # those whose suggestions are wanted
+    runs: Mapping[int, str]  # those whose suggestions are wanted, each with its release
     comments: bool
     history: bool  # with removed annotations, rejections and the linker's trail
     viewer: User | None
@@ -109,12 +109,12 @@ class Gatherer:
             for passage, run in Coverage.objects.filter(passage__in=ids).order_by("run").values_list("passage", "run"):
                 if run in self.runs:
                     found[passage][run] = []
-            columns = (*SPAN, "confidence", "reason", "decided_by", *(("runners_up", "trail") if self.history else ()))
+            columns = (*SPAN, "confidence", "reason", "decided_by", "runners_up", *(["trail"] if self.history else []))
             rows = Suggestion.objects.filter(passage__in=ids).order_by("start", "end", "pk")
             for row in rows.values("pk", "passage", "run", *columns):
                 if (siblings := found[row["passage"]].get(row["run"])) is not None:
                     places[row["pk"]] = row["run"], len(siblings)
-                    siblings.append(_with_concepts(row))
+                    siblings.append(_with_concepts(row) | {"release": self.runs[row["run"]]})
         if self.viewer:
             shown = [passage for passage, runs in found.items() if any(runs.values())]
             Exposure.objects.note(self.viewer, shown, [Help.SUGGESTIONS])

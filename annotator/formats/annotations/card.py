@@ -48,6 +48,7 @@ class Census:
     documents: int = 0
     passages: int = 0
     gold: int = 0
+    open_decisions: int = 0
     years: set[int] = field(default_factory=set)
     sources: Counter[str] = field(default_factory=Counter)  # documents
     readers: dict[str, str] = field(default_factory=dict)  # their expertise
@@ -66,6 +67,7 @@ class Census:
                 self.sources[source if is_listed else "Others"] += 1
             self.passages += 1
             self.gold += passage.gold is not None
+            self.open_decisions += len(passage.decisions) * (passage.gold is None)
             self.runs.update(passage.suggestions)
             for reading in passage.readings:
                 who = reading.annotator
@@ -140,13 +142,15 @@ def _sources(census: Census) -> list[str]:
 
 def _releases(header: Header, census: Census) -> str:
     used = census.releases | {run.release for run in header.runs if run.id in census.runs}
+    elsewhere = sorted(used - {"", *(release.digest for release in header.releases)})
     return _table(
         ["Release", "Version", "SHA-256"],
         [
             [f"{release.name} (a starter vocabulary)" if release.is_starter else release.name, release.version, digest]
             for release in header.releases
             if (digest := release.digest) in used or release.is_active
-        ],
+        ]
+        + [["Of imported annotations", "", digest] for digest in elsewhere],
     )
 
 

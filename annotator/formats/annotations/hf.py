@@ -1,17 +1,22 @@
 """The Hugging Face layout: a Parquet file for each configuration and split."""
 
 import hashlib
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from annotator.formats.annotations.hf_rows import CONFIGURATIONS, Row, rows_of, schema_of, text_row
+from annotator.formats.annotations.hf_rows import CONFIGURATIONS, Row, passage_of, rows_of, schema_of, text_row
+from annotator.formats.annotations.jsonl import header_of, passage_in
+from annotator.formats.annotations.parsing import Item, cleaned, located
 from annotator.formats.annotations.records import AnnotatedPassage, Header
 from annotator.formats.annotations.splits import Splits
+from ontology.errors import InputError
 
 GROUP_ROWS = 2000
 GROUP_CHARACTERS = 4_000_000
+READ_ROWS = 500
 HEADER_KEY = b"nosograph"
 
 
@@ -86,3 +91,29 @@ class _Table:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
         name = self.path.rename(self.path.with_stem(f"{self.split}-{digest[:12]}")).name
         return Part(self.configuration, self.split, f"{self.configuration}/{name}", self.rows, self.entities, digest)
+
+
+def read_hf(path: Path, name: str, is_alone: bool) -> Iterator[Item]:
+    """One Parquet file. `historical` holds only some of a passage's gold, so it is never read as annotations."""
+    import pyarrow
+    from pyarrow import parquet
+
+    try:
+        with parquet.ParquetFile(path) as file:
+            columns, metadata = set(file.schema_arrow.names), file.schema_arrow.metadata or {}
+            if "readings" in columns and "decisions" not in columns:
+                if is_alone:
+                    raise InputError(f"{name} holds only the historical terms of the gold; import the whole dataset.")
+                return
+            if HEADER_KEY in metadata:
+                with located(name):
+                    header = header_of(json.loads(metadata[HEADER_KEY]))
+                yield header
+            rows = (row for batch in file.iter_batches(READ_ROWS) for row in batch.to_pylist())
+            for number, row in enumerate(map(cleaned, rows), 1):
+                with located(where := f"{name}, row {number}"):
+                    is_ours = HEADER_KEY in metadata
+                    passage = passage_of(row, where) if is_ours else passage_in(row, name, number, where)
+                yield passage
+    except (pyarrow.ArrowException, OSError, json.JSONDecodeError, UnicodeError) as error:
+        raise InputError(f"{name} is damaged, or is not a Parquet file.") from error

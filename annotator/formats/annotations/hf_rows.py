@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from annotator.formats.annotations.records import (
     AnnotatedPassage,
     DecisionRecord,
@@ -18,6 +20,7 @@ Row = dict[str, Any]
 # In the order in which one becomes the default.
 CONFIGURATIONS = ("gold", "historical", "votes", "suggestions", "passages")
 DETAILS = tuple(name for name in DocumentDetails.model_fields if name != "name")
+ROWS = TypeAdapter(list[Row])
 RUN_COLUMNS = ("linker", "mode", "model")
 
 
@@ -33,13 +36,14 @@ def schema_of(configuration: str) -> Any:
 
     person = {"expertise": text, "model_labelled": mark}
     decision = {"curator": text, **person, "start": whole, "end": whole, "votes_digest": text, "entities": entities()}
+    decision |= {"own_dispute": mark, "comment": text, "at": moment}
     gold = {
         "entities": entities(experts=whole, settled=mark, own_dispute=mark),
         "readings": whole,
         "model_labelled": mark,
     }
     own = {
-        "gold": gold | {"decisions": pa.list_(pa.struct(decision | dict(own_dispute=mark, comment=text, at=moment)))},
+        "gold": gold | {"decisions": pa.list_(pa.struct(decision))},
         "historical": gold,
         "votes": {
             "entities": entities(id=text, origin=text, flag_source=text, created_at=moment, updated_at=moment),
@@ -85,17 +89,20 @@ def text_row(passage: AnnotatedPassage) -> Row:
 
 def passage_of(row: Row, where: str) -> AnnotatedPassage:
     """The inverse of `rows_of`, for one row of any configuration."""
-    row = {name: value for name, value in row.items() if value is not None}
     values = {name: row[name] for name in ("text", "line", "offset", "page", "box", "excluded") if name in row}
-    values["document"] = {"name": row["document"], **{name: row[name] for name in DETAILS if name in row}}
+    values["document"] = {"name": row.get("document"), **{name: row[name] for name in DETAILS if name in row}}
     if "annotator" in row:
         values["readings"] = [ReadingRecord.model_validate(row | {"annotator": row | {"pseudonym": row["annotator"]}})]
     elif "run" in row:
-        values["suggestions"] = {row["run"]: row["entities"]}
+        values["suggestions"] = {str(row["run"]): row.get("entities")}
     elif "readings" in row:
-        values["gold"] = row["entities"]
-        values["decisions"] = [d | {"curator": d | {"pseudonym": d["curator"]}} for d in row.get("decisions", ())]
+        values["gold"] = row.get("entities")
+        values["decisions"] = [_with_curator(each) for each in ROWS.validate_python(row.get("decisions", []))]
     return AnnotatedPassage(**values, where=where)
+
+
+def _with_curator(decision: Row) -> Row:
+    return decision | {"curator": decision | {"pseudonym": decision.get("curator")}}
 
 
 def _entity(entity: Entity) -> Row:

@@ -23,7 +23,7 @@ def count_losses(passages: Iterable[AnnotatedPassage], form: Format, tally: Tall
         for mark, words in lost.items():
             values = (getattr(entity, mark) for entity in passage.entities or ())
             tally.left_out[f"{words}, which the format can't hold"] += sum(v not in ("", "none", False) for v in values)
-        if not form.holds_details and passage.document_key != previous:
+        if "details" not in form.holds and passage.document_key != previous:
             previous, told = passage.document_key, details_in(passage.document.name)
             details = {name: getattr(passage.document, name) for name in ("date", "journal", "pmc_id", "source")}
             is_lost = any(value and value != told.get(name) for name, value in details.items())

@@ -11,7 +11,7 @@ Count = Annotated[int, Field(ge=0, lt=2**31)]
 BigCount = Annotated[int, Field(ge=0, lt=2**63)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Digest = Annotated[str, Field(max_length=64)]
-ConceptId = Annotated[str, Field(min_length=1, max_length=200)]
+ConceptId = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\t\n\r]+$")]
 Moment = Annotated[datetime, AfterValidator(lambda moment: moment if moment.tzinfo else moment.replace(tzinfo=UTC))]
 Flag = Literal["none", "historical", "obsolete"]
 
@@ -191,6 +191,17 @@ class AnnotatedPassage(Record):
         return self.corpus, self.document.name
 
 
+class SettlementRecord(Record):
+    """What curators made of a concept that a release changed."""
+
+    concept: ConceptId
+    label: str
+    release: Digest
+    broader: bool = False
+    curator: str = ""
+    at: str = ""
+
+
 class CorpusRecord(Record):
     name: str
     is_sample: bool = False
@@ -207,6 +218,7 @@ class CorpusRecord(Record):
     sample_seed: Count = 1
     historical_first: bool = False
     earlier_guidelines: dict[Count, str] = {}  # by version
+    settlements: dict[str, SettlementRecord] = {}
 
 
 class RunRecord(Record):
@@ -230,7 +242,7 @@ class RunRecord(Record):
     tokens_evaluated: BigCount = 0
     tokens_generated: BigCount = 0
     seconds: float = 0
-    started_at: Moment
+    started_at: Moment | None = None  # none where a file of another format names the system and no more
 
 
 class ReleaseRecord(Record):

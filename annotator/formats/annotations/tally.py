@@ -39,6 +39,14 @@ class Tally:
         if sentence.strip() not in self.notes:
             self.notes.append(sentence.strip())
 
+    def add(self, other: "Tally") -> None:
+        for name in ("done", "changed", "left_out", "kept"):
+            getattr(self, name).update(getattr(other, name))
+        for what, examples in other.examples.items():
+            self.examples[what] = list(dict.fromkeys(self.examples[what] + examples))[:EXAMPLES]
+        for sentence in other.notes:
+            self.note(sentence)
+
     def lines(self) -> list[str]:
         lines = self._listed(self.done)
         for heading, counts in (("Kept:", self.kept), ("Changed to fit:", self.changed), ("Left out:", self.left_out)):

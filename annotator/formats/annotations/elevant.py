@@ -1,0 +1,187 @@
+"""ELEVANT's JSON Lines: an article a line, with gold in `labels` and predictions in `entity_mentions`."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from pydantic import ConfigDict
+
+from annotator.formats.annotations.parsing import Item, Span, concept_ids, located, place_of
+from annotator.formats.annotations.records import (
+    NAME_AND_LINE,
+    AnnotatedPassage,
+    Count,
+    Entity,
+    Header,
+    Prediction,
+    Record,
+    RunnerUp,
+    RunRecord,
+)
+from annotator.formats.annotations.tally import Tally
+from ontology.errors import InputError
+
+Rows = Iterable[tuple[str, dict[str, Any]]]
+RUN = 1  # the number that a file's one run goes by
+
+
+class _Part(Record):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+class _Label(_Part):
+    span: tuple[Count, Count]
+    entity_id: str = ""
+    id: str = ""
+    name: str = ""
+    parent: str | None = None
+    optional: bool = False
+
+
+class _Mention(_Part):
+    span: tuple[Count, Count]
+    id: str = ""
+    candidates: list[str] = []
+
+
+class _Article(_Part):
+    text: str
+    id: str = ""
+    title: str = ""
+    url: str = ""
+    evaluation_span: tuple[Count, Count] | None = None
+    labels: list[_Label] | None = None
+    entity_mentions: list[_Mention] = []
+
+
+class _BareMention(_Part):
+    start_char: Count
+    end_char: Count
+    entity_reference: str = ""
+    candidates: list[str] = []
+
+
+class _BareArticle(_Part):
+    predictions: list[_BareMention]
+
+
+def linker_in(rows: Rows) -> str | None:
+    """None for a benchmark; for predictions, the linker that they name, if any."""
+    for _, row in rows:
+        if isinstance(mentions := row.get("entity_mentions"), list):
+            return str(mentions[0].get("linked_by", "")) if mentions and isinstance(mentions[0], dict) else ""
+    return None
+
+
+def read_elevant(rows: Rows, name: str, linker: str | None, tally: Tally) -> Iterator[Item]:
+    """With a `linker`, every article counts as done by it: ELEVANT omits `entity_mentions` where there are none."""
+    if linker is not None:
+        yield _header(linker or name)
+    titles: Counter[str] = Counter()  # they may repeat
+    for where, row in rows:
+        with located(where):
+            article = _Article.model_validate(row)
+            title = article.title.strip() or f"{name}: {article.id or where.rpartition(' ')[2]}"
+            place = place_of(title, source=article.url)
+            if not NAME_AND_LINE.fullmatch(title):
+                titles[title] += 1
+                place["line"] = titles[title]
+            found = tuple(_prediction(article.text, m.span, m.id, m.candidates) for m in article.entity_mentions)
+            suggestions = {} if linker is None else {RUN: found}
+            entities = _labels(article, tally)
+            passage = AnnotatedPassage(
+                **place, text=article.text, entities=entities, suggestions=suggestions, where=where
+            )
+        yield passage
+
+
+def read_bare_predictions(rows: Rows, name: str, benchmark: Iterable[AnnotatedPassage]) -> Iterator[Item]:
+    """ELEVANT's "simple JSONL" has no texts: its lines answer the benchmark's, in order."""
+    yield _header(name)
+    for line, passage in zip_longest(rows, benchmark):
+        if line is None or passage is None:
+            raise InputError(
+                f"{name} holds predictions without texts, so it needs exactly one line for each of the corpus's gold "
+                f"passages, in the order of their export; it has too {'few' if line is None else 'many'}."
+            )
+        where, row = line
+        with located(where):
+            found = tuple(
+                _prediction(passage.text, (m.start_char, m.end_char), m.entity_reference, m.candidates)
+                for m in _BareArticle.model_validate(row).predictions
+            )
+        yield passage.model_copy(update={"suggestions": {RUN: found}, "where": where})
+
+
+def _header(name: str) -> Header:
+    return Header(runs=(RunRecord(id=RUN, linker=name.rpartition("/")[2][:100], is_external=True),))
+
+
+def _prediction(text: str, span: Span, concept: str, candidates: Sequence[str]) -> Prediction:
+    others = tuple(RunnerUp(concept=other) for other in concept_ids(candidates) if other != concept)
+    start, end = span
+    return Prediction(start=start, end=end, text=text[start:end], concepts=concept_ids([concept]), runners_up=others)
+
+
+def _labels(article: _Article, tally: Tally) -> tuple[Entity, ...] | None:
+    first, last = article.evaluation_span or (0, len(article.text))
+    if article.labels is None or (first == last and not article.labels):
+        return None
+    is_partial = bool(article.text[:first].strip() or article.text[last:].strip())
+    tally.changed["articles labelled only in part, taken as read throughout"] += is_partial
+    tops = [label for label in article.labels if label.parent is None]
+    alternatives: dict[Span, list[str]] = {label.span: [] for label in tops}
+    for label in article.labels:
+        if label.parent is not None and label.span in alternatives:
+            alternatives[label.span].append(label.entity_id)
+        elif label.parent is not None:
+            tally.left_out["alternative labels of other spans"] += 1
+    return tuple(
+        Entity(
+            start=label.span[0],
+            end=label.span[1],
+            text=article.text[slice(*label.span)],
+            concepts=concept_ids([label.entity_id, *alternatives[label.span]]),
+            label=label.name if concept_ids([label.entity_id]) else "",
+            unsure=label.optional,
+        )
+        for label in tops
+    )
+
+
+def write_elevant(header: Header, passages: Iterable[AnnotatedPassage], path: Path, tally: Tally) -> None:
+    """A benchmark or, of a run, linked articles: those without gold get nothing to evaluate."""
+    linkers = {run.id: run.linker for run in header.runs}
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for number, passage in enumerate(passages):
+            labels = passage.gold if passage.suggestions else passage.entities
+            article = {"id": number, "title": passage.name, "text": passage.text}
+            article |= {"evaluation_span": [0, 0 if labels is None else len(passage.text)]}
+            article |= {"labels": _label_rows(labels or ())}
+            for run, predictions in passage.suggestions.items():
+                article["entity_mentions"] = [_mention_row(prediction, linkers[run]) for prediction in predictions]
+            file.write(json.dumps(article) + "\n")
+
+
+def _label_rows(entities: Iterable[Entity]) -> list[dict[str, Any]]:
+    """A further concept is the child of the one before: ELEVANT takes a label's children as its alternative."""
+    rows: list[dict[str, Any]] = []
+    for entity in entities:
+        for place, concept in enumerate(entity.concepts or ["<NIL>"]):
+            name = entity.label if entity.label and not place else "Unknown"
+            row = {"id": len(rows), "span": entity.span, "entity_id": concept, "name": name, "type": "OTHER"}
+            if entity.unsure:
+                row["optional"] = True
+            if place:
+                row["parent"], rows[-1]["children"] = len(rows) - 1, [len(rows)]
+            rows.append(row)
+    return rows
+
+
+def _mention_row(prediction: Prediction, linker: str) -> dict[str, Any]:
+    candidates = [*prediction.concepts, *(other.concept for other in prediction.runners_up)]
+    row = {"span": prediction.span, "recognized_by": linker, "linked_by": linker, "candidates": candidates}
+    return row | {"id": prediction.concept or "<NIL>"}

@@ -1,0 +1,187 @@
+"""From what a user named to annotated passages: which files belong together, and what format each is in."""
+
+import gzip
+import re
+import tempfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path, PurePosixPath
+
+from annotator.formats.annotations import elevant
+from annotator.formats.annotations.bioc_reading import read_bioc_json, read_bioc_xml
+from annotator.formats.annotations.brat_reading import read_brat
+from annotator.formats.annotations.hf import read_hf
+from annotator.formats.annotations.jsonl import read_jsonl
+from annotator.formats.annotations.parsing import Item, json_rows
+from annotator.formats.annotations.pubtator import read_pubtator
+from annotator.formats.annotations.records import AnnotatedPassage
+from annotator.formats.annotations.tally import Tally
+from annotator.formats.texts import limits
+from annotator.formats.texts.names import storable
+from annotator.formats.texts.rows import read_lines
+from annotator.formats.texts.sources import Archives, Source, files_in
+from ontology.decoding import decode
+from ontology.errors import InputError
+
+HEAD = 200_000  # characters that tell a format; more than the longest passage
+PUBTATOR = re.compile(r"^[^|\t\n]+\|t\|", re.M)
+BIOC_JSON = re.compile(r'(?<!\\)"(documents|passages)"\s*:\s*\[')
+ELEVANT = re.compile(r'(?<!\\)"(labels|entity_mentions|evaluation_span)"\s*:')
+BARE_PREDICTIONS = re.compile(r'(?<!\\)"predictions"\s*:')
+OURS = re.compile(r'(?<!\\)"format"\s*:\s*"nosograph"')
+BESIDE_THE_DATA = re.compile(r"(readme|licen[cs]e)(\.\w+)?|.*\.(conf|dtd|key|md|pdf)", re.I)
+NOT_READ = (".csv", ".xlsx", ".spacy")
+
+
+@dataclass(frozen=True, slots=True)
+class Parcel:
+    """Files that are read as one: a brat .ann and its text, or a dataset's Parquet files."""
+
+    name: str
+    sources: tuple[Source, ...]
+
+
+def parcels_in(paths: Sequence[Path], archives: Archives) -> Iterator[Parcel | InputError]:
+    sources: dict[tuple[Path, int | None], Source] = {}
+    for path in paths:
+        for found in _sources(path, archives):
+            if isinstance(found, InputError):
+                yield found
+            else:
+                sources.setdefault((found.path.absolute(), found.entry), found)
+    texts = {_stem(source): source for source in sources.values() if source.suffix == ".txt"}
+    annotated = {_stem(source) for source in sources.values() if source.suffix == ".ann"}
+    tables = sorted((source for source in sources.values() if source.suffix == ".parquet"), key=_dataset)
+    for _, files in groupby(tables, key=_dataset):
+        own = tuple(files)
+        yield Parcel(own[0].name, own)
+    for source in sources.values():
+        if source.suffix == ".ann" and _stem(source) not in texts:
+            yield InputError(f"{source.name} has no text beside it; brat needs a .txt of the same name.")
+        elif source.suffix == ".ann":
+            yield Parcel(source.name, (source, texts[_stem(source)]))
+        elif source.suffix != ".parquet" and not (source.suffix == ".txt" and _stem(source) in annotated):
+            yield Parcel(source.name, (source,))
+
+
+def _sources(path: Path, archives: Archives) -> Iterator[Source | InputError]:
+    if not path.exists():
+        yield InputError(f"{storable(str(path))} does not exist.")
+        return
+    # Either half of a brat pair brings the other.
+    is_half = path.suffix.lower() in (".ann", ".txt")
+    halves = [path.with_suffix(suffix) for suffix in (".ann", ".txt", ".ANN", ".TXT")] if is_half else []
+    other = [half for half in halves if half.suffix.lower() != path.suffix.lower() and half.is_file()][:1]
+    named = [Source(each, storable(each.name)) for each in (path, *other)]
+    count = 0
+    for found in files_in(path) if path.is_dir() else named:
+        try:
+            inner = archives.entries(found) if isinstance(found, Source) and found.suffix == ".zip" else [found]
+        except InputError as error:
+            inner = [error]
+        for each in inner:
+            if isinstance(each, InputError) or each in named or not BESIDE_THE_DATA.fullmatch(each.file_name):
+                count += 1
+                yield each
+    if not count:
+        yield InputError(f"{storable(path.name)} holds no annotated files.")
+
+
+def _full_name(source: Source) -> PurePosixPath:
+    return PurePosixPath(source.path.absolute().as_posix(), "" if source.entry is None else source.name)
+
+
+def _stem(source: Source) -> PurePosixPath:
+    return _full_name(source).with_suffix("")
+
+
+def _dataset(source: Source) -> PurePosixPath:
+    return _full_name(source).parent.parent
+
+
+@dataclass(frozen=True, slots=True)
+class Reader:
+    archives: Archives
+    encoding: str
+    benchmark: Callable[[], Iterable[AnnotatedPassage]]  # the texts that predictions without any are about
+
+    def read(self, parcel: Parcel, tally: Tally) -> Iterator[Item]:
+        try:
+            yield from self._read(parcel, tally)
+        except OSError as error:
+            raise InputError(f"{parcel.name} can't be read: {error.strerror or error}.") from error
+
+    def _read(self, parcel: Parcel, tally: Tally) -> Iterator[Item]:
+        first = parcel.sources[0]
+        if first.suffix in NOT_READ or first.name.lower().endswith(".sssom.tsv"):
+            raise InputError(f"{first.name} is in a format that is only exported; import jsonl or hf instead.")
+        if first.suffix == ".parquet":
+            for source in parcel.sources:
+                with self.archives.on_disk(source) as path:
+                    yield from read_hf(path, source.name, is_alone=len(parcel.sources) == 1)
+        elif first.suffix == ".ann":
+            beside = parcel.sources[1]
+            with self.archives.on_disk(first) as path, self.archives.on_disk(beside) as text_path:
+                limits.check_size(text_path, beside.name, limits.FILE_BYTES)
+                text = decode(text_path.read_bytes(), beside.name, self.encoding)
+                yield from read_brat(
+                    text, beside.file_name, read_lines(path, first.name, self.encoding), first.name, tally
+                )
+        else:
+            with self.archives.on_disk(first) as packed, _unzipped(packed, first.name) as path:
+                yield from self._by_content(lambda: read_lines(path, first.name, self.encoding), first.name, tally)
+
+    def _by_content(self, lines: Callable[[], Iterator[str]], name: str, tally: Tally) -> Iterator[Item]:
+        head = _head(lines())
+        if not head:
+            raise InputError(f"{name} is empty.")
+        if head.startswith("<") and re.search(r"<collection[\s>]", head):
+            return read_bioc_xml(lines(), name, tally)
+        if head.startswith(("{", "[")) and not PUBTATOR.match(head[:300].partition('"')[0]):
+            first = head.partition("\n")[0]
+            if BIOC_JSON.search(head) and not OURS.search(first):
+                return read_bioc_json(lines(), name, tally)
+            if BARE_PREDICTIONS.search(first) and not ELEVANT.search(first):
+                return elevant.read_bare_predictions(json_rows(lines(), name), name, self.benchmark())
+            if ELEVANT.search(first if re.search('"(entities|mentions|format)"', first) else head):
+                linker = elevant.linker_in(json_rows(lines(), name))
+                return elevant.read_elevant(json_rows(lines(), name), name, linker, tally)
+            return read_jsonl(json_rows(lines(), name), name)
+        if PUBTATOR.search(head):
+            return read_pubtator(lines(), name, tally)
+        raise InputError(
+            f"{name} is not jsonl, hf, PubTator, BioC or ELEVANT, and has no brat .ann beside it; "
+            "for texts without annotations, use import_corpus."
+        )
+
+
+def _head(lines: Iterable[str]) -> str:
+    head = ""
+    for line in lines:
+        head += line[:HEAD]
+        if len(head) > HEAD:
+            break
+    return head.lstrip()
+
+
+@contextmanager
+def _unzipped(path: Path, name: str) -> Iterator[Path]:
+    if not name.lower().endswith(".gz"):
+        yield path
+        return
+    with tempfile.TemporaryDirectory(prefix="nosograph-") as folder:
+        plain = Path(folder, "unpacked")
+        try:
+            with gzip.open(path) as packed, plain.open("wb") as file:
+                while block := packed.read(limits.MB):
+                    file.write(block)
+                    if file.tell() > limits.UNPACKED_BYTES:
+                        raise InputError(
+                            f"{name} unpacks to over {limits.UNPACKED_BYTES // limits.MB:,} MB, the limit."
+                        )
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise InputError(f"{name} is a damaged or cut-off gzip file.") from error
+        yield plain

@@ -1,0 +1,79 @@
+"""SSSOM: the period terms, each mapped to the concepts that it has meant."""
+
+import csv
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from annotator.formats.annotations.records import AnnotatedPassage, Entity, Header
+from annotator.formats.annotations.tally import Tally
+from annotator.formats.spreadsheet import as_text
+from ontology.concept import namespace_of
+from ontology.lexicon_file import CONCEPT_ID, NO_TERM
+
+COLUMNS = (
+    *("subject_label", "subject_type", "predicate_id", "object_id", "object_label"),
+    *("mapping_justification", "comment", "flag"),
+)
+PREFIXES = {"MESH": "http://id.nlm.nih.gov/mesh/", "OMIM": "https://omim.org/entry/", "MIM": "https://omim.org/entry/"}
+NO_LICENCE = "https://w3id.org/sssom/license/unspecified"
+BEFORE_THE_WORDS = re.compile(r"^[\W_]+")  # it could start a comment or a formula
+
+
+def write_sssom(header: Header, passages: Iterable[AnnotatedPassage], path: Path, tally: Tally) -> None:
+    """A row for each flagged term and concept. Where its mentions differ, the commonest wording and marks win."""
+    senses: dict[tuple[str, str], Counter[tuple[str, str, str, bool]]] = defaultdict(Counter)
+    for entity in (entity for passage in passages for entity in passage.entities or ()):
+        term = BEFORE_THE_WORDS.sub("", " ".join((entity.typo or entity.text).split()))
+        if reason := _unfit(entity, term):
+            tally.left_out[reason] += 1
+            continue
+        for concept in entity.concepts or [NO_TERM]:
+            label = " ".join(entity.label.split()) if concept == entity.concept else ""
+            senses[term.casefold(), concept][term, label, entity.flag, entity.broader] += 1
+    justification = "semapv:UnspecifiedMatching" if header.is_sample else "semapv:ManualMappingCuration"
+    rows = []
+    for (_, concept), seen in sorted(senses.items()):
+        term, label, flag, broader = seen.most_common(1)[0][0]
+        predicate = "skos:broadMatch" if broader else "skos:exactMatch"
+        comment = f"Annotated {seen.total():,} time{'s' * (seen.total() > 1)}"
+        rows.append([term, "rdfs literal", predicate, concept, as_text(label), justification, comment, flag])
+    tally.done["mappings"] += len(rows)
+    metadata = yaml.safe_dump(_metadata(header, rows), sort_keys=False, width=1000)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(f"#{line}\n" for line in metadata.splitlines())
+        csv.writer(file, delimiter="\t", lineterminator="\n").writerows([COLUMNS, *rows])
+
+
+def _unfit(entity: Entity, term: str) -> str:
+    if entity.flag == "none":
+        return "annotations of terms that are not flagged historical or obsolete"
+    if entity.unsure:
+        return "unsure annotations"
+    if not term or not all(namespace_of(id_) and CONCEPT_ID.fullmatch(id_) for id_ in entity.concepts):
+        return "annotations with no words, or with an id that has no prefix"
+    return ""
+
+
+def _metadata(header: Header, rows: list[list[str]]) -> dict[str, Any]:
+    prefixes = sorted({namespace_of(row[COLUMNS.index("object_id")]) for row in rows} - {"sssom"})
+    spdx = re.sub(r"\s+", "-", header.licence.upper())
+    is_known = re.fullmatch(r"CC0-1\.0|CC-BY(-NC)?(-SA|-ND)?-[34]\.0", spdx)
+    address = header.licence if re.fullmatch(r"https?://\S+", header.licence) else NO_LICENCE
+    remarks = ["Invented text; model-labelled." * header.is_sample, header.licence and f"Licence: {header.licence}."]
+    return {
+        "curie_map": {
+            **{prefix: PREFIXES.get(prefix, f"http://purl.obolibrary.org/obo/{prefix}_") for prefix in prefixes},
+            "nosograph": "urn:nosograph:",
+        },
+        "mapping_set_id": f"urn:nosograph:{hashlib.sha256(repr(rows).encode()).hexdigest()[:16]}",
+        "mapping_set_title": f"Period terms of {', '.join(corpus.name for corpus in header.corpora)}",
+        "license": f"https://spdx.org/licenses/{spdx}" if is_known else address,
+        **({"comment": " ".join(filter(None, remarks))} if any(remarks) else {}),
+        "extension_definitions": [{"slot_name": "flag", "property": "nosograph:flag", "type_hint": "xsd:string"}],
+    }

@@ -1,0 +1,34 @@
+import json
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from annotator.datasets.importing import ImportOptions, import_annotations
+from annotator.management.base import NosographCommand
+from ontology.errors import InputError
+
+
+class Command(NosographCommand):
+    help = "Add annotated files to a corpus: jsonl, hf, PubTator, BioC, brat or ELEVANT. Only what is new is added."
+    interrupted = "Stopped. The same command again adds the rest."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("corpus", metavar="CORPUS", help="made if need be, requiring one reading")
+        add("paths", nargs="+", type=Path, metavar="PATH", help="files, folders or zips")
+        add("--annotator", default="", metavar="NAME", help="whose finished readings they are (default: imported)")
+        add("--run", default="", metavar="NAME", help="keep them as the predictions of the system of this name")
+        add("--encoding", default="", help="of the text files (default: UTF-8, UTF-16 or Windows-1252)")
+        add("--json", action="store_true", help="print the summary as JSON")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        chosen = ImportOptions(options["annotator"], options["run"], options["encoding"])
+        done = import_annotations(options["corpus"], list(map(Path, options["paths"])), chosen, self.progress)
+        if options["json"]:
+            summary = {"corpus": done.corpus, "files": done.files, **done.tally.as_json(), "failures": done.failures}
+            self.stdout.write(json.dumps(summary))
+        elif done.files or len(done.failures) > 1:
+            self.stdout.write("\n".join(done.lines()))
+        if done.failures:
+            others = f" ({len(done.failures) - 1:,} more were not imported.)" if done.failures[1:] else ""
+            raise InputError(done.failures[0] + others)
