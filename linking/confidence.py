@@ -9,7 +9,7 @@ from ontology.rules import read_rules
 WEIGHTS = {row[0]: float(row[1]) for row in read_rules(str(DATA / "weights.tsv"))}
 
 
-def confidence(evidence: Mapping[str, float], weights: Mapping[str, float] = WEIGHTS) -> float:
+def confidence(evidence: Mapping[str, float]) -> float:
     """A logistic model: each piece of evidence adds its weight to the log odds."""
-    odds = weights["start"] + sum(weights.get(name, 0.0) * amount for name, amount in sorted(evidence.items()))
+    odds = WEIGHTS["start"] + sum(WEIGHTS[name] * amount for name, amount in sorted(evidence.items()))
     return round(1 / (1 + math.exp(-odds)), 3)

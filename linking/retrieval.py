@@ -1,35 +1,33 @@
 """The linker with no LLM, and the first two stages of those with one: detection and candidates."""
 
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from linking.confidence import confidence
 from linking.detection.context import in_its_context
 from linking.detection.detector import Detector
-from linking.detection.finding import Entry, Finding
 from linking.detection.names import NameIndex
 from linking.detection.pipeline import Pipeline, default_pipeline
-from linking.detection.words import Word, covering, mended_text
+from linking.detection.words import covering
 from linking.mention import Mention
 from linking.options import LinkerOptions
-from linking.records import Candidate, DocumentText, LinkedPassage, PassageText, Provenance
+from linking.ranking import Ranker
+from linking.records import DocumentText, LinkedPassage, PassageText, Provenance
 from ontology.errors import InputError
 from ontology.lexicon import Lexicon
 from ontology.release import CLINICAL, Release
-from ontology.search import ConceptSearch, Match
+from ontology.search import ConceptSearch
 
 # F1 is highest when what is kept is right at least half as often as the F1 itself.
 THRESHOLD = 0.38
-CANDIDATES = 10
 SURE = 0.85  # above this, `propose` doesn't search for further candidates
 _INDEXING = threading.Lock()
 
 
 class RetrievalLinker:
     def __init__(self, search: ConceptSearch, options: LinkerOptions) -> None:
-        self._release, self._options = search.release, options
+        self._options = options
         self._namespaces = _namespaces(search.release, options.namespaces)
         self._threshold = THRESHOLD if options.threshold is None else options.threshold
         self._pipeline_name = options.detector or default_pipeline()
@@ -37,7 +35,7 @@ class RetrievalLinker:
         with _INDEXING:
             self._search, index = _indexed(search, self._namespaces, options.as_published)
         self._detector = Detector(index, () if options.as_published else options.learned, pipeline)
-        self._matches = lru_cache(maxsize=5_000)(self._search_for)
+        self._ranker = Ranker(self._search, self._namespaces)
 
     @property
     def provenance(self) -> Provenance:
@@ -55,7 +53,7 @@ class RetrievalLinker:
         )
 
     def link(self, document: DocumentText, wanted: Collection[int | str] | None = None) -> Iterator[LinkedPassage]:
-        for passage, mentions in self._mentions(document, wanted):
+        for passage, mentions in self.detect(document, wanted, self._threshold):
             links = tuple(
                 mention.link() for mention in mentions if mention.candidates and mention.confidence >= self._threshold
             )
@@ -65,7 +63,7 @@ class RetrievalLinker:
         self, document: DocumentText, wanted: Collection[int | str] | None = None
     ) -> Iterator[tuple[PassageText, list[Mention]]]:
         """Every detected mention, unsure ones too, with candidates enough for a model to choose from."""
-        for passage, mentions in self._mentions(document, wanted):
+        for passage, mentions in self.detect(document, wanted):
             yield passage, [self._widened(mention) for mention in mentions]
 
     def mention_at(self, passage_text: PassageText | str, start: int, end: int) -> Mention:
@@ -82,70 +80,24 @@ class RetrievalLinker:
         if not words:
             return Mention(start, end, text[start:end], text[start:end], (), 0.0, source="chosen")
         finding = self._detector.read(words, *covered, "chosen")
-        mention = self._mention(text, words, in_its_context(finding, words) or finding.noting("vague word"))
+        mention = self._ranker.mention(text, words, in_its_context(finding, words) or finding.noting("vague word"))
         return self._widened(replace(mention, start=start, end=end, text=text[start:end]))
 
-    def _mentions(
-        self, document: DocumentText, wanted: Collection[int | str] | None
+    def detect(
+        self, document: DocumentText, wanted: Collection[int | str] | None = None, least: float = 0.0
     ) -> Iterator[tuple[PassageText, list[Mention]]]:
+        """Each passage's mentions. Those that can't reach a confidence of `least` may come with no candidates."""
         ids = None if wanted is None else set(wanted)
         glossary = self._detector.glossary(passage.text for passage in document.passages)
         for passage in document.passages:
             if ids is None or passage.id in ids:
                 words = self._detector.words(passage.text)
                 findings = self._detector.find(passage.text, words, glossary)
-                yield passage, [self._mention(passage.text, words, finding) for finding in findings]
-
-    def _mention(self, text: str, words: Sequence[Word], finding: Finding) -> Mention:
-        span = words[finding.first : finding.stop]
-        start, end = span[0].start, span[-1].end
-        mended = mended_text(text, span)
-        query = finding.query or " ".join(mended.split())
-        entries = [entry for entry in finding.entries if entry.concept]
-        candidates = [self._candidate(entry, finding, rank) for rank, entry in enumerate(entries)]
-        evidence = dict.fromkeys(finding.evidence, 1.0)
-        broader = {entry.concept for entry in entries if entry.relation == "broader" or finding.evidence & BROADER}
-        if entries:
-            evidence[entries[0].kind] = 1.0
-        if not entries or "long form" in evidence:
-            found = self._matches(query, self._search.semantic)
-            if found and (not entries or found[0].score > 0.62):
-                candidates = _distinct([*map(_found, found), *candidates])
-                evidence |= {"searched": 1.0, "similarity": (found[0].score - 0.6) * 10}
-        several = len({self._release.canonical(entry.concept) for entry in finding.entries}) > 1
-        if several:
-            evidence["several concepts"] = 1.0
-        return Mention(
-            start=start,
-            end=end,
-            text=text[start:end],
-            query=query,
-            candidates=tuple(candidates[:CANDIDATES]),
-            confidence=confidence(evidence) if candidates else 0.0,
-            ambiguous=sum(entry.sense is not None for entry in finding.entries) > 1,
-            typo=mended if mended != text[start:end] else "",
-            source=finding.source,
-            broader=frozenset(broader),
-            evidence=evidence,
-        )
-
-    def _candidate(self, entry: Entry, finding: Finding, rank: int) -> Candidate:
-        reason = f"{entry.kind}: {entry.name}"
-        return Candidate(entry.concept, self._release[entry.concept].label, round(0.9**rank, 3), reason, entry.flag)
+                yield passage, [self._ranker.mention(passage.text, words, finding, least) for finding in findings]
 
     def _widened(self, mention: Mention) -> Mention:
-        if mention.confidence >= SURE and not self._options.as_published:
-            return mention
-        found = map(_found, self._matches(mention.query, self._search.semantic))
-        return replace(mention, candidates=tuple(_distinct([*mention.candidates, *found])[:CANDIDATES]))
-
-    def _search_for(self, query: str, semantic: bool) -> tuple[Match, ...]:
-        """`semantic` is here for the cache: what was found before the embeddings were ready must not stay."""
-        matches = self._search.search(query, limit=CANDIDATES, namespaces=self._namespaces)
-        return tuple(match for match in matches if not match.concept.retired)
-
-
-BROADER = {"modified", "wider", "eponym", "long form"}
+        is_sure = mention.confidence >= SURE and not self._options.as_published
+        return mention if is_sure else self._ranker.widened(mention)
 
 
 @lru_cache(maxsize=2)
@@ -160,14 +112,3 @@ def _namespaces(release: Release, chosen: tuple[str, ...]) -> tuple[str, ...]:
     if chosen and not set(chosen) & set(release.namespaces):
         raise InputError(f"The ontology has no {' or '.join(chosen)} concepts; it has {', '.join(release.namespaces)}.")
     return chosen or (CLINICAL if "DOID" in release.namespaces else ())
-
-
-def _found(match: Match) -> Candidate:
-    return Candidate(match.concept.id, match.concept.label, round(match.score, 3), match.reason, match.flag or "none")
-
-
-def _distinct(candidates: list[Candidate]) -> list[Candidate]:
-    first: dict[str, Candidate] = {}
-    for candidate in candidates:
-        first.setdefault(candidate.concept, candidate)
-    return list(first.values())

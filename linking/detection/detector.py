@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from linking.detection.abbreviations import Definition, definitions
-from linking.detection.context import in_its_context
+from linking.detection.context import in_its_context, with_support
 from linking.detection.finding import Entry, Finding, without_overlaps
 from linking.detection.glossary import Abbreviation, Glossary
 from linking.detection.growth import Growth
@@ -13,12 +13,12 @@ from linking.detection.matcher import NameMatcher
 from linking.detection.names import NameIndex
 from linking.detection.phrases import PhraseFinder
 from linking.detection.pipeline import Pipeline
-from linking.detection.wordlists import HEADS
+from linking.detection.wordlists import FUNCTION_WORDS, HEADS, MISLEADING, per_million
 from linking.detection.words import Keys, Word, covering, keys_of, split_words
 from linking.records import LearnedName
 
 NO_GLOSSARY = Glossary({})
-DOUBTS = frozenset({"acronym", "adjective", "vague word", "usually no disease"})
+RARE_SURNAME = 3  # per million
 
 
 class Detector:
@@ -32,7 +32,7 @@ class Detector:
         self._learned_matcher = NameMatcher(self._learned)
 
     def words(self, text: str) -> list[Word]:
-        return self._index.speller.mend(text, split_words(text))
+        return self._index.neighbours.mend(self._index.speller.mend(text, split_words(text)))
 
     def glossary(self, texts: Iterable[str]) -> Glossary:
         """Read a document's definitions. Of two for the same abbreviation, the first stands."""
@@ -49,7 +49,7 @@ class Detector:
         findings = self._grown(text, words, glossary)
         if self._pipeline:
             findings = self._with_entities(findings, words, self._pipeline.spans(text))
-        return _with_support([kept for finding in findings if (kept := in_its_context(finding, words))])
+        return with_support([kept for finding in findings if (kept := in_its_context(finding, words))], words)
 
     def read(self, words: Sequence[Word], first: int, stop: int, source: str) -> Finding:
         """What a span that someone else has chosen can mean."""
@@ -91,10 +91,10 @@ class Detector:
         if whole.entries:
             return replace(whole, query=definition.long)
         for head in ("disease", "syndrome"):
-            if definition.long[0].isupper() and (entries := self._index.names.get((*keys_of(words), head))):
+            if _is_eponym(words) and (entries := self._index.names.get((*keys_of(words), head))):
                 return Finding(0, len(words), "name", entries, query=f"{definition.long} {head}")
         inside = self._grown(definition.long, words, NO_GLOSSARY)
-        if inside and (inside[-1].stop == len(words) or words[inside[-1].stop].key in ("of", "with", "type")):
+        if inside and _is_about(words, inside):
             lead = self.words(definition.lead)
             last = self._grown(definition.lead, lead, NO_GLOSSARY)[-1:]
             if last and last[0].entries and last[0].stop == len(lead) and len(lead) - last[0].first > len(words):
@@ -102,31 +102,38 @@ class Detector:
             return Finding(0, len(words), "long form", inside[-1].entries, frozenset({"long form"}), definition.long)
         return None
 
-    def _with_entities(self, findings: list[Finding], words: Sequence[Word], spans: list[tuple[int, int]]) -> list[Finding]:
+    def _with_entities(
+        self, findings: list[Finding], words: Sequence[Word], spans: list[tuple[int, int]]
+    ) -> list[Finding]:
         """A pipeline's entity stands unless it would cut into a name or join several."""
         taken = {at: finding for finding in findings if finding.entries for at in range(finding.first, finding.stop)}
         entities = []
         for first, stop in filter(None, (covering(words, *span) for span in spans)):
             names = {taken[at] for at in range(first, stop) if at in taken}
-            entity = self.read(words, first, stop, "pipeline").noting("pipeline")
+            entity = self.read(words, first, stop, "pipeline")
+            entity = replace(entity, evidence=entity.evidence - {"chosen"} | {"pipeline"})
             if not names:
                 entities.append(entity)
-            elif len(names) == 1 and (name := names.pop()).first >= first and name.stop <= stop and name.source != "learned":
-                same = (name.first, name.stop) == (first, stop)
-                grown = replace(entity, entries=name.entries).noting("modified") if not entity.entries else entity
-                entities.append(name.noting("pipeline") if same else grown)
+            elif len(names) == 1 and (both := _joined(entity, names.pop())):
+                entities.append(both)
         return without_overlaps([*entities, *findings])
 
 
-def _with_support(findings: list[Finding]) -> list[Finding]:
-    """A bare acronym, a vague word or an adjective is likelier to be a disease that the passage also names in full."""
-    named = {f.entries[0].concept for f in findings if f.entries and f.source == "name" and not f.evidence & DOUBTS}
-    supported = []
-    for finding in findings:
-        if finding.evidence & DOUBTS and (entries := [e for e in finding.entries if e.concept in named]):
-            others = (entry for entry in finding.entries if entry not in entries)
-            finding = replace(finding, entries=(*entries, *others)).noting("named nearby")
-        supported.append(finding)
-    return supported
+def _joined(entity: Finding, name: Finding) -> Finding | None:
+    if name.first < entity.first or entity.stop < name.stop or name.source == "learned":
+        return None
+    if (name.first, name.stop) == (entity.first, entity.stop):
+        return name.noting("pipeline")
+    return entity if entity.entries else replace(entity, entries=name.entries).noting("modified")
 
 
+def _is_eponym(words: Sequence[Word]) -> bool:
+    return words[-1].text[0].isupper() and per_million(words[-1].key) < RARE_SURNAME
+
+
+def _is_about(words: Sequence[Word], findings: Sequence[Finding]) -> bool:
+    """Whether a long form is a disease, and not merely mentions one, as "deleted in colorectal cancer" does."""
+    first, last = findings[0], findings[-1]
+    if words[last.stop - 1].key in MISLEADING or any(w.key in FUNCTION_WORDS - {"and"} for w in words[1 : first.first]):
+        return False
+    return last.stop == len(words) or words[last.stop].key in ("of", "with", "type")

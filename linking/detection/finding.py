@@ -8,7 +8,7 @@ from ontology.sense import Sense
 # How a span can be found, the surest first.
 SOURCES = (
     *("learned", "abbreviation", "name", "acronym", "rewording", "long form", "wider"),
-    *("pipeline", "adjective", "eponym", "shape", "head", "chosen"),
+    *("pipeline", "adjective", "eponym", "shortened", "shape", "head", "chosen"),
 )
 
 
@@ -18,7 +18,7 @@ class Entry:
 
     concept: str  # empty for no disease
     name: str
-    kind: str  # label, synonym, loose synonym, period name or learned name
+    kind: str  # label, synonym, loose synonym, period name, learned name; or borrowed name, in another vocabulary
     flag: str = "none"
     relation: str = "exact"
     sense: Sense | None = None

@@ -8,6 +8,7 @@ from linking.detection.matcher import NameMatcher
 from linking.detection.words import Keys, Word, keys_of
 
 LONGEST_SHORT_FORM = 4  # in words: "A-T" has two
+CAUSED = frozenset({"induced", "associated", "related"})  # the cause in "drug-induced fever" is no part of the name
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +30,7 @@ class Glossary:
         self._unknown_names = {
             found.long: found.finding
             for found in abbreviations.values()
-            if found.finding and found.finding.source == "long form"
+            if found.finding and found.finding.source == "long form" and CAUSED.isdisjoint(found.long)
         }
         self._matcher = NameMatcher(self._unknown_names) if self._unknown_names else None
 

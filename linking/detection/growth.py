@@ -9,8 +9,10 @@ from linking.detection.phrases import PhraseFinder, is_adjective_of_site
 from linking.detection.wordlists import (
     ADJECTIVE_ENDINGS,
     EPONYM_HEADS,
+    FELT,
     FUNCTION_WORDS,
     HEADS,
+    MISLEADING,
     MODIFIERS,
     NEVER_ALONE,
     PEOPLE,
@@ -19,7 +21,7 @@ from linking.detection.wordlists import (
 from linking.detection.words import Word, keys_of
 
 MOST_MODIFIERS = 3
-RARE = 0.3  # per million
+RARE, TELLING_ALONE, TELLING = 0.5, 2, 15  # per million words of English
 CONJUNCTIONS = (("and", "/", "or"), ("and",), ("or",), ("/",))
 KEPT_AS_FOUND = ("learned", "adjective", "acronym")
 
@@ -46,15 +48,36 @@ class Growth:
         core, key = self._findings.get(position), self._keys[position]
         if core and core.source in KEPT_AS_FOUND:
             return core
-        if core is None and (position in self._taken or not (key in HEADS or is_disease_shaped(key))):
+        if core and core.first == position and key in MISLEADING:
+            return (self._unknown(position) if key in HEADS else None) or core
+        if core is None and position in self._taken:
             return None
+        if core is None and not (key in HEADS or is_disease_shaped(key)):
+            return self._shortened(position) if self._phrases.is_head(key) else None
         if (core is None or core.first == position) and key in EPONYM_HEADS and self._is_surname(position - 1):
             return self._eponym(position, core)
-        return self._coordinated(self._modified(core)) if core else self._unknown(position)
+        if core is None:
+            return self._shortened(position) or self._unknown(position)
+        grown = self._modified(core)
+        if grown is not core and (entries := self._phrases.shortened(self._keys[grown.first : grown.stop])):
+            others = (entry for entry in grown.entries if entry.concept != entries[0].concept and not entry.sense)
+            grown = replace(grown, entries=(*entries, *others)).noting("longer name")
+        return self._coordinated(grown)
+
+    def _shortened(self, head: int) -> Finding | None:
+        """A name with a word left out. It must begin with a word that says something."""
+        for first in range(max(head - 2, 0), head + 1) if self._keys[head] not in MISLEADING else ():
+            keys = self._keys[first : head + 1]
+            may_be = all(map(self._is_free, range(first, head))) and _is_telling(keys[0], is_alone=first == head)
+            if may_be and (entries := self._phrases.shortened(keys)):
+                found = Finding(first, head + 1, "shortened", entries, frozenset({"shortened"}))
+                return found if first < head else self._modified(found)
+        return None
 
     def _unknown(self, position: int) -> Finding | None:
         source = "shape" if is_disease_shaped(self._keys[position]) else "head"
-        found = self._modified(Finding(position, position + 1, source, evidence=frozenset({source})))
+        entries = self._phrases.by_ending(self._keys[position]) if source == "shape" else ()
+        found = self._modified(Finding(position, position + 1, source, entries, frozenset({source})))
         if source == "shape" or "site" in found.evidence:
             return found
         if self._is_rare(found.first - 1):
@@ -66,7 +89,7 @@ class Growth:
         while core.first - first < MOST_MODIFIERS and (kind := self._kind_of_modifier(first - 1)):
             first = self._hyphened_from(first - 1)
             kinds.add(kind)
-        stop = core.stop if any(map(is_site, self._keys[first : core.stop])) else self._site_after(core.stop)
+        stop = core.stop if any(map(is_site, self._keys[first : core.stop])) else self._site_after(core)
         kinds |= {"site"} if stop > core.stop else set()
         return replace(core, first=first, stop=stop).noting("modified", *kinds) if kinds else core
 
@@ -78,7 +101,11 @@ class Growth:
             return "" if MODIFIERS[key] in ("course", "side") else MODIFIERS[key]
         if is_site(key):
             return "site"
-        return "technical adjective" if key.endswith(ADJECTIVE_ENDINGS) and len(key) > 6 and self._is_rare(position) else ""
+        return (
+            "technical adjective"
+            if key.endswith(ADJECTIVE_ENDINGS) and len(key) > 6 and self._is_rare(position)
+            else ""
+        )
 
     def _coordinated(self, finding: Finding) -> Finding:
         """In "breast and ovarian cancer" the first part is no mention by itself."""
@@ -94,10 +121,11 @@ class Growth:
         entries = core.entries if core else self._phrases.general(self._keys[head])
         return Finding(self._hyphened_from(head - 1), head + 1, "eponym", entries, frozenset({"eponym"}))
 
-    def _site_after(self, stop: int) -> int:
+    def _site_after(self, core: Finding) -> int:
         """The end of "of the left kidney", if that follows."""
-        end = stop
-        if self._keys[stop : stop + 1] == ("of",):
+        end = stop = core.stop
+        after = self._keys[stop : stop + 1]
+        if after == ("of",) or (after == ("in",) and self._keys[stop - 1] in FELT):
             for position in range(stop + 1, min(stop + 5, self._limit)):
                 key = self._keys[position]
                 if is_site(key):
@@ -129,4 +157,12 @@ class Growth:
         return head.text in ("disease", "syndrome") and word.text.istitle() and not per_million(word.key)
 
     def _is_rare(self, position: int) -> bool:
-        return self._is_free(position) and self._keys[position][0].isalpha() and per_million(self._keys[position]) < RARE
+        return (
+            self._is_free(position) and self._keys[position][0].isalpha() and per_million(self._keys[position]) < RARE
+        )
+
+
+def _is_telling(key: str, is_alone: bool) -> bool:
+    if key in NEVER_ALONE or key in FUNCTION_WORDS or len(key) < 4 or MODIFIERS.get(key) in ("course", "side"):
+        return False
+    return per_million(key) < TELLING_ALONE if is_alone else is_site(key) or per_million(key) < TELLING

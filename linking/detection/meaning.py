@@ -17,6 +17,11 @@ def meaning(keys: Sequence[str]) -> Meaning:
     return _ordered([FINER.get(word, word) for word in same_words(keys) if word != ","])
 
 
+def head_of(keys: Sequence[str]) -> str:
+    """The word that the others qualify: the last, or that before "of"."""
+    return keys[keys.index("of") - 1] if "of" in keys else keys[-1]
+
+
 def wider_meanings(said: Meaning) -> Iterator[Meaning]:
     """What is left to say if the ontology lacks the name: "renal lesion" is some kidney disease."""
     sideless = [part for part in said if MODIFIERS.get(part) != "side"]
@@ -25,7 +30,7 @@ def wider_meanings(said: Meaning) -> Iterator[Meaning]:
     for parts in dict.fromkeys([said, tuple(sideless), _ordered(plainer)]):
         if parts != said:
             yield parts
-        if any(part == "hereditary" or (part not in MODIFIERS and part not in FINER) or part in _SITES for part in parts):
+        if any(map(_is_specific, parts)):
             for position, part in enumerate(parts):
                 yield from (_ordered([*parts[:position], w, *parts[position + 1 :]]) for w in _WIDER.get(part, ()))
 
@@ -39,6 +44,10 @@ def is_site(key: str) -> bool:
 @lru_cache(maxsize=100_000)
 def is_disease_shaped(key: str) -> bool:
     return len(key) > 6 and bool(key.endswith(DISEASE_ENDINGS) or COMPOUND.fullmatch(key)) and key not in HARMLESS
+
+
+def _is_specific(part: str) -> bool:
+    return part == "hereditary" or part in _SITES or (part not in MODIFIERS and part not in FINER)
 
 
 def _ordered(parts: Sequence[str]) -> Meaning:

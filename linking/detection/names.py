@@ -7,7 +7,9 @@ from dataclasses import replace
 
 from linking.detection.finding import Entry
 from linking.detection.matcher import NameMatcher
-from linking.detection.meaning import Meaning, is_site, meaning
+from linking.detection.meaning import Meaning, head_of, is_site, meaning
+from linking.detection.neighbours import Neighbours
+from linking.detection.shortened import ShortenedNames
 from linking.detection.speller import Speller
 from linking.detection.wordlists import EPONYM_HEADS, MODIFIERS, NEVER_ALONE
 from linking.detection.words import Keys, keys_of, split_words
@@ -19,7 +21,7 @@ from ontology.sense import Sense
 from ontology.spelling import fold
 
 KINDS = {"LABEL": "label", "EXACT": "synonym"}
-ORDER = ("label", "synonym", "period name", "loose synonym")
+ORDER = ("label", "synonym", "period name", "borrowed name", "loose synonym")
 # What the sources of a vocabulary append to a name: "(disorder)", ", NOS", ", INCLUDED".
 CATALOGUE_NOTE = re.compile(r"(\s*\([a-z &/]{5,}\)|\s*\[\w+\]|,? NOS\b|, (INCLUDED|FORMERLY|unspecified))+$")
 ACRONYM = re.compile(r"(?=(.*[A-Z]){2})(?!.*[a-z]{3})(?![A-Z]{7})(\w\. ?|[\w\-/]){2,7}|[A-Z]+\d\w*")
@@ -39,7 +41,10 @@ class NameIndex:
         self.meanings = self._by_meaning()
         self._add_lexicon(search.lexicon)
         self.meanings = self._by_meaning() | self.meanings
+        self.shortened = ShortenedNames(self.names, self.release)
+        self.run_together = {"".join(keys): entries for keys, entries in self.names.items() if len(keys) == 2}
         self.last_words = _last_words(self.names)
+        self.neighbours = Neighbours(self.names, self.vocabulary)
         self.matcher = NameMatcher([*self.names, *self.acronyms])
 
     def keys(self, name: str) -> Keys:
@@ -91,12 +96,14 @@ class NameIndex:
         for sense in senses:
             concept = sense.concept and self.current(sense.concept)
             entry = Entry(concept, sense.name, "period name", sense.flag, sense.relation, sense)
-            if concept or not sense.concept:
+            if same := [other for other in own if other.concept == concept and other.kind != "loose synonym"]:
+                entries.append(replace(same[0], flag=sense.flag, sense=sense))
+            elif concept or not sense.concept:
                 entries.append(entry)
             elif alike:
                 entries.append(replace(alike[0], flag=sense.flag, sense=sense))
             elif namesakes := self.names.get(self.keys(sense.label)):
-                entries.append(replace(entry, concept=namesakes[0].concept))
+                entries.append(replace(entry, concept=namesakes[0].concept, kind="borrowed name"))
         return (*entries, *(entry for entry in own if all(entry.concept != other.concept for other in entries)))
 
     def _by_meaning(self) -> dict[Meaning, tuple[Entry, ...]]:
@@ -159,10 +166,14 @@ def _last_words(names: Iterable[Keys]) -> frozenset[str]:
     last: Counter[str] = Counter()
     anywhere: Counter[str] = Counter()
     for keys in names:
-        last[keys[keys.index("of") - 1] if "of" in keys else keys[-1]] += 1
+        last[head_of(keys)] += 1
         anywhere.update(keys)
     return frozenset(
         key
         for key, count in last.items()
-        if 2 * count >= anywhere[key] > 1 and len(key) > 3 and key.isalpha() and not is_site(key) and key not in MODIFIERS
+        if 2 * count >= anywhere[key] > 1
+        and len(key) > 3
+        and key.isalpha()
+        and not is_site(key)
+        and key not in MODIFIERS
     )

@@ -7,14 +7,24 @@ from functools import lru_cache
 from linking.detection.finding import Entry, Finding
 from linking.detection.meaning import is_disease_shaped, is_site, meaning, wider_meanings
 from linking.detection.names import NameIndex, is_acronym
-from linking.detection.wordlists import ADJECTIVES, FUNCTION_WORDS, HEADS, MODIFIERS, STATES, per_million
+from linking.detection.wordlists import (
+    ADJECTIVES,
+    FUNCTION_WORDS,
+    HEADS,
+    KINDS_BY_ENDING,
+    MISLEADING,
+    MODIFIERS,
+    NEVER_ALONE,
+    STATES,
+    per_million,
+)
 from linking.detection.words import Keys, Word, keys_of
 from ontology.spelling import plain_words
 
 REACH = 5  # words on either side of a head
 PREPOSITIONS = ("of", "in", "to", "on")
 COMMON = 3  # per million
-SHORTEST_ADJECTIVE = 7
+SHORTEST_ADJECTIVE = SHORTEST_ENDING = 7
 ADJECTIVE_ENDINGS = ("al", "ic", "ar", "ary", "ous", "ian", "ine")
 
 
@@ -23,7 +33,7 @@ class PhraseFinder:
         self._index = index
         self.look_up = lru_cache(maxsize=50_000)(self._look_up)
         self._noun_of = lru_cache(maxsize=100_000)(self._find_noun)
-        self._is_head = lru_cache(maxsize=100_000)(self._may_be_head)
+        self.is_head = lru_cache(maxsize=100_000)(self._may_be_head)
 
     def find(self, words: Sequence[Word], expansions: Mapping[int, Keys]) -> Iterator[Finding]:
         """Overlapping findings. `expansions` gives the long forms of the abbreviations among `words`."""
@@ -32,7 +42,9 @@ class PhraseFinder:
             if finding := self._acronym(words, first, stop) or self._named(words, first, stop):
                 yield finding
         for position, key in enumerate(keys):
-            if self._is_head(key):
+            if key not in self._index.vocabulary and (entries := self._index.run_together.get(key)):
+                yield Finding(position, position + 1, "name", entries, frozenset({"run together"}))
+            elif self.is_head(key):
                 yield from self._around(keys, position, expansions)
             elif entries := self._noun_of(key):
                 yield Finding(position, position + 1, "adjective", entries, frozenset({"adjective"}))
@@ -54,6 +66,16 @@ class PhraseFinder:
             return "rewording", entries
         entries = next(filter(None, map(self._index.meanings.get, wider_meanings(said))), ())
         return "wider" if entries else "", tuple(replace(entry, flag="none") for entry in entries)
+
+    def shortened(self, keys: Keys) -> tuple[Entry, ...]:
+        return self._index.shortened.find(keys)
+
+    def by_ending(self, key: str) -> tuple[Entry, ...]:
+        """The disease that an unknown word ends in: "periphlebitis" is some phlebitis."""
+        endings = ((key[start:],) for start in range(3, len(key) - SHORTEST_ENDING + 1))
+        kinds = ((kind,) for ending, kind in KINDS_BY_ENDING if key.endswith(ending))
+        entries = next(filter(None, map(self._index.names.get, (*endings, *kinds))), ())
+        return tuple(replace(entry, flag="none", sense=None) for entry in entries if entry.concept)
 
     def _acronym(self, words: Sequence[Word], first: int, stop: int) -> Finding | None:
         keys = keys_of(words[first:stop])
@@ -82,8 +104,9 @@ class PhraseFinder:
                 if not entries and first < last and not expansions.keys().isdisjoint(places):
                     source, entries = self.look_up(tuple(k for at in places for k in expansions.get(at, (keys[at],))))
                     source = source.replace("name", "rewording")
-                if entries and source != "name" and (last == head or keys[head + 1] != "in" or is_site(keys[last])):
-                    yield Finding(first, last + 1, source, entries, frozenset({source}))
+                if entries and source != "name" and _reads_well(keys, first, head, last):
+                    evidence = _evidence(source, keys[first : last + 1], is_inverted=last > head)
+                    yield Finding(first, last + 1, source, entries, evidence)
 
     def _reach(self, keys: Keys, head: int, step: int, expansions: Mapping[int, Keys]) -> Iterator[int]:
         """The places on one side of `head` at which a name could begin or end."""
@@ -116,6 +139,21 @@ def is_adjective_of_site(key: str) -> bool:
     return is_site(key) and key.endswith(ADJECTIVE_ENDINGS) and meaning([key]) != (key,)
 
 
+def _reads_well(keys: Keys, first: int, head: int, last: int) -> bool:
+    """Meanings ignore order, but "the disease ataxia" and "cold to the head" are no names."""
+    if first < head and keys[first] in HEADS and keys[first] in NEVER_ALONE:
+        return False
+    if last == head:
+        return True
+    return keys[head] not in MISLEADING - HEADS.keys() and (keys[head + 1] in ("of", "type") or is_site(keys[last]))
+
+
+def _evidence(source: str, keys: Keys, is_inverted: bool) -> frozenset[str]:
+    if any(map(is_site, keys)):
+        return frozenset({source, "site named"})
+    return frozenset({source, "of no site"} if is_inverted else {source})
+
+
 def _can_end(key: str) -> bool:
     return key not in MODIFIERS and not is_adjective_of_site(key)
 
@@ -126,6 +164,8 @@ def _is_plural(word: str) -> bool:
 
 def _is_written(acronym: str, printed: str) -> bool:
     """Capitals tell "ALL" from "all"."""
+    if "." in printed and "." not in acronym:
+        return False  # someone's initials
     letters = "".join(filter(str.isalnum, acronym))
     return "".join(filter(str.isalnum, printed)) in (letters, letters.upper(), letters + "s")
 

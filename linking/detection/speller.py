@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from linking.detection.wordlists import FUNCTION_WORDS, per_million
+from linking.detection.wordlists import DISEASE_ENDINGS, FUNCTION_WORDS, per_million
 from linking.detection.words import Word
 from ontology.slips import Mender
 from ontology.spelling import fold, fold_word
 
 BETWEEN_HALVES = re.compile(r"[-‐‑¬]?\s{0,3}")
 SHORTEST_JOINED = 6
+OPPOSITES = ({"hype", "hypo"}, {"micr", "macr"}, {"endo", "ecto"}, {"brad", "tach"})
 COMMON = 0.3  # per million: rarer entries of the word list may be mere fragments
 
 
@@ -59,7 +60,12 @@ class Speller:
     def _correct(self, printed: str) -> str:
         correction = self._mender.mend(printed) if printed[0].isalnum() else printed
         key = fold_word(correction)
-        return correction if key != fold_word(printed) and key in self._vocabulary else ""
+        return correction if key in self._vocabulary and may_be_misread(fold_word(printed), key) else ""
+
+
+def may_be_misread(read: str, meant: str) -> bool:
+    """The word "malacia" is no slip for "malaria", nor "hyperadrenia" for its opposite."""
+    return read != meant and read not in DISEASE_ENDINGS and {read[:4], meant[:4]} not in OPPOSITES
 
 
 def _both_words(first: str, second: str) -> bool:

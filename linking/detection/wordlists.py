@@ -33,10 +33,18 @@ SITES, HEADS = _by_first("sites.tsv"), _by_first("heads.tsv")
 WIDER_HEADS = {fold(head): tuple(fold(wider).split()) for head, _, wider in rows("heads.tsv", 3)}
 MODIFIERS = {word: kind for kind, words in _by_kind("modifiers.tsv").items() for word in words}
 ADJECTIVES = [(ending, noun) for ending, nouns in rows("adjectives.tsv", 2) for noun in nouns.split()]
-NEVER_ALONE, SELDOM_ALONE = _EVERYDAY["never"], _EVERYDAY["seldom"]
+KINDS_BY_ENDING = [(fold(ending), fold(kind)) for ending, kind in rows("endings.tsv", 2)]
+NEVER_ALONE, SELDOM_ALONE, MISLEADING = _EVERYDAY["never"], _EVERYDAY["seldom"], _EVERYDAY["misleading"]
+# By the words before a mention and those after it, of which one side is empty.
+FRAMES = {
+    (tuple(fold(before).split()), tuple(fold(after).split())): kind
+    for kind, *phrases in read_rules(str(DATA / "frames.tsv"))
+    for before, _, after in (phrase.partition("_") for phrase in phrases)
+}
 DISEASE_ENDINGS, ADJECTIVE_ENDINGS = tuple(sorted(_SHAPES["ending"])), tuple(sorted(_SHAPES["adjective"]))
 HARMLESS, EPONYM_HEADS, TITLES = _SHAPES["harmless"], _SHAPES["eponym"], _SHAPES["title"]
-STATES, PEOPLE = _SHAPES["state"], _SHAPES["person"]
+STATES, PEOPLE, FELT = _SHAPES["state"], _SHAPES["person"], _SHAPES["felt"]
+NORMAL_PHRASES = frozenset(fold(phrase) for row in read_rules(str(DATA / "phrases.tsv")) for phrase in row)
 FUNCTION_WORDS = frozenset(map(fold, STOP_WORDS)) - {"back", "side", "front", "top", "third", "full"}
 
 

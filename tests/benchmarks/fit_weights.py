@@ -1,0 +1,87 @@
+"""Fit the weights in linking/data/weights.tsv, so that confidence is the share of suggestions that are right.
+
+    python -m tests.benchmarks.fit_weights DATA RELEASES
+
+It reads tuning data only: NCBI Disease's training and development sets, BC5CDR's training set, and the BMJ's labelled
+passages but for every third. Nothing is learned about any name.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from linking.benchmark import Benchmark
+from linking.detection.wordlists import DATA
+from linking.gold import documents_of, read_gold
+from linking.options import LinkerOptions
+from linking.retrieval import RetrievalLinker
+from linking.scoring import Predicted, judge
+from ontology.embeddings import Embeddings
+from ontology.lexicon import Lexicon
+from ontology.release import build_release
+from ontology.search import ConceptSearch
+
+WEIGHTS = DATA / "weights.tsv"
+MEDIC, DO = "benchmarks/medic-2012.obo.gz", "ontology/doid-with-imports.obo.gz"
+BMJ = "bmj1929/labels.jsonl"
+# Each file with its vocabulary and what one of its mentions counts for. Period prose is scarce, and matters most.
+TUNING = {
+    "benchmarks/NCBItrainset_corpus.txt.gz": (MEDIC, 1),
+    "benchmarks/NCBIdevelopset_corpus.txt": (MEDIC, 1),
+    "benchmarks/CDR_TrainingSet.PubTator.txt.gz": (MEDIC, 1),
+    BMJ: (DO, 8),
+}
+PULL = 12  # towards the expected weights, which so stand where examples are few
+
+
+def examples(passages, search):
+    """The evidence for each detected mention, and whether its first candidate is right."""
+    benchmark, linker = Benchmark(passages, search.release), RetrievalLinker(search, LinkerOptions())
+    for document in documents_of(benchmark.passages):
+        for passage, mentions in linker.detect(document):
+            found = {Predicted(m.start, m.end, m.candidates[0].concept): m for m in mentions if m.candidates}
+            for outcome in judge(benchmark.passages[passage.id].mentions, found, search.release.canonical):
+                if outcome.predicted and outcome.kind != "ignored":
+                    yield found[outcome.predicted].evidence, outcome.kind == "right"
+
+
+def fit(rows):
+    """Rewrite the weights from rows of (evidence, right, importance)."""
+    lines = WEIGHTS.read_text().splitlines()
+    table = [line.split("\t") for line in lines if not line.startswith("#")]
+    expected = np.array([float(row[2]) for row in table])
+    x = np.array([[({"start": 1} | evidence).get(row[0], 0) for row in table] for evidence, _, _ in rows])
+    right, importance = np.array([row[1:] for row in rows], dtype=float).T
+
+    def loss(weights):
+        odds, off = x @ weights, weights - expected
+        value = importance @ (np.logaddexp(0, odds) - right * odds) + PULL * off @ off / 2
+        return value, x.T @ (importance * (expit(odds) - right)) + PULL * off
+
+    fitted = minimize(loss, expected, jac=True, method="L-BFGS-B").x
+    written = [f"{name}\t{weight:.2f}\t{prior}" for (name, _, prior), weight in zip(table, fitted, strict=True)]
+    WEIGHTS.write_text("\n".join([*(line for line in lines if line.startswith("#")), *written, ""]))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path, help="the folder with the gold files and their vocabularies")
+    parser.add_argument("releases", type=Path, help="where parsed vocabularies and their embeddings are kept")
+    flags = parser.parse_args()
+    searches, rows = {}, []
+    for source in (MEDIC, DO):
+        release = build_release(flags.data / source, flags.releases)
+        searches[source] = ConceptSearch(release, Lexicon.shipped(), Embeddings(release))
+        searches[source].embeddings.load()
+    for name, (source, importance) in TUNING.items():
+        passages = [p for number, p in enumerate(read_gold(flags.data / name), 1) if name != BMJ or number % 3]
+        rows += [(*example, importance) for example in examples(passages, searches[source])]
+    fit(rows)
+    print(f"Fitted {WEIGHTS.name} on {len(rows):,} mentions.")
+
+
+if __name__ == "__main__":
+    main()
