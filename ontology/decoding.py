@@ -15,7 +15,8 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
             return data.decode(encoding).removeprefix("\ufeff")
         except (LookupError, UnicodeError) as error:
             raise InputError(f"{name} can't be read as {encoding}: {error}.") from error
-    match = from_bytes(data, cp_isolation=ENCODINGS).best()
+    # Its ranking may put Windows-1252 first for UTF-8 that holds another script; bytes are never UTF-8 by chance.
+    match = max(from_bytes(data, cp_isolation=ENCODINGS), key=lambda each: each.encoding == "utf_8", default=None)
     if match is None:
         raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8 or name its encoding.")
     return str(match).removeprefix("\ufeff")
