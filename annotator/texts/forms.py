@@ -63,7 +63,7 @@ class _ManyFilesInput(forms.FileInput):
     allow_multiple_selected = True
 
 
-class _ManyFilesField(forms.FileField):
+class ManyFilesField(forms.FileField):
     widget = _ManyFilesInput
 
     def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
@@ -71,7 +71,7 @@ class _ManyFilesField(forms.FileField):
 
 
 class FilesForm(forms.Form):
-    files = _ManyFilesField(label="Texts and scans", label_suffix="", required=False, allow_empty_file=True)
+    files = ManyFilesField(label="Texts and scans", label_suffix="", required=False, allow_empty_file=True)
     details = forms.FileField(
         label="Table of details (optional)",
         label_suffix="",
