@@ -7,6 +7,7 @@ from dataclasses import replace
 from ontology.lexicon import Lexicon
 from ontology.match import Match, match_of
 from ontology.name_index import Name, NameIndex
+from ontology.names import RETIRED_PREFIX
 from ontology.sense import Sense, in_context
 from ontology.spelling import fold
 
@@ -35,7 +36,11 @@ def look_up(index: NameIndex, lexicon: Lexicon, query: str, context: str = "") -
     """One match for each concept, in no order."""
     ways = defaultdict(list)
     for way, name in index.find(fold(query)):
-        ways[name.concept.id].append((way, name, _match(way, name, query, lexicon, context)))
+        # "THES" is no plural of "the".
+        if not (_is_abbreviation(name.text) and name.text.lower() == f"{query.lower()}s"):
+            ways[name.concept.id].append((way, name, _match(way, name, query, lexicon, context)))
+    if not ways and RETIRED_PREFIX.match(query):
+        return [match for match in look_up(index, lexicon, RETIRED_PREFIX.sub("", query)) if match.concept.retired]
     if not ways and EPONYM.search(query):
         return look_up(index, lexicon, f"{query} disease", context)
     best = {id_: _merged(found) for id_, found in ways.items()}

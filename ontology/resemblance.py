@@ -21,11 +21,15 @@ from ontology.term_matrix import TermMatrix
 
 CEILING = 0.8  # names score above it
 STEM = 6  # letters; enough for "swallow" to meet "swallowing"
-FLOOR = 0.25  # below it there is only noise
+FLOOR = 0.3  # below it there is only noise
+BESIDE_A_NAME = 0.56  # the floor once the query is known to name something
+OF_THE_BEST = 0.6  # a runner-up has at least this share of the best score
 # The weights were tuned on the project's development queries and on NCBI Disease's development mentions.
 LETTERS, WORDS, MEANING = 0.25, 0.15, 0.6
 PROSE_MEANING, PROSE_NAMES, PROSE_WORDS = 0.6, 0.2, 0.25
+WORDS_ALONE = 0.8  # for the words shared with a description, when there are no embeddings
 RETIRED, SUPPORTING, UNCOMMON = 0.8, 0.88, 0.93
+INEXACT = 0.92  # for a period name that is not its concept's own: "myxoedematous insanity" for psychotic disorder
 
 
 class Resemblance:
@@ -43,38 +47,45 @@ class Resemblance:
         self._letters = TermMatrix(_trigrams(name.folded) for name in index.names)
         self._words = TermMatrix(name_keys[-1].split() for name_keys in index.keys)
         self._typed = TermMatrix(name.folded.split() for name in index.names)
+        self._trust = np.array([INEXACT if n.sense and n.sense.relation != "exact" else 1 for n in index.names])
         self._priors = self._weigh_concepts()
 
-    def matches(self, folded: str, near: Nearness | None, limit: int, namespaces: Collection[str]) -> Iterator[Match]:
-        """The best `limit` concepts for a folded query."""
+    def matches(
+        self, folded: str, near: Nearness | None, limit: int, namespaces: Collection[str], is_name: bool
+    ) -> Iterator[Match]:
+        """The best `limit` concepts for a folded query. One that `is_name` is not read as a description."""
         letters = self._letters.cosines(_trigrams(folded))
         words = self._words.cosines(keys(folded)[-1].split())
-        spelt = (LETTERS * letters + WORDS * words) / (LETTERS + WORDS)
-        begun = self._begun(folded)
+        spelt = self._trust * (LETTERS * letters + WORDS * words) / (LETTERS + WORDS)
+        begun = self._trust * self._begun(folded)
         by_spelling = self._best(spelt)
         evidence = {
             "prefix": self._best(begun),
             "fuzzy": by_spelling if near is None else (1 - MEANING) * by_spelling + MEANING * near.names,
-            "prose": self._like_prose(folded, near),
         }
+        if len(folded.split()) > 1 and not is_name:
+            evidence["prose"] = self._like_prose(folded, near)
         scores = np.maximum.reduce(list(evidence.values())) * self._priors
         if namespaces:
             scores *= np.isin(self._namespaces, list(namespaces))
-        found = np.flatnonzero(scores >= FLOOR)
+        found = np.flatnonzero(scores >= max(BESIDE_A_NAME if is_name else FLOOR, OF_THE_BEST * scores.max()))
         for number in found[np.argsort(-scores[found], kind="stable")[:limit]].tolist():
             kind = max(evidence, key=lambda kind: evidence[kind][number])
             row = max(self._names_of[number], key=(begun if kind == "prefix" else spelt).item)
-            yield self._explain(folded, self._index.names[row], kind, CEILING * min(float(scores[number]), 1))
+            score = CEILING * min(float(scores[number]), 1)
+            yield self._explain(folded, self._index.names[row], kind, score, by_meaning=near is not None)
 
-    def _explain(self, folded: str, name: Name, kind: str, score: float) -> Match:
+    def _explain(self, folded: str, name: Name, kind: str, score: float, by_meaning: bool) -> Match:
         what = "period name " if name.sense else ""
         if kind == "prefix":
-            return match_of(name, score, f"start of {what}{name.text}", "prefix", "related")
+            place = "start" if name.folded.startswith(folded) else "part"
+            return match_of(name, score, f"{place} of {what}{name.text}", "prefix", "related")
         if kind == "fuzzy" and set(keys(name.folded)[3].split()) < set(keys(folded)[3].split()):
             return match_of(name, score, f"contains {what}{name.text}", "broader", "broader")
-        if kind == "fuzzy" and fuzz.token_sort_ratio(folded, name.folded) >= 60:
+        if kind == "fuzzy" and (not by_meaning or fuzz.token_sort_ratio(folded, name.folded) >= 60):
             return match_of(name, score, f"resembles {what}{name.text}", "fuzzy", "related")
-        return Match(name.concept, score, "similar meaning", "semantic", name.concept.label, relation="related")
+        reason, kind = ("similar meaning", "semantic") if by_meaning else ("words of its description", "fuzzy")
+        return Match(name.concept, score, reason, kind, name.concept.label, relation="related")
 
     def _best(self, by_name: np.ndarray) -> np.ndarray:
         best = np.zeros(len(self._concepts), np.float32)
@@ -101,12 +112,10 @@ class Resemblance:
         return scores
 
     def _like_prose(self, folded: str, near: Nearness | None) -> np.ndarray:
-        if len(folded.split()) < 2:
-            return np.zeros(len(self._concepts), np.float32)
         shared, size = self._prose.shared(_stems(folded))
         covered = shared / size
         if near is None:
-            return 0.6 * covered
+            return WORDS_ALONE * covered
         return PROSE_MEANING * near.prose + PROSE_NAMES * near.names + PROSE_WORDS * covered
 
     @cached_property

@@ -1,5 +1,6 @@
 """The one search behind the page, the command and the linkers."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -19,6 +20,7 @@ from ontology.spelling import fold
 __all__ = ["ConceptSearch", "Match"]
 
 LONGEST_QUERY = 500  # characters; the rest is ignored
+ID_SHAPED = re.compile(r"[A-Za-z]+[:_] ?[A-Za-z]?\d+|https?://\S+")
 BATCH = 64  # queries compared with all vectors at once
 SLIP = 0.6  # of a name's lead over mere resemblance, what is left when it took a correction to reach it
 
@@ -61,7 +63,7 @@ class ConceptSearch:
             batch = short[start : start + BATCH]
             mended = [query if _is_name(results[query]) else self.mender.mend(query) for query in batch]
             for query, reading, near in zip(batch, mended, self._nearness(mended), strict=True):
-                alike = self._resemblance.matches(fold(reading), near, limit, namespaces)
+                alike = self._resemblance.matches(fold(reading), near, limit, namespaces, bool(results[query]))
                 results[query] = _ranked([*results[query], *(_corrected(m, query, reading) for m in alike)])
         return [results[query][: max(limit, 0)] for query in queries]
 
@@ -69,10 +71,12 @@ class ConceptSearch:
         """The head of `search`'s list: the concepts that the query names. It is quick, and needs no model."""
         query = _tidy(query)
         matches = look_up(self._index, self.lexicon, query, context)
-        concept = self.release.resolve(query)
+        # A number alone may be an id in any namespace.
+        ids = [f"{namespace}:{query}" for namespace in self.release.namespaces] if query.isdecimal() else [query]
+        concepts = list(filter(None, map(self.release.resolve, ids)))
         # "HP2" is the name of a disease sooner than HP:0000002.
-        if concept and not (matches and query.isalnum()):
-            matches = [Match(concept, 1.0, f"id: {concept.id}", "id", concept.label)]
+        if concepts and not (matches and query.isalnum()):
+            matches = [Match(concept, 1.0, f"id: {concept.id}", "id", concept.label) for concept in concepts]
         elif not any(fold(match.name) == fold(query) for match in matches):
             matches = self._mended(query, context, split_only=bool(matches)) or matches
         return _ranked(match for match in matches if not namespaces or match.concept.namespace in namespaces)
@@ -116,7 +120,8 @@ def _is_name(found: list[Match]) -> bool:
 
 
 def _may_resemble(query: str, found: list[Match]) -> bool:
-    return bool(fold(query)) and not any(match.kind == "id" for match in found)
+    """Nothing resembles an id, even one that the release lacks."""
+    return bool(fold(query)) and not ID_SHAPED.fullmatch(query) and not any(match.kind == "id" for match in found)
 
 
 def _as_slip(match: Match, correction: str) -> Match:

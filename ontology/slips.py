@@ -5,24 +5,21 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
-from os.path import commonprefix
 
 from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from ontology.phrasing import COMPOUND
 from ontology.rules import read_rules
 from ontology.spelling import WORD, fold_word, plain_words
 
 CONFUSIONS = read_rules("ocr_confusions.tsv")
-# The costs and limits were tuned so that the Manual of Surgery and Children's Diseases, which are clean, stay as they are.
+# The costs and limits were tuned to leave two clean books as they are: Manual of Surgery and Children's Diseases.
 CONFUSION_COST = 0.6  # against 1 for any other wrong or extra letter
 OMISSION_COST = 0.9
 ALLOWED = ((12, 1.6), (9, 1.2), (7, 1.0), (4, CONFUSION_COST))  # from so many letters on, this cost
 EVERYDAY = 2e-7  # a word used this often in English is never a slip
-RARER = (
-    10  # any other word that is in use may be a common misspelling, if it is this many times rarer than its correction
-)
+RARER = 10  # any other word in use may be a common misspelling, if it is this many times rarer than its correction
 LONGEST_WORD = 40
 # A word that differs from a known one only in such an ending is its adjective, its verb or its Latin form.
 ENDING = re.compile(r"(?:is|ic|ia|ous|oid|a[lnr]|um|us|ae|ed|ing?|ly|ise|ate|o)$")
@@ -113,7 +110,7 @@ def _cost(read: str, form: str) -> float:
 
 
 def _is_likely(read: str, form: str, cost: float) -> bool:
-    alike = len(commonprefix([read, form]))
+    alike = Prefix.similarity(read, form)
     ending = ENDING.search(read)
     if ending and alike >= ending.start() and cost != CONFUSION_COST:
         return False

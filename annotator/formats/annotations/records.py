@@ -202,6 +202,17 @@ class SettlementRecord(Record):
     at: str = ""
 
 
+class SettlementRecord(Record):
+    """The concept that curators chose to stand for one that a release changed."""
+
+    concept: ConceptId
+    label: str = ""
+    release: Digest = ""
+    broader: bool = False
+    curator: str = ""
+    at: str = ""
+
+
 class CorpusRecord(Record):
     name: str
     is_sample: bool = False
@@ -218,6 +229,7 @@ class CorpusRecord(Record):
     sample_seed: Count = 1
     historical_first: bool = False
     earlier_guidelines: dict[Count, str] = {}  # by version
+    settlements: dict[ConceptId, SettlementRecord] = {}
     settlements: dict[str, SettlementRecord] = {}
 
 

@@ -1,0 +1,32 @@
+import pytest
+from django.conf import settings
+
+from ontology.lexicon import Lexicon
+from ontology.release import build_release
+from ontology.search import ConceptSearch
+
+
+@pytest.fixture(scope="session")
+def lexicon():
+    return Lexicon.shipped()
+
+
+@pytest.fixture(scope="session")
+def search(starter_release, lexicon):
+    return ConceptSearch(starter_release, lexicon)
+
+
+@pytest.fixture(scope="session")
+def real_release(shared_data):
+    return build_release(shared_data / "ontology" / "doid-with-imports.obo.gz", settings.DATA_DIR / "releases")
+
+
+@pytest.fixture
+def build(tmp_path):
+    """Makes a release of a file's content."""
+
+    def build(content, name="tiny.obo"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return build_release(tmp_path / name, tmp_path / "store")
+
+    return build

@@ -1,0 +1,166 @@
+import gzip
+import json
+
+import pytest
+
+from ontology import source
+from ontology.concept import Concept, Synonym
+from ontology.errors import InputError
+from ontology.release import Release, build_release
+from tests.ontologies import NEW, obo, serving, term
+
+PURL = "http://purl.obolibrary.org/obo/"
+IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
+EXPECTED = [
+    Concept("DOID:1", "disease"),
+    Concept("DOID:2", "Ménière's disease", "Vertigo.", (Synonym("hydrops"),), ("DOID:1",), ("MESH:D1",), ("DOID:9",)),
+    Concept("DOID:3", "obsolete giddiness", retired=True, replaced_by=("DOID:2",)),
+]
+OBO = obo(
+    "2024-01-01",
+    term("DOID:1", "disease"),
+    term(
+        "DOID:2",
+        "Ménière's disease",
+        'def: "Vertigo." []',
+        'synonym: "hydrops" EXACT []',
+        "is_a: DOID:1",
+        "xref: MESH:D1",
+        "alt_id: DOID:9",
+    ),
+    term("DOID:3", "obsolete giddiness", "is_obsolete: true", "replaced_by: DOID:2"),
+)
+OWL = f"""<?xml version="1.0"?>
+<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:rdfs="http://www.w3.org/2000/01/rdf-schema#"
+  xmlns:owl="http://www.w3.org/2002/07/owl#" xmlns:obo="{PURL}" xmlns:oboInOwl="{IN_OWL}">
+  <owl:Ontology rdf:about="{PURL}tiny.owl"><owl:versionIRI rdf:resource="{PURL}tiny/releases/2024-01-01/tiny.owl"/>
+  </owl:Ontology>
+  <owl:Class rdf:about="{PURL}DOID_1"><rdfs:label>disease</rdfs:label></owl:Class>
+  <owl:Class rdf:about="{PURL}DOID_2">
+    <rdfs:label>Ménière's disease</rdfs:label><obo:IAO_0000115>Vertigo.</obo:IAO_0000115>
+    <rdfs:subClassOf rdf:resource="{PURL}DOID_1"/><oboInOwl:hasExactSynonym>hydrops</oboInOwl:hasExactSynonym>
+    <oboInOwl:hasDbXref>MESH:D1</oboInOwl:hasDbXref><oboInOwl:hasAlternativeId>DOID:9</oboInOwl:hasAlternativeId>
+  </owl:Class>
+  <owl:Class rdf:about="{PURL}DOID_3">
+    <rdfs:label>obsolete giddiness</rdfs:label><obo:IAO_0100001 rdf:resource="{PURL}DOID_2"/>
+    <owl:deprecated rdf:datatype="http://www.w3.org/2001/XMLSchema#boolean">true</owl:deprecated>
+  </owl:Class>
+</rdf:RDF>"""
+MENIERE = {
+    "definition": {"val": "Vertigo.", "xrefs": ["url:https://example.org/a page"]},
+    "synonyms": [{"pred": "hasExactSynonym", "val": "hydrops", "synonymType": f"{PURL}OMO_0003012"}],
+    "xrefs": [{"val": "MESH:D1"}],
+    "basicPropertyValues": [{"pred": f"{IN_OWL}hasAlternativeId", "val": "DOID:9"}],
+}
+GIDDINESS = {"deprecated": True, "basicPropertyValues": [{"pred": f"{PURL}IAO_0100001", "val": f"{PURL}DOID_2"}]}
+GRAPH = {
+    "id": f"{PURL}tiny.owl",
+    "meta": {"version": f"{PURL}tiny/releases/2024-01-01/tiny.owl"},
+    "nodes": [
+        {"id": f"{PURL}DOID_1", "lbl": "disease", "type": "CLASS"},
+        {"id": f"{PURL}DOID_2", "lbl": "Ménière's disease", "type": "CLASS", "meta": MENIERE},
+        {"id": f"{PURL}DOID_3", "lbl": "obsolete giddiness", "type": "CLASS", "meta": GIDDINESS},
+        {"id": f"{PURL}RO_0002452", "lbl": "has symptom", "type": "PROPERTY", "propertyType": "OBJECT"},
+    ],
+    "edges": [
+        {"sub": f"{PURL}DOID_2", "pred": "is_a", "obj": f"{PURL}DOID_1"},
+        {"sub": f"{PURL}DOID_2", "pred": f"{PURL}RO_0002452", "obj": f"{PURL}SYMP_0000399"},
+    ],
+}
+JSON = json.dumps({"graphs": [GRAPH]}, indent=1, ensure_ascii=False)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("content", [OBO, OWL, JSON], ids=["obo", "owl", "json"])
+def test_every_format_gives_the_same_concepts_whatever_the_file_is_called(build, content, pack):
+    release = build(pack(content.encode()), "download")
+    assert list(release.values()) == EXPECTED
+    assert (release.name, release.version) == ("tiny", "2024-01-01")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        OBO.replace("\n", "\r\n").encode("utf-8-sig"),
+        OBO.encode("utf-16"),
+        OBO.encode("cp1252"),
+        f"\n! kept by the library\n{OBO}\n\n\n".encode(),
+        OBO.replace("\n", "  \n").encode(),
+        OWL.encode("utf-8-sig"),
+        JSON.encode("utf-8-sig"),
+    ],
+    ids=range(7),
+)
+def test_a_file_saved_by_another_editor_reads_the_same(build, saved):
+    assert list(build(saved).values()) == EXPECTED
+
+
+def test_imports_are_not_fetched_and_undeclared_references_do_no_harm(build):
+    stanza = term("DOID:1", "gout", 'synonym: "podagra" EXACT OMO:0003012 []', "is_a: DOID:404")
+    release = build(obo("2024-01-01", stanza).replace("ontology:", "import: missing.obo\nontology:"))
+    assert list(release.values()) == [Concept("DOID:1", "gout", synonyms=(Synonym("podagra"),))]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "not an ontology"),
+        (b"<!doctype html><html><body>Sign in</body></html>", "not an ontology"),
+        (b'{"rows": []}', "not an ontology"),
+        (b"format-version: 1.2\n", "no named terms"),
+        (f"{OBO}\n\n[Term]\nname without a colon".encode(), "syntax error on line"),
+        (gzip.compress(OBO.encode())[:-20], "damaged or incomplete"),
+        (OWL[:-200].encode(), "syntax error"),
+    ],
+    ids=range(7),
+)
+def test_a_bad_file_is_refused_by_name_and_leaves_nothing(build, tmp_path, content, cause):
+    with pytest.raises(InputError, match=f"tiny.obo .*{cause}"):
+        build(content)
+    assert list(tmp_path.glob("store/*")) == []
+
+
+def test_a_file_past_the_limit_is_refused_even_if_it_is_small_when_packed(build, monkeypatch):
+    monkeypatch.setattr(source, "MAX_BYTES", 1000)
+    with pytest.raises(InputError, match="the limit for an ontology"):
+        build(gzip.compress(b"\n" * 2000))
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"nothing\.obo can't be read"):
+        build_release(tmp_path / "nothing.obo", tmp_path)
+
+
+def test_a_url_gives_the_same_release_as_the_file(build, tmp_path):
+    with serving(NEW.encode()) as address:
+        assert build_release(f"{address}/moved", tmp_path / "other") == build(NEW)
+
+
+@pytest.mark.parametrize(("path", "cause"), [("/gone", "Not Found"), ("/half", "broke off")])
+def test_a_failed_download_says_why(tmp_path, path, cause):
+    with serving(NEW.encode()) as address, pytest.raises(InputError, match=cause):
+        build_release(address + path, tmp_path)
+
+
+def test_a_release_is_parsed_once_and_opens_without_its_file(build):
+    contents = build(NEW).folder / "concepts.json"
+    written = contents.stat().st_mtime_ns
+    assert build(NEW, "renamed.obo").folder == contents.parent
+    assert contents.stat().st_mtime_ns == written
+    assert Release(contents.parent)["DOID:14"].label == "asthma"
+
+
+def test_the_whole_ontology_loads_with_its_imports(real_release):
+    assert len(real_release) == 18_832
+    assert {"DOID", "SYMP", "HP", "UBERON", "NCBITaxon", "CHEBI"} <= set(real_release.namespaces)
+    assert sum(c.retired for c in real_release.values() if c.namespace == "DOID") == 2481
+    tuberculosis = real_release["DOID:2957"]
+    assert tuberculosis.parents == ("DOID:399",)
+    assert tuberculosis.definition
+    assert "MESH:D014397" in tuberculosis.xrefs
+
+
+def test_a_subset_in_todays_syntax_loads(shared_data, tmp_path):
+    release = build_release(shared_data / "ontology" / "DO_infectious_disease_slim-2026-07-31.obo.gz", tmp_path)
+    assert release.version == "2026-07-31"
+    assert "whooping cough" in {synonym.name for synonym in release["DOID:1116"].synonyms}
