@@ -8,7 +8,7 @@ if (form) {
   const state = document.querySelector("#upload-state");
 
   const check = () => {
-    const files = [...input.files, ...form.elements.details.files];
+    const files = [...input.files, ...(form.elements.details?.files ?? [])];
     const { mostFiles, mostBytes } = form.dataset;
     let problem = "";
     if (files.length > mostFiles) problem = `Choose at most ${mostFiles} files, or put them in a zip.`;
