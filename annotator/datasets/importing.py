@@ -17,9 +17,12 @@ from annotator.formats.annotations.reading import Parcel, Reader, parcels_in
 from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails, Header
 from annotator.formats.annotations.spool import Spool
 from annotator.formats.annotations.tally import Tally
-from annotator.formats.texts.sources import Archives
+from annotator.formats.texts.names import storable
+from annotator.formats.texts.options import ReadOptions
+from annotator.formats.texts.sources import Archives, Source
 from annotator.models import Corpus, Passage
 from annotator.progress import Progress, Silent
+from annotator.texts.report import counted
 from ontology.errors import InputError
 
 REPORT_EVERY = 200  # passages
@@ -35,6 +38,7 @@ class ImportOptions:
     def check(self, corpus: Corpus | None) -> None:
         if self.annotator and self.run:
             raise InputError("The files are either an annotator's work or a system's predictions; name one of the two.")
+        ReadOptions(encoding=self.encoding)
         if self.run:
             check_run_name(self.run)
         person = account_named(self.annotator) if self.annotator else None
@@ -52,23 +56,28 @@ class Imported:
     failures: list[str] = field(default_factory=list)  # a sentence for each file of which nothing was stored
 
     def lines(self) -> list[str]:
-        read = f"Read {self.files:,} file{'s' * (self.files != 1)}. New in {self.corpus}:"
+        read = f"Read {counted(self.files, 'file')}. New in {self.corpus}:"
         refused = ["Not imported:", *(f"  {failure}" for failure in self.failures)] if self.failures else []
         return ([read, *self.tally.lines()] if self.files else []) + refused
 
 
 def import_annotations(
-    corpus_name: str, paths: Sequence[Path], options: ImportOptions | None = None, progress: Progress | None = None
+    corpus_name: str,
+    files: Sequence[Path | Source],
+    options: ImportOptions | None = None,
+    progress: Progress | None = None,
 ) -> Imported:
     """Add what is new in files, folders and zips. A bad file adds nothing, and does not stop the others."""
     options, name = options or ImportOptions(), corpus_name.strip()
     vocabulary.current_release()
-    options.check(Corpus.objects.filter(name=name).first())
+    options.check(
+        Corpus.objects.to_add_to(name, is_sample=True)
+    )  # whether the sample may be added to depends on the file
     result = Imported(name)
     result.tally.done.update(dict.fromkeys(("documents", "passages", "readings", "annotations"), 0))
     with closing(Archives()) as archives:
         reader = Reader(archives, options.encoding, lambda: _gold_texts(name))
-        for parcel in parcels_in(paths, archives):
+        for parcel in parcels_in(map(_source, files), archives):
             try:
                 if isinstance(parcel, InputError):
                     raise parcel
@@ -80,11 +89,15 @@ def import_annotations(
     return result
 
 
+def _source(file: Path | Source) -> Source:
+    return file if isinstance(file, Source) else Source(file, storable(file.absolute().name))
+
+
 def _import(parcel: Parcel, reader: Reader, name: str, options: ImportOptions, progress: Progress) -> Tally:
     tally = Tally()
     with closing(Spool()) as spool:
         spool.fill(_reported(reader.read(parcel, tally), parcel.name, progress), parcel.name, tally)
-        if known := Corpus.objects.filter(name=name).first():
+        if known := Corpus.objects.to_add_to(name, spool.header.is_sample):
             if spool.header.is_sample and not known.is_sample:
                 raise InputError(f"{parcel.name} holds the sample's invented text, which never enters a real corpus.")
             for batch in batches(spool):

@@ -29,7 +29,8 @@ from annotator.progress import Progress
 from annotator.texts.storing import store_documents
 
 UNNAMED = "imported"
-DOCUMENTS_AT_ONCE = 500  # passages, unless one document has more
+PASSAGES_AT_ONCE = 500  # unless one document has more
+SPANS_AT_ONCE = 200  # in a transaction, so that an expert's save never waits long
 
 
 def batches(spool: Spool) -> Iterator[list[Passages]]:
@@ -38,11 +39,25 @@ def batches(spool: Spool) -> Iterator[list[Passages]]:
     for document in spool.documents():
         batch.append(document)
         size += len(document)
-        if size >= DOCUMENTS_AT_ONCE:
+        if size >= PASSAGES_AT_ONCE:
             yield batch
             batch, size = [], 0
     if batch:
         yield batch
+
+
+def _transactions(pairs: Iterable[tuple[int, AnnotatedPassage]]) -> Iterator[dict[int, AnnotatedPassage]]:
+    few: dict[int, AnnotatedPassage] = {}
+    spans = 0
+    for pk, passage in pairs:
+        if len(few) == BATCH or spans >= SPANS_AT_ONCE:
+            yield few
+            few, spans = {}, 0
+        few[pk] = passage
+        groups = (passage.entities or (), *(r.entities for r in passage.readings), *passage.suggestions.values())
+        spans += sum(map(len, groups))
+    if few:
+        yield few
 
 
 def _holds_predictions(spool: Spool, run: str) -> bool:
@@ -67,13 +82,14 @@ class Intake:
         done = 0
         for batch in batches(self.spool):
             pairs = list(self._with_texts(place(self.corpus, batch, self.tally, self.is_predictions)))
-            for first in range(0, len(pairs), BATCH):
-                progress.show(f"Storing {name}", done + first, self.spool.size)
-                self._store(dict(pairs[first : first + BATCH]))
-            done += len(pairs)
+            for few in _transactions(pairs):
+                self._store(few)
+                progress.show(f"Storing {name}", done, self.spool.size)
+            done += sum(map(len, batch))
+            progress.show(f"Storing {name}", done, self.spool.size)
         for record in self.spool.header.runs:
-            for first in range(0, len(record.learned_from), DOCUMENTS_AT_ONCE):
-                names = record.learned_from[first : first + DOCUMENTS_AT_ONCE]
+            for first in range(0, len(record.learned_from), PASSAGES_AT_ONCE):
+                names = record.learned_from[first : first + PASSAGES_AT_ONCE]
                 self.runs[record.id].learned_from.add(*self.corpus.documents.filter(name__in=names))
 
     def _run(self, record: RunRecord) -> Run:

@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from annotator.datasets import views
+
+urlpatterns = [
+    path("corpora/<int:corpus_id>/export/", views.export, name="export"),
+    path("corpora/<int:corpus_id>/import/annotations/", views.upload, name="import_annotations"),
+]

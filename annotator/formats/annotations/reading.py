@@ -4,7 +4,7 @@ import gzip
 import re
 import tempfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
@@ -44,10 +44,10 @@ class Parcel:
     sources: tuple[Source, ...]
 
 
-def parcels_in(paths: Sequence[Path], archives: Archives) -> Iterator[Parcel | InputError]:
+def parcels_in(named: Iterable[Source], archives: Archives) -> Iterator[Parcel | InputError]:
     sources: dict[tuple[Path, int | None], Source] = {}
-    for path in paths:
-        for found in _sources(path, archives):
+    for source in named:
+        for found in _sources(source, archives):
             if isinstance(found, InputError):
                 yield found
             else:
@@ -67,7 +67,8 @@ def parcels_in(paths: Sequence[Path], archives: Archives) -> Iterator[Parcel | I
             yield Parcel(source.name, (source,))
 
 
-def _sources(path: Path, archives: Archives) -> Iterator[Source | InputError]:
+def _sources(source: Source, archives: Archives) -> Iterator[Source | InputError]:
+    path = source.path
     if not path.exists():
         yield InputError(f"{storable(str(path))} does not exist.")
         return
@@ -75,7 +76,7 @@ def _sources(path: Path, archives: Archives) -> Iterator[Source | InputError]:
     is_half = path.suffix.lower() in (".ann", ".txt")
     halves = [path.with_suffix(suffix) for suffix in (".ann", ".txt", ".ANN", ".TXT")] if is_half else []
     other = [half for half in halves if half.suffix.lower() != path.suffix.lower() and half.is_file()][:1]
-    named = [Source(each, storable(each.name)) for each in (path, *other)]
+    named = [source, *(Source(half, storable(half.name)) for half in other)]
     count = 0
     for found in files_in(path) if path.is_dir() else named:
         try:
@@ -87,11 +88,12 @@ def _sources(path: Path, archives: Archives) -> Iterator[Source | InputError]:
                 count += 1
                 yield each
     if not count:
-        yield InputError(f"{storable(path.name)} holds no annotated files.")
+        yield InputError(f"{source.name} holds no annotated files.")
 
 
 def _full_name(source: Source) -> PurePosixPath:
-    return PurePosixPath(source.path.absolute().as_posix(), "" if source.entry is None else source.name)
+    folder = source.path.absolute().parent.as_posix()
+    return PurePosixPath(folder, source.file_name if source.entry is None else source.name)
 
 
 def _stem(source: Source) -> PurePosixPath:
