@@ -9,6 +9,7 @@ from django.core.management import execute_from_command_line
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # texts are printed in any locale
     try:
         import annotator.settings  # noqa: F401  (Django would bury a wrong setting under a traceback)
 
