@@ -24,7 +24,8 @@ def site_lead(request: HttpRequest) -> User:
 def membership_in(request: HttpRequest, corpus_id: int, role: Role = Role.ANNOTATOR) -> Membership:
     """The user's membership. It also gives the page that corpus's navigation."""
     memberships = Membership.objects.of(signed_in(request)).select_related("corpus")
-    membership = get_object_or_404(memberships, corpus=corpus_id)
+    # By `pk`: a look-up through a foreign key fails on a number too large for the database.
+    membership = get_object_or_404(memberships, corpus__in=Corpus.objects.filter(pk=corpus_id))
     request.membership = membership  # type: ignore[attr-defined]
     if membership.role not in role.and_above():
         raise PermissionDenied(f"Only a {role.value} of this corpus can do this.")

@@ -48,7 +48,7 @@ class AccountForm(PlainWording, UserCreationForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if not self.instance.pk:
-            del self.initial["expertise"]  # they must choose
+            self.initial.pop("expertise", None)  # they must choose
 
     def clean_username(self) -> str:
         name = User.normalize_username(self.cleaned_data["username"])

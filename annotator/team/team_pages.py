@@ -11,7 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from annotator.access import corpus_for, membership_in
-from annotator.models import AccessLink, Membership, Role
+from annotator.models import AccessLink, Membership, Role, User
 from annotator.models.links import LIFETIMES
 from annotator.team import links, members
 from annotator.team.tallies import tally_corpus, tally_members
@@ -98,7 +98,8 @@ def member_link(request: HttpRequest, corpus_id: int, user_id: int) -> HttpRespo
 
 def _lead_and_member(request: HttpRequest, corpus_id: int, user_id: int) -> tuple[Membership, Membership]:
     lead = membership_in(request, corpus_id, Role.LEAD)
-    return lead, get_object_or_404(lead.corpus.memberships.select_related("user"), user=user_id)
+    memberships = lead.corpus.memberships.select_related("user")
+    return lead, get_object_or_404(memberships, user__in=User.objects.filter(pk=user_id))
 
 
 def _show_link(request: HttpRequest, path: str, kind: AccessLink.Kind, whom: str) -> HttpResponse:
