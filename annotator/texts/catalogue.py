@@ -4,6 +4,7 @@ import filecmp
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from annotator.formats.texts.names import document_name, pmc_id_in, stem, storable
@@ -13,6 +14,7 @@ from annotator.texts.report import Report
 from ontology.errors import InputError
 
 TEXT, PDF, NEARBY_PDF, SCAN = range(4)
+NAMESAKES_COMPARED = 5
 
 
 class Catalogue:
@@ -57,10 +59,12 @@ class Catalogue:
     def name_for(self, source: Source) -> str:
         """Its file name; with its folders too, if a different file of this import has that name."""
         namesakes = self._select("file_name = ? AND kind != ?", document_name(source.file_name), NEARBY_PDF)
-        other = next((other for other in namesakes if other != source), None)
-        if other is None or self._are_same(source, other):
+        others = list(islice((other for other in namesakes if other != source), NAMESAKES_COMPARED))
+        if all(self._are_same(source, other) for other in others):
             return source.file_name
-        return source.name if source.name != other.name else storable("/".join(source.path.parts[-2:]))
+        if source.entry is None and ("/" not in source.name or any(other.name == source.name for other in others)):
+            return storable(f"{source.path.parents[source.name.count('/')].name}/{source.name}")
+        return source.name
 
     def scan_for(self, name: str, pmc_id: str, is_imported_now: bool) -> Source | None:
         """The PDF with a document's name, or with its PMC id. One that merely lies nearby serves only this import."""

@@ -10,8 +10,8 @@ from itertools import chain
 from typing import Any
 
 from annotator.formats.records import DocumentRecord
-from annotator.formats.texts.details import read_details
-from annotator.formats.texts.names import stem
+from annotator.formats.texts.details import Details, read_details
+from annotator.formats.texts.names import document_name
 from annotator.formats.texts.options import ReadOptions
 from annotator.formats.texts.reading import read_documents
 from annotator.formats.texts.rows import NoColumn
@@ -23,7 +23,7 @@ from annotator.scans.files import keep_scan, scan_name
 from annotator.texts.catalogue import NEARBY_PDF, PDF, TEXT, Catalogue
 from annotator.texts.ledger import Entry, Ledger
 from annotator.texts.report import Report
-from annotator.texts.storing import Comparison, store_documents
+from annotator.texts.storing import Comparison, compare, store_documents, stored_texts
 from ontology.errors import InputError
 
 Preview = Callable[[DocumentRecord, Comparison], None]
@@ -58,12 +58,12 @@ class _Import:
 
     def __post_init__(self) -> None:
         self.corpus = Corpus.objects.to_add_to(self.order.corpus)
-        self.details: dict[str, dict[str, str]] = {}
+        self.details = Details()
         self.files = self.files_done = self.passages_done = 0
 
     def run(self) -> None:
         if table := self.order.details:
-            self.details = read_details(table.path, table.name, self.order.options)
+            self.details.add(read_details(table.path, table.name, self.order.options))
         for source in self.order.sources:
             self.catalogue.add(source)
         self.files = self.catalogue.count(TEXT, PDF)
@@ -73,14 +73,15 @@ class _Import:
         self._store(chain.from_iterable(map(self._read, self.catalogue.files(TEXT))))
         if self.corpus and (self.details or self.catalogue.count(PDF, NEARBY_PDF)):
             self.ledger.note_the_rest(self.corpus)
-        described: set[str] = set()
         for entry in self.ledger.entries():
-            self._complete(entry, described)
+            self._complete(entry)
         for pdf in self.catalogue.files(PDF):
-            self._import_pdf(pdf, described)
-        for name in sorted(self.details.keys() - described):
+            self._import_pdf(pdf)
+        for name in self.details.unused():
             self.report.undescribed.add(name)
         self.report.documents, self.report.known = self.ledger.totals()
+        if self.corpus and self.report.passages and (self.corpus.sample_size or self.corpus.historical_first):
+            self.report.notes.add("To give the new passages their places in the queue, order it again under Settings.")
 
     def _read(self, source: Source) -> Iterator[DocumentRecord]:
         """Nothing, if the file is bad."""
@@ -95,16 +96,26 @@ class _Import:
                     if record.note and record.note not in noted:
                         noted.add(record.note)
                         self.report.notes.add(f"{name}: {record.note}")
+                    record = self._as_known(record, source)
                     if record.scan:  # while a PDF from a zip is still on disk
                         self._store([record])
                     else:
                         yield record
             except NoColumn as refusal:
                 try:
-                    self.details = read_details(path, name, self.order.options) | self.details
+                    self.details.add(read_details(path, name, self.order.options))
                 except NoColumn:
                     raise refusal from None
                 self.report.notes.add(f"{name} has no text column, and was read as a table of details.")
+
+    def _as_known(self, record: DocumentRecord, source: Source) -> DocumentRecord:
+        """A file that was imported before it had a namesake keeps the name that it got then."""
+        name = document_name(source.file_name)
+        if self.corpus and record.name.endswith(f"/{name}"):
+            comparison = compare(record, stored_texts(self.corpus, name))
+            if comparison.same and not comparison.changed:
+                return replace(record, name=name)
+        return record
 
     def _reading(self, name: str, done: int) -> None:
         self.progress.show(f"Reading {name}", done)
@@ -113,7 +124,7 @@ class _Import:
         if self.preview:
             for record in records:
                 comparison = self.ledger.rehearse(self.corpus, record)
-                self.preview(replace(record, **self._details_for(record.name)), comparison)
+                self.preview(replace(record, **self.details.of(record.name)), comparison)
                 self._note(record, comparison, "its own" if record.scan else "")
             return
         records = iter(records)
@@ -134,9 +145,9 @@ class _Import:
         else:
             self.progress.show("Passages", self.passages_done)
 
-    def _complete(self, entry: Entry, described: set[str]) -> None:
+    def _complete(self, entry: Entry) -> None:
         self._show()
-        pmc_id = self._describe(entry.name, described).get("pmc_id", entry.pmc_id)
+        pmc_id = self._describe(entry.name).get("pmc_id", entry.pmc_id)
         has_scan = bool(entry.scan)
         with self.report.carrying_on():
             # A document that was read from a PDF is that PDF's text; the PDF is compared with it in its turn.
@@ -146,13 +157,9 @@ class _Import:
         if entry.is_imported_now and not has_scan:
             self.report.without_scan.add(entry.name)
 
-    def _details_for(self, name: str) -> dict[str, Any]:
-        return self.details.get(stem(name), {})
-
-    def _describe(self, name: str, described: set[str]) -> dict[str, Any]:
+    def _describe(self, name: str) -> dict[str, Any]:
         """The table's word goes before a file name's, and before an earlier table's."""
-        if details := self._details_for(name):
-            described.add(stem(name))
+        if details := self.details.of(name):
             self.report.described += 1
             self._update(name, **details, **({"year": int(details["date"][:4])} if "date" in details else {}))
         return details
@@ -170,14 +177,15 @@ class _Import:
         self.report.scans += 1
         return True
 
-    def _import_pdf(self, pdf: Source, described: set[str]) -> None:
+    def _import_pdf(self, pdf: Source) -> None:
         if self.catalogue.has_text_for(pdf):
             self.report.fail(InputError(f"{pdf.name} is named like a file that gave no document to attach it to."))
             return
-        failures = len(self.report.failures)
+        name, failures = document_name(self.catalogue.name_for(pdf)), len(self.report.failures)
+        was_met = name in self.ledger
         self._store(self._read(pdf))
-        if len(self.report.failures) == failures and stem(pdf.name) not in described:
-            self._describe(self.catalogue.name_for(pdf), described)
+        if len(self.report.failures) == failures and not was_met:
+            self._describe(name)
 
     def _update(self, name: str, **values: Any) -> None:
         if not self.preview:

@@ -27,7 +27,7 @@ class Comparison:
     """A document in a file, against the one of that name in a corpus."""
 
     new: tuple[PassageRecord, ...]
-    known: int = 0
+    same: frozenset[int] = frozenset()  # lines that are there already
     changed: tuple[int, ...] = ()  # lines whose text differs, or has moved; the stored text stays
     withheld: int = 0  # passages on unused lines, not added since the file seems another text or a shifted one
 
@@ -59,6 +59,11 @@ def store_documents(
         yield from stored
 
 
+def stored_texts(corpus: Corpus, name: str) -> dict[int, str]:
+    passages = Passage.objects.visible().filter(document__corpus=corpus, document__name=name)
+    return dict(passages.values_list("line", "text"))
+
+
 def compare(record: DocumentRecord, stored: Mapping[int, str]) -> Comparison:
     """`stored` holds the known texts by line."""
     passages = {passage.line: passage for passage in record.passages}
@@ -68,8 +73,8 @@ def compare(record: DocumentRecord, stored: Mapping[int, str]) -> Comparison:
     moved = {displaced[passage.text] for passage in new if passage.text in displaced}
     changed = tuple(sorted((stored.keys() & passages.keys()) - same | moved))
     if moved or len(changed) > len(same):
-        return Comparison((), len(same), changed, len(new))
-    return Comparison(new, len(same), changed)
+        return Comparison((), frozenset(same), changed, len(new))
+    return Comparison(new, frozenset(same), changed)
 
 
 def _batches(records: Iterable[DocumentRecord]) -> Iterator[list[DocumentRecord]]:
@@ -100,7 +105,7 @@ def _create_at_once(corpus: Corpus, records: Sequence[DocumentRecord]) -> list[S
 
 def _fill_then_show(corpus: Corpus, record: DocumentRecord, progress: Progress) -> Stored:
     document = corpus.documents.get_or_create(name=record.name)[0]
-    comparison = compare(record, dict(document.passages.filter(number__isnull=False).values_list("line", "text")))
+    comparison = compare(record, stored_texts(corpus, record.name))
     # What a killed import left may be of another version of the file.
     hidden = document.passages.filter(number__isnull=True)
     while stale := list(hidden.values_list("pk", flat=True)[:BATCH]):
@@ -109,7 +114,7 @@ def _fill_then_show(corpus: Corpus, record: DocumentRecord, progress: Progress) 
         if start:
             progress.show(f"Storing {record.name}", start, len(comparison.new))
         Passage.objects.bulk_create(_rows(document, comparison.new[start : start + BATCH]))
-    is_same_text = comparison.known >= len(comparison.changed)
+    is_same_text = len(comparison.same) >= len(comparison.changed)
     filled = _complete(document, record) if is_same_text else []
     if filled or comparison.new:
         with transaction.atomic():
@@ -140,6 +145,7 @@ def _rows(document: Document, passages: Iterable[PassageRecord]) -> list[Passage
             page=passage.page,
             box=passage.box,
             draw=Passage.draw_for(document.name, passage.line),
+            in_sample=document.corpus.sample_size is None,  # a sample grows only when the lead draws it again
         )
         for passage in passages
     ]

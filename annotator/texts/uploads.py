@@ -39,7 +39,7 @@ PASSAGES_SHOWN = 100
 @dataclass(frozen=True, slots=True)
 class Upload:
     token: str
-    files: list[str]  # their names; on disk they are numbered
+    files: list[str]  # their names; on disk each has a numbered folder
     details: str = ""
 
     @classmethod
@@ -47,9 +47,9 @@ class Upload:
         _sweep()
         names = [storable(file.name or "") for file in files]
         upload = cls(uuid.uuid4().hex, names, storable(details.name or "") if details else "")
-        upload.folder.mkdir(parents=True)
         for file, source in zip([*files, details], [*upload.sources, upload.table], strict=True):
             if file is not None and source:
+                source.path.parent.mkdir(parents=True)
                 with source.path.open("wb") as copy:
                     shutil.copyfileobj(file, copy)
         return upload
@@ -69,7 +69,7 @@ class Upload:
 
     @property
     def sources(self) -> list[Source]:
-        return [self._source(str(number), name) for number, name in enumerate(self.files)]
+        return [self._source(str(number), name) for number, name in enumerate(self.files, 1)]
 
     @property
     def table(self) -> Source | None:
@@ -99,7 +99,7 @@ class Upload:
 
     def _source(self, label: str, name: str) -> Source:
         suffix = PurePosixPath(name).suffix
-        return Source(self.folder / (label + (suffix if re.fullmatch(r"\.\w{1,10}", suffix) else "")), name)
+        return Source(self.folder / label / ("file" + (suffix if re.fullmatch(r"\.\w{1,10}", suffix) else "")), name)
 
 
 def jobs_of(corpus: Corpus, work: Work) -> QuerySet[Job]:
@@ -146,7 +146,7 @@ def preview_of(job: Job) -> dict[str, Any] | None:
 
 def import_upload(job: Job, progress: Progress) -> str:
     upload = Upload.of(job)
-    outcome = job.folder / "outcome.txt"
+    outcome = job.folder / f"{upload.token}.txt"
     # Were it killed between removing the upload and being marked as done, it would run again.
     if not outcome.exists():
         report = import_texts(_order(job), progress)

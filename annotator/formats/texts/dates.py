@@ -19,6 +19,8 @@ def read_date(text: str, order: str = "") -> str:
     text = re.sub(r"^(\d{4})\.0$", r"\1", text.strip())
     if text.casefold() in UNKNOWN:
         return ""
+    if re.fullmatch(r"\d{5}", text):
+        raise InputError(f"the date “{text}” looks like a spreadsheet’s day number; format that column as dates")
     if re.match(r"\d{4}", text):
         date = _parsed(text, day_first=False)
     else:

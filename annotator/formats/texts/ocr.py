@@ -107,7 +107,7 @@ def _reading_order(group: Element) -> Iterator[str]:
 
 
 def _line_text(line: Element) -> str:
-    return _equivalent(line) or _spaced(map(_equivalent, line.findall("{*}Word")))
+    return _spaced(_equivalent(line).split() or map(_equivalent, line.findall("{*}Word")))
 
 
 def _equivalent(element: Element) -> str:
@@ -141,7 +141,7 @@ def _hocr(page: Element, number: int) -> Iterator[Block]:
 
 
 def _hocr_text(line: Element) -> str:
-    for word in line.iter("*"):
+    for word in list(line.iter("*")):
         if "ocrx_word" in _classes(word):
             # Some engines put nothing between words, and some put a line break between a word's letters.
             letters = "".join(piece.strip() for piece in word.xpath(".//text()[not(ancestor::del)]"))

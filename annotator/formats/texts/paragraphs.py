@@ -17,6 +17,7 @@ FIRST_WORD = re.compile(r"\w+")
 FULL = 0.7
 LAST_OF_PARAGRAPH = 0.88
 HEADING = 0.5
+NEXT_COLUMN = 0.02  # of the page; a line that is less far above the last one is a stray piece of it
 LONG_PARAGRAPH = 4_000  # characters; past this, the next full stop at a line's end will do
 
 
@@ -68,7 +69,7 @@ def columns(boxes: Sequence[Box]) -> list[Box]:
     """One box around each run of lines that go down the page."""
     runs: list[list[Box]] = []
     for box in boxes:
-        if runs and box[3] > runs[-1][-1][1]:
+        if runs and box[3] > runs[-1][-1][1] - NEXT_COLUMN:
             runs[-1].append(box)
         else:
             runs.append([box])

@@ -26,7 +26,7 @@ RUNNING_ON = 0.3
 
 
 def read_plain(text: str, name: str, layout: str, is_markdown: bool) -> DocumentRecord:
-    text = storable(LINE_END.sub("\n", text).rstrip("\0\x1a"))
+    text = storable(LINE_END.sub("\n", text).replace("\0", "").rstrip("\x1a"))
     limits.check_count(name, text.count("\n"), limits.DOCUMENT_LINES, "lines")
     is_deepseek = markup.is_deepseek(text)
     blocks = list(_blocks(text, is_markdown or is_deepseek))

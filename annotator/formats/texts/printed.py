@@ -1,6 +1,7 @@
 """Lines that have a place on a page, from OCR or a PDF, as passages. A passage's line counts printed lines."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -37,12 +38,18 @@ def passages_of(blocks: Iterable[Block]) -> tuple[PassageRecord, ...]:
                 offset += len(text) + 1
         if not lines:
             continue
+        if paragraphs and _is_drop_capital(paragraphs[-1]) and lines[0].text[0].islower():
+            lines[0] = replace(lines[0], text=paragraphs.pop()[0].text + lines[0].text)
         is_whole = block.is_paragraph and sum(len(line.text) for line in lines) <= LONG_PARAGRAPH
         parts = [lines] if is_whole else list(_cut(lines))
         if paragraphs and _runs_on(paragraphs[-1], lines[0]):
             paragraphs[-1] += parts.pop(0)
         paragraphs += parts
     return tuple(passage for passage in as_passages(paragraphs) if not NO_WORDS.fullmatch(passage.text))
+
+
+def _is_drop_capital(paragraph: Sequence[Line]) -> bool:
+    return len(paragraph) == len(paragraph[0].text) == 1 and paragraph[0].text.isupper()
 
 
 def _runs_on(paragraph: Sequence[Line], following: Line) -> bool:

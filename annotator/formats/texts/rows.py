@@ -54,7 +54,10 @@ def read_rows(path: Path, name: str, encoding: str, wanted: Sequence[str]) -> It
     if form == "JSON":
         return _json_rows(path, name, encoding)
     lines = read_lines(path, name, encoding)
-    return _csv_rows(lines, name, wanted) if form == "CSV" else _json_lines(lines, name)
+    if form == "CSV":
+        return _csv_rows(lines, name, wanted)
+    first = next(lines, "")
+    return _json_rows(path, name, encoding) if first.startswith("[") else _json_lines(chain([first], lines), name)
 
 
 def read_lines(path: Path, name: str, encoding: str) -> Iterator[str]:

@@ -68,7 +68,7 @@ def _text(row: Row, column: str | None, wanted: str) -> str:
     text = row.cells[column]
     if text is not None and not isinstance(text, str):
         raise InputError(f"“{column}” is not a text")
-    return storable(text or "")
+    return storable((text or "").rstrip("\0"))
 
 
 def _place(row: Row, details: dict[str, str], name: str, position: int) -> tuple[str, int | None]:

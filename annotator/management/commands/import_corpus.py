@@ -23,7 +23,7 @@ class Command(NosographCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("name", metavar="NAME", help="the corpus")
-        add("paths", metavar="PATH", nargs="*", help="files, folders and zips")
+        add("paths", metavar="PATH", nargs="+", help="files, folders and zips")
         add("--dry-run", action="store_true", help="show how the texts would be cut, and store nothing")
         add("--full", action="store_true", help="with --dry-run, show every passage whole")
         add("--details", metavar="TABLE", help="a table with each document's title, date and source")
@@ -34,8 +34,6 @@ class Command(NosographCommand):
         add("--replace-scans", action="store_true", help="let a PDF take the place of a document's earlier scan")
 
     def handle(self, *, name: str, paths: list[str], details: str | None, dry_run: bool, **options: Any) -> None:
-        if not paths and not details:
-            raise InputError("Name the files, folders or zips to import, after the corpus.")
         if options["full"] and not dry_run:
             raise InputError("--full goes with --dry-run.")
         self.is_full = options["full"]

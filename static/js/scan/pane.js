@@ -38,10 +38,8 @@ class ScanPane extends HTMLElement {
     this.addEventListener("click", (event) => this.#act(event.target.dataset.scanAction));
     this.#number.addEventListener("change", () => this.#turnTo(Math.trunc(this.#number.value) || this.#page));
     this.#number.addEventListener("focus", () => this.#number.select());
-    // These keys move about on the page; they are not the annotation page's shortcuts here.
-    this.#sheet.frame.addEventListener("keydown", (event) => {
-      if (/^(Arrow|Page|Home|End| $)/.test(event.key) && !event.altKey) event.stopPropagation();
-    });
+    // A click leaves the focus where it was, so the annotation page's keys go on working.
+    this.addEventListener("mousedown", (event) => event.target.closest("button, .scan-sheet") && event.preventDefault());
     let isStarted = false;
     new ResizeObserver(() => {
       if (!this.#sheet.frame.clientWidth) return;

@@ -1,0 +1,25 @@
+import pytest
+
+from annotator.formats.texts.options import ReadOptions
+from annotator.formats.texts.reading import read_documents
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(name, content, **options):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return list(read_documents(path, ReadOptions(**options)))
+
+    return read
+
+
+@pytest.fixture
+def cut(read):
+    """The lines and texts of a file's one document."""
+
+    def cut(*args, **options):
+        (document,) = read(*args, **options)
+        return [(passage.line, passage.text) for passage in document.passages]
+
+    return cut

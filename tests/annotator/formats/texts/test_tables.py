@@ -1,0 +1,110 @@
+import datetime
+import io
+import json
+
+import openpyxl
+import pytest
+
+from annotator.formats.texts.dates import read_date
+from ontology.errors import InputError
+
+CLEAN = 'document,date,text\na,1929-03-16,"Anæmia, with dropsy; fatal."\nb,1931,Gout.\na,1929-03-16,Ague.\n'
+EXPECTED = [("a", "1929-03-16", ["Anæmia, with dropsy; fatal.", "Ague."]), ("b", "1931", ["Gout."])]
+
+
+def gist(documents):
+    return [(each.name, each.date, [passage.text for passage in each.passages]) for each in documents]
+
+
+def json_lines(*rows):
+    return "\n".join(map(json.dumps, rows))
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.encode(),
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.replace("\n", "\r\n").encode("utf-16"),
+        CLEAN.replace("\n", "\r").encode("cp1252"),
+        CLEAN.replace(",", ";").replace("Anæmia;", "Anæmia,"),
+        CLEAN.replace(",", "\t").replace("Anæmia\t", "Anæmia,"),
+        CLEAN.replace("document,date,text", " File Name ,DATE,Text"),
+        "Cases for the text, 1929\n\n" + CLEAN.replace("\nb", "\n,,\n\nb"),
+        CLEAN.replace("1929-03-16", "16 March 1929"),
+        CLEAN.replace("1929-03-16", "16.03.1929"),
+    ],
+    ids=range(10),
+)
+def test_a_csv_reads_the_same_however_it_was_saved(read, saved):
+    assert gist(read("t.CSV", saved)) == EXPECTED
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_texts(read):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet()
+    day = datetime.date(1929, 3, 16)
+    rows = [["a", day, EXPECTED[0][2][0]], [], ["b", 1931, "Gout."], ["a", day, "Ague."]]
+    for row in [["Cases"], ["Document", "Date", "Text"], *rows]:
+        sheet.append(row)
+    book.save(saved := io.BytesIO())
+    assert gist(read("t.xlsx", saved.getvalue())) == EXPECTED
+
+
+def test_the_papers_titles_give_document_and_line(read):
+    name = "BMJ_1929_03_16_art001_pmc12.txt"
+    rows = [
+        {"id": 1, "title": f"{name}_line_11", "text": "Late."},
+        {"id": 2, "title": f"{name}_line_3", "text": "Early."},
+    ]
+    for saved in (json_lines(*rows), json.dumps(rows, indent=1)):
+        (document,) = read("t.jsonl", saved)
+        assert (document.name, document.title, document.pmc_id) == (name, "", "PMC12")
+        assert [(each.line, each.id, each.position) for each in document.passages] == [(3, 2, 1), (11, 1, 0)]
+
+
+def test_another_column_can_hold_the_text(cut):
+    assert cut("t.csv", "no,OCR result\n1,Gout.\n", text_column="ocr result") == [(1, "Gout.")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("t.csv", "a,b\n1,2\n", "t.csv has no column headed “text”"),
+        ("t.csv", "id,text\n1,Gout\n2,Ague, tertian\n", "t.csv, line 3: the row has more cells"),
+        ("t.csv", 'id,text\n1,"Gout\n2,Ague\n', "t.csv, line 2: quotation marks"),
+        ("t.csv", "date,text\n03/04/1929,Gout\n", "t.csv, line 2: .* may be 1929-04-03 or 1929-03-04"),
+        ("t.csv", "date,text\n10668,Gout\n", "spreadsheet’s day number"),
+        ("t.csv", "document,line,text\na,1,Gout\na,1,Ague\n", "lines 2 and 3: two different texts"),
+        ("t.jsonl", '{"text": "Gout"}\n{"text": "Ag', "t.jsonl, line 2: this is not valid JSON"),
+        ("t.jsonl", '{"text": "Gout"}\n\n{"text": 4}', "t.jsonl, line 3: “text” is not a text"),
+        ("t.xlsx", "text\nGout", "can't be opened as an Excel workbook"),
+    ],
+)
+def test_a_refusal_names_file_line_and_cause(read, name, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(name, content)
+
+
+@pytest.mark.parametrize(
+    ("text", "order", "date"),
+    [
+        ("March 16th, 1929", "", "1929-03-16"),
+        ("3/16/1929", "", "1929-03-16"),
+        ("19290316", "", "1929-03-16"),
+        ("Mar. 1929", "", "1929-03"),
+        ("1929.0", "", "1929"),
+        ("n.d.", "", ""),
+        ("03/04/1929", "day-first", "1929-04-03"),
+        ("03/04/1929", "month-first", "1929-03-04"),
+    ],
+)
+def test_a_date_is_read_as_far_as_it_goes(text, order, date):
+    assert read_date(text, order) == date
+
+
+@pytest.mark.parametrize("text", ["16/03/29", "March", "soon", "1929-02-30"])
+def test_a_date_is_never_guessed(text):
+    with pytest.raises(InputError):
+        read_date(text)

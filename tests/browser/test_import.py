@@ -1,0 +1,27 @@
+from playwright.sync_api import expect
+
+from annotator.models import Job, Passage, User
+from tests.browser.checks import assert_accessible
+
+
+def test_a_lead_starts_a_corpus_previews_an_upload_and_imports_it(open_page, site):
+    page = open_page(User.objects.create_superuser("owner"), "/corpora/new/")
+    assert_accessible(page)
+    page.get_by_label("Name").fill("Lancet")
+    page.get_by_role("button", name="Create").click()
+    files = {"a.txt": b"He had gout.\nShe had ague.", "b.csv": b"no,column"}
+    page.get_by_label("Texts and scans").set_input_files(
+        [{"name": name, "mimeType": "text/plain", "buffer": content} for name, content in files.items()]
+    )
+    page.get_by_text("How to read the files").click()
+    assert_accessible(page)
+    page.get_by_role("button", name="Upload and preview").click()
+    expect(page.get_by_text("Reading the files")).to_be_visible(timeout=20_000)
+    Job.objects.first().perform()
+    expect(page.get_by_text("She had ague.")).to_be_visible(timeout=20_000)
+    assert_accessible(page)
+    page.get_by_role("button", name="Import the rest").click()
+    page.wait_for_url("**/jobs/*/")
+    Job.objects.first().perform()
+    expect(page.get_by_text("Added 2 passages")).to_be_visible(timeout=20_000)
+    assert Passage.objects.visible().count() == 2
