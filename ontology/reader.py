@@ -12,6 +12,7 @@ import pronto
 from ontology.concept import Concept, Synonym
 from ontology.decoding import decode
 from ontology.errors import InputError
+from ontology.pruning import pruned_graphs, pruned_obo
 
 OBO_URL = re.compile(r"https?://purl\.obolibrary\.org/obo/([A-Za-z]+)_(\w+)")
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -35,9 +36,11 @@ def read_ontology(data: bytes, name: str) -> OntologyFile:
     except InputError:
         raise
     except SyntaxError as error:
-        where = f" on line {error.lineno}" if error.lineno else ""
+        where = f" on line {error.lineno - 1}" if error.lineno and b"[Term]" in data else ""  # see `pruned_obo`
         raise InputError(f"{name} has a syntax error{where}: {error.msg}.") from error
-    except Exception as error:  # pronto's parsers raise whatever a malformed file trips them into
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # pronto raises whatever a malformed file trips it into, even a Rust panic
         raise InputError(f"{name} is not an ontology in OBO, OWL (RDF/XML) or OBO Graphs JSON.") from error
     if not concepts:
         raise InputError(f"{name} holds no named terms.")
@@ -47,22 +50,21 @@ def read_ontology(data: bytes, name: str) -> OntologyFile:
 
 
 def _parse(data: bytes, name: str) -> pronto.Ontology:
-    if not data.lstrip().startswith(b"<"):  # XML declares its own encoding
-        data = _recognisable(decode(data, name).lstrip()).encode()
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         # Only for a path does pronto take our word for the encoding.
         path = Path(folder) / "ontology"
-        path.write_bytes(data)
+        path.write_bytes(data if data.lstrip().startswith(b"<") else _prepared(decode(data, name), name).encode())
         return pronto.Ontology(str(path), import_depth=0, threads=1, encoding="utf-8")
 
 
-def _recognisable(text: str) -> str:
-    """OBO may open with a comment or any header line, and end without a newline; pronto allows neither."""
-    if text.startswith(("{", "<")):
-        return text
-    if not text.startswith("format-version:") and "[Term]" in text:
-        text = "format-version: 1.2\n" + re.sub(r"(?m)^format-version:", "remark:", text)
-    return text + "\n"
+def _prepared(text: str, name: str) -> str:
+    if text.lstrip().startswith("<"):
+        return text.lstrip()
+    if text.lstrip().startswith("{"):
+        return pruned_graphs(text, name)
+    if "[Term]" not in text and "format-version:" not in text:
+        raise ValueError("It has neither a header nor a term.")
+    return pruned_obo(text)
 
 
 def _concept(term: pronto.Term, known: set[str]) -> Concept:

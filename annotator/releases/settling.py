@@ -60,7 +60,7 @@ def _store(corpus: Corpus, changes: dict[str, Settlement | None]) -> None:
     with transaction.atomic():
         stored = Corpus.objects.select_for_update(no_key=True).get(pk=corpus.pk).settlements
         earlier = Settlements(stored)
-        touched = {*changes, *(id_ for id_ in stored if not changes.keys().isdisjoint(earlier.chain(id_)))}
+        leading_here = {id_ for id_ in stored if any(step.concept in changes for step in earlier.chain(id_).values())}
         for concept_id, settlement in changes.items():
             stored.pop(concept_id, None)
             if settlement:
@@ -70,7 +70,7 @@ def _store(corpus: Corpus, changes: dict[str, Settlement | None]) -> None:
                 stored[concept_id] = asdict(settlement)
         corpus.settlements = stored
         corpus.save(update_fields=["settlements"])
-    ids = _passages_with(corpus, touched)
+    ids = _passages_with(corpus, leading_here.union(changes))
     for first in range(0, len(ids), BATCH):
         refresh(ids[first : first + BATCH])
 

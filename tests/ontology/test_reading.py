@@ -95,6 +95,12 @@ def test_a_file_saved_by_another_editor_reads_the_same(build, saved):
     assert list(build(saved).values()) == EXPECTED
 
 
+def test_a_flaw_in_what_is_not_read_does_no_harm(build):
+    flaws = "creation_date: 202z\nxref: KEGG COMPOUND:7\nnamespace: two words\nis_a: DOID:1"
+    flawed = OBO.replace("is_a: DOID:1", flaws).replace('"Vertigo." []', '"Vertigo." [url:a page, [2]]')
+    assert list(build(flawed.replace("ontology:", "date: 05:20:2021\nontology:")).values()) == EXPECTED
+
+
 def test_imports_are_not_fetched_and_undeclared_references_do_no_harm(build):
     stanza = term("DOID:1", "gout", 'synonym: "podagra" EXACT OMO:0003012 []', "is_a: DOID:404")
     release = build(obo("2024-01-01", stanza).replace("ontology:", "import: missing.obo\nontology:"))
@@ -108,11 +114,12 @@ def test_imports_are_not_fetched_and_undeclared_references_do_no_harm(build):
         (b"<!doctype html><html><body>Sign in</body></html>", "not an ontology"),
         (b'{"rows": []}', "not an ontology"),
         (b"format-version: 1.2\n", "no named terms"),
-        (f"{OBO}\n\n[Term]\nname without a colon".encode(), "syntax error on line"),
+        (f"{OBO}\n\n[Term]\nname without a colon".encode(), "syntax error on line 25"),
+        (JSON[:-20].encode(), "syntax error on line"),
         (gzip.compress(OBO.encode())[:-20], "damaged or incomplete"),
         (OWL[:-200].encode(), "syntax error"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_file_is_refused_by_name_and_leaves_nothing(build, tmp_path, content, cause):
     with pytest.raises(InputError, match=f"tiny.obo .*{cause}"):
@@ -155,7 +162,7 @@ def test_the_whole_ontology_loads_with_its_imports(real_release):
     assert {"DOID", "SYMP", "HP", "UBERON", "NCBITaxon", "CHEBI"} <= set(real_release.namespaces)
     assert sum(c.retired for c in real_release.values() if c.namespace == "DOID") == 2481
     tuberculosis = real_release["DOID:2957"]
-    assert tuberculosis.parents == ("DOID:399",)
+    assert tuberculosis.parents == ("DOID:399", "DOID:850")
     assert tuberculosis.definition
     assert "MESH:D014397" in tuberculosis.xrefs
 
