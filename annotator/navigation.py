@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from annotator.models import Membership, OntologyRelease, Role
 
@@ -54,11 +54,5 @@ def frame(request: HttpRequest) -> dict[str, Any]:
 
 
 def _entries(request: HttpRequest, pages: list[tuple[str, str]], *args: int) -> list[Entry]:
-    entries = []
-    for label, name in pages:
-        try:
-            url = reverse(name, args=args)
-        except NoReverseMatch:
-            continue
-        entries.append(Entry(label, url, request.path.startswith(url)))
-    return entries
+    urls = {label: reverse(name, args=args) for label, name in pages}
+    return [Entry(label, url, request.path.startswith(url)) for label, url in urls.items()]

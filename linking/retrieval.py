@@ -1,15 +1,16 @@
 """The linker with no LLM, and the first two stages of those with one: detection and candidates."""
 
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 from linking.detection.context import in_its_context
 from linking.detection.detector import Detector
+from linking.detection.finding import Finding
 from linking.detection.names import NameIndex
 from linking.detection.pipeline import Pipeline, default_pipeline
-from linking.detection.words import covering
+from linking.detection.words import Word, covering
 from linking.mention import Mention
 from linking.options import LinkerOptions
 from linking.ranking import Ranker
@@ -93,7 +94,14 @@ class RetrievalLinker:
             if ids is None or passage.id in ids:
                 words = self._detector.words(passage.text)
                 findings = self._detector.find(passage.text, words, glossary)
-                yield passage, [self._ranker.mention(passage.text, words, finding, least) for finding in findings]
+                yield passage, [self._mention(passage.text, words, finding, least) for finding in findings]
+
+    def _mention(self, text: str, words: Sequence[Word], finding: Finding, least: float) -> Mention:
+        """Where the longer span is doubtful, the name inside it may do."""
+        mention = self._ranker.mention(text, words, finding, least)
+        if mention.confidence < THRESHOLD and finding.core and (core := in_its_context(finding.core, words)):
+            return max(mention, self._ranker.mention(text, words, core, least), key=lambda each: each.confidence)
+        return mention
 
     def _widened(self, mention: Mention) -> Mention:
         is_sure = mention.confidence >= SURE and not self._options.as_published

@@ -58,7 +58,7 @@ class Hearing:
         """Each reader's view, then the compromises that fit. "Nothing" is always 0."""
         marked = [side for side in self._sides if side.mentions]
         unmarked = next((side for side in self._sides if not side.mentions), None)
-        options = [Option(str(n), "Accept", side.mentions, side) for n, side in enumerate(marked, 1)]
+        options = [Option(str(n), "Accept", _sure(side.mentions), side) for n, side in enumerate(marked, 1)]
         options.append(Option("0", "Nothing is there", [], unmarked))
         options += self._compromises()
         if self.case.state == "reopened" and self.case.ruling:
@@ -160,3 +160,8 @@ class Hearing:
         if (ancestor := self.ancestor) and ancestor.id not in concepts:
             above = replace(common, concepts=(ancestor.id,), label=ancestor.label, release=self.release.digest)
             yield Option("a", "Take their common ancestor", self.mentions([replace(above, broader=True)]))
+
+
+def _sure(mentions: list[Mention]) -> list[Mention]:
+    """A reader's doubt ends with the curator's choice."""
+    return [mention._replace(opinion=replace(mention.opinion, unsure=False)) for mention in mentions]

@@ -16,6 +16,7 @@ from annotator.models import GoldMention, Reading
 
 class ReadingSerializer(serializers.ModelSerializer):
     annotator = serializers.CharField(help_text="A user name.")
+    skip_reason = serializers.ChoiceField(Reading.SkipReason.choices, allow_blank=True)
     is_assisted = serializers.BooleanField()
 
     class Meta:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from annotator.models.texts import DocumentQuerySet
 from annotator.releases.settlements import Settlements
 
 HELP = ("unassisted", "assisted")
-MARK_FIELDS = ("start", "end", "text", "concept", "other_concepts", "flag", "unsure")
+MARK_FIELDS = ("start", "end", "text", "flag", "unsure", "concept")
 
 
 class FinishedReading(NamedTuple):
@@ -70,6 +71,7 @@ class Campaign:
             self.hidden = readings.filter(~allowed).values("passage").distinct().count()
             readings = readings.filter(allowed)
         self.readings = readings
+        self._mark = cache(self._new_mark)  # readers and gold mostly say the same
         self.passage_ids = readings.values("passage")
         self.passages = self._passages()
         self._add_readings()
@@ -118,14 +120,19 @@ class Campaign:
 
     def _marks(self, spans: QuerySet[Any], owner: str) -> dict[int, list[Mark]]:
         marks = defaultdict(list)
-        rows = spans.values_list(owner, "passage", *MARK_FIELDS).iterator()
-        for key, passage, start, end, text, concept, others, flag, unsure in rows:
-            if (read := self.passages.get(passage)) is None:
-                continue
-            concepts = self.settlements[read.corpus].concepts((concept, *others)) if concept else ()
-            if self.concepts.within(concepts, self.corpora[read.corpus].namespaces):
-                meaning, historical = self.concepts.meaning(concepts), flag != Flag.NONE
-                marks[key].append(
-                    Mark(start, end, concepts, historical, unsure=unsure, text=text, flag=flag, meaning=meaning)
-                )
+        for key, passage, others, *values in spans.values_list(
+            owner, "passage", "other_concepts", *MARK_FIELDS
+        ).iterator():
+            if (read := self.passages.get(passage)) and (mark := self._mark(read.corpus, *values, *others)):
+                marks[key].append(mark)
         return marks
+
+    def _new_mark(
+        self, corpus: int, start: int, end: int, text: str, flag: str, unsure: bool, *ids: str
+    ) -> Mark | None:
+        """None for one outside the corpus's namespaces."""
+        concepts = self.settlements[corpus].concepts(ids) if ids[0] else ()
+        if not self.concepts.within(concepts, self.corpora[corpus].namespaces):
+            return None
+        meaning = self.concepts.meaning(concepts)
+        return Mark(start, end, concepts, flag != Flag.NONE, unsure=unsure, text=text, flag=flag, meaning=meaning)

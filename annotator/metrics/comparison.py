@@ -1,12 +1,12 @@
 """Two readings of one passage, compared. Neither is taken as the truth, so every count is symmetric."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from linking.scoring import Labelled
 
 Position = tuple[int, int]
+AGES = {"none": 0, "historical": 1, "obsolete": 2}
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,19 +23,18 @@ Similarity = Callable[[Mark, Mark], float]
 class Marking:
     """What one reader marked in one passage."""
 
-    __slots__ = ("labels", "links", "marks", "spans")
+    __slots__ = ("labels", "links", "marks")
 
     def __init__(self, marks: Sequence[Mark]) -> None:
         self.marks = marks
         self.links = {(mark.start, mark.end, mark.meaning): mark for mark in marks}
-        self.spans: dict[Position, list[Mark]] = defaultdict(list)
-        for mark in marks:
-            self.spans[mark.start, mark.end].append(mark)
         # κ and α need one category for a span, also where a reader gave it several concepts.
-        self.labels = {
-            span: (frozenset().union(*(mark.meaning for mark in here)), max(_age(mark) for mark in here))
-            for span, here in self.spans.items()
-        }
+        self.labels: dict[Position, tuple[frozenset[str], int]] = {}
+        for mark in marks:
+            span, meaning, age = (mark.start, mark.end), mark.meaning, AGES[mark.flag]
+            if other := self.labels.get(span):
+                meaning, age = meaning | other[0], max(age, other[1])
+            self.labels[span] = meaning, age
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,22 +55,23 @@ class Matches:
 
 
 def compare(first: Marking, second: Marking, similarity: Similarity) -> Matches:
-    aligned = first.spans.keys() & second.spans.keys()
+    aligned = first.labels.keys() & second.labels.keys()
     same = first.links.keys() & second.links.keys()
     credit = 2.0 * len(same)
     for own, other in ((first, second), (second, first)):
         for link in own.links.keys() - same:
-            credit += max((similarity(own.links[link], mark) for mark in other.spans.get(link[:2], ())), default=0)
-    all_aligned = len(aligned) == min(len(first.spans), len(second.spans))
+            rivals = (mark for key, mark in other.links.items() if key[:2] == link[:2])
+            credit += max((similarity(own.links[link], mark) for mark in rivals), default=0)
+    all_aligned = len(aligned) == min(len(first.labels), len(second.labels))
     return Matches(
-        spans=len(first.spans) + len(second.spans),
-        distinct_spans=len(first.spans) + len(second.spans) - len(aligned),
+        spans=len(first.labels) + len(second.labels),
+        distinct_spans=len(first.labels) + len(second.labels) - len(aligned),
         spans_matched=len(aligned),
         links=len(first.links) + len(second.links),
         links_matched=len(same),
         concepts_matched=sum(first.labels[span][0] == second.labels[span][0] for span in aligned),
         flags_matched=sum(first.labels[span][1] == second.labels[span][1] for span in aligned),
-        spans_overlapping=len(aligned) if all_aligned else overlapping(first.spans, second.spans),
+        spans_overlapping=len(aligned) if all_aligned else overlapping(first.labels, second.labels),
         hierarchy_credit=credit / 2,
         readings_alike=first.links.keys() == second.links.keys(),
         pairs_of_readings=1,
@@ -99,7 +99,3 @@ def flagged_by_either(first: Marking, second: Marking) -> tuple[Marking, Marking
     flagged = {(mark.start, mark.end) for mark in (*first.marks, *second.marks) if mark.historical}
     one, other = ([mark for mark in marking.marks if (mark.start, mark.end) in flagged] for marking in (first, second))
     return Marking(one), Marking(other)
-
-
-def _age(mark: Mark) -> int:
-    return ("none", "historical", "obsolete").index(mark.flag)

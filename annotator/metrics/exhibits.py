@@ -35,6 +35,14 @@ class Exhibit(NamedTuple):
     sides: list[str]
     lines: list[Line]
 
+    @property
+    def differing(self) -> list[Line]:
+        return [line for line in self.lines if line.differs]
+
+    @property
+    def others(self) -> list[Line]:
+        return [line for line in self.lines if not line.differs]
+
 
 def of_readers(concepts: Concepts, sides: Sequence[tuple[str, Sequence[Mark]]]) -> Exhibit:
     votes = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple, TypedDict
 
@@ -52,14 +53,22 @@ def quotient(part: Numbers, whole: Numbers) -> Numbers:
 
 def resampled_sums(rows: Any) -> Iterator[Numbers]:
     """Batches of totals of a matrix with a row for each document. Each column of a batch is one resample."""
-    documents, columns = rows.shape
-    random = np.random.default_rng(SEED)
-    step = max(1, CELLS_AT_ONCE // max(documents, columns))
+    draws = _draws(rows.shape[0])
+    step = max(1, CELLS_AT_ONCE // max(rows.shape))
     for done in range(0, RESAMPLES, step):
-        size = min(step, RESAMPLES - done)
-        drawn = random.integers(documents, size=(size, documents)) + documents * np.arange(size)[:, None]
-        times = np.bincount(drawn.ravel(), minlength=size * documents).reshape(size, documents)
-        yield rows.T @ times.T.astype(float)
+        yield rows.T @ draws[done : done + step].T.astype(float)
+
+
+@lru_cache(maxsize=2)
+def _draws(documents: int) -> NDArray[np.uint8]:
+    """For each resample, how many times it draws each document."""
+    random = np.random.default_rng(SEED)
+    draws = np.empty((RESAMPLES, documents), dtype=np.uint8)
+    step = max(1, CELLS_AT_ONCE // documents)
+    for batch in np.split(draws, range(step, RESAMPLES, step)):
+        drawn = random.integers(documents, size=batch.shape) + documents * np.arange(len(batch))[:, None]
+        batch[:] = np.bincount(drawn.ravel(), minlength=batch.size).reshape(batch.shape)
+    return draws
 
 
 def figure(value: float, resamples: Numbers, counts: Mapping[str, float], documents: int, reason: str) -> Figure:

@@ -1,7 +1,7 @@
 """One run's suggestions, judged by the scorer against gold and against each finished reading."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from annotator.metrics.campaign import Campaign, ReadPassage, help_given
@@ -69,17 +69,18 @@ class JudgedRun:
 
     def judgements(self) -> Iterator[Judgement]:
         for passage in self.passages:
-            if passage.has_gold:
-                yield Judgement(passage, "gold", help_given(*passage.readings), "", self._judge(passage, passage.gold))
-            for reading in passage.readings:
-                outcomes = self._judge(passage, list(reading.marking.links.values()))
-                yield Judgement(passage, "readings", help_given(reading), reading.reader, outcomes)
+            judged: dict[frozenset[Mark], list[Outcome]] = {}  # readers and gold mostly say the same
+            truths = [("gold", help_given(*passage.readings), "", frozenset(passage.gold))] if passage.has_gold else []
+            truths += [
+                ("readings", help_given(r), r.reader, frozenset(r.marking.links.values())) for r in passage.readings
+            ]
+            for against, given, expert, marks in truths:
+                if marks not in judged:
+                    judged[marks] = judge(self.looked_for(marks), self.predictions[passage.pk], self.concepts.canonical)
+                yield Judgement(passage, against, given, expert, judged[marks])
 
-    def looked_for(self, marks: Sequence[Mark]) -> list[Mark]:
+    def looked_for(self, marks: Iterable[Mark]) -> list[Mark]:
         return [mark for mark in marks if self.concepts.within(mark.concepts, self.run.namespaces)]
-
-    def _judge(self, passage: ReadPassage, marks: Sequence[Mark]) -> list[Outcome]:
-        return judge(self.looked_for(marks), self.predictions[passage.pk], self.concepts.canonical)
 
     def _predictions(self, campaign: Campaign) -> dict[int, list[Predicted]]:
         scopes = self.run.namespaces, campaign.corpora[self.run.corpus_id].namespaces

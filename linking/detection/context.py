@@ -103,8 +103,8 @@ def _of_the_words(finding: Finding, words: Sequence[Word]) -> Iterator[str]:
         yield "mended"
     if finding.source == "acronym" and not span[-1].key.isalpha():
         yield "number in acronym"
-    if finding.source == "acronym" and len(span) == 1 and len(span[0].key) == 2:
-        yield "two letters"
+    elif finding.source == "acronym" and (letters := len("".join(keys_of(span)))) != 3:
+        yield "two letters" if letters < 3 else "four letters"
     if finding.source in ("abbreviation", "acronym"):
         return
     if len(span) > 1:

@@ -35,6 +35,7 @@ class Finding:
     entries: tuple[Entry, ...] = ()  # best first; none leaves it to the search
     evidence: frozenset[str] = frozenset()  # names of the weights in `linking.confidence`
     query: str = ""  # where it is not the text itself
+    core: "Finding | None" = None  # the name that it grew from
 
     def noting(self, *evidence: str) -> "Finding":
         return replace(self, evidence=self.evidence.union(evidence))

@@ -62,7 +62,8 @@ class Growth:
         if grown is not core and (entries := self._phrases.shortened(self._keys[grown.first : grown.stop])):
             others = (entry for entry in grown.entries if entry.concept != entries[0].concept and not entry.sense)
             grown = replace(grown, entries=(*entries, *others)).noting("longer name")
-        return self._coordinated(grown)
+        grown = self._coordinated(grown)
+        return core if grown is core else replace(grown, core=core.noting("cut short"))
 
     def _shortened(self, head: int) -> Finding | None:
         """A name with a word left out. It must begin with a word that says something."""

@@ -106,7 +106,8 @@ class PhraseFinder:
                     source = source.replace("name", "rewording")
                 if entries and source != "name" and _reads_well(keys, first, head, last):
                     evidence = _evidence(source, keys[first : last + 1], is_inverted=last > head)
-                    yield Finding(first, last + 1, source, entries, evidence)
+                    if "of no site" not in evidence or (keys[head],) not in self._index.names or keys[head] in HEADS:
+                        yield Finding(first, last + 1, source, entries, evidence)
 
     def _reach(self, keys: Keys, head: int, step: int, expansions: Mapping[int, Keys]) -> Iterator[int]:
         """The places on one side of `head` at which a name could begin or end."""

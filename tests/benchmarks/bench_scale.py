@@ -35,7 +35,7 @@ def annotate_the_head_of_the_queue(count):
                     start=start, end=start + len(word), text=word,
                 )
                 for r in readings
-                for word in {w for w in r.passage.text.split()[2:4]}
+                for word in set(r.passage.text.split()[2:4])
                 for start in [r.passage.text.index(word)]
             )  # fmt: skip
             Revision.objects.bulk_create(annotation.as_revision() for annotation in annotations)

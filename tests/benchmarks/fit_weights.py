@@ -32,7 +32,7 @@ TUNING = {
     "benchmarks/NCBItrainset_corpus.txt.gz": (MEDIC, 1),
     "benchmarks/NCBIdevelopset_corpus.txt": (MEDIC, 1),
     "benchmarks/CDR_TrainingSet.PubTator.txt.gz": (MEDIC, 1),
-    BMJ: (DO, 8),
+    BMJ: (DO, 3),
 }
 PULL = 12  # towards the expected weights, which so stand where examples are few
 

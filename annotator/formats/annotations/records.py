@@ -192,17 +192,6 @@ class AnnotatedPassage(Record):
 
 
 class SettlementRecord(Record):
-    """What curators made of a concept that a release changed."""
-
-    concept: ConceptId
-    label: str
-    release: Digest
-    broader: bool = False
-    curator: str = ""
-    at: str = ""
-
-
-class SettlementRecord(Record):
     """The concept that curators chose to stand for one that a release changed."""
 
     concept: ConceptId
@@ -230,7 +219,6 @@ class CorpusRecord(Record):
     historical_first: bool = False
     earlier_guidelines: dict[Count, str] = {}  # by version
     settlements: dict[ConceptId, SettlementRecord] = {}
-    settlements: dict[str, SettlementRecord] = {}
 
 
 class RunRecord(Record):

@@ -1,0 +1,155 @@
+"""Every route of the URL configuration, with the values that aim it at the planted labels."""
+
+import itertools
+import json
+import uuid
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from django.urls import URLResolver, get_resolver, reverse
+from django.utils.regex_helper import normalize
+
+from annotator import vocabulary
+from annotator.formats.annotations.catalogue import FORMATS
+from annotator.models import Annotation, Job, Reading, Suggestion
+from tests.annotator.blindness.world import CONCEPTS, DROPPED, MEASLES, TUBERCULOSIS, WORDS
+
+
+class Visit(NamedTuple):
+    route: str
+    address: str
+    method: str = "GET"
+    body: str = ""  # JSON, or else a form
+
+
+def routes(resolver=None, prefix="", parameters=()):
+    """Each route's name, and the names of its parameters."""
+    for entry in (resolver or get_resolver()).url_patterns:
+        named = (*parameters, *entry.pattern.regex.groupindex)
+        if isinstance(entry, URLResolver):
+            yield from routes(entry, prefix + (f"{entry.namespace}:" if entry.namespace else ""), named)
+        elif entry.name != "no_such_route":
+            yield prefix + (entry.name or normalize(entry.pattern.regex.pattern)[0][0]), named
+
+
+def visits(world):
+    """A route with a parameter that is not known here fails the test, until it is given values."""
+    queries, bodies = _queries(world), _bodies(world)
+    found = list(routes())
+    assert set(queries) | set(bodies) <= {name for name, _ in found}
+    values = _values(world)
+    for name, parameters in found:
+        kind = name.removeprefix("api:").partition("-")[0]
+        for chosen in itertools.product(*(values[kind if each == "pk" else each] for each in parameters)):
+            address = (
+                "/" + name if name == "health" else reverse(name, kwargs=dict(zip(parameters, chosen, strict=True)))
+            )
+            yield Visit(name, address)
+            for query in queries.get(name, ()):
+                yield Visit(name, f"{address}?{urlencode(query)}")
+            for method, body in bodies.get(name, ()):
+                yield Visit(name, address, method, body)
+
+
+def _values(world):
+    passages, theirs = world.passages.values(), {"user__in": world.rivals}
+    suggestions = list(Suggestion.objects.values_list("pk", flat=True))
+    corpus, documents, runs = [world.corpus.pk], [world.corpus.documents.get().pk], [world.run.pk]
+    pages = {
+        "corpus_id": corpus,
+        "document_id": documents,
+        "number": [passage.number for passage in passages],
+        "at": [4],
+        "run_id": runs,
+        "suggestion_id": suggestions,
+        "concept_id": CONCEPTS,
+        "name": list(WORDS),
+        "user_id": [world.rivals[0].pk],
+        "job_id": list(Job.objects.values_list("pk", flat=True)),
+        "digest": [vocabulary.current_release().digest],
+        "key": ["passages", "errors"],
+        **dict.fromkeys(["version", "link_id", "token_id"], (1,)),
+        "token": ["unknown"],
+    }
+    return pages | {  # the API's, by the kind of row
+        "corpus": corpus,
+        "document": documents,
+        "passage": [passage.pk for passage in passages],
+        "annotation": list(
+            Annotation.objects.filter(text__in=WORDS, user=world.rivals[0]).values_list("pk", flat=True)
+        ),
+        "reading": list(Reading.objects.filter(**theirs).values_list("pk", flat=True)),
+        "suggestion": suggestions,
+        "run": runs,
+        "concept": [MEASLES],
+    }
+
+
+def _exports(world):
+    """Each format, of all the work, of one annotator's and of the run's."""
+    whose = [{}, {"annotator": world.rivals[0].username}, {"run": world.run.pk}]
+    return [{"format": name, "comments": "true", **choice} for name in FORMATS for choice in whose]
+
+
+def _queries(world):
+    run, concepts = world.run.pk, [{"concept": concept} for concept in (*CONCEPTS, "none")]
+    # Gold is a hint for its term elsewhere, by design, so nobody searches for "goldword".
+    searches = [{"q": word, "words": word, "passage": 1} for word in WORDS if word != "goldword"]
+    records = [{"source": "model"}, {"format": "csv"}]
+    return {
+        "document": [{"suggestions": "on"}],
+        "text_search": [{"q": "the"}],
+        "my_annotations": [{"concept": MEASLES}],
+        "passage_work": [{"proposals": ""}],
+        "passage_repeats": [{"start": 0, "end": 3, "show": ""}],
+        "workbench_search": searches,
+        "workbench_concept": [{"q": MEASLES}],
+        "go_to_number": [{"number": 2}],
+        "next_passage": [{"after": 1}],
+        "terms": [{"flagged": "on"}, {"q": "word"}],
+        "concepts": [{"q": "measles"}],
+        "concept": records,
+        "term": records,
+        "disputes": [{"state": name} for name in ("settled", "reopened")],
+        "dispute_concepts": [{"q": "arguedword"}],
+        "metrics_passages": [
+            *({"of": "standing", "standing": standing} for standing in ("gold", "disputed", "waiting")),
+            {"of": "agreement", "figure": "link_f1"},
+            *({"of": of, "run": run, "against": "readings", "figure": "full_f1"} for of in ("run", "ceiling")),
+            {"of": "answers", "run": run, "figure": "acceptance_rate"},
+        ],
+        "api:annotation-list": [{"removed": "true"}, {"annotator": "doctor"}, *concepts],
+        "api:gold-list": concepts,
+        "api:suggestion-list": [{"run": run}, {"min_confidence": 0.8}],
+        "api:passage-list": [{"standing": "gold"}, {"standing": "disputed"}],
+        "api:concept-list": [{"q": "agreedword"}],
+        "api:corpus-export": _exports(world),
+    }
+
+
+def _bodies(world):
+    """A refusal or a conflict may quote what stood in the way, so some of these aim at another's annotation."""
+    passage = world.passages["agreedword"]
+    theirs = passage.annotations.get(user=world.rivals[0], text="agreedword")
+    span = {"start": theirs.start, "end": theirs.end, "text": theirs.text, "concept": TUBERCULOSIS}
+    change = {"id": str(uuid.UUID(int=1)), "kind": "annotation", "passage": passage.pk}
+    changes = [change | {"state": span | {"id": str(theirs.pk)}}]
+    sent = {
+        "changes": [("POST", {"account": "viewer", "changes": changes})],
+        "api:annotation-list": [("POST", span | {"id": str(theirs.pk), "passage": passage.pk})],
+        "api:annotation-detail": [("PATCH", {"revision": 0})],
+        "api:link-list": [("POST", {"text": world.passages["aloneword"].text})],
+    }
+    forms = {
+        # The page calls what the API does, which is asked for every format.
+        "export": [
+            {"format": "jsonl"},
+            {"format": "hf", "comments": "true"},
+            {"format": "csv", "whose": "annotator:doctor"},
+        ],
+        "dispute": [{"seen": "stale"}],
+        "settle_change": [{"concept": DROPPED, "replacement": MEASLES}],
+    }
+    return {name: [(method, json.dumps(body)) for method, body in each] for name, each in sent.items()} | {
+        name: [("POST", urlencode(form)) for form in each] for name, each in forms.items()
+    }

@@ -1,0 +1,124 @@
+"""A small campaign with every kind of label in it, each carrying a mark that says who may see it."""
+
+from dataclasses import dataclass
+
+from annotator import vocabulary
+from annotator.gold.rule import Opinion
+from annotator.gold.settling import docket_for, settle, stamp
+from annotator.gold.standing import refresh
+from annotator.models import Annotation, Decision, Flag, Reading, Rejection, Revision, Role, Suggestion, User
+from tests.builders import PASSWORD, annotate, change, make_corpus, make_member, make_passages, read, suggest
+
+TEXT = "markedtext"  # for members: the corpus, its texts, and suggestions where help is allowed
+OFFERED = "markedoffer"
+CURATED = "markedcurated"  # for curators: others' work on passages that have left their queue
+QUEUED = "markedqueued"  # for those with no queue: others' work on the rest
+UNASSISTED = "markedunassisted"  # likewise: suggestions for the passage that is read without help
+
+MEASLES, ASTHMA, TUBERCULOSIS, PERTUSSIS = "DOID:8622", "DOID:2841", "DOID:399", "DOID:1116"
+DROPPED = "DOID:7777777"  # as if an earlier release had it
+CONCEPTS = (MEASLES, ASTHMA, TUBERCULOSIS, PERTUSSIS, DROPPED)
+
+# A passage for each state, in the order of the corpus, named by the invented word that is labelled in it.
+WORDS = {
+    "waitword": QUEUED,  # short of a reading
+    "aloneword": QUEUED,  # the same, and unassisted
+    "agreedword": QUEUED,  # gold, but the viewers are still reading it
+    "arguedword": QUEUED,  # disputed, likewise
+    "goldword": CURATED,
+    "openword": CURATED,  # disputed, and the viewers have finished it
+}
+
+
+@dataclass
+class World:
+    corpus: object
+    passages: dict
+    run: object
+    rivals: list
+    lead: User  # of the site, with no queue
+
+    def passages_marked(self, marks):
+        return [self.passages[word].pk for word, mark in WORDS.items() if mark in marks]
+
+    def alter(self, marks):
+        """Change all that is marked so: concepts, flags, agreement, and on the unassisted passage the spans too."""
+        passages = self.passages_marked(marks)
+        votes = Annotation.objects.filter(passage__in=passages, user__in=self.rivals)
+        other = {"concept": PERTUSSIS, "label": "another", "flag": Flag.OBSOLETE, "typo": "", "broader": True}
+        votes.update(**other, comment="", unsure=True)
+        votes.filter(user=self.rivals[1], text__in=["agreedword", "goldword"]).update(concept=ASTHMA)
+        Revision.objects.filter(annotation__in=votes).delete()
+        Decision.objects.filter(passage__in=passages).delete()
+        Rejection.objects.filter(passage__in=passages).delete()
+        alone = self.passages["aloneword"]
+        span = {"start": 0, "end": 3, "text": alone.text[:3], "term": alone.text[:3]}
+        votes.filter(passage=alone, text="aloneword").update(**span)
+        Suggestion.objects.filter(passage=alone).update(**other, **span, confidence=0.4, reason="", trail=[])
+        self.run.parameters = {"learned": []}
+        self.run.save(update_fields=["parameters"])
+        refresh(passages)
+
+
+def plant():
+    corpus = make_corpus(f"{TEXT} corpus", unassisted_share=0.5, licence="CC0-1.0")
+    texts = [f"The {word} and the {word}b and the {word}c of {TEXT}." for word in WORDS]
+    passages = dict(zip(WORDS, make_passages(corpus, *texts, name=f"{TEXT}.txt"), strict=True))
+    for word, passage in passages.items():
+        passage.draw = 0.1 if word == "aloneword" else 0.9
+        passage.save(update_fields=["draw"])
+    rivals = [make_member(corpus, name, expertise=name) for name in ("doctor", "historian")]
+    world = World(corpus, passages, None, rivals, User.objects.create_superuser("free lead", password=PASSWORD))
+    for word, mark in WORDS.items():
+        _suggest(world, word, UNASSISTED if word == "aloneword" else OFFERED)
+        for rival in rivals:
+            _vote(world, rival, word, mark)
+        if word in ("arguedword", "openword"):
+            _settle(world, word, mark)
+    world.run.parameters = {"learned": [{"name": QUEUED, "concept": MEASLES}]}
+    world.run.save(update_fields=["parameters"])
+    return world
+
+
+def enlist(world, role, **profile):
+    """Someone who is part way through their own queue."""
+    user = make_member(world.corpus, "viewer", role, **profile)
+    for word in ("agreedword", "arguedword"):
+        Reading.objects.work_on(user, world.passages[word])
+    annotate(user, world.passages["agreedword"], "agreedword", MEASLES, comment="their own")
+    read(user, world.passages["openword"], {"openwordb": TUBERCULOSIS})
+    return user
+
+
+def stranger():
+    return make_member(make_corpus("Elsewhere"), "viewer", Role.LEAD)
+
+
+def _suggest(world, word, mark):
+    passage = world.passages[word]
+    trail = ({"stage": "detection", "note": mark},)
+    world.run = suggest(passage, {word: TUBERCULOSIS}, world.run, typo=mark, flag="historical", trail=trail)
+    passage.suggestions.update(label=mark, reason=mark)
+
+
+def _vote(world, rival, word, mark):
+    passage, is_first = world.passages[word], rival == world.rivals[0]
+    concept = MEASLES if is_first or word in ("agreedword", "goldword") else ASTHMA
+    marked = {"comment": mark, "typo": mark, "flag": Flag.HISTORICAL}
+    change(annotate(rival, passage, word, TUBERCULOSIS, **marked), concept=concept)
+    annotate(rival, passage, f"{word}b", concept, **marked)
+    annotate(rival, passage, f"{word}c", None, **marked)
+    change(annotate(rival, passage, TEXT, ASTHMA, **marked), removed=True)
+    theirs = passage.annotations.filter(user=rival).exclude(concept="")
+    theirs.update(label=mark)
+    theirs.filter(text=f"{word}b", concept=MEASLES).update(concept=DROPPED, release="0" * 64)
+    Rejection.objects.mark(rival, passage, 4, 4 + len(word), TUBERCULOSIS)
+    if is_first or word not in ("waitword", "aloneword"):
+        read(rival, passage)
+
+
+def _settle(world, word, mark):
+    passage = world.passages[word]
+    docket, release = docket_for(world.lead, passage), vocabulary.current_release()
+    opinion = Opinion(4, 4 + len(word), (MEASLES,), label=mark, release=release.digest, typo=mark)
+    settle(world.lead, passage, 4, stamp(docket, docket.case_at(4)), [opinion], comment=mark)

@@ -1,0 +1,99 @@
+"""Walks every page, API route and export as each kind of person, and looks for a label that they may not see.
+
+It looks in two ways. Hidden labels carry marks, which must be in no answer. And when the hidden labels are changed,
+no answer may change, which finds what a count, an order or a filter gives away.
+"""
+
+import logging
+
+import pytest
+from django.http import HttpResponse
+from django.urls import clear_url_caches, path
+
+from annotator import urls
+from annotator.datasets.exporting import ExportOptions
+from annotator.datasets.jobs import start_export
+from annotator.models import Annotation, Role, User
+from tests.annotator.blindness.visits import visits
+from tests.annotator.blindness.walker import Walker, differences
+from tests.annotator.blindness.world import CURATED, MEASLES, OFFERED, QUEUED, TEXT, UNASSISTED, enlist, plant, stranger
+
+EVERYTHING = {TEXT, OFFERED, CURATED, QUEUED, UNASSISTED}
+# Routes that are visited like the rest, but that the walk's values don't open even for a lead. None reads a label.
+NOT_OPENED = set()
+# Where a lead with no queue must find others' labels, or the walk is not looking properly.
+SHOWING = {"document", "dispute", "api:annotation-list", "api:annotation-history", "api:gold-list", "api:corpus-export"}
+
+
+@pytest.fixture
+def world(site, caplog):
+    caplog.set_level(logging.ERROR, "annotator")
+    caplog.set_level(logging.ERROR, "django.request")
+    world = plant()
+    start_export(world.lead, world.corpus, ExportOptions("jsonl")).perform()
+    return world
+
+
+def walk(walker, planned):
+    return {visit: walker.answer(visit) for visit in planned}
+
+
+def marks_in(answers, marks):
+    return {(visit.address, mark) for visit, answer in answers.items() for mark in marks if mark in answer.text.lower()}
+
+
+def leaks(world, user, hidden, planned):
+    walker = Walker(user)
+    before = walk(walker, planned)
+    world.alter(hidden)
+    changed = {visit.address: differences(before[visit], after) for visit, after in walk(walker, planned).items()}
+    return marks_in(before, hidden), {address: lines for address, lines in changed.items() if lines}
+
+
+@pytest.mark.parametrize("who", ["anonymous", "outsider", "deactivated curator", "deactivated lead"])
+def test_someone_who_is_no_member_finds_nothing_of_the_corpus(world, who):
+    user = None if who == "anonymous" else stranger() if who == "outsider" else enlist(world, Role(who.split()[1]))
+    world.corpus.memberships.filter(user=user).update(is_active=False)
+    assert marks_in(walk(Walker(user), visits(world)), EVERYTHING) == set()
+
+
+@pytest.mark.parametrize(
+    ("role", "hidden"),
+    [
+        (Role.ANNOTATOR, {CURATED, QUEUED, UNASSISTED}),
+        (Role.CURATOR, {QUEUED, UNASSISTED}),
+        (Role.LEAD, {QUEUED, UNASSISTED}),
+    ],
+)
+def test_a_member_with_a_queue_learns_nothing_of_the_labels_hidden_from_them(world, role, hidden):
+    user = enlist(world, role, is_superuser=role == Role.LEAD)
+    User.objects.filter(pk=user.pk).update(pseudonym="viewer")
+    assert leaks(world, user, hidden, list(visits(world))) == (set(), {})
+
+
+def test_the_walk_opens_every_route_and_finds_the_labels_for_a_lead_with_no_queue(world):
+    User.objects.filter(pk=world.lead.pk).update(pseudonym="viewer")
+    answers = walk(Walker(world.lead), visits(world))
+    opened = {visit.route for visit, answer in answers.items() if answer.status < 400}
+    assert {visit.route for visit in answers} - opened == NOT_OPENED
+    assert {visit.route for visit, answer in answers.items() if QUEUED in answer.text} >= SHOWING
+    assert {mark for _, mark in marks_in(answers, EVERYTHING)} == EVERYTHING
+
+
+def test_a_new_route_that_leaks_is_found_without_being_listed(world, monkeypatch, request):
+    def comments(request, corpus_id):
+        return HttpResponse(" ".join(Annotation.objects.values_list("comment", flat=True)))
+
+    def count(request, corpus_id):
+        return HttpResponse(str(Annotation.objects.filter(concept=MEASLES).count()))
+
+    added = [
+        path(f"{view.__name__}/<int:corpus_id>/", view, name=f"leaky_{view.__name__}") for view in (comments, count)
+    ]
+    monkeypatch.setattr(urls, "urlpatterns", [*urls.urlpatterns, *added])
+    clear_url_caches()
+    request.addfinalizer(clear_url_caches)
+    planned = [visit for visit in visits(world) if visit.route.startswith("leaky")]
+    marked, changed = leaks(world, enlist(world, Role.CURATOR), {QUEUED}, planned)
+    assert marked == {(f"/comments/{world.corpus.pk}/", QUEUED)}
+    assert f"/count/{world.corpus.pk}/" in changed

@@ -1,0 +1,96 @@
+"""The annotation page, handled as an expert handles it."""
+
+from playwright.sync_api import expect
+
+from annotator.models import Annotation
+
+TEXT = "His father died of phthisis. He has a cough, with chronic bronchitis, and had measles (twice) as a boy."
+TUBERCULOSIS, COUGH, BRONCHITIS, MEASLES = "DOID:2957", "SYMP:0000614", "DOID:6132", "DOID:8622"
+PATIENCE = 20_000
+
+# Where the first and the last character of some words stand in the window.
+ENDS_OF = """(words) => {
+  const passage = document.getElementById("passage");
+  const boxOf = (unit) => {
+    const walker = document.createTreeWalker(passage, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode() && unit >= walker.currentNode.length) unit -= walker.currentNode.length;
+    const range = new Range();
+    range.setStart(walker.currentNode, unit);
+    range.setEnd(walker.currentNode, unit + 1);
+    return range.getBoundingClientRect();
+  };
+  const at = passage.textContent.indexOf(words);
+  const [first, last] = [boxOf(at), boxOf(at + words.length - 1)];
+  return [[first.left + 1, first.top + first.height / 2], [last.right - 1, last.top + last.height / 2]];
+}"""
+# Selects as a finger does, with no mouse event; `from` and `to` count UTF-16 units.
+HOLD = """([from, to]) => {
+  const place = (unit) => {
+    const walker = document.createTreeWalker(document.getElementById("passage"), NodeFilter.SHOW_TEXT);
+    while (walker.nextNode() && unit > walker.currentNode.length) unit -= walker.currentNode.length;
+    return [walker.currentNode, unit];
+  };
+  getSelection().setBaseAndExtent(...place(from), ...place(to));
+}"""
+
+
+def saved(*fields, **filters):
+    """The annotations in the database, in the order of the text."""
+    found = Annotation.objects.current().filter(**filters).order_by("passage", "start", "end", "concept")
+    return list(found.values_list(*fields, flat=len(fields) == 1))
+
+
+class Desk:
+    def __init__(self, page):
+        self.page = page
+        self.picker = page.get_by_role("dialog", name="Choose a concept")
+        self.results = self.picker.get_by_role("listbox").get_by_role("option")
+        self.annotations = page.locator("#cards .annotation")
+        self.proposals = page.locator("#cards .proposal:not(.rejected)")
+        self.status = page.locator("#saving")
+        self.problem = page.locator(".problem")
+        self.ready()
+
+    def ready(self):
+        expect(self.page.locator("#counts")).to_contain_text("annotation")
+
+    def at(self, passage):
+        self.page.wait_for_url(f"**{passage.get_absolute_url()}")
+        self.ready()
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def type(self, text):
+        self.page.keyboard.type(text)
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def card(self, words):
+        return self.page.locator("#cards > li").filter(has=self.page.locator(f'q:text-is("{words}")'))
+
+    def open_card(self, words):
+        self.card(words).locator("q").click()
+
+    def point_at(self, words):
+        (left, top), (right, _) = self.page.evaluate(ENDS_OF, words)
+        return (left + right) / 2, top
+
+    def select(self, words):
+        start, end = self.page.evaluate(ENDS_OF, words)
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=2)
+        self.page.mouse.up()
+
+    def link(self, words, query=None):
+        self.select(words)
+        if query:
+            self.page.locator("#picker-query").fill(query)
+        self.press("Enter")
+        expect(self.picker).to_be_hidden()
+
+    def settle(self):
+        expect(self.status).to_have_text("All saved")
