@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Count, Min, Q
+from django.db.models import Count, Min, Q, QuerySet
 
 from annotator.models import Annotation, Corpus, GoldMention, Passage, Rejection, User
 from annotator.models.spans import WORD, first_word_of, term_of
@@ -41,7 +42,7 @@ def precedents_in(user: User, passage: Passage) -> Iterator[tuple[int, int, list
     """Each span of the passage whose term was linked before; the longest where they overlap."""
     words = list(WORD.finditer(passage.text))
     keys = [first_word_of(word[0]) for word in words]
-    by_term, lengths = defaultdict(list), defaultdict(set)
+    by_term, lengths = defaultdict(list), defaultdict[str, set[int]](set)
     for first_word, precedent in _keyed_precedents(user, Q(first_word__in=set(keys)), passage):
         by_term[precedent.term].append(precedent)
         # A lost hyphen, a possessive or an article changes the count of words but not the term.
@@ -73,11 +74,11 @@ def _precedents(user: User, match: Q, passage: Passage | None) -> list[Precedent
 
 def _keyed_precedents(user: User, match: Q, passage: Passage | None) -> list[tuple[str, Precedent]]:
     corpora = Corpus.objects.open_to(user).filter(is_sample=bool(passage and passage.corpus.is_sample))
-    sources = {
+    sources: dict[str, QuerySet[Any]] = {
         "own": Annotation.objects.current().filter(user=user),
         "gold": GoldMention.objects.filter(passage__corpus__in=list(corpora.values_list("pk", flat=True))),
     }
-    groups = defaultdict(list)
+    groups: dict[tuple[str, str], list[dict[str, Any]]] = defaultdict(list)
     for source, spans in sources.items():
         known = spans.filter(match, unsure=False).exclude(concept="").exclude(passage=passage.pk if passage else 0)
         rows = known.values("first_word", "term", "concept", "flag", "broader")

@@ -97,7 +97,7 @@ def link_on_cluster(
         client.register_plugin(Bench(kit), name=name)
         if not client.nthreads():
             say("Waiting for a worker to join the cluster.")
-        under_way, passages = as_completed(), {}
+        under_way, passages = as_completed(), dict[object, list[int]]()
         try:
             while True:
                 room = TASKS_A_WORKER * max(len(client.nthreads()), 1) - len(passages)

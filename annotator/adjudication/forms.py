@@ -112,7 +112,7 @@ def _bases(hearing: Hearing) -> list[tuple[Opinion, Sequence[str]]]:
     for opinion in [*hearing.opinions, *(ruling.opinions if ruling else ())]:
         spans.setdefault((opinion.start, opinion.end), []).append(opinion)
     gold = {(opinion.start, opinion.end): opinion for opinion in hearing.case.gold or ()}
-    bases = [
+    bases: list[tuple[Opinion, Sequence[str]]] = [
         (gold[span], gold[span].concepts or [NO_CONCEPT]) if span in gold else (merged(spans[span]), ())
         for span in sorted(spans)
     ]

@@ -1,5 +1,6 @@
 """Pages by cursor: a late page is as quick as the first, and no total tells of rows that were not shown."""
 
+import re
 from typing import Any
 
 from rest_framework.exceptions import ValidationError
@@ -31,7 +32,7 @@ class Pages(CursorPagination):
 
     def decode_cursor(self, request: Request) -> Cursor | None:
         cursor = super().decode_cursor(request)
-        if cursor and cursor.position is not None and not (cursor.position.isdecimal() and len(cursor.position) < 19):
+        if cursor and cursor.position is not None and not re.fullmatch(r"[0-9]{1,18}", str(cursor.position)):
             raise ValidationError({"cursor": [self.invalid_cursor_message]})
         return cursor
 

@@ -88,7 +88,9 @@ class Documents(Listed):
         """
         sent = NewDocument.read(request.data)
         corpus, name = corpus_for(request, sent["corpus"], Role.LEAD), document_name(sent["name"])
-        details = details_in(name) | details_of({key.replace("_", ""): sent.get(key) for key in DETAILS}, "")
+        details: dict[str, Any] = details_in(name) | details_of(
+            {key.replace("_", ""): sent.get(key) for key in DETAILS}, ""
+        )
         record = DocumentRecord(name, sent["passages"], **details)
         known = dict(corpus.passages.visible().filter(document__name=name).values_list("line", "text"))
         # Stricter than an import, which forgives spacing: the caller counts offsets in the text that they sent.

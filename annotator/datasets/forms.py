@@ -32,8 +32,8 @@ class ExportForm(forms.Form):
         required=False, max_length=100, help_text="For the Hugging Face card. If empty, a checksum of the data."
     )
 
-    def __init__(self, *args: Any, corpus: Corpus) -> None:
-        super().__init__(*args, label_suffix="")
+    def __init__(self, data: Any, *, corpus: Corpus) -> None:
+        super().__init__(data, label_suffix="")
         readers = User.objects.filter(Exists(corpus.readings.filter(user=OuterRef("pk")))).order_by("username")
         groups = {
             "One annotator": [(f"annotator:{reader.username}", reader.username) for reader in readers],
@@ -49,7 +49,7 @@ class ExportForm(forms.Form):
 
 
 class UploadForm(forms.Form):
-    files = ManyFilesField(label="Annotated files", allow_empty_file=True)
+    files = ManyFilesField(label="Annotated files", allow_empty_file=True)  # type: ignore[assignment]
     annotator = forms.CharField(
         required=False,
         max_length=people.NAME_LIMIT,
@@ -62,8 +62,8 @@ class UploadForm(forms.Form):
         help_text="They then become a run of this name, scored against the gold, and count as nobody’s reading.",
     )
 
-    def __init__(self, *args: Any, corpus: Corpus) -> None:
-        super().__init__(*args, label_suffix="")
+    def __init__(self, data: Any = None, files: Any = None, *, corpus: Corpus) -> None:
+        super().__init__(data, files, label_suffix="")
         self.corpus = corpus
 
     def clean(self) -> None:

@@ -154,13 +154,13 @@ class Gatherer:
                 more: Row = {"suggestion": places.get(row["suggestion_id"]), "history": history[row["id"]]}
                 more["type"] = row["entity_type"]
                 vote = _with_concepts(row) | more | {"comment": self._comment(row["comment"])}
-                found[row["reading_id"]].append(records.Vote(**vote))
+                found[row["reading_id"]].append(records.Vote.model_validate(vote))
         return found
 
     def _rejections(self, ids: Collection[int]) -> dict[tuple[int, int], list[records.RejectionRecord]]:
         found = defaultdict(list)
         for row in Rejection.objects.filter(passage__in=ids).order_by("pk").values() if self.history else ():
-            found[row["passage_id"], row["user_id"]].append(records.RejectionRecord(**row))
+            found[row["passage_id"], row["user_id"]].append(records.RejectionRecord.model_validate(row))
         return found
 
     def _decisions(self, ids: Sequence[int], texts: dict[int, str]) -> dict[int, list[records.DecisionRecord]]:

@@ -70,9 +70,8 @@ def import_annotations(
     """Add what is new in files, folders and zips. A bad file adds nothing, and does not stop the others."""
     options, name = options or ImportOptions(), corpus_name.strip()
     vocabulary.current_release()
-    options.check(
-        Corpus.objects.to_add_to(name, is_sample=True)
-    )  # whether the sample may be added to depends on the file
+    # Whether the sample may be added to depends on the file.
+    options.check(Corpus.objects.to_add_to(name, is_sample=True))
     result = Imported(name)
     result.tally.done.update(dict.fromkeys(("documents", "passages", "readings", "annotations"), 0))
     with closing(Archives()) as archives:

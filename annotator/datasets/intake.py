@@ -105,13 +105,14 @@ class Intake:
 
     def _with_texts(self, documents: Sequence[Passages]) -> Iterator[tuple[int, AnnotatedPassage]]:
         """Store the texts that are new, and give each passage that has any work with its key."""
+        names = {passages[0].document.name for passages in documents}
+        self.tally.done["documents"] += len(names) - self.corpus.documents.visible().filter(name__in=names).count()
         stored = list(store_documents(self.corpus, map(as_record, documents)))
         rows = Passage.objects.visible().filter(document__in={each.document.pk for each in stored})
         keys = {(document, line): pk for pk, document, line in rows.values_list("pk", "document", "line")}
         queued = []
         for each, passages in zip(stored, documents, strict=True):
             new = {record.line for record in each.comparison.new}
-            self.tally.done["documents"] += bool(new) and not each.comparison.known
             self.tally.done["passages"] += len(new)
             for p in passages:
                 pk = keys[each.document.pk, p.line]

@@ -29,9 +29,9 @@ def place(corpus: Corpus, documents: Sequence[Passages], tally: Tally, by_text: 
     rows = corpus.passages.model.objects.visible().filter(document__in=ids)
     for name, line, text in rows.order_by("line").values_list("document__name", "line", "text"):
         stored[name][line] = text
-    placed, strangers = [], []
+    placed, strangers = list[Passages](), list[Passages]()
     for document in documents:
-        if name := next((name for name in _names(document) if name in stored), None):
+        if name := next((name for name in _names(document) if name in stored), ""):
             placed.append(_fitted([_moved(passage, name, passage.line) for passage in document], stored[name], tally))
         else:
             (strangers if by_text else placed).append(document)
@@ -121,7 +121,8 @@ def _recut(passages: Passages, stored: Mapping[int, str], tally: Tally) -> Passa
     before = 0
     for passage in passages:
         own = [mark.start() for mark in INK.finditer(passage.text)]
-        for run, entities in {None: passage.entities or passage.gold or (), **passage.suggestions}.items():
+        groups: list[tuple[int | None, Sequence[Entity]]] = [(None, passage.entities or passage.gold or ())]
+        for run, entities in [*groups, *passage.suggestions.items()]:
             for entity in entities:
                 first, last = (before + bisect_left(own, edge) for edge in entity.span)
                 index = bisect_right(firsts, first) - 1

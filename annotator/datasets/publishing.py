@@ -36,8 +36,13 @@ def push(folder: Path, repository: str, public: bool = False) -> str:
                 raise InputError(f"{repository} exists and is public; add --public to publish there.") from None
             earlier = [file.rfilename for file in existing.siblings or ()]
         stale = [name for name in earlier if name not in files and _is_data(name)]
-        operations = [*(CommitOperationAdd(name, folder / name) for name in files), *map(CommitOperationDelete, stale)]
-        hub.create_commit(repository, operations, repo_type="dataset", commit_message="Export from Nosograph")
+        added = [CommitOperationAdd(name, folder / name) for name in files]
+        hub.create_commit(
+            repository,
+            [*added, *map(CommitOperationDelete, stale)],
+            repo_type="dataset",
+            commit_message="Export from Nosograph",
+        )
     except HFValidationError as error:
         raise InputError(f"“{repository}” is no name for a repository; write it as OWNER/NAME.") from error
     except (HTTPError, OSError, ValueError) as error:

@@ -39,7 +39,7 @@ class Supervisor:
 def recover() -> None:
     """Queue again every unfinished job that is neither queued nor running."""
     for job in Job.objects.unfinished():
-        if DBTaskResult.objects.ready().filter(pk=job.task_id or None).exists():
+        if job.task_id and DBTaskResult.objects.ready().filter(pk=job.task_id).exists():
             continue
         try:
             job.claim.acquire().lock.release()

@@ -1,7 +1,7 @@
 """The finished readings and the gold that figures rest on, read from the database in a fixed number of queries."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import combinations
@@ -99,7 +99,7 @@ class Campaign:
         }
 
     def _passages(self) -> dict[int, ReadPassage]:
-        rows = Passage.objects.filter(pk__in=self.passage_ids).values_list(
+        rows: Iterable[Any] = Passage.objects.filter(pk__in=self.passage_ids).values_list(
             "document__name", "corpus__name", "line", "pk", "corpus", "number", "document", "document__year", "standing"
         )
         passages, places = {}, dict[int, int]()

@@ -35,7 +35,7 @@ def coefficients(aligned: Sequence[Aligned], when_empty: str) -> dict[str, Figur
     document, unit, one, other, *labels = np.array(aligned, dtype=np.int64).T
     document, pair, weight = _numbered(document), _numbered(one, other), _weights(_numbered(unit), one, other)
     figures = {}
-    for what, first, second in (("concept", *labels[:2]), ("flag", *labels[2:])):
+    for what, (first, second) in {"concept": labels[:2], "flag": labels[2:]}.items():
         sums = _Sums(document, pair, weight, first, second)
         values = sums.coefficients(np.asarray(sums.rows.sum(axis=0)).reshape(-1, 1))
         resamples = np.hstack([sums.coefficients(batch) for batch in resampled_sums(sums.rows)])

@@ -75,7 +75,7 @@ def passages(request: HttpRequest, corpus_id: int) -> HttpResponse:
         "narrowed_to": described(query),
         "lowering": sum(entry.shortfall > 0 for entry in found) if query.figure else 0,
         "page": page,
-        "shown": _shown(page.object_list),
+        "shown": _shown(list(page)),
     }
     return render(request, "metrics/passages.html", context)
 

@@ -84,7 +84,7 @@ class AnnotationQuerySet(models.QuerySet["Annotation"]):
         from annotator.gold.standing import refresh  # it reads every model
 
         passage.lock()
-        annotation = self.filter(pk=annotation_id).first()
+        annotation: Annotation | None = self.filter(pk=annotation_id).first()
         if annotation and (annotation.user_id, annotation.passage_id) != (user.pk, passage.pk):
             raise PermissionDenied
         reading = Reading.objects.work_on(user, passage)

@@ -34,7 +34,7 @@ class ExposureQuerySet(models.QuerySet["Exposure"]):
         new = [Exposure(user=user, passage_id=pk, kind=kind) for kind in kinds for pk in ids if (pk, kind) not in known]
         if new:
             with transaction.atomic():
-                self.bulk_create(new, ignore_conflicts=True)
+                Exposure.objects.bulk_create(new, ignore_conflicts=True)
                 under_way = Reading.objects.filter(user=user, passage__in=ids).in_progress()
                 under_way.update(**{f"saw_{exposure.kind}": True for exposure in new})
 

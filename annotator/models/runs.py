@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.db import models, transaction
@@ -37,7 +37,9 @@ class Run(models.Model):
     exam = models.JSONField(default=dict, blank=True)
     release = models.CharField(max_length=64, blank=True)
     is_external = models.BooleanField(default=False, help_text="Another system's predictions.")
-    learned_from = models.ManyToManyField("Document", blank=True, related_name="+", help_text="Never scored on these.")
+    learned_from: models.ManyToManyField[Any, Any] = models.ManyToManyField(
+        "Document", blank=True, related_name="+", help_text="Never scored on these."
+    )
     fingerprint = models.CharField(max_length=64, blank=True, help_text="Of its inputs; the same again resumes it.")
     mentions_detected = models.PositiveBigIntegerField(default=0)
     tokens_evaluated = models.PositiveBigIntegerField(default=0)
@@ -135,7 +137,7 @@ class RejectionQuerySet(models.QuerySet["Rejection"]):
         text = passage.text[start:end]
         passage.check_quote(start, end, text)
         Reading.objects.work_on(user, passage)
-        proposal = {"user": user, "passage": passage, "start": start, "end": end, "concept": concept}
+        proposal: dict[str, Any] = {"user": user, "passage": passage, "start": start, "end": end, "concept": concept}
         self.update_or_create(**proposal, defaults={"text": text, "withdrawn": not rejected})
 
     def current(self) -> RejectionQuerySet:

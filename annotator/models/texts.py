@@ -12,7 +12,7 @@ from django.db.models import Exists, F, OuterRef, Q
 from django.db.models.functions import Substr
 from django.urls import reverse
 
-from annotator.models.corpora import Corpus, Membership, Role
+from annotator.models.corpora import Corpus, CorpusQuerySet, Membership, Role
 from annotator.models.readings import Reading
 from linking.records import DocumentText, PassageText
 from ontology.errors import InputError
@@ -47,7 +47,7 @@ class DocumentQuerySet(models.QuerySet["Document"]):
             raise InputError("There are no documents yet; add some with import_corpus.")
         raise InputError(f"No document is in a corpus “{selector}” or has a name that starts so (corpora: {names}).")
 
-    def corpora(self) -> models.QuerySet[Corpus]:
+    def corpora(self) -> CorpusQuerySet:
         return Corpus.objects.filter(pk__in=self.values("corpus"))
 
 

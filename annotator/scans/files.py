@@ -28,7 +28,7 @@ def keep_scan(scan: Path | bytes) -> str:
 
 def scan_name(scan: Path | bytes) -> str:
     with _opened(scan) as source:
-        return hashlib.file_digest(source, "sha256").hexdigest() + ".pdf"  # type: ignore[arg-type]
+        return hashlib.file_digest(source, "sha256").hexdigest() + ".pdf"  # type: ignore[call-overload]
 
 
 def _opened(scan: Path | bytes) -> BinaryIO:

@@ -48,7 +48,8 @@ def page(request: HttpRequest, corpus_id: int, document_id: int) -> HttpResponse
 
 
 @require_GET
-@csp_exempt()  # browsers show a PDF through an object element, which the policy forbids
+# Browsers show a PDF through an object element, which the policy forbids.
+@csp_exempt()  # type: ignore[arg-type]
 @cache_control(private=True, no_cache=True)
 def original(request: HttpRequest, corpus_id: int, document_id: int) -> FileResponse:
     document = _document_for(request, corpus_id, document_id)

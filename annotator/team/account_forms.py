@@ -30,7 +30,8 @@ class PlainWording(forms.BaseForm):
     }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        kwargs["label_suffix"] = ""
+        super().__init__(*args, **kwargs)
         for name in self.fields.keys() & self.WORDING.keys():
             self.fields[name].label, self.fields[name].help_text = self.WORDING[name]
 
@@ -73,7 +74,8 @@ class SignInForm(AuthenticationForm):
     error_messages = {**AuthenticationForm.error_messages, "invalid_login": "The user name or the password is wrong."}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        kwargs["label_suffix"] = ""
+        super().__init__(*args, **kwargs)
         self.fields["username"].label = "User name"
 
     def clean_username(self) -> str:

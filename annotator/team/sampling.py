@@ -28,7 +28,7 @@ def draw(entries: Iterable[Entry], sizes: Mapping[Year, int], wanted: int, seed:
         heapq.heappush(best[entry.year], (_lot(seed, entry.document, entry.line), entry.pk, entry.document))
         if len(best[entry.year]) > quotas.get(entry.year, 0):
             heapq.heappop(best[entry.year])
-    places = {}
+    places: dict[str, tuple[int, int]] = {}
     for year, chosen in best.items():
         names = dict.fromkeys(name for _, _, name in sorted(chosen, reverse=True))
         places |= {name: (turn, _lot(seed, year)) for turn, name in enumerate(names)}

@@ -47,7 +47,8 @@ class ChoicesForm(forms.Form):
     replace_scans = forms.BooleanField(required=False, label="Replace scans that documents already have")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        kwargs["label_suffix"] = ""
+        super().__init__(*args, **kwargs)
 
     def clean_layout(self) -> str:
         return self.cleaned_data["layout"] or "auto"
@@ -71,7 +72,7 @@ class ManyFilesField(forms.FileField):
 
 
 class FilesForm(forms.Form):
-    files = ManyFilesField(label="Texts and scans", label_suffix="", required=False, allow_empty_file=True)
+    files = ManyFilesField(label="Texts and scans", label_suffix="", required=False, allow_empty_file=True)  # type: ignore[assignment]
     details = forms.FileField(
         label="Table of details (optional)",
         label_suffix="",

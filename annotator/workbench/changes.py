@@ -47,7 +47,7 @@ class AnnotationState(SpanState):
     """The model checks the other fields."""
 
     id = serializers.UUIDField()
-    label = serializers.CharField(default="", allow_blank=True)
+    label = serializers.CharField(default="", allow_blank=True)  # type: ignore[assignment]
     origin = serializers.ChoiceField(Origin.values, default=Origin.MANUAL)
     suggestion = serializers.IntegerField(default=None, allow_null=True, min_value=1, max_value=LARGEST_ID)
 

@@ -17,7 +17,7 @@ def rows(name: str, width: int) -> list[list[str]]:
 
 
 def _by_kind(name: str) -> dict[str, frozenset[str]]:
-    kinds = defaultdict(list)
+    kinds: dict[str, list[str]] = defaultdict(list)
     for kind, words in rows(name, 2):
         kinds[kind] += fold(words).split()
     return {kind: frozenset(words) for kind, words in kinds.items()}

@@ -121,7 +121,7 @@ class Expert:
         return self.change("reading", status="finished")
 
     def change(self, kind, **state):
-        return {"id": str(uuid.uuid4()), "kind": kind, "passage": self.passage, "state": state}
+        return {"id": str(uuid.uuid4()), "kind": kind, "passage": self.passage, "state": state, "before": {}}
 
     def send(self, change):
         answer = self.request("save", "POST", "/changes/", json={"account": self.account, "changes": [change]}).json()

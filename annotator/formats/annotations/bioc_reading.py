@@ -146,7 +146,7 @@ def _passages(node: dict[str, Any], name: str, tally: Tally) -> Iterator[Annotat
         parts = [(part, text) for part in document.passages if (text := _text(part)).strip()]
         details = _details(document, parts)
     inner = [each for part in document.passages for each in (part, *part.sentences)]
-    tally.left_out["relations and events"] += sum(len(each.relations) for each in (document, *inner))
+    tally.left_out["relations and events"] += len(document.relations) + sum(len(each.relations) for each in inner)
     strays = [*document.annotations]
     found: list[list[_Annotation]] = [[] for _ in parts]
     places = {id(part): index for index, (part, _) in enumerate(parts)}
@@ -166,8 +166,10 @@ def _passages(node: dict[str, Any], name: str, tally: Tally) -> Iterator[Annotat
             text = text[: max([len(text.rstrip()), *(entity.end for entity in entities)])]
         page = part.facts.get("page", "")
         with located(where := f"{name}, line {part.source_line}"):
-            place = {"line": part.facts.get("line", number), "page": page if page.isdecimal() else None, "where": where}
-            passage = AnnotatedPassage(document=details, text=text, offset=part.offset, entities=entities, **place)
+            place: dict[str, Any] = {"line": part.facts.get("line", number), "page": page if page.isdecimal() else None}
+            passage = AnnotatedPassage(
+                document=details, text=text, offset=part.offset, entities=entities, where=where, **place
+            )
         yield passage
 
 

@@ -34,7 +34,9 @@ class _Mention:
 def read_brat(text: str, text_name: str, lines: Iterable[str], name: str, tally: Tally) -> Iterator[AnnotatedPassage]:
     """A line of the text is a passage, and lines that a span joins are one. A text named NAME_line_7 is one passage."""
     mentions = _mentions(lines, name, tally)
-    text = _as_annotated(storable(text), mentions)
+    stem = unquote(text_name[: -len(".txt")])
+    is_one_passage = bool(NAME_AND_LINE.fullmatch(stem))
+    text = _as_annotated(storable(text), mentions, is_one_passage)
     entities = []
     for mention in mentions:
         tally.changed[parsing.DISCONTINUOUS] += len(mention.fragments) > 1
@@ -42,8 +44,7 @@ def read_brat(text: str, text_name: str, lines: Iterable[str], name: str, tally:
         with located(mention.where):
             concepts = parsing.concept_ids(mention.concepts)
             entities.append(Entity(start=start, end=end, text=text[start:end], concepts=concepts, **mention.values))
-    stem = unquote(text_name[: -len(".txt")])
-    if NAME_AND_LINE.fullmatch(stem):
+    if is_one_passage:
         with located(name):
             passage = AnnotatedPassage(**parsing.place_of(stem), text=text, entities=tuple(entities), where=name)
         yield passage
@@ -55,7 +56,7 @@ def read_brat(text: str, text_name: str, lines: Iterable[str], name: str, tally:
         index = bisect_right(starts, e.start) - 1
         found[index].append(e.model_copy(update={"start": e.start - starts[index], "end": e.end - starts[index]}))
     for (line, start, end), own in zip(pieces, found, strict=True):
-        place = {"line": line, "offset": start, "where": f"{text_name}, line {line}"}
+        place: dict[str, Any] = {"line": line, "offset": start, "where": f"{text_name}, line {line}"}
         yield AnnotatedPassage(document=document, text=text[start:end], entities=tuple(own), **place)
 
 
@@ -124,12 +125,12 @@ def _apply(remark: re.Match[str], mention: _Mention) -> bool:
     return True
 
 
-def _as_annotated(text: str, mentions: Sequence[_Mention]) -> str:
+def _as_annotated(text: str, mentions: Sequence[_Mention], is_one_passage: bool) -> str:
     """The text as it was when the offsets were counted: copying it may have changed its line ends."""
     plain = LINE_END.sub("\n", text)
     misfits = {
         version: [mention for mention in mentions if not parsing.reads(version, mention.fragments, mention.quote)]
-        for version in dict.fromkeys([plain, text, plain.replace("\n", "\r\n")])
+        for version in dict.fromkeys([text if is_one_passage else plain, plain, text, plain.replace("\n", "\r\n")])
     }
     best = min(misfits, key=lambda version: len(misfits[version]))
     for mention in misfits[best]:

@@ -23,7 +23,7 @@ ATTRIBUTES = "Flag\tArg:<ENTITY>, Value:historical|obsolete\nBroader\tArg:<ENTIT
 def write_brat(header: Header, passages: Iterable[AnnotatedPassage], folder: Path, tally: Tally) -> None:
     """A document is one text, with each passage on its line. Where that would not read back, each passage is."""
     folder.mkdir(exist_ok=True)
-    kinds, namespaces = set(), set()
+    kinds, namespaces = set[str](), set[str]()
     for _, own in groupby(passages, key=lambda passage: passage.document_key):
         for name, text, entities in _texts(list(own)):
             stem = _free_stem(name, folder, tally)

@@ -89,7 +89,7 @@ def text_row(passage: AnnotatedPassage) -> Row:
 
 def passage_of(row: Row, where: str) -> AnnotatedPassage:
     """The inverse of `rows_of`, for one row of any configuration."""
-    values = {name: row[name] for name in ("text", "line", "offset", "page", "box", "excluded") if name in row}
+    values: Row = {name: row[name] for name in ("text", "line", "offset", "page", "box", "excluded") if name in row}
     values["document"] = {"name": row.get("document"), **{name: row[name] for name in DETAILS if name in row}}
     if "annotator" in row:
         values["readings"] = [ReadingRecord.model_validate(row | {"annotator": row | {"pseudonym": row["annotator"]}})]

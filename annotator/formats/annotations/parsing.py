@@ -65,7 +65,8 @@ def details_of(name: str, **given: Any) -> DocumentDetails:
     name = document_name(name)
     if not name:
         raise InputError("the document has no name.")
-    return DocumentDetails(name=name, **details_in(name) | {key: value for key, value in given.items() if value})
+    stated = {key: value for key, value in given.items() if value}
+    return DocumentDetails.model_validate({"name": name} | details_in(name) | stated)
 
 
 def place_of(name: str, **given: Any) -> dict[str, Any]:

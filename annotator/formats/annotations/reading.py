@@ -79,6 +79,7 @@ def _sources(source: Source, archives: Archives) -> Iterator[Source | InputError
     named = [source, *(Source(half, storable(half.name)) for half in other)]
     count = 0
     for found in files_in(path) if path.is_dir() else named:
+        inner: Iterable[Source | InputError]
         try:
             inner = archives.entries(found) if isinstance(found, Source) and found.suffix == ".zip" else [found]
         except InputError as error:

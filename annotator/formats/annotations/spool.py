@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 
 from annotator.formats.annotations.parsing import Item, misquoted
-from annotator.formats.annotations.records import AnnotatedPassage, Header
+from annotator.formats.annotations.records import AnnotatedPassage, Entity, Header, RejectionRecord
 from annotator.formats.annotations.tally import Tally
 from annotator.formats.texts import limits
 from ontology.errors import InputError
@@ -66,7 +66,7 @@ class Spool:
         if unknown := passage.suggestions.keys() - {run.id for run in self.header.runs}:
             raise InputError(f"{where}: the suggestions are of run {min(unknown)}, which no header line describes.")
         votes = [vote for reading in passage.readings for vote in reading.entities]
-        for each in chain(
+        for each in chain[Entity | RejectionRecord](
             passage.entities or (),
             passage.gold or (),
             votes,

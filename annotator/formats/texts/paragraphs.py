@@ -73,7 +73,7 @@ def columns(boxes: Sequence[Box]) -> list[Box]:
             runs[-1].append(box)
         else:
             runs.append([box])
-    return [box for run in runs if (box := enclosing(run))]
+    return list(filter(None, map(enclosing, runs)))
 
 
 def enclosing(boxes: Sequence[Box]) -> Box | None:

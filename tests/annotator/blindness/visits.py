@@ -132,7 +132,7 @@ def _bodies(world):
     passage = world.passages["agreedword"]
     theirs = passage.annotations.get(user=world.rivals[0], text="agreedword")
     span = {"start": theirs.start, "end": theirs.end, "text": theirs.text, "concept": TUBERCULOSIS}
-    change = {"id": str(uuid.UUID(int=1)), "kind": "annotation", "passage": passage.pk}
+    change = {"id": str(uuid.UUID(int=1)), "kind": "annotation", "passage": passage.pk, "before": {}}
     changes = [change | {"state": span | {"id": str(theirs.pk)}}]
     sent = {
         "changes": [("POST", {"account": "viewer", "changes": changes})],

@@ -74,7 +74,7 @@ def test_a_selection_never_splits_a_character(sit, corpus):
     for units in ([6, 10], [14, 16]):  # short of the accent; the middle of the emoji
         desk.page.evaluate(HOLD, units)
         desk.page.locator("#link-selection").click()
-        desk.button("No suitable concept").click()
+        desk.picker.get_by_role("button", name="No suitable concept").click()
     desk.settle()
     assert saved("text", "concept") == [("cafe\u0301", ""), ("👩‍⚕️", "")]
 

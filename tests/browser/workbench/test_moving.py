@@ -78,7 +78,7 @@ def test_undo_and_redo_cover_every_action(sit, suggested):
 
 def test_finishing_and_skipping_are_undone_from_the_next_passage(sit, passages):
     desk = sit()
-    desk.page.get_by_text("Skip", exact=True).click()
+    desk.page.locator("#footer").get_by_text("Skip", exact=True).click()
     desk.button("It is unreadable").click()
     desk.at(passages[1])
     assert Reading.objects.get(passage=passages[0]).skip_reason == "unreadable"

@@ -21,7 +21,7 @@ def second_tab(desk, path=None):
 
 
 def sign_in(page, user):
-    page.get_by_label("Username").fill(user.username)
+    page.get_by_label("User name").fill(user.username)
     page.get_by_label("Password").fill(PASSWORD)
     with page.expect_navigation():
         page.keyboard.press("Enter")

@@ -1,0 +1,52 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from annotator.gold.rule import Opinion, Ruling, Vote, cases
+
+A, B = Opinion(0, 5, ("A",)), Opinion(0, 5, ("B",))
+LONGER, OLD = Opinion(0, 9, ("A",)), Opinion(0, 5, ("A",), flag="historical")
+
+
+def decided(*opinions, rulings=(), canonical=str):
+    """One opinion, or None, for each reader."""
+    votes = [Vote(reader, opinion) for reader, opinion in enumerate(opinions) if opinion]
+    (case,) = cases(votes, range(len(opinions)), rulings, canonical)
+    return case
+
+
+@pytest.mark.parametrize(
+    ("opinions", "kind", "state", "gold"),
+    [
+        ((A, A), "agreed", "", [A]),
+        ((A, B), "concept", "open", None),
+        ((A, LONGER), "span", "open", None),
+        ((A, None), "missed", "open", None),
+        ((A, OLD), "flag", "open", [OLD]),
+        ((A, A, B), "concept", "outvoted", [A]),
+        ((A, None, None), "missed", "outvoted", []),
+        ((A, A, B, B), "concept", "open", None),
+    ],
+)
+def test_a_majority_decides(opinions, kind, state, gold):
+    case = decided(*opinions)
+    assert (case.kind, case.state, case.gold) == (kind, state, gold)
+
+
+def test_namesakes_are_no_disagreement():
+    assert decided(A, B, canonical=lambda concept: "A").kind == "agreed"
+
+
+def test_a_ruling_holds_until_a_vote_changes():
+    both = Opinion(0, 5, ("A", "B"))
+    rulings = [Ruling(0, 5, decided(A, B).stretch.digest, (both,))]
+    assert decided(A, B, rulings=rulings).gold == (both,)
+    for changed in ((A, A), (A, None), (None, None)):
+        case = decided(*changed, rulings=rulings)
+        assert (case.state, case.gold) == ("reopened", None)
+
+
+@given(st.lists(st.sampled_from([A, B, LONGER, OLD, None]), min_size=1, max_size=5).filter(any), st.randoms())
+def test_the_order_of_readers_does_not_matter(opinions, chance):
+    one, other = decided(*opinions), decided(*chance.sample(opinions, len(opinions)))
+    assert (one.kind, one.state, one.gold) == (other.kind, other.state, other.gold)

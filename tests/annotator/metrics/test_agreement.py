@@ -1,0 +1,139 @@
+import json
+import random
+from io import StringIO
+
+import krippendorff
+import numpy as np
+import pytest
+from django.core.management import call_command
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.metrics import cohen_kappa_score
+
+from annotator.metrics.comparison import Mark, Marking, compare
+from annotator.metrics.concepts import Concepts
+from annotator.metrics.report import report
+from annotator.models import Corpus, Reading, User
+from tests.builders import annotate, make_corpus, make_member, make_passages, read
+
+MEASLES, ASTHMA, GOUT, PULMONARY, TUBERCULOSIS = "DOID:8622", "DOID:2841", "DOID:13189", "DOID:2957", "DOID:399"
+TEXT = "measles, chronic asthma, gout, phthisis, bronchitis"
+
+
+def agreement(corpus):
+    return report(corpus.documents.all())["agreement"]
+
+
+def values(figures, *names):
+    return [figures[name]["value"] for name in names]
+
+
+def test_a_case_worked_by_hand(corpus, expert, teammate):
+    one, nothing, unshared = make_passages(corpus, TEXT, "Nothing.", TEXT)
+    read(expert, one, {"measles": MEASLES, "asthma": ASTHMA, "gout": GOUT, "phthisis": PULMONARY})
+    read(teammate, one, {"measles": MEASLES, "chronic asthma": ASTHMA, "phthisis": TUBERCULOSIS})
+    for user in (expert, teammate):
+        read(user, nothing)
+    read(expert, unshared, {"gout": GOUT})
+    annotate(teammate, unshared, "gout", GOUT)
+    figures = agreement(corpus)
+    # 4 + 3 marks. Two pairs have the same span, three overlap, one has the same span and concept. 5 distinct spans.
+    assert values(figures, "span_f1", "overlap_f1", "link_f1", "aligned_share") == pytest.approx(
+        [4 / 7, 6 / 7, 2 / 7, 2 / 5], abs=1e-4
+    )
+    # On the aligned spans they agree once in two; by chance once in four. κ = (1/2 - 1/4) / (1 - 1/4).
+    assert figures["concept_kappa"]["value"] == pytest.approx(1 / 3, abs=1e-4)
+    assert 2 / 7 < figures["hierarchy_f1"]["value"] < 4 / 7
+    assert (figures["passages"], figures["span_f1"]["counts"]) == (2, {"spans_matched": 2, "spans": 7})
+    assert figures["flag_kappa"]["value"] is None
+    assert "only one flag" in figures["flag_kappa"]["reason"]
+    assert "one document" in figures["span_f1"]["warning"]
+
+
+@pytest.mark.parametrize("readers", [2, 3])
+def test_kappa_and_alpha_match_independent_libraries(corpus, readers):
+    chance, concepts = random.Random(readers), [MEASLES, ASTHMA, GOUT]
+    passages = [make_passages(corpus, "fever")[0] for _ in range(15)]
+    truth = [chance.randrange(3) for _ in passages]
+    labels = [[each if chance.random() < 0.6 else chance.randrange(3) for each in truth] for _ in range(readers)]
+    for number, own in enumerate(labels):
+        user = make_member(corpus, f"reader{number}")
+        for passage, label in zip(passages, own, strict=True):
+            read(user, passage, {"fever": concepts[label]})
+    figures = agreement(corpus)
+    alpha = krippendorff.alpha(np.array(labels), level_of_measurement="nominal")
+    assert figures["concept_alpha"]["value"] == pytest.approx(alpha, abs=1e-4)
+    assert figures["by_pair"][0]["concept_kappa"]["value"] == pytest.approx(cohen_kappa_score(*labels[:2]), abs=1e-4)
+    low, high = figures["link_f1"]["interval"]
+    assert low < figures["link_f1"]["value"] < high
+
+
+def test_no_shared_passage_gives_no_figure_but_its_reason(corpus, expert, teammate):
+    for user, passage in zip((expert, teammate), make_passages(corpus, TEXT, TEXT), strict=True):
+        read(user, passage, {"gout": GOUT})
+    out = StringIO()
+    call_command("metrics", "--json", stdout=out)
+    figures = [each for each in json.loads(out.getvalue())["agreement"].values() if isinstance(each, dict)]
+    assert {(each["value"], bool(each["reason"])) for each in figures if "value" in each} == {(None, True)}
+    call_command("metrics", "Journal", stdout=out)
+    assert "n/a" in out.getvalue()
+
+
+def test_assisted_pairs_stand_beside_the_headline_and_doctors_against_historians(corpus, expert, teammate):
+    User.objects.filter(pk=expert.pk).update(expertise="doctor")
+    User.objects.filter(pk=teammate.pk).update(expertise="historian")
+    unaided, helped = make_passages(corpus, TEXT, TEXT)
+    for user, concept in ((expert, GOUT), (teammate, ASTHMA)):
+        read(user, unaided, {"gout": concept})
+        read(user, helped, {"gout": GOUT})
+    Reading.objects.filter(passage=helped, user=expert).update(saw_hints=True)
+    figures = agreement(corpus)
+    for group in (figures, figures["by_expertise"][0]):
+        assert (group["link_f1"]["value"], group["assisted"]["link_f1"]["value"]) == (0, 1)
+
+
+def test_a_disease_and_its_namesake_symptom_agree_and_other_namespaces_can_be_left_out(corpus, expert, teammate):
+    (passage,) = make_passages(corpus, TEXT)
+    read(expert, passage, {"bronchitis": "DOID:6132", "chronic": "SYMP:0000614"})
+    read(teammate, passage, {"bronchitis": "SYMP:0000324"})
+    assert agreement(corpus)["link_f1"]["value"] == pytest.approx(2 / 3, abs=1e-4)
+    Corpus.objects.update(namespaces=["DOID"])
+    assert agreement(corpus)["link_f1"]["value"] == 1
+
+
+def test_the_samples_readers_never_enter_real_figures(corpus, expert):
+    sample = make_corpus("Sample", is_sample=True)
+    (invented,), (real,) = make_passages(sample, TEXT), make_passages(corpus, TEXT)
+    for name in ("one", "two"):
+        read(make_member(sample, name, is_sample=True), invented, {"gout": GOUT})
+    read(expert, real, {"gout": GOUT})
+    out = StringIO()
+    call_command("metrics", "--json", stdout=out)
+    assert json.loads(out.getvalue())["agreement"]["passages"] == 0
+    assert report(sample.documents.all())["model_labelled"]
+
+
+MARKS = st.lists(
+    st.builds(
+        lambda start, length, concept: Mark(start, start + length, (concept,), meaning=frozenset([concept])),
+        st.integers(0, 12),
+        st.integers(1, 4),
+        st.sampled_from([MEASLES, PULMONARY, TUBERCULOSIS]),
+    ),
+    max_size=6,
+)
+
+
+@settings(derandomize=True, deadline=None)
+@given(MARKS, MARKS)
+def test_comparing_is_symmetric_ignores_order_and_finds_a_reading_equal_to_itself(starter_release, one, other):
+    def compared(first, second):
+        matches = compare(Marking(first), Marking(second), Concepts(starter_release).similarity)
+        return [round(getattr(matches, name), 9) for name in matches.__slots__]
+
+    assert compared(one, other) == compared(other, one) == compared(one[::-1], other[::-1])
+    same = compare(Marking(one), Marking(one), Concepts(starter_release).similarity)
+    assert (2 * same.spans_matched, 2 * same.links_matched, 2 * same.hierarchy_credit) == (
+        same.spans,
+        *[same.links] * 2,
+    )

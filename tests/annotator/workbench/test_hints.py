@@ -1,0 +1,49 @@
+import pytest
+
+from annotator.assistance import assist
+from annotator.models import Reading, Rejection
+from tests.builders import annotate, make_passages, read, suggest
+
+BLOOD, GOUT = "DOID:74", "DOID:13189"
+PHRASE = "increased richness of the blood"
+
+
+@pytest.fixture
+def passages(corpus):
+    return make_passages(corpus, *[f"An {PHRASE}, and gout."] * 5)
+
+
+def offered(user, passage):
+    return [(p.text, p.flag, p.reason) for p in assist(user, passage, proposals=True).proposals]
+
+
+def test_a_linked_name_is_hinted_to_its_expert_alone_and_counts_as_help(expert, teammate, passages):
+    annotate(expert, passages[0], PHRASE, BLOOD, flag="obsolete")
+    assert offered(expert, passages[1]) == [(PHRASE, "obsolete", "you chose this once")]
+    assert offered(teammate, passages[1]) == []
+    assert [read(user, passages[1]).saw_hints for user in (expert, teammate)] == [True, False]
+
+
+def test_others_learn_only_from_the_gold_of_other_passages(expert, teammate, curator, passages):
+    for user in (expert, teammate):
+        read(user, passages[0], {PHRASE: BLOOD})
+    assert offered(curator, passages[1]) == [(PHRASE, "none", "experts agreed on this once")]
+    assert offered(curator, passages[0]) == []
+
+
+def test_what_an_expert_keeps_rejecting_fades_for_them_alone(expert, teammate, passages):
+    suggest(passages[4], {"gout": GOUT})
+    start, confidences = passages[0].text.index("gout"), []
+    for passage in passages[:3]:
+        Rejection.objects.mark(expert, passage, start, start + 4, GOUT)
+        confidences.append([p.confidence for p in assist(expert, passages[4], proposals=True).proposals])
+    assert confidences == [[pytest.approx(0.54)], [pytest.approx(0.324)], []]
+    assert len(offered(teammate, passages[4])) == 1
+
+
+def test_an_unassisted_passage_gets_no_hint(corpus, expert, passages):
+    annotate(expert, passages[0], PHRASE, BLOOD)
+    corpus.unassisted_share = 1
+    assert offered(expert, passages[1]) == []
+    read(expert, passages[1])
+    assert Reading.objects.unassisted().count() == 2

@@ -1,0 +1,130 @@
+import pytest
+import spacy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from linking.options import LinkerOptions
+from linking.records import DocumentText, LearnedName, PassageText
+from linking.retrieval import RetrievalLinker
+from ontology.errors import InputError
+from ontology.lexicon import Lexicon
+from ontology.search import ConceptSearch
+
+
+@pytest.fixture(scope="module")
+def search(starter_release):
+    return ConceptSearch(starter_release, Lexicon.shipped())
+
+
+@pytest.fixture(scope="module")
+def links(search):
+    """Of the first text; the others are further passages of its document."""
+
+    def links(*texts, **options):
+        document = DocumentText("a", tuple(PassageText(*each) for each in enumerate(texts)))
+        return next(RetrievalLinker(search, LinkerOptions(**options)).link(document)).links
+
+    return links
+
+
+def named(links):
+    return [(link.text, link.label) for link in links]
+
+
+@pytest.mark.parametrize(
+    ("words", "label"),
+    [
+        ("phthisis", "pulmonary tuberculosis"),
+        ("infantile paralysis", "poliomyelitis"),
+        ("disseminated sclerosis", "multiple sclerosis"),
+        ("anæmia", "anemia"),
+        ("cancer of the stomach", "stomach cancer"),
+        ("small pox", "smallpox"),
+        ("whooping-cough", "pertussis"),
+        ("MEASLES", "measles"),
+    ],
+)
+def test_period_names_spellings_and_wordings_are_linked_as_printed(links, words, label):
+    assert named(links(f"🩺 She had {words}, it seems.")) == [(words, label)]
+
+
+def test_a_period_name_is_flagged_and_says_why(links):
+    (link,) = links("He had Bright's disease.")
+    assert (link.historical, link.reason) == (True, "period name: Bright's disease")
+
+
+@pytest.mark.parametrize(("printed", "typo"), [("myxocdema", "myxoedema"), ("throm bosis", "thrombosis")])
+def test_a_slip_keeps_its_span_and_is_offered_a_correction(links, printed, typo):
+    assert [(link.text, link.typo) for link in links(f"A case of {printed}.")] == [(printed, typo)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The consumption of milk has doubled.",
+        "Dr. Bright and Mr. Paget were present.",
+        "The water was cold, and the disease was discussed.",
+        "The diagnosis and prognosis met with sympathy.",
+        "He performed a nephrotomy.",
+        "ALL MEMBERS ARE INVITED",
+    ],
+)
+def test_surnames_everyday_words_and_look_alikes_are_no_mention(links, text):
+    assert named(links(text)) == []
+
+
+def test_context_makes_an_ambiguous_name_a_disease(links):
+    assert named(links("His mother died of consumption.")) == [("consumption", "pulmonary tuberculosis")]
+
+
+@pytest.mark.parametrize("words", ["Thorncastle's disease", "perichondritis", "tuberculous lesion of the knee"])
+def test_names_beyond_the_dictionary_are_detected(search, words):
+    document = DocumentText("a", (PassageText(0, f"It was {words}, he said."),))
+    ((_, mentions),) = RetrievalLinker(search, LinkerOptions()).propose(document)
+    assert [mention.text for mention in mentions] == [words]
+
+
+def test_an_abbreviation_defined_later_in_the_document_is_expanded(links):
+    assert named(links("Then W-C spread.", "Cases of whooping cough (W-C) were few.")) == [("W-C", "pertussis")]
+    assert named(links("Then W-C spread.")) == []
+
+
+def test_a_learned_name_is_found_with_its_flag_but_not_as_published(links):
+    text, learned = (
+        "An increased richness of the blood.",
+        (LearnedName("richness of the blood", "DOID:74", "obsolete"),),
+    )
+    assert [(link.concept, link.flag) for link in links(text, learned=learned)] == [("DOID:74", "obsolete")]
+    assert links(f"{text} Phthisis.", learned=learned, as_published=True) == ()
+
+
+def test_namespaces_narrow_what_is_suggested(links):
+    assert named(links("A cough, and measles.", namespaces=("SYMP",))) == [("cough", "cough")]
+    with pytest.raises(InputError, match="no MESH concepts"):
+        links("A cough.", namespaces=("MESH",))
+
+
+def test_a_spacy_pipeline_adds_its_diseases(search, tmp_path):
+    nlp = spacy.blank("en")
+    patterns = [{"label": "DISEASE", "pattern": "blue staggers"}, {"label": "CHEMICAL", "pattern": "calomel"}]
+    nlp.add_pipe("entity_ruler").add_patterns(patterns)
+    nlp.to_disk(tmp_path)
+    linker = RetrievalLinker(search, LinkerOptions(detector=str(tmp_path)))
+    ((_, mentions),) = linker.propose(DocumentText("a", (PassageText(0, "For blue staggers or gout, calomel."),)))
+    assert [mention.text for mention in mentions] == ["blue staggers", "gout"]
+    assert str(tmp_path) in linker.provenance.detector
+    with pytest.raises(InputError, match="not an installed spaCy pipeline"):
+        RetrievalLinker(search, LinkerOptions(detector="no_such_pipeline"))
+
+
+PIECES = ["cancer", "of the", "lung", "and", "X's", "disease", "(", "AB", ")", "-", "\r\n", " ", "🩺", "\u0301", "itis"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=12), st.sampled_from(["", " "]))
+def test_any_text_gives_links_that_quote_it_in_order(links, pieces, between):
+    text = between.join(pieces)
+    found = links(text, threshold=0)
+    assert all(text[link.start : link.end] == link.text and 0 <= link.confidence <= 1 for link in found)
+    edges = [edge for link in found for edge in (link.start, link.end)]
+    assert edges == sorted(edges)
