@@ -45,7 +45,7 @@ class RunSerializer(serializers.ModelSerializer):
 
     def get_parameters(self, run: Run) -> dict[str, Any]:
         """Without the names that it learned, which are experts' labels."""
-        return {name: value for name, value in run.parameters.items() if name != "learned"}
+        return run.open_parameters
 
 
 class RunFilters(Filters):

@@ -39,9 +39,11 @@ Row = dict[str, Any]
 def header_of(documents: DocumentQuerySet, viewer: User | None) -> Header:
     corpora = list(documents.corpora())
     curated = documents.corpora().open_to(viewer, Role.CURATOR) if viewer else corpora
+    with_queue = {m.corpus_id for m in viewer.memberships.filter(takes_passages=True)} if viewer else set()
     runs = [
         records.RunRecord(
-            **values_of(run, records.RunRecord, "is_chosen", "learned_from"),
+            **values_of(run, records.RunRecord, "is_chosen", "learned_from", "parameters"),
+            parameters=run.open_parameters if run.corpus_id in with_queue else run.parameters,
             is_chosen=any(corpus.shown_run_id == run.pk for corpus in corpora),
             learned_from=tuple(run.learned_from.order_by("pk").values_list("name", flat=True)),
         )

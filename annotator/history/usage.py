@@ -68,7 +68,8 @@ class Usage:
         sources: list[QuerySet[Any]] = [annotations.filter(Exists(passages), user=user).visible_to(user)]
         if self.member.curates:
             gold = GoldMention.objects.filter(match, Exists(passages)).visible_to(user)
-            sources = [gold, annotations.filter(Exists(passages.exclude(standing="gold"))).visible_to(user)]
+            shown_as_gold = Exists(passages.gold().curated_by(user))
+            sources = [gold, annotations.filter(Exists(passages), ~shown_as_gold).visible_to(user)]
         found: dict[tuple[int, int, int, str], Use] = {}
         for source in sources:
             for use in self._uses(source.exclude(term="").values_list(*FIELDS, "other_concepts")):

@@ -57,6 +57,11 @@ class Run(models.Model):
         details = [part for part in (self.mode if self.mode != "default" else "", self.model) if part]
         return f"Run {self.pk}: {self.linker}" + (f" ({', '.join(details)})" if details else "")
 
+    @property
+    def open_parameters(self) -> dict[str, Any]:
+        """Without the names that it learned, which come from gold that a viewer may not see."""
+        return {name: value for name, value in self.parameters.items() if name != "learned"}
+
     @transaction.atomic
     def store(self, results: Sequence[LinkedPassage], seconds: float = 0) -> int:
         """Keep these passages' links, each passage whole and at most once. Return how many suggestions are new."""

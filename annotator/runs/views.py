@@ -43,7 +43,7 @@ def run(request: HttpRequest, corpus_id: int, run_id: int) -> HttpResponse:
         "page": page,
         "hidden": found.suggestions.count() - page.paginator.count,
         "release": OntologyRelease.objects.filter(digest=found.release).first(),
-        "parameters": {name: value for name, value in found.parameters.items() if name != "learned"},
+        "parameters": found.open_parameters,
     }
     return render(request, "runs/run.html", context)
 

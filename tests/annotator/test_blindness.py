@@ -20,7 +20,10 @@ from tests.annotator.blindness.world import CURATED, MEASLES, OFFERED, QUEUED, T
 
 EVERYTHING = {TEXT, OFFERED, CURATED, QUEUED, UNASSISTED}
 # Routes that are visited like the rest, but that the walk's values don't open even for a lead. None reads a label.
-NOT_OPENED = set()
+NOT_OPENED = {
+    *("first_account", "invitation", "reset", "names_file", "practice_feedback", "api:run-predictions"),
+    *("import_preview", "import_confirm", "import_discard", "scan_original", "scan_page", "scan_place"),
+}
 # Where a lead with no queue must find others' labels, or the walk is not looking properly.
 SHOWING = {"document", "dispute", "api:annotation-list", "api:annotation-history", "api:gold-list", "api:corpus-export"}
 

@@ -46,7 +46,9 @@ class World:
         passages = self.passages_marked(marks)
         votes = Annotation.objects.filter(passage__in=passages, user__in=self.rivals)
         other = {"concept": PERTUSSIS, "label": "another", "flag": Flag.OBSOLETE, "typo": "", "broader": True}
-        votes.update(**other, comment="", unsure=True)
+        # How many changed concepts are hidden from a curator is told on purpose, so that number stays.
+        votes.exclude(concept=DROPPED).update(**other)
+        votes.update(comment="", unsure=True)
         votes.filter(user=self.rivals[1], text__in=["agreedword", "goldword"]).update(concept=ASTHMA)
         Revision.objects.filter(annotation__in=votes).delete()
         Decision.objects.filter(passage__in=passages).delete()
@@ -55,7 +57,7 @@ class World:
         span = {"start": 0, "end": 3, "text": alone.text[:3], "term": alone.text[:3]}
         votes.filter(passage=alone, text="aloneword").update(**span)
         Suggestion.objects.filter(passage=alone).update(**other, **span, confidence=0.4, reason="", trail=[])
-        self.run.parameters = {"learned": []}
+        self.run.parameters = {"learned": [{"name": "another", "concept": ASTHMA}]}
         self.run.save(update_fields=["parameters"])
         refresh(passages)
 

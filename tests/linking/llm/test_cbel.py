@@ -163,7 +163,7 @@ def test_the_default_asks_only_where_retrieval_is_unsure(linker_with):
 
 
 def test_later_rounds_of_the_default_show_only_the_top_k(linker_with):
-    model = ScriptedModel(choose=chained(("ague", "malaria"), ("low fever", "typhus")))
+    model = ScriptedModel(choose=chained(("ague", "malaria"), ("low fever", "typhus")), keywords=lambda asked: "feve")
     list(linker_with(model).link(document("A low fever followed the ague.")))
     assert [len(asked.options) for asked in model.questions("choose") if asked.term == "low fever"] == [6 + 2, 3 + 2]
 
