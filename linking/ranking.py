@@ -19,6 +19,9 @@ LATER = 0.9  # a name's further senses score this share of the one before
 CLOSE = 0.64
 BROADER = frozenset({"modified", "wider", "eponym", "long form", "shape"})
 WORTH_A_SEARCH = frozenset({"long form", "shape", "pipeline", "chosen"})
+# It has few general signs, so that "nodule" would be taken as short for "milker's nodule".
+WORSE_IN_DO = ("vague word", "shortened to a word")
+KINDS = {"label": "name", "period name": "lexicon name", "learned name": "linked by experts"}
 REASONS = {"rewording": "other words for", "shortened": "short for", "adjective": "adjective of"}
 
 
@@ -37,8 +40,8 @@ class Ranker:
         candidates = [self._candidate(entry, finding, rank) for rank, entry in enumerate(entries)]
         broader = {entry.concept for entry in entries if entry.relation == "broader" or finding.evidence & BROADER}
         evidence = dict.fromkeys([*finding.evidence, *self._evidence(entries)], 1.0)
-        if "disease ontology" in evidence and "vague word" in evidence:
-            evidence["vague word in the disease ontology"] = 1.0
+        if "disease ontology" in evidence:
+            evidence |= {f"{name} in the disease ontology": 1.0 for name in WORSE_IN_DO if name in evidence}
         if self._needs_search(finding, entries, least):
             found = self._matches(query, self._search.semantic)
             if found and (not entries or (found[0].score > CLOSE and found[0].concept.id != entries[0].concept)):
@@ -106,8 +109,7 @@ def _reason(entry: Entry, finding: Finding) -> str:
         return f"{REASONS[finding.source]} {entry.name}"
     if entry.sense and entry.flag != "none":
         return f"period name: {entry.sense.name}"
-    kind = {"label": "name", "learned name": "linked by experts"}.get(entry.kind, "synonym")
-    return f"{kind}: {entry.name}"
+    return f"{KINDS.get(entry.kind, 'synonym')}: {entry.name}"
 
 
 def _found(match: Match) -> Candidate:

@@ -80,7 +80,7 @@ def _period_match(name: Name, sense: Sense, score: float, lexicon: Lexicon, cont
     usual = lexicon.senses(name.text)
     senses = in_context(usual, context)
     rank = senses.index(sense)
-    reason = f"period name: {name.text}"
+    reason = f"{'lexicon' if sense.flag == 'none' else 'period'} name: {name.text}"
     if context and not senses[0].concept:
         return match_of(name, UNLIKELY - rank * LATER_SENSE, f"{reason}, though here it may be no disease", "unlikely")
     chosen = rank == 0 and sense != usual[0]

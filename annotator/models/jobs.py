@@ -155,9 +155,9 @@ class _Reporter:
 
     def show(self, task: str, done: int, total: int | None = None) -> None:
         self._first = self._first or (task, done)
-        if time.monotonic() >= self._due:
+        crashes = self._job.crashes if (task, done) == self._first else 0
+        if time.monotonic() >= self._due or crashes != self._job.crashes:
             self._due = time.monotonic() + REPORT_SECONDS
-            crashes = self._job.crashes if (task, done) == self._first else 0
             if not self._job.update(step=task, done=done, total=total, crashes=crashes):
                 raise _Cancelled
 

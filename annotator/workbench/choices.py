@@ -1,5 +1,6 @@
 """The concepts that an expert may choose for a span, each with what choosing it would set."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -82,7 +83,7 @@ def namespaces_of(release: Release, corpus: Corpus) -> dict[str, str]:
 
 def _choice(match: Match, of_words: Match | None) -> Choice:
     concept = match.concept
-    from_lexicon = "period name" in match.reason or match.flag != Flag.NONE or bool(match.note)
+    from_lexicon = bool(re.search("(period|lexicon) name", match.reason) or match.flag != Flag.NONE or match.note)
     choice = Choice(
         concept.id, concept.label, match.reason, concept.retired, note=match.note, from_lexicon=from_lexicon
     )

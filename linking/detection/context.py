@@ -1,5 +1,6 @@
 """What the words around a finding say about it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -55,7 +56,7 @@ def with_support(findings: list[Finding], words: Sequence[Word]) -> list[Finding
     """A doubtful word is likelier to be a disease in a list of diseases, or if the passage also names it in full."""
     sure = [finding for finding in findings if finding.entries and not finding.evidence & DOUBTS]
     named = {finding.entries[0].concept for finding in sure if finding.source == "name"}
-    listed = set()
+    listed, times = set(), Counter(finding.entries[:1] for finding in findings)
     for left, right in pairwise(findings):
         if right.first - left.stop <= 2 and keys_of(words[left.stop : right.first]) in BETWEEN_ITEMS:
             listed |= {one.first for one, other in ((left, right), (right, left)) if not other.evidence & DOUBTS}
@@ -65,6 +66,8 @@ def with_support(findings: list[Finding], words: Sequence[Word]) -> list[Finding
         if is_doubtful and (entries := [entry for entry in finding.entries if entry.concept in named]):
             others = (entry for entry in finding.entries if entry not in entries)
             finding = replace(finding, entries=(*entries, *others)).noting("named nearby")
+        if finding.source == "acronym" and times[finding.entries[:1]] > 2:
+            finding = finding.noting("repeated acronym")
         if finding.first in listed:
             finding = finding.noting("doubt met by list" if is_doubtful else "in a list")
         supported.append(finding)
@@ -119,6 +122,7 @@ def _of_the_words(finding: Finding, words: Sequence[Word]) -> Iterator[str]:
         "misleading word": key in MISLEADING,
         "describing word": key in MODIFIERS,
         "shortened to a word": finding.source == "shortened",
+        "shortened to a rare word": finding.source == "shortened" and per_million(key) < TECHNICAL,
     }
     yield from (name for name, holds in checks.items() if holds)
 

@@ -13,12 +13,11 @@ from linking.detection.matcher import NameMatcher
 from linking.detection.names import NameIndex
 from linking.detection.phrases import PhraseFinder
 from linking.detection.pipeline import Pipeline
-from linking.detection.wordlists import FUNCTION_WORDS, HEADS, MISLEADING, per_million
+from linking.detection.wordlists import FUNCTION_WORDS, HEADS, MISLEADING, RARE_SURNAME, per_million
 from linking.detection.words import Keys, Word, covering, keys_of, split_words
 from linking.records import LearnedName
 
 NO_GLOSSARY = Glossary({})
-RARE_SURNAME = 3  # per million
 
 
 class Detector:

@@ -1,5 +1,6 @@
 """Mentions that no dictionary has: a modifier with a head, an unknown eponym, a disease-shaped word."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -23,6 +24,7 @@ from linking.detection.words import Word, keys_of
 MOST_MODIFIERS = 3
 RARE, TELLING_ALONE, TELLING = 0.5, 2, 15  # per million words of English
 CONJUNCTIONS = (("and", "/", "or"), ("and",), ("or",), ("/",))
+NUMERAL = re.compile(r"(\d|[IV]{1,4})[A-Da-d]?|[A-D]")
 KEPT_AS_FOUND = ("learned", "adjective", "acronym")
 
 
@@ -46,7 +48,7 @@ class Growth:
 
     def _at(self, position: int) -> Finding | None:
         core, key = self._findings.get(position), self._keys[position]
-        if core and core.source in KEPT_AS_FOUND:
+        if core and (core.source in KEPT_AS_FOUND or "headless" in core.evidence):
             return core
         if core and core.first == position and key in MISLEADING:
             return (self._unknown(position) if key in HEADS else None) or core
@@ -62,7 +64,7 @@ class Growth:
         if grown is not core and (entries := self._phrases.shortened(self._keys[grown.first : grown.stop])):
             others = (entry for entry in grown.entries if entry.concept != entries[0].concept and not entry.sense)
             grown = replace(grown, entries=(*entries, *others)).noting("longer name")
-        grown = self._coordinated(grown)
+        grown = self._subtyped(self._coordinated(grown))
         return core if grown is core else replace(grown, core=core.noting("cut short"))
 
     def _shortened(self, head: int) -> Finding | None:
@@ -115,8 +117,24 @@ class Growth:
             if self._is_free(before) and self._keys[before + 1 : finding.first] == conjunction:
                 other = (self._keys[before], *self._keys[finding.first + 1 : finding.stop])
                 if is_site(other[0]) and is_site(self._keys[finding.first]) and self._phrases.look_up(other)[1]:
-                    return replace(finding, first=before).noting("coordinated")
+                    both = self._modified(replace(finding, first=before)).noting("coordinated")
+                    how, entries = self._phrases.look_up(self._keys[both.first : both.stop])
+                    return replace(both, entries=entries).noting("longer name") if how == "rewording" else both
         return finding
+
+    def _subtyped(self, finding: Finding) -> Finding:
+        """With a "type II" on either side."""
+        first, stop = finding.first, finding.stop
+        if self._is_free(first - 2) and self._is_subtype(first - 2):
+            first -= 2
+        elif stop + 2 <= self._limit and self._is_subtype(stop):
+            stop += 2
+        else:
+            return finding
+        return replace(finding, first=first, stop=stop).noting("modified", "subtype")
+
+    def _is_subtype(self, position: int) -> bool:
+        return self._keys[position] == "type" and bool(NUMERAL.fullmatch(self._words[position + 1].text))
 
     def _eponym(self, head: int, core: Finding | None) -> Finding:
         entries = core.entries if core else self._phrases.general(self._keys[head])

@@ -11,7 +11,7 @@ from linking.detection.meaning import Meaning, head_of, is_site, meaning
 from linking.detection.neighbours import Neighbours
 from linking.detection.shortened import ShortenedNames
 from linking.detection.speller import Speller
-from linking.detection.wordlists import EPONYM_HEADS, MODIFIERS, NEVER_ALONE
+from linking.detection.wordlists import EPONYM_HEADS, MODIFIERS, NEVER_ALONE, RARE_SURNAME, per_million
 from linking.detection.words import Keys, keys_of, split_words
 from ontology.concept import Concept, namespace_of
 from ontology.names import names_of
@@ -24,6 +24,8 @@ KINDS = {"LABEL": "label", "EXACT": "synonym"}
 ORDER = ("label", "synonym", "period name", "borrowed name", "loose synonym")
 # What the sources of a vocabulary append to a name: "(disorder)", ", NOS", ", INCLUDED".
 CATALOGUE_NOTE = re.compile(r"(\s*\([a-z &/]{5,}\)|\s*\[\w+\]|,? NOS\b|, (INCLUDED|FORMERLY|unspecified))+$")
+# Where a catalogue has run two names into one.
+RUN_ON = re.compile(r"(?:(?<= SYNDROME)|(?<= DISEASE)) (?=(?!WITH|OF|AND|IN\b)[A-Z -]+ (?:SYNDROME|DISEASE)$)")
 ACRONYM = re.compile(r"(?=(.*[A-Z]){2})(?!.*[a-z]{3})(?![A-Z]{7})(\w\. ?|[\w\-/]){2,7}|[A-Z]+\d\w*")
 
 
@@ -45,7 +47,8 @@ class NameIndex:
         self.run_together = {"".join(keys): entries for keys, entries in self.names.items() if len(keys) == 2}
         self.last_words = _last_words(self.names)
         self.neighbours = Neighbours(self.names, self.vocabulary)
-        self.matcher = NameMatcher([*self.names, *self.acronyms])
+        self.headless = {keys[:-1]: entries for keys, entries in self.names.items() if _is_double_eponym(keys)}
+        self.matcher = NameMatcher([*self.names, *self.acronyms, *self.headless])
 
     def keys(self, name: str) -> Keys:
         return keys_of(self.speller.join(name, split_words(name)))
@@ -142,6 +145,8 @@ def _entries(concept: Concept) -> Iterator[Entry]:
 
 def _wordings(name: str) -> list[str]:
     """A name as prose has it: catalogues write "Anemia, Hemolytic" and "Glycogenosis, Type 2"."""
+    if len(several := RUN_ON.split(name)) > 1:
+        return [wording for each in several for wording in _wordings(each)]
     pieces = name.split(", ")
     if len(pieces) == 1 or " and " in name.lower():
         return [name]
@@ -159,6 +164,11 @@ def _is_surname(keys: Keys, entries: list[Entry], names: dict[Keys, list[Entry]]
         and all(entry.kind != "label" and entry.name[0].isupper() for entry in entries)
         and any("'" in entry.name for head in EPONYM_HEADS for entry in (*entries, *names.get((*keys, head), ())))
     )
+
+
+def _is_double_eponym(keys: Keys) -> bool:
+    """Two surnames, unlike one, stand for their disease: "Tay-Sachs"."""
+    return len(keys) > 2 and keys[-1] in ("disease", "syndrome") and min(map(per_million, keys[:-1])) < RARE_SURNAME
 
 
 def _last_words(names: Iterable[Keys]) -> frozenset[str]:

@@ -9,8 +9,10 @@ from linking.detection.meaning import is_disease_shaped, is_site, meaning, wider
 from linking.detection.names import NameIndex, is_acronym
 from linking.detection.wordlists import (
     ADJECTIVES,
+    DETERMINERS,
     FUNCTION_WORDS,
     HEADS,
+    HURTS,
     KINDS_BY_ENDING,
     MISLEADING,
     MODIFIERS,
@@ -59,7 +61,7 @@ class PhraseFinder:
         """How a phrase matches ("name", "rewording" or "wider"), and what it can mean."""
         if entries := self._index.names.get(keys):
             return "name", entries
-        if keys and is_disease_shaped(keys[-1]) and (entries := self._index.names.get((*keys, "syndrome"))):
+        if keys and _ends_a_name(keys) and (entries := self._index.names.get((*keys, "syndrome"))):
             return "rewording", entries
         said = meaning(keys)
         if entries := self._index.meanings.get(said):
@@ -88,7 +90,12 @@ class PhraseFinder:
         return Finding(first, stop, "acronym", entries, frozenset({"acronym"}))
 
     def _named(self, words: Sequence[Word], first: int, stop: int) -> Finding | None:
-        entries = self._index.names.get(keys_of(words[first:stop]), ())
+        keys = keys_of(words[first:stop])
+        entries = self._index.names.get(keys, ())
+        if words[first].text.lower() in DETERMINERS:
+            return None
+        if not entries and keys in self._index.headless and words[stop - 1].text[0].isupper():
+            return Finding(first, stop, "shortened", self._index.headless[keys], frozenset({"headless"}))
         if stop - first == 1 and per_million(words[first].key) >= COMMON and not _is_plural(words[first].text):
             # "Secondaries" and "stones" are diseases; "secondary" and "stone" are not.
             entries = tuple(entry for entry in entries if entry.kind == "label" or not _is_plural(entry.name))
@@ -140,12 +147,20 @@ def is_adjective_of_site(key: str) -> bool:
     return is_site(key) and key.endswith(ADJECTIVE_ENDINGS) and meaning([key]) != (key,)
 
 
+def _ends_a_name(keys: Keys) -> bool:
+    return is_disease_shaped(keys[-1]) or (len(keys) > 2 and keys[-1] in HEADS)
+
+
 def _reads_well(keys: Keys, first: int, head: int, last: int) -> bool:
     """Meanings ignore order, but "the disease ataxia" and "cold to the head" are no names."""
     if first < head and keys[first] in HEADS and keys[first] in NEVER_ALONE:
         return False
+    if keys[first].isdigit() or keys[first] in DETERMINERS:
+        return False
     if last == head:
         return True
+    if keys[head + 1] == "to" and keys[head] not in HURTS:
+        return False
     return keys[head] not in MISLEADING - HEADS.keys() and (keys[head + 1] in ("of", "type") or is_site(keys[last]))
 
 
@@ -156,7 +171,7 @@ def _evidence(source: str, keys: Keys, is_inverted: bool) -> frozenset[str]:
 
 
 def _can_end(key: str) -> bool:
-    return key not in MODIFIERS and not is_adjective_of_site(key)
+    return key not in MODIFIERS and not is_adjective_of_site(key) and not key.endswith(("ial", "ental", "ous"))
 
 
 def _is_plural(word: str) -> bool:

@@ -10,6 +10,7 @@ from ontology.rules import read_rules
 from ontology.spelling import fold
 
 DATA = Path(__file__).parent.parent / "data"
+RARE_SURNAME = 3  # per million
 
 
 def rows(name: str, width: int) -> list[list[str]]:
@@ -43,6 +44,7 @@ FRAMES = {
 }
 DISEASE_ENDINGS, ADJECTIVE_ENDINGS = tuple(sorted(_SHAPES["ending"])), tuple(sorted(_SHAPES["adjective"]))
 HARMLESS, EPONYM_HEADS, TITLES = _SHAPES["harmless"], _SHAPES["eponym"], _SHAPES["title"]
+HURTS, DETERMINERS = _SHAPES["hurt"], _SHAPES["determiner"]
 STATES, PEOPLE, FELT = _SHAPES["state"], _SHAPES["person"], _SHAPES["felt"]
 NORMAL_PHRASES = frozenset(fold(phrase) for row in read_rules(str(DATA / "phrases.tsv")) for phrase in row)
 FUNCTION_WORDS = frozenset(map(fold, STOP_WORDS)) - {"back", "side", "front", "top", "third", "full"}

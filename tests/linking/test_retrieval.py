@@ -73,6 +73,27 @@ def test_surnames_everyday_words_and_look_alikes_are_no_mention(links, text):
     assert named(links(text)) == []
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("He had type II diabetes, it seems.", "type II diabetes"),
+        ("In 4 anaemia was found.", "anaemia"),
+        ("The other cancers were few.", "cancers"),
+        ("He traced the cancer to lung tissue.", "cancer"),
+    ],
+)
+def test_a_span_takes_its_subtype_and_no_number_determiner_or_goal(links, text, words):
+    assert [link.text for link in links(text)] == [words]
+
+
+def test_a_general_sign_is_not_taken_for_the_one_disease_named_after_it(links):
+    assert links("There was rigidity, and some induration.") == ()
+
+
+def test_two_surnames_stand_for_their_disease(links):
+    assert named(links("It was taken for Guillain-Barré.")) == [("Guillain-Barré", "Guillain-Barre syndrome")]
+
+
 def test_context_makes_an_ambiguous_name_a_disease(links):
     assert named(links("His mother died of consumption.")) == [("consumption", "pulmonary tuberculosis")]
 

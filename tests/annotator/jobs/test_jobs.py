@@ -106,3 +106,19 @@ def test_a_job_that_keeps_killing_its_worker_is_given_up(start):
         lose_worker(Job.objects.get())
         supervisor.recover()
     assert Job.objects.get().status == "failed"
+
+
+def killed_right_after_a_step(job, progress):
+    progress.show("Working", 0)
+    progress.show("Working", 1)
+    raise SystemExit
+
+
+def test_a_job_that_gets_further_each_time_is_never_given_up(start):
+    start(killed_right_after_a_step)
+    for _ in range(2 * supervisor.CRASH_LIMIT):
+        with pytest.raises(SystemExit):
+            Job.objects.get().perform()
+        lose_worker(Job.objects.get())
+        supervisor.recover()
+    assert Job.objects.get().status == "waiting"
