@@ -36,7 +36,10 @@ class Mender:
         self._spellings: dict[str, list[str]] = defaultdict(list)
         for word, _ in self._counts.most_common():
             self._spellings[fold_word(word)].append(word)
-        self._targets = [word for word in self._spellings if len(word) >= 4 and word.isalpha()]
+        self._targets: dict[int, list[str]] = defaultdict(list)  # by the length of a slip that could mean them
+        for word in self._spellings:
+            for length in range(len(word) - 2, len(word) + 3) if len(word) >= 4 and word.isalpha() else ():
+                self._targets[length].append(word)
         self._prose = set(WORD.findall(" ".join(prose).lower()))
         self._mend_word = lru_cache(maxsize=50_000)(self._correction)
 
@@ -70,8 +73,10 @@ class Mender:
         allowed = next((cost for letters, cost in ALLOWED if letters <= len(read) <= LONGEST_WORD), 0)
         if not allowed or sum(c.isdigit() for c in read) > 2 or self._is_clean(read):
             return word
-        edits = 2 if len(read) < 8 else 3
-        near = process.extract(fold_word(read), self._targets, scorer=OSA.distance, score_cutoff=edits, limit=12)
+        edits, folded = 2 if len(read) < 8 else 3, fold_word(read)
+        near = process.extract(
+            folded, self._targets.get(len(folded), ()), scorer=OSA.distance, score_cutoff=edits, limit=12
+        )
         options = [
             (cost, -sum(map(self._counts.__getitem__, self._spellings[target])), form)
             for target, _, _ in near
