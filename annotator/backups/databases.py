@@ -27,9 +27,7 @@ def snapshot(file: Path) -> None:
     with _attached(file) as copy, transaction.atomic():
         with connection.cursor() as cursor:
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-        applied = _applied(DEFAULT_DB_ALIAS)
-        executor = MigrationExecutor(connections[copy])
-        executor.migrate(applied)
+        _migrate_copy(copy, _applied(DEFAULT_DB_ALIAS))
         _copy_rows(DEFAULT_DB_ALIAS, copy)
 
 
@@ -39,7 +37,7 @@ def bring_up_to_date(file: Path) -> None:
         loader = MigrationExecutor(connections[alias]).loader
         if any(key[0] in APPS and key not in loader.graph.nodes for key in loader.applied_migrations):
             raise InputError("This backup was made by a later version of Nosograph; upgrade before you restore it.")
-        _migrate(alias)
+        _migrate_copy(alias, loader.graph.leaf_nodes())
 
 
 def replace_with(file: Path) -> None:
@@ -48,15 +46,21 @@ def replace_with(file: Path) -> None:
         connection.close()
         with closing(sqlite3.connect(file)) as source, closing(sqlite3.connect(connection.settings_dict["NAME"])) as to:
             source.backup(to)
+        _migrate_site()
         return
-    _migrate(DEFAULT_DB_ALIAS)
+    _migrate_site()
     with _attached(file) as source:
         _copy_rows(source, DEFAULT_DB_ALIAS)
 
 
-def _migrate(alias: str) -> None:
-    executor = MigrationExecutor(connections[alias])
+def _migrate_site() -> None:
+    executor = MigrationExecutor(connection)
     executor.migrate(executor.loader.graph.leaf_nodes())
+
+
+def _migrate_copy(alias: str, migrations: list[tuple[str, str]]) -> None:
+    """To the last of each app in `APPS`. One of the task queue's migrations would write to the site's database."""
+    MigrationExecutor(connections[alias]).migrate([last for last in dict(migrations).items() if last[0] in APPS])
 
 
 def _applied(alias: str) -> list[tuple[str, str]]:

@@ -4,14 +4,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-
 from annotator.management.base import NosographCommand, positive
 from annotator.management.linker_arguments import add_linker_arguments, linker_options, may_fall_back
+from annotator.runs.choosing import choose_linker
 from annotator.vocabulary import complete_search
 from linking.gold import read_gold
-from linking.linkers import ModelUnavailable, estimate, make_linker
-from linking.records import Linker
+from linking.linkers import estimate
 from ontology.search import ConceptSearch
 
 
@@ -53,7 +51,7 @@ class Command(NosographCommand):
         self.stdout.write(table(columns))
 
     def _column(self, benchmark: Any, search: ConceptSearch, name: str | None, flags: dict[str, Any]) -> dict[str, Any]:
-        linker = self._linker(search, name, flags)
+        linker, _ = choose_linker(search, linker_options(flags, name), self.progress, may_fall_back(flags))
         if forecast := estimate(linker, sum(len(passage.text.split()) for passage in benchmark.passages)):
             self.progress.say(forecast)
         trial = benchmark.run(linker, partial(self.progress.show, f"Linking with {linker.provenance.linker}"))
@@ -61,13 +59,3 @@ class Command(NosographCommand):
             if result.error:
                 self.progress.say(f"{passage.name} failed, and its mentions count as missed: {result.error}")
         return benchmark.figures(trial) | ({"errors": benchmark.errors(trial)} if flags["errors"] else {})
-
-    def _linker(self, search: ConceptSearch, name: str | None, flags: dict[str, Any]) -> Linker:
-        cache = settings.DATA_DIR / "cache"
-        try:
-            return make_linker(search, linker_options(flags, name), cache, self.progress.say)
-        except ModelUnavailable as error:
-            if not may_fall_back(flags):
-                raise
-            self.progress.say(f"{error} Scoring retrieval instead.")
-            return make_linker(search, linker_options(flags, "retrieval"), cache, self.progress.say)
