@@ -28,11 +28,11 @@ def count(site, table):
     return query(site, f"SELECT count(*) FROM annotator_{table}")[0][0]
 
 
-def kill_at_work(site, table, find_process):
+def kill_at_work(site, table, find_process, within=0.25):
     """Kill soon after the table has grown, so that the moment falls in the work and not in the start-up."""
     before = count(site, table)
     wait_for(lambda: count(site, table) != before, 600)
-    time.sleep(chance.uniform(0, 0.25))
+    time.sleep(chance.uniform(0, within))
     process = find_process()
     assert process.status() != psutil.STATUS_ZOMBIE, "the work had ended before the kill"
     process.kill()
@@ -126,7 +126,7 @@ def kill_servers(site, kills):
     for thread in threads:
         thread.start()
     for _ in range(kills):
-        kill_at_work(site, "annotation", lambda server=server: server)
+        kill_at_work(site, "annotation", lambda server=server: server, within=4)
         server = site.start_server()
     assert all(thread.is_alive() for thread in threads)
     ending.set()
