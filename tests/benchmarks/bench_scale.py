@@ -1,13 +1,11 @@
 """A large corpus with a tenth as many annotations: the memory of import, prelink and export, and the pages' times."""
 
-import os
 import random
-import time
 import uuid
 from itertools import islice
 
 from tests.benchmarks import campaign
-from tests.benchmarks.campaign import CORPUS, Expert
+from tests.benchmarks.campaign import CORPUS, Expert, measure
 
 
 def annotate_the_head_of_the_queue(count):
@@ -41,13 +39,6 @@ def annotate_the_head_of_the_queue(count):
             Revision.objects.bulk_create(annotation.as_revision() for annotation in annotations)
             refresh([passage.pk for passage in passages])
     return Annotation.objects.count()
-
-
-def measure(site, *command):
-    began, process = time.monotonic(), site.start(*command)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, site.log.read_text()[-2000:]
-    print(f"{command[0]}: {time.monotonic() - began:.0f} s, at most {usage.ru_maxrss / 1000:.0f} MB", flush=True)
 
 
 def main():

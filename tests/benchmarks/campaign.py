@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import random
 import re
 import shutil
@@ -128,6 +129,14 @@ class Expert:
         assert answer["results"][0]["outcome"] == "saved", answer
         if change["kind"] == "annotation":
             self.acknowledged.append(change["state"]["id"])
+
+
+def measure(site, *command):
+    began, process = time.monotonic(), site.start(*command)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, site.log.read_text()[-2000:]
+    name = " ".join(str(word).rpartition("/")[2] for word in command)
+    print(f"{name}: {time.monotonic() - began:.0f} s, at most {usage.ru_maxrss / 1000:.0f} MB", flush=True)
 
 
 def print_times(experts):
