@@ -134,11 +134,15 @@ def smollm2_gguf():
     pytest.importorskip("llama_cpp", reason="llama-cpp-python is not installed")
     from filelock import FileLock
     from huggingface_hub import cached_assets_path
+    from huggingface_hub.errors import HTTPError
 
     path = cached_assets_path("nosograph", "tests") / "smollm2-135m-instruct.gguf"
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
-            make_smollm2(path.with_suffix(".part")).replace(path)
+            try:
+                make_smollm2(path.with_suffix(".part")).replace(path)
+            except (OSError, HTTPError) as error:
+                pytest.skip(f"{SMOLLM2} can't be downloaded: {error}")
     return path
 
 

@@ -68,7 +68,7 @@ def _holds_predictions(spool: Spool, run: str) -> bool:
 class Intake:
     def __init__(self, corpus: Corpus, spool: Spool, people: People, annotator: str, run: str, tally: Tally) -> None:
         self.corpus, self.spool, self.people, self.tally = corpus, spool, people, tally
-        self.annotator, self.run_name = annotator, run
+        self.annotator = annotator
         self.is_predictions = _holds_predictions(spool, run)
         self.resolver = Resolver(vocabulary.current_release(), tally)
         self.named_run = external_run(corpus, run) if run else None

@@ -41,7 +41,7 @@ def affected_by(release: Release, corpus: Corpus, viewer: User | None = None) ->
     for concept, label, digest, text, count in _uses(corpus, viewer):
         if final := settlements.final(concept):
             concept, label, digest = final.concept, final.label, final.release
-        if digest != release.digest:
+        if digest not in (release.digest, ""):  # with none, it was imported and no release ever had it
             sightings[concept, label, digest][text] += count
     found: dict[str, Affected] = {}
     for (concept, label, digest), terms in sorted(sightings.items()):

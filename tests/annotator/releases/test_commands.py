@@ -77,3 +77,10 @@ def test_search_in_another_file_marks_the_retired_and_leaves_the_site_alone(site
 def test_search_names_the_namespaces_when_given_another(site):
     with pytest.raises(CommandError, match="no namespace “MESH”; it has DOID"):
         run("search_concepts", "asthma", "--namespace", "MESH")
+
+
+def test_an_imported_id_that_no_release_ever_had_is_no_change(site, files):
+    row = {"text": "Gout.", "entities": [{"start": 0, "end": 4, "concept": "MESH:D006073", "label": "Gout"}]}
+    (files / "rows.jsonl").write_text(json.dumps(row))
+    run("import_annotations", "Imported", files / "rows.jsonl")
+    assert "MESH" not in run("load_ontology", files / "new.obo", "--dry-run")
