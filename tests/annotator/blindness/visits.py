@@ -11,7 +11,7 @@ from django.utils.regex_helper import normalize
 
 from annotator import vocabulary
 from annotator.formats.annotations.catalogue import FORMATS
-from annotator.models import Annotation, Job, Reading, Suggestion
+from annotator.models import Annotation, Job, Reading, Suggestion, Token
 from tests.annotator.blindness.world import CONCEPTS, DROPPED, MEASLES, TUBERCULOSIS, WORDS
 
 
@@ -68,7 +68,8 @@ def _values(world):
         "job_id": list(Job.objects.values_list("pk", flat=True)),
         "digest": [vocabulary.current_release().digest],
         "key": ["passages", "errors"],
-        **dict.fromkeys(["version", "link_id", "token_id"], (1,)),
+        **dict.fromkeys(["version", "link_id"], (1,)),
+        "token_id": list(Token.objects.values_list("pk", flat=True)) or [1],
         "token": ["unknown"],
     }
     return pages | {  # the API's, by the kind of row
