@@ -3,6 +3,7 @@
 import logging
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 from django.db import transaction
@@ -61,5 +62,11 @@ def _start_worker(queue: str) -> subprocess.Popen[bytes]:
     command += ["--batch", "--no-startup-delay", "--no-reload", "--skip-checks"]
     # In a session of its own, so that Ctrl-C reaches the server alone and no job is marked as failed by it.
     worker = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
-    psutil.Process(worker.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", NICENESS))
+    give_way(worker.pid)
     return worker
+
+
+def give_way(pid: int | None = None) -> None:
+    """Lower a process's priority, by default this one's."""
+    with suppress(psutil.AccessDenied):  # it is lower already
+        psutil.Process(pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", NICENESS))

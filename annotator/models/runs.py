@@ -62,23 +62,23 @@ class Run(models.Model):
         """Without the names that it learned, which come from gold that a viewer may not see."""
         return {name: value for name, value in self.parameters.items() if name != "learned"}
 
-    @transaction.atomic
     def store(self, results: Sequence[LinkedPassage], seconds: float = 0) -> int:
         """Keep these passages' links, each passage whole and at most once. Return how many suggestions are new."""
-        run = Run.objects.filter(pk=self.pk)
-        run.update(seconds=F("seconds") + seconds)  # also makes a second writer to this run wait
         by_passage = {int(result.id): result for result in results if not result.error}
-        for done in self.coverage.filter(passage__in=by_passage).values_list("passage", flat=True):
-            del by_passage[done]
-        suggestions = []
+        suggestions = []  # made before the transaction, for which experts' saves must wait
         for passage in Passage.objects.filter(pk__in=by_passage).only("text"):
             for link in by_passage[passage.pk].links:
                 passage.check_quote(link.start, link.end, link.text)
                 suggestions.append(Suggestion.of(link, self, passage))
-        Coverage.objects.bulk_create(Coverage(run=self, passage_id=pk) for pk in by_passage)
-        Suggestion.objects.bulk_create(suggestions)
-        costs = ("mentions_detected", "tokens_evaluated", "tokens_generated")
-        run.update(**{name: F(name) + sum(getattr(result, name) for result in by_passage.values()) for name in costs})
+        with transaction.atomic():
+            run = Run.objects.filter(pk=self.pk)
+            run.update(seconds=F("seconds") + seconds)  # also makes a second writer to this run wait
+            for done in self.coverage.filter(passage__in=by_passage).values_list("passage", flat=True):
+                del by_passage[done]
+            Coverage.objects.bulk_create(Coverage(run=self, passage_id=pk) for pk in by_passage)
+            suggestions = Suggestion.objects.bulk_create(s for s in suggestions if s.passage_id in by_passage)
+            costs = ("mentions_detected", "tokens_evaluated", "tokens_generated")
+            run.update(**{name: F(name) + sum(getattr(r, name) for r in by_passage.values()) for name in costs})
         return len(suggestions)
 
 

@@ -1,16 +1,19 @@
 """Threads beside the web server: one keeps the search warm, one keeps jobs moving."""
 
+import gc
 import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from django.db import close_old_connections
+from threadpoolctl import threadpool_limits
 
 from annotator import vocabulary
 from annotator.jobs.supervisor import Supervisor
 from annotator.models import Job
 from annotator.releases.loading import embed
+from ontology.search import ConceptSearch
 
 logger = logging.getLogger(__name__)
 
@@ -18,17 +21,23 @@ PAUSE_SECONDS = 1.0
 
 
 class Warmer:
-    """Has a worker compute the site's embeddings, once for each start of the server, and then loads them here."""
+    """Builds the search's indexes. Has a worker compute the embeddings, once for each start, and then loads them."""
 
     def __init__(self) -> None:
         self._asked: set[str] = set()
+        self._warmed: ConceptSearch | None = None
 
     def attend(self) -> None:
         search = vocabulary.current_search()
+        if search is not self._warmed:
+            _warm(search)
+            self._warmed = search
         if search.embeddings is None or search.semantic:
             return
         if search.embeddings.ready:
             search.embeddings.load()
+            _use_one_core_a_request()
+            _warm(search)
             logger.info("Search by meaning is ready")
         elif search.release.digest not in self._asked:
             self._asked.add(search.release.digest)
@@ -36,6 +45,22 @@ class Warmer:
                 Job.objects.start(
                     embed, "Prepare search by meaning", None, None, "embeddings", digest=search.release.digest
                 )
+
+
+def _warm(search: ConceptSearch) -> None:
+    search.warm()
+    # Or each full garbage collection would walk the indexes, and every request would wait for it.
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
+
+
+def _use_one_core_a_request() -> None:
+    """A query is too small to share out, and threads that spin while they wait take the cores from other requests."""
+    import torch
+
+    torch.set_num_threads(1)
+    threadpool_limits(1, "blas")
 
 
 @contextmanager

@@ -22,12 +22,13 @@ def work(expert, seconds):
     time.sleep(chance.uniform(0, PAUSE))
     began = time.monotonic()
     expert.next()
+    phase = chance.randrange(9)  # they don't all finish a passage in the same second
     for step in range(1, seconds // PAUSE):
         time.sleep(max(0, began + step * PAUSE - time.monotonic()))
-        if step % 9 == 0:
+        if (step + phase) % 9 == 0:
             expert.send(expert.finishing())
             expert.next()
-        elif step % 9 % 2:
+        elif (step + phase) % 9 % 2:
             expert.search(f"{chance.choice(QUERIES)} {chance.choice(expert.words)[0]}")
         else:
             expert.send(expert.annotation())

@@ -3,6 +3,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from annotator import vocabulary
+from annotator.jobs.supervisor import give_way
 from annotator.management.base import NosographCommand, positive
 from annotator.management.linker_arguments import add_linker_arguments, linker_options, may_fall_back
 from annotator.models import Document
@@ -22,6 +23,10 @@ class Command(NosographCommand):
         cluster = parser.add_mutually_exclusive_group()
         cluster.add_argument("--workers", type=positive, metavar="N", help="start a Dask cluster on this machine")
         cluster.add_argument("--scheduler", metavar="ADDRESS", help="use a running Dask cluster")
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        give_way()
+        super().run_from_argv(argv)
 
     def handle(self, *, selector: str, **flags: Any) -> None:
         documents = Document.objects.selected(selector)

@@ -58,7 +58,9 @@ def test_a_random_model_fails_its_exam(make, tiny_gguf, said):
 
 def test_smollm2_is_asked_in_few_tokens(make, smollm2_gguf):
     article = document("The patient had suffered from ague.", "For some weeks she had been laid up with a low fever.")
-    _, second = make(smollm2_gguf, exam=False).link(article)
+    linker = make(smollm2_gguf, exam=False)
+    list(linker.link(document("A low fever.")))  # its liking for each position is learned once
+    _, second = linker.link(article)
     assert (second.mentions_detected, second.error) == (1, "")
     assert 0 < second.tokens_evaluated + second.tokens_generated < 170
 
