@@ -83,11 +83,10 @@ class AnnotationQuerySet(models.QuerySet["Annotation"]):
         """
         from annotator.gold.standing import refresh  # it reads every model
 
-        passage.lock()
+        reading = Reading.objects.work_on(user, passage)  # it locks the passage
         annotation: Annotation | None = self.filter(pk=annotation_id).first()
         if annotation and (annotation.user_id, annotation.passage_id) != (user.pk, passage.pk):
             raise PermissionDenied
-        reading = Reading.objects.work_on(user, passage)
         if annotation is None:
             if suggestion and suggestion.passage_id != passage.pk:
                 raise InputError("That suggestion belongs to another passage.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from django.conf import settings
-from django.db import models
+from django.db import connection, models
 from django.db.models import Exists, F, OuterRef, Q
 from django.db.models.functions import Substr
 from django.urls import reverse
@@ -164,4 +164,5 @@ class Passage(models.Model):
 
     def lock(self) -> None:
         """Make other writers to this passage wait until the transaction ends."""
-        list(Passage.objects.select_for_update().filter(pk=self.pk).values_list("pk"))
+        if connection.features.has_select_for_update:
+            list(Passage.objects.select_for_update().filter(pk=self.pk).values_list("pk"))

@@ -14,7 +14,7 @@ from waitress import create_server
 
 from ontology.errors import InputError
 
-THREADS = 24  # enough that a save finds one free while searches wait their turn
+THREADS = 8
 # After each of its queries a save waits this long behind a thread that is computing; Python's default is 5 ms.
 SWITCH_SECONDS = 0.0005
 EVERY_ADDRESS = ("0.0.0.0", "::")

@@ -1,7 +1,6 @@
 """The concepts that an expert may choose for a span, each with what choosing it would set."""
 
 import re
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -29,7 +28,6 @@ NAMESPACES = {
     "DISDRIV": "disease driver",
     "ECO": "evidence",
 }
-_ONE_AT_A_TIME = threading.Lock()  # searches side by side end no sooner, and slow every save
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,8 +55,7 @@ class Choice:
 
 def choices_for(search: ConceptSearch, question: Question, user: User, passage: Passage | None) -> list[Choice]:
     """The expert's precedents, then the search's results. Flag and typo follow the words, whatever was typed."""
-    with _ONE_AT_A_TIME:
-        matches = search.search(question.query, LIMIT, question.namespaces, question.context)
+    matches = search.search(question.query, LIMIT, question.namespaces, question.context)
     naming = matches if question.query == question.words else search.look_up(question.words, context=question.context)
     of_words = {match.concept.id: match for match in naming if match.kind in NAMING_KINDS}
     found = {match.concept.id: _choice(match, of_words.get(match.concept.id)) for match in matches}
