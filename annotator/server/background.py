@@ -32,6 +32,7 @@ class Warmer:
         if search is not self._warmed:
             _warm(search)
             self._warmed = search
+            logger.info("Search by name is ready")
         if search.embeddings is None or search.semantic:
             return
         if search.embeddings.ready:

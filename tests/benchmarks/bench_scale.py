@@ -6,6 +6,7 @@ from itertools import islice
 
 from tests.benchmarks import campaign
 from tests.benchmarks.campaign import CORPUS, Expert, measure
+from tests.sites import wait_for
 
 
 def annotate_the_head_of_the_queue(count):
@@ -53,6 +54,7 @@ def main():
         measure(site, "prelink", CORPUS, "--linker", "retrieval")
         measure(site, "export_dataset", CORPUS, "--out", "dataset")
         with site.serving():
+            wait_for(lambda: "Search by name is ready" in site.log.read_text())
             experts, chance = [Expert(site, *ticket) for ticket in tickets], random.Random(1)
             for expert in experts * 25:
                 expert.next()

@@ -14,6 +14,7 @@ export class Work extends EventTarget {
   #annotations;
   #timer;
   #asked = 0;
+  #latest;
 
   constructor(setup, outbox) {
     super();
@@ -36,12 +37,16 @@ export class Work extends EventTarget {
   }
 
   /** False if the server could not be asked. */
-  async refresh() {
+  refresh() {
+    return (this.#latest = this.#ask());
+  }
+
+  async #ask() {
     const [asked, version] = [++this.#asked, this.#outbox.version];
     const query = { account: this.#outbox.account, ...(this.automatic && { proposals: 1 }) };
     try {
       const answer = await get(this.#setup.urls.work, query);
-      if (asked !== this.#asked) return true;
+      if (asked !== this.#asked) return await this.#latest; // whoever waits for this one wants the answer drawn
       if (version !== this.#outbox.version) return await this.refresh(); // it may lack what was saved meanwhile
       this.#take(answer);
       return true;

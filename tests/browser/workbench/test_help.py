@@ -64,6 +64,22 @@ def test_switched_off_labels_stay_off_and_are_not_sent_with_the_next_passage(sit
     assert Reading.objects.get(passage=passages[1]).saw_suggestions
 
 
+def test_labels_that_are_switched_on_get_the_focus_though_a_later_request_overtakes_theirs(sit, suggested):
+    desk, held = sit(), []
+    desk.press("l")
+    desk.page.reload()
+    desk.ready()
+    desk.page.route("**/work/*proposals*", lambda route: held.append(route))
+    with desk.page.expect_request("**/work/*proposals*"):
+        desk.press("l")
+    with desk.page.expect_request("**/work/*proposals*"):
+        desk.page.evaluate("dispatchEvent(new Event('focus'))")
+    with desk.page.expect_request_finished():
+        held[0].continue_()
+    desk.page.unroute("**/work/*proposals*")
+    expect(desk.card("phthisis")).to_be_focused()
+
+
 def test_mine_others_and_the_models_spans_differ_by_their_lines(sit, expert, teammate, passages):
     suggest(passages[0], {"phthisis": TUBERCULOSIS})
     annotate(expert, passages[0], "cough", COUGH)
