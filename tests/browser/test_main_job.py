@@ -1,27 +1,21 @@
 """Import, prelink with llama.cpp, annotate as two experts, settle, export and load: the whole job in one go."""
 
-from io import StringIO
-
 import datasets
-from django.core.management import call_command
 from playwright.sync_api import expect
 
 from annotator.models import Corpus, Passage, Role, Run
 from tests.browser.checks import assert_accessible
 from tests.browser.workbench.desk import Desk
 from tests.builders import make_member
+from tests.commands import run
 
 TEXT = "🩺 Her  father died of phthisis,\r\n\r\nand she had measles and the blue staggers.\r\n"
 
 
-def command(*arguments):
-    call_command(*map(str, arguments), stdout=StringIO(), stderr=StringIO())
-
-
 def test_from_a_text_file_to_a_dataset(open_page, site, tiny_gguf, tmp_path, monkeypatch):
     (tmp_path / "BMJ_1929_03_16_art004.txt").write_bytes(TEXT.encode())
-    command("import_corpus", "BMJ", tmp_path / "BMJ_1929_03_16_art004.txt", "--layout", "lines")
-    command("prelink", "BMJ_1929", "--model", tiny_gguf)
+    run("import_corpus", "BMJ", tmp_path / "BMJ_1929_03_16_art004.txt", "--layout", "lines")
+    run("prelink", "BMJ_1929", "--model", tiny_gguf)
     assert Run.objects.get().linker == "cbel"
     Corpus.objects.update(unassisted_share=0)
     corpus, (_, second) = Corpus.objects.get(), Passage.objects.order_by("line")
@@ -45,7 +39,7 @@ def test_from_a_text_file_to_a_dataset(open_page, site, tiny_gguf, tmp_path, mon
     page.keyboard.press("b")
     expect(page.get_by_text("passage 2 has gold")).to_be_visible(timeout=20_000)
 
-    command("export_dataset", "--out", tmp_path / "dataset")
+    run("export_dataset", "--out", tmp_path / "dataset")
     monkeypatch.setattr(datasets.config, "HF_UPDATE_DOWNLOAD_COUNTS", False)
     gold = datasets.load_dataset(str(tmp_path / "dataset"), cache_dir=str(tmp_path / "cache"))["train"]
     assert [(row["text"][e["start"] : e["end"]], set(e["concepts"])) for row in gold for e in row["entities"]] == [

@@ -1,19 +1,11 @@
 """The two commands, and what they leave in the database."""
 
 import json
-from io import StringIO
-
-from django.core.management import call_command
 
 from annotator.models import Annotation
+from tests.commands import run
 
 MEASLES, TUBERCULOSIS, ASTHMA = "DOID:8622", "DOID:2957", "DOID:2841"
-
-
-def run(*arguments):
-    out = StringIO()
-    call_command(*map(str, arguments), stdout=out, stderr=StringIO())
-    return out.getvalue()
 
 
 def export(path, *flags, selector="Journal"):

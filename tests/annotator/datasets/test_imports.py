@@ -8,8 +8,9 @@ from django.core.management import CommandError
 
 from annotator.models import Annotation, Corpus, Document, OntologyRelease, Passage, Reading, Run
 from ontology.release import build_release
-from tests.annotator.datasets.commands import MEASLES, annotations, export, run, take_in
+from tests.annotator.datasets.commands import MEASLES, annotations, export, take_in
 from tests.builders import change
+from tests.commands import run
 from tests.ontologies import NEW
 
 pytestmark = pytest.mark.usefixtures("site")

@@ -1,11 +1,9 @@
 import json
 import random
-from io import StringIO
 
 import krippendorff
 import numpy as np
 import pytest
-from django.core.management import call_command
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
@@ -15,6 +13,7 @@ from annotator.metrics.concepts import Concepts
 from annotator.metrics.report import report
 from annotator.models import Corpus, Reading, User
 from tests.builders import annotate, make_corpus, make_member, make_passages, read
+from tests.commands import run
 
 MEASLES, ASTHMA, GOUT, PULMONARY, TUBERCULOSIS = "DOID:8622", "DOID:2841", "DOID:13189", "DOID:2957", "DOID:399"
 TEXT = "measles, chronic asthma, gout, phthisis, bronchitis"
@@ -71,12 +70,10 @@ def test_kappa_and_alpha_match_independent_libraries(corpus, readers):
 def test_no_shared_passage_gives_no_figure_but_its_reason(corpus, expert, teammate):
     for user, passage in zip((expert, teammate), make_passages(corpus, TEXT, TEXT), strict=True):
         read(user, passage, {"gout": GOUT})
-    out = StringIO()
-    call_command("metrics", "--json", stdout=out)
-    figures = [each for each in json.loads(out.getvalue())["agreement"].values() if isinstance(each, dict)]
+    printed = run("metrics", "--json")
+    figures = [each for each in json.loads(printed)["agreement"].values() if isinstance(each, dict)]
     assert {(each["value"], bool(each["reason"])) for each in figures if "value" in each} == {(None, True)}
-    call_command("metrics", "Journal", stdout=out)
-    assert "n/a" in out.getvalue()
+    assert "n/a" in run("metrics", "Journal")
 
 
 def test_assisted_pairs_stand_beside_the_headline_and_doctors_against_historians(corpus, expert, teammate):
@@ -107,9 +104,8 @@ def test_the_samples_readers_never_enter_real_figures(corpus, expert):
     for name in ("one", "two"):
         read(make_member(sample, name, is_sample=True), invented, {"gout": GOUT})
     read(expert, real, {"gout": GOUT})
-    out = StringIO()
-    call_command("metrics", "--json", stdout=out)
-    assert json.loads(out.getvalue())["agreement"]["passages"] == 0
+    printed = run("metrics", "--json")
+    assert json.loads(printed)["agreement"]["passages"] == 0
     assert report(sample.documents.all())["model_labelled"]
 
 

@@ -2,16 +2,11 @@ import io
 import json
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 
 from annotator.models import Annotation, OntologyRelease
+from tests.commands import run
 from tests.ontologies import NEW, serving
-
-
-def run(*arguments):
-    out = io.StringIO()
-    call_command(*map(str, arguments), stdout=out, stderr=io.StringIO())
-    return out.getvalue()
 
 
 def version():

@@ -1,8 +1,6 @@
-import io
 import json
 
 import pytest
-from django.core.management import call_command
 from django.urls import reverse
 
 from annotator import vocabulary
@@ -10,6 +8,7 @@ from annotator.models import Annotation, Passage
 from annotator.releases.affected import affected_by
 from annotator.releases.settling import settle
 from tests.builders import annotate, make_passages, read, suggest
+from tests.commands import run
 from tests.ontologies import NEW
 
 
@@ -30,12 +29,6 @@ def still_open(corpus):
 
 def gold(passage, text):
     return passage.gold_mentions.values_list("concept", "label", "broader").get(text=text)
-
-
-def output_of(*arguments):
-    out = io.StringIO()
-    call_command(*map(str, arguments), stdout=out, stderr=io.StringIO())
-    return out.getvalue()
 
 
 def test_the_page_lists_changes_with_their_words_and_proposals(as_curator, corpus, passage, upgrade):
@@ -109,9 +102,9 @@ def test_votes_and_runs_from_either_side_of_a_release_agree_once_settled(corpus,
     read(expert, passage, {"Lung fever": "DOID:12"})
     upgrade()
     read(teammate, passage, {"Lung fever": "DOID:11"})
-    assert json.loads(output_of("metrics", "--json"))["agreement"]["link_f1"]["value"] == 0
+    assert json.loads(run("metrics", "--json"))["agreement"]["link_f1"]["value"] == 0
     settle(corpus, curator, "DOID:12", "DOID:11")
-    report = json.loads(output_of("metrics", "--json"))
+    report = json.loads(run("metrics", "--json"))
     assert Passage.objects.get().standing == "gold"
     assert report["agreement"]["link_f1"]["value"] == report["runs"][0]["gold"]["full_f1"]["value"] == 1
 
@@ -119,7 +112,7 @@ def test_votes_and_runs_from_either_side_of_a_release_agree_once_settled(corpus,
 def test_an_export_has_the_replacement_in_gold_and_the_original_in_votes(corpus, curator, passage, upgrade, tmp_path):
     upgrade()
     settle(corpus, curator, "DOID:12", "DOID:11")
-    output_of("export_dataset", "--format", "jsonl", "--out", tmp_path / "all.jsonl")
+    run("export_dataset", "--format", "jsonl", "--out", tmp_path / "all.jsonl")
     row = json.loads((tmp_path / "all.jsonl").read_text().splitlines()[-1])
     assert row["gold"][0]["concepts"] == ["DOID:11"]
     assert row["readings"][0]["entities"][0]["concepts"] == ["DOID:12"]

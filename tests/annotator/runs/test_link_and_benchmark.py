@@ -1,11 +1,11 @@
 import gzip
 import json
-from io import StringIO
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 
 from annotator.models import OntologyRelease, Run
+from tests import commands
 from tests.ontologies import NEW
 
 pytestmark = pytest.mark.usefixtures("site")
@@ -16,9 +16,7 @@ PUBTATOR = (
 
 def run(command, path, content, *flags):
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    out = StringIO()
-    call_command(command, str(path), "--linker", "retrieval", *map(str, flags), stdout=out, stderr=StringIO())
-    return out.getvalue()
+    return commands.run(command, path, "--linker", "retrieval", *flags)
 
 
 def test_link_prints_a_line_for_each_passage_in_the_files_order_and_stores_nothing(tmp_path):

@@ -1,5 +1,3 @@
-import socket
-
 import pytest
 from playwright.sync_api import expect
 
@@ -27,9 +25,3 @@ def sit(open_page, expert, passages):
         return Desk(open_page(user or expert, (passage or passages[0]).get_absolute_url(), **options))
 
     return sit
-
-
-@pytest.fixture
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]

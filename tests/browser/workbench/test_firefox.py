@@ -8,17 +8,18 @@ from marionette_driver.marionette import Marionette
 
 from tests.browser.workbench.desk import COUGH, ENDS_OF, MEASLES, saved
 from tests.builders import make_passages
+from tests.sites import free_port
 
 TEXT = "🩺 A  cafe\u0301\r\nsaw \u200fmeasles, and then a cough."
 
 
 @pytest.fixture
-def firefox(tmp_path, free_port):
+def firefox(tmp_path):
     executable = shutil.which("firefox-esr") or shutil.which("firefox")
     if not executable:
         pytest.skip("Firefox is not installed")
     log = str(tmp_path / "gecko.log")
-    driver = Marionette(bin=executable, headless=True, port=free_port, gecko_log=log, workspace=str(tmp_path))
+    driver = Marionette(bin=executable, headless=True, port=free_port(), gecko_log=log, workspace=str(tmp_path))
     try:
         driver.start_session()
         yield driver

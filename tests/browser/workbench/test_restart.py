@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from annotator.models import Revision
 from tests.browser.workbench.desk import saved
+from tests.sites import free_port
 
 
 @contextmanager
@@ -37,15 +38,16 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def test_changes_outlast_a_restart_of_the_server(sit, suggested, free_port):
-    with serving(free_port):
-        desk = sit(base_url=f"http://localhost:{free_port}")
+def test_changes_outlast_a_restart_of_the_server(sit, suggested):
+    port = free_port()
+    with serving(port):
+        desk = sit(base_url=f"http://localhost:{port}")
         desk.press("Enter")
         desk.settle()
     desk.press("Enter", "k", "m")
     desk.type("while it was down")
     expect(desk.status).to_contain_text("waiting")
-    with serving(free_port):
+    with serving(port):
         desk.settle()
     assert saved("text", "comment") == [("phthisis", ""), ("cough", "while it was down")]
     assert Revision.objects.filter(state__comment="").count() == 2
