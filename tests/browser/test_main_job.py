@@ -29,7 +29,7 @@ def test_from_a_text_file_to_a_dataset(open_page, site, tiny_gguf, tmp_path, mon
         desk.press("Enter")
         desk.link("blue staggers", concept)
         desk.press("f")
-        expect(page.get_by_role("heading", name="Thank you")).to_be_visible(timeout=20_000)
+        expect(page.get_by_role("heading", name="Thank you")).to_be_visible()
 
     page = open_page(make_member(corpus, "lead", Role.LEAD), f"/corpora/{corpus.pk}/disputes/")
     assert_accessible(page)
@@ -37,7 +37,7 @@ def test_from_a_text_file_to_a_dataset(open_page, site, tiny_gguf, tmp_path, mon
     page.wait_for_load_state()
     assert_accessible(page)
     page.keyboard.press("b")
-    expect(page.get_by_text("passage 2 has gold")).to_be_visible(timeout=20_000)
+    expect(page.get_by_text("passage 2 has gold")).to_be_visible()
 
     run("export_dataset", "--out", tmp_path / "dataset")
     monkeypatch.setattr(datasets.config, "HF_UPDATE_DOWNLOAD_COUNTS", False)

@@ -9,7 +9,7 @@ PDF = make_pdf(column(prose(1)), column(prose(2)) + column(prose(3), left=320, t
 
 
 def shows_page(page, number):
-    expect(page.get_by_alt_text(f"Page {number} of the scan")).to_be_visible(timeout=20_000)
+    expect(page.get_by_alt_text(f"Page {number} of the scan")).to_be_visible()
 
 
 def assert_outline_fills_the_window(page):
@@ -43,7 +43,7 @@ def test_the_scan_opens_on_the_passage_and_can_be_paged_and_zoomed(open_page, co
 def test_without_a_text_layer_the_expert_picks_the_page_and_it_is_remembered(open_page, corpus, expert):
     first, second = make_passages(corpus, "Gout.", "Ague.", scan=keep_scan(make_pdf([], [], [])))
     page = open_page(expert, first.get_absolute_url())
-    expect(page.locator(".scan-note")).to_contain_text("no text layer", timeout=20_000)
+    expect(page.locator(".scan-note")).to_contain_text("no text layer")
     page.locator(".scan-number").fill("3")
     page.keyboard.press("Enter")
     shows_page(page, 3)

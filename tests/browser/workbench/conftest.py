@@ -1,10 +1,6 @@
 import pytest
-from playwright.sync_api import expect
-
-from tests.browser.workbench.desk import BRONCHITIS, COUGH, PATIENCE, TEXT, TUBERCULOSIS, Desk
+from tests.browser.workbench.desk import BRONCHITIS, COUGH, TEXT, TUBERCULOSIS, Desk
 from tests.builders import make_passages, suggest
-
-expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture
@@ -19,9 +15,15 @@ def suggested(passages):
 
 @pytest.fixture
 def sit(open_page, expert, passages):
-    """Opens a passage, by default the first, in a browser of its own."""
+    """Opens a passage, by default the first, in a browser of its own.
+
+    A page that is shown asks once more what is saved. That is awaited, or it might hear of what the test does next.
+    """
 
     def sit(passage=None, user=None, **options):
-        return Desk(open_page(user or expert, (passage or passages[0]).get_absolute_url(), **options))
+        page = open_page(user or expert, **options)
+        with page.expect_request_finished(lambda request: "/work/" in request.url):
+            page.goto((passage or passages[0]).get_absolute_url())
+        return Desk(page)
 
     return sit

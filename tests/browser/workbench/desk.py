@@ -6,7 +6,6 @@ from annotator.models import Annotation
 
 TEXT = "His father died of phthisis. He has a cough, with chronic bronchitis, and had measles (twice) as a boy."
 TUBERCULOSIS, COUGH, BRONCHITIS, MEASLES = "DOID:2957", "SYMP:0000614", "DOID:6132", "DOID:8622"
-PATIENCE = 20_000
 
 # Where the first and the last character of some words stand in the window.
 ENDS_OF = """(words) => {
