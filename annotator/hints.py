@@ -8,7 +8,8 @@ from typing import Any
 from django.db.models import Count, Min, Q, QuerySet
 
 from annotator.models import Annotation, Corpus, GoldMention, Passage, Rejection, User
-from annotator.models.spans import WORD, first_word_of, term_of
+from annotator.models.spans import first_word_of, term_of
+from ontology.spelling import WORD
 
 FADE = 0.6  # each rejection beyond their acceptances multiplies a proposal's confidence by this
 FADED = 3  # and after this many it is no longer offered

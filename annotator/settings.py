@@ -108,6 +108,7 @@ TEMPLATES = [
         },
     }
 ]
+FORM_RENDERER = "annotator.form_rendering.Renderer"
 
 # A queue each, so that hours of prelinking hold up no import.
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["default", "prelink", "embeddings"]}}

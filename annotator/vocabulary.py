@@ -1,5 +1,6 @@
 """The site's ontology release and its search, as this process holds them."""
 
+import logging
 import threading
 from collections.abc import Callable
 from functools import lru_cache
@@ -11,9 +12,11 @@ from annotator.models import OntologyRelease
 from annotator.progress import Progress, Silent
 from ontology.embeddings import Embeddings
 from ontology.errors import InputError
-from ontology.lexicon import Lexicon
+from ontology.lexicon import Lexicon, read_lexicon
 from ontology.release import Release, build_release
 from ontology.search import ConceptSearch
+
+logger = logging.getLogger(__name__)
 
 LEXICON_SUFFIXES = (".tsv", ".csv", ".txt")
 _building = threading.Lock()
@@ -53,6 +56,8 @@ def current_search() -> ConceptSearch:
 
 def complete_search(source: str | None = None, progress: Progress | None = None) -> ConceptSearch:
     """For commands: it waits for the embeddings. A `source` is used without becoming the site's release."""
+    for path in lexicon_files():
+        read_lexicon(path)  # a result must not silently lack the lead's names
     search = search_in(build_release(source, store()) if source else current_release())
     if search.embeddings:
         report = progress or Silent()
@@ -62,9 +67,13 @@ def complete_search(source: str | None = None, progress: Progress | None = None)
 
 
 def search_in(release: Release) -> ConceptSearch:
-    stamps = tuple((path, path.stat().st_mtime_ns) for path in lexicon_files())
     with _building:
-        return _search(release, release.folder, stamps, settings.EMBEDDING_MODEL)
+        return _search(release, release.folder, current_lexicon(), settings.EMBEDDING_MODEL)
+
+
+def current_lexicon() -> Lexicon:
+    """Without any of the lead's files that can't be read, so that experts can go on. The Ontology page names those."""
+    return _lexicon(tuple((path, path.stat().st_mtime_ns) for path in lexicon_files()))
 
 
 def lexicon_files() -> list[Path]:
@@ -87,6 +96,19 @@ def _embeddings(release: Release, folder: Path, model: str) -> Embeddings | None
 
 
 @lru_cache(maxsize=1)
-def _search(release: Release, folder: Path, lexicons: tuple[tuple[Path, int], ...], model: str) -> ConceptSearch:
-    lexicon = Lexicon.shipped(path for path, _ in lexicons)
+def _lexicon(stamps: tuple[tuple[Path, int], ...]) -> Lexicon:
+    return Lexicon.shipped(path for path, _ in stamps if _is_readable(path))
+
+
+def _is_readable(path: Path) -> bool:
+    try:
+        read_lexicon(path)
+    except InputError as error:
+        logger.warning("A file of names is left out: %s", error)
+        return False
+    return True
+
+
+@lru_cache(maxsize=1)
+def _search(release: Release, folder: Path, lexicon: Lexicon, model: str) -> ConceptSearch:
     return ConceptSearch(release, lexicon, _embeddings(release, folder, model))

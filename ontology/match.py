@@ -1,5 +1,6 @@
 """A search result, with its evidence."""
 
+import re
 from dataclasses import dataclass
 
 from ontology.concept import Concept
@@ -33,6 +34,11 @@ class Match:
     def is_name(self) -> bool:
         """Does the query name the concept, and not merely resemble one of its names?"""
         return self.kind in ("id", "exact", "period", "variant", "slip")
+
+
+def cites_lexicon(reason: str) -> bool:
+    """Whether a match or a suggestion rests on the lexicon. A stored suggestion keeps only its reason."""
+    return bool(re.search("(period|lexicon) name", reason))
 
 
 def match_of(name: Name, score: float, reason: str, kind: str, relation: str = "") -> Match:

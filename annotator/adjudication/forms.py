@@ -30,7 +30,7 @@ class MentionForm(forms.Form):
         self.hearing, self.basis = hearing, basis
         words = " ".join(hearing.docket.passage.text[basis.start : basis.end].split())
         initial = {"words": words, "concepts": ticked, "flag": basis.flag, "broader": basis.broader}
-        super().__init__(data, initial=initial, prefix=f"at-{basis.start}-{basis.end}", label_suffix="")
+        super().__init__(data, initial=initial, prefix=f"at-{basis.start}-{basis.end}")
         self.opinion: Opinion | None = None
 
     @property

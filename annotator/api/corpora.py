@@ -44,7 +44,7 @@ class CorpusSerializer(serializers.ModelSerializer):
         ]
 
     def get_passages(self, corpus: Corpus) -> int:
-        return corpus.passages.visible().count()
+        return corpus.last_number()
 
 
 class CorpusFilters(Filters):

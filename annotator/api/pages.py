@@ -14,10 +14,10 @@ from annotator.models import Token
 
 class TokenForm(forms.Form):
     name = forms.CharField(max_length=100, help_text="What will use it, such as “my notebook”.")
-    read_only = forms.BooleanField(required=False, label="Read only", label_suffix="")
+    read_only = forms.BooleanField(required=False, label="Read only")
 
     def __init__(self, request: HttpRequest) -> None:
-        super().__init__(request.POST if request.method == "POST" else None, label_suffix="")
+        super().__init__(request.POST if request.method == "POST" else None)
         self._live = signed_in(request).tokens.live()
 
     def clean_name(self) -> str:

@@ -8,10 +8,11 @@ from drf_spectacular.utils import OpenApiExample, extend_schema_serializer
 from rest_framework import parsers, serializers
 from rest_framework.exceptions import ParseError
 
+from annotator.formats.records import LARGEST_NUMBER
+
 Sent = TypeVar("Sent", bound=type[serializers.Serializer])
 
 LARGEST_ID = 2**53 - 1  # the largest that every JSON reader keeps exactly
-LARGEST_COUNT = 2**31 - 1
 
 
 class JSONParser(parsers.JSONParser):
@@ -59,4 +60,4 @@ def id_field(**options: Any) -> serializers.IntegerField:
 
 
 def count_field(**options: Any) -> serializers.IntegerField:
-    return serializers.IntegerField(min_value=0, max_value=LARGEST_COUNT, **options)
+    return serializers.IntegerField(min_value=0, max_value=LARGEST_NUMBER, **options)

@@ -5,17 +5,17 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest
 
+from annotator.formats.records import LARGEST_NUMBER
 from annotator.models import Flag
 
 QUERY_LIMIT = 200
-LARGEST_NUMBER = 2**31 - 1
 
 
 class FilterForm(forms.Form):
     """Every field may be left empty. One that is wrong shows its error, and is missing from `wanted`."""
 
     def __init__(self, request: HttpRequest) -> None:
-        super().__init__(request.GET, label_suffix="")
+        super().__init__(request.GET)
 
     @property
     def wanted(self) -> dict[str, Any]:

@@ -43,7 +43,7 @@ def guideline(request: HttpRequest, corpus_id: int, version: int | None = None) 
 def edit_guideline(request: HttpRequest, corpus_id: int) -> HttpResponse:
     corpus = corpus_for(request, corpus_id, Role.LEAD)
     initial = {"text": text_of(corpus), "version": corpus.guideline_version}
-    form = GuidelineForm(request.POST or None, initial=initial, label_suffix="")
+    form = GuidelineForm(request.POST or None, initial=initial)
     preview = None
     if form.is_valid() and "preview" in request.POST:
         preview = as_html(form.cleaned_data["text"])
@@ -51,7 +51,7 @@ def edit_guideline(request: HttpRequest, corpus_id: int) -> HttpResponse:
         try:
             changed = revise(corpus.pk, **form.cleaned_data)
         except InputError as error:
-            form = GuidelineForm({"text": form.cleaned_data["text"], "version": initial["version"]}, label_suffix="")
+            form = GuidelineForm({"text": form.cleaned_data["text"], "version": initial["version"]})
             form.add_error(None, str(error))
         else:
             messages.success(request, "The new version is saved." if changed else "Nothing was changed.")

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from django.db.models import Max
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.safestring import SafeString
@@ -44,7 +43,7 @@ def text_search(request: HttpRequest, corpus_id: int) -> HttpResponse:
 
 def search(corpus: Corpus, wanted: Mapping[str, Any]) -> Findings:
     """The passages after number `after` that hold every word and phrase of `q`, from `since` to `until`."""
-    last = corpus.passages.aggregate(last=Max("number"))["last"] or 0
+    last = corpus.last_number()
     phrases, after = phrases_of(wanted["q"]), wanted.get("after", 0)
     if not phrases:
         return Findings([], last, last)

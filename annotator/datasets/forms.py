@@ -33,7 +33,7 @@ class ExportForm(forms.Form):
     )
 
     def __init__(self, data: Any, *, corpus: Corpus) -> None:
-        super().__init__(data, label_suffix="")
+        super().__init__(data)
         readers = User.objects.filter(Exists(corpus.readings.filter(user=OuterRef("pk")))).order_by("username")
         groups = {
             "One annotator": [(f"annotator:{reader.username}", reader.username) for reader in readers],
@@ -63,7 +63,7 @@ class UploadForm(forms.Form):
     )
 
     def __init__(self, data: Any = None, files: Any = None, *, corpus: Corpus) -> None:
-        super().__init__(data, files, label_suffix="")
+        super().__init__(data, files)
         self.corpus = corpus
 
     def clean(self) -> None:

@@ -14,12 +14,12 @@ from annotator.datasets.importing import ImportOptions, import_annotations
 from annotator.formats.annotations.catalogue import FORMATS
 from annotator.models import Corpus, Document, Job, User
 from annotator.progress import Progress
-from annotator.texts.uploads import KEPT_DAYS, Upload, jobs_of
+from annotator.texts.uploads import KEPT_DAYS, Upload
 from ontology.errors import InputError
 
 
 def start_export(user: User, corpus: Corpus, options: ExportOptions) -> Job:
-    old = jobs_of(corpus, export_corpus).filter(created_at__lt=timezone.now() - timedelta(KEPT_DAYS))
+    old = corpus.jobs.doing(export_corpus).filter(created_at__lt=timezone.now() - timedelta(KEPT_DAYS))
     for job in old.exclude(download=""):
         shutil.rmtree(job.folder)
         Job.objects.filter(pk=job.pk).update(download="")
@@ -29,7 +29,7 @@ def start_export(user: User, corpus: Corpus, options: ExportOptions) -> Job:
 
 
 def recent_exports(user: User, corpus: Corpus) -> Sequence[Job]:
-    return list(jobs_of(corpus, export_corpus).filter(user=user, status=Job.Status.DONE).exclude(download="")[:5])
+    return list(corpus.jobs.doing(export_corpus).filter(user=user, status=Job.Status.DONE).exclude(download="")[:5])
 
 
 def export_corpus(job: Job, progress: Progress) -> str:

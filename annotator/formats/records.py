@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+LARGEST_NUMBER = 2**31 - 1  # of a line, a page or a count: what a database's integer holds
+
 Box = tuple[float, float, float, float]  # left, top, right, bottom, as shares of the page
 
 

@@ -1,13 +1,14 @@
 """Agreement between experts, over the passages that both of a pair finished."""
 
+from array import array
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
-from itertools import count
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 from annotator.metrics.campaign import HELP, Campaign, FinishedReading, ReadPassage, help_given
 from annotator.metrics.chance import Aligned, coefficients
-from annotator.metrics.comparison import Matches, compare
+from annotator.metrics.comparison import Matches, Position, compare
 from annotator.metrics.figures import Measure, Tally
 
 NOTHING_MARKED = "Neither reader marked anything in the passages that they share."
@@ -28,6 +29,8 @@ MEASURES = (
 )
 ALWAYS_COMPARED = ("doctor", "historian")
 
+Units = dict[Position, int]  # a number for each span of one passage
+
 
 class Group(NamedTuple):
     """Some pairs of readings: all that had this help, or only those of two readers or of two kinds of expert."""
@@ -44,15 +47,19 @@ def groups_of(first: FinishedReading, second: FinishedReading) -> tuple[Group, .
 
 
 class Agreement:
-    def __init__(self, campaign: Campaign) -> None:
+    """It keeps sums for each document and a few numbers for each aligned span, and none of the `passages`."""
+
+    def __init__(self, campaign: Campaign, passages: Iterable[ReadPassage]) -> None:
         self.hidden = campaign.hidden
         self.tallies: dict[Group, Tally] = defaultdict(lambda: Tally(Matches))
-        self.aligned: dict[Group, list[Aligned]] = defaultdict(list)
+        self.aligned: dict[Group, array[int]] = defaultdict(lambda: array("i"))
         self._numbers: dict[Hashable, int] = defaultdict(count().__next__)
-        for passage in campaign.passages.values():
+        next_unit = count().__next__
+        for passage in passages:
+            units: Units = defaultdict(next_unit)
             for first, second in passage.pairs():
                 matches = compare(first.marking, second.marking, campaign.concepts.similarity)
-                aligned = list(self._aligned(passage, first, second))
+                aligned = array("i", chain.from_iterable(self._aligned(passage, units, first, second)))
                 for group in groups_of(first, second):
                     self.tallies[group].add(passage.document, matches, passage.pk)
                     self.aligned[group] += aligned
@@ -78,15 +85,17 @@ class Agreement:
         if group.readers or group.expertise:
             reason = reason.replace("two readers", "two such readers" if group.expertise else "these two readers")
         return {
-            "passages": len(tally.passages),
+            "passages": tally.passages,
             **tally.figures(MEASURES, reason),
             **coefficients(self.aligned[group], NOTHING_ALIGNED if tally else reason),
         }
 
-    def _aligned(self, passage: ReadPassage, first: FinishedReading, second: FinishedReading) -> Iterator[Aligned]:
+    def _aligned(
+        self, passage: ReadPassage, units: Units, first: FinishedReading, second: FinishedReading
+    ) -> Iterator[Aligned]:
         number = self._numbers
         readers = number[first.reader], number[second.reader]
         for span, (concept, flag) in first.marking.labels.items():
             if other := second.marking.labels.get(span):
-                unit = number[passage.pk, span]
-                yield Aligned(passage.document, unit, *readers, number[concept], number[other[0]], flag, other[1])
+                concepts = number[concept], number[other[0]]
+                yield Aligned(passage.document, units[span], *readers, *concepts, flag, other[1])

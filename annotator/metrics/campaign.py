@@ -1,10 +1,10 @@
-"""The finished readings and the gold that figures rest on, read from the database in a fixed number of queries."""
+"""The finished readings and the gold that figures rest on, read from the database in batches."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
-from itertools import combinations
+from functools import cached_property, lru_cache
+from itertools import combinations, islice
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
@@ -18,6 +18,10 @@ from annotator.models.texts import DocumentQuerySet
 from annotator.releases.settlements import Settlements
 
 HELP = ("unassisted", "assisted")
+BATCH = 900  # passages
+DOCUMENTS_AT_ONCE = 200
+MARKS_KEPT = 10_000
+PASSAGE_FIELDS = ("pk", "corpus", "number", "document", "document__year", "standing")
 MARK_FIELDS = ("start", "end", "text", "flag", "unsure", "concept")
 
 
@@ -71,13 +75,21 @@ class Campaign:
             self.hidden = readings.filter(~allowed).values("passage").distinct().count()
             readings = readings.filter(allowed)
         self.readings = readings
-        self._mark = cache(self._new_mark)  # readers and gold mostly say the same
         self.passage_ids = readings.values("passage")
-        self.passages = self._passages()
-        self._add_readings()
-        gold = GoldMention.objects.filter(passage__in=self.passage_ids)
-        for pk, marks in self._marks(gold, "passage").items():
-            self.passages[pk].gold = marks
+        self._mark = lru_cache(MARKS_KEPT)(self._new_mark)  # readers and gold mostly say the same
+
+    @cached_property
+    def passages(self) -> dict[int, ReadPassage]:
+        return {passage.pk: passage for passage in self.stream()}
+
+    def stream(self) -> Iterator[ReadPassage]:
+        """The same passages, by document name and line, with only a batch in memory."""
+        bare = self._bare_passages()
+        while batch := {passage.pk: passage for passage in islice(bare, BATCH)}:
+            self._add_readings(batch)
+            for pk, marks in self._marks(GoldMention.objects.filter(passage__in=batch), "passage", batch).items():
+                batch[pk].gold = marks
+            yield from batch.values()
 
     @property
     def is_model_labelled(self) -> bool:
@@ -98,32 +110,36 @@ class Campaign:
             "hidden": self.hidden,
         }
 
-    def _passages(self) -> dict[int, ReadPassage]:
-        rows: Iterable[Any] = Passage.objects.filter(pk__in=self.passage_ids).values_list(
-            "document__name", "corpus__name", "line", "pk", "corpus", "number", "document", "document__year", "standing"
-        )
-        passages, places = {}, dict[int, int]()
-        for _, _, _, *values in sorted(rows):
-            passage = ReadPassage(*values)
-            passage.document = places.setdefault(passage.document_pk, len(places))
-            passages[passage.pk] = passage
-        return passages
+    def _bare_passages(self) -> Iterator[ReadPassage]:
+        # Sorted here, since each database has its own order of names.
+        read = self.readings.values_list("passage__document__name", "corpus__name", "passage__document").distinct()
+        places = ((document, place) for place, (_, _, document) in enumerate(sorted(read)))
+        is_read = Exists(self.readings.filter(passage=OuterRef("pk")))
+        while some := dict(islice(places, DOCUMENTS_AT_ONCE)):
+            rows: Iterable[Any] = (
+                Passage.objects.filter(is_read, document__in=some).order_by("line").values_list(*PASSAGE_FIELDS)
+            )
+            passages = (ReadPassage(*row) for row in rows)
+            for passage in sorted(passages, key=lambda passage: some[passage.document_pk]):
+                passage.document = some[passage.document_pk]
+                yield passage
 
-    def _add_readings(self) -> None:
-        marks = self._marks(Annotation.objects.current().filter(reading__in=self.readings), "reading")
-        rows = self.readings.values_list(
-            "user__username", "user__expertise", "pk", "passage", "saw_suggestions", "saw_hints", "saw_others"
+    def _add_readings(self, batch: Mapping[int, ReadPassage]) -> None:
+        marks = self._marks(Annotation.objects.current().filter(passage__in=batch), "reading", batch)
+        rows = (
+            counted_readings()
+            .filter(passage__in=batch)
+            .values_list(
+                "user__username", "user__expertise", "pk", "passage", "saw_suggestions", "saw_hints", "saw_others"
+            )
         )
         for reader, expertise, pk, passage, *saw in sorted(rows):
-            if passage in self.passages:  # else it was finished a moment ago
-                self.passages[passage].readings.append(FinishedReading(reader, expertise, any(saw), Marking(marks[pk])))
+            batch[passage].readings.append(FinishedReading(reader, expertise, any(saw), Marking(marks[pk])))
 
-    def _marks(self, spans: QuerySet[Any], owner: str) -> dict[int, list[Mark]]:
+    def _marks(self, spans: QuerySet[Any], owner: str, batch: Mapping[int, ReadPassage]) -> dict[int, list[Mark]]:
         marks = defaultdict(list)
-        for key, passage, others, *values in spans.values_list(
-            owner, "passage", "other_concepts", *MARK_FIELDS
-        ).iterator():
-            if (read := self.passages.get(passage)) and (mark := self._mark(read.corpus, *values, *others)):
+        for key, passage, others, *values in spans.values_list(owner, "passage", "other_concepts", *MARK_FIELDS):
+            if mark := self._mark(batch[passage].corpus, *values, *others):
                 marks[key].append(mark)
         return marks
 

@@ -48,7 +48,7 @@ def ceiling(judged: JudgedRun) -> dict[str, Any]:
         if tallies[given, False]:
             reason = "Neither reader flagged anything historical or obsolete."
         tally = tallies[given, historical]
-        return {"passages": len(tally.passages), **tally.figures(MEASURES, reason)}
+        return {"passages": tally.passages, **tally.figures(MEASURES, reason)}
 
     whole, *by_help = ({**figures(given, False), "historical": figures(given, True)} for given in ("", *HELP))
     return {**whole, **dict(zip(HELP, by_help, strict=True))}

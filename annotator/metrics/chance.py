@@ -27,19 +27,22 @@ class Aligned(NamedTuple):
     second_flag: int
 
 
-def coefficients(aligned: Sequence[Aligned], when_empty: str) -> dict[str, Figure]:
-    """κ and α for concept and flag. Over several pairs, κ pools each pair's observed and expected agreement."""
+def coefficients(aligned: Sequence[int], when_empty: str) -> dict[str, Figure]:
+    """κ and α for concept and flag. Over several pairs, κ pools each pair's observed and expected agreement.
+
+    `aligned` holds the numbers of one `Aligned` after another.
+    """
     if not aligned:
         names = ("concept_kappa", "concept_alpha", "flag_kappa", "flag_alpha")
         return {name: figure(np.nan, np.empty(0), {"same": 0, "aligned": 0}, 0, when_empty) for name in names}
-    document, unit, one, other, *labels = np.array(aligned, dtype=np.int64).T
+    document, unit, one, other, *labels = np.array(aligned, dtype=np.int64).reshape(-1, len(Aligned._fields)).T
     document, pair, weight = _numbered(document), _numbered(one, other), _weights(_numbered(unit), one, other)
     figures = {}
     for what, (first, second) in {"concept": labels[:2], "flag": labels[2:]}.items():
         sums = _Sums(document, pair, weight, first, second)
         values = sums.coefficients(np.asarray(sums.rows.sum(axis=0)).reshape(-1, 1))
         resamples = np.hstack([sums.coefficients(batch) for batch in resampled_sums(sums.rows)])
-        counts = {"same": int((first == second).sum()), "aligned": len(aligned)}
+        counts = {"same": int((first == second).sum()), "aligned": len(first)}
         reason = f"The readers used only one {what} between them, so chance alone would make them agree."
         for row, name in enumerate(("kappa", "alpha")):
             figures[f"{what}_{name}"] = figure(values[row, 0], resamples[row], counts, sums.rows.shape[0], reason)

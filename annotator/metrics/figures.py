@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
 from functools import lru_cache
-from operator import attrgetter
+from operator import add, attrgetter
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
@@ -88,31 +88,30 @@ def figure(value: float, resamples: Numbers, counts: Mapping[str, float], docume
 
 
 class Tally:
-    """Records of counts, such as the scorer's, gathered by document. `record` is their dataclass."""
+    """Records of counts, such as the scorer's, summed by document. `record` is their dataclass."""
 
     def __init__(self, record: type[Any]) -> None:
         self.names = [field.name for field in fields(record)]
-        self.passages: set[int] = set()
+        self.passages = 0
         self._values = attrgetter(*self.names)
-        self._documents: list[int] = []
-        self._rows: list[tuple[float, ...]] = []
+        self._sums: dict[int, tuple[float, ...]] = {}
+        self._last_passage: int | None = None
 
     def add(self, document: int, counts: Any, passage: int | None = None) -> None:
-        self._documents.append(document)
-        self._rows.append(self._values(counts))
-        if passage is not None:
-            self.passages.add(passage)
+        """Add a passage's records one after another, so that it is counted once."""
+        values, earlier = self._values(counts), self._sums.get(document)
+        self._sums[document] = tuple(map(add, earlier, values)) if earlier else values
+        self.passages += passage != self._last_passage
+        self._last_passage = passage
 
-    def __len__(self) -> int:
-        return len(self._rows)
+    def __bool__(self) -> bool:
+        return bool(self._sums)
 
     def figures(self, measures: Sequence[Measure], when_empty: str = "") -> dict[str, Figure]:
         """`when_empty` is the reason to give if nothing at all was added."""
-        documents, row_of = np.unique(np.array(self._documents, dtype=int), return_inverse=True)
-        rows = np.zeros((len(documents), len(self.names)))
-        np.add.at(rows, row_of, np.array(self._rows, dtype=float).reshape(-1, len(self.names)))
+        rows = np.array([self._sums[document] for document in sorted(self._sums)], float).reshape(-1, len(self.names))
         totals = rows.sum(axis=0)
-        sums = np.hstack([totals[:, None], *(resampled_sums(rows) if len(documents) > 1 else ())])
+        sums = np.hstack([totals[:, None], *(resampled_sums(rows) if len(rows) > 1 else ())])
         figures = {}
         for name, part, whole, reason in measures:
             above, *below = map(self.names.index, (part, *whole))

@@ -19,11 +19,12 @@ def report(documents: DocumentQuerySet, viewer: User | None = None) -> dict[str,
         "corpora": [corpus.name for corpus in campaign.corpora.values()],
         "model_labelled": campaign.is_model_labelled,
         "passages": campaign.census(),
-        "agreement": Agreement(campaign).report(),
+        "agreement": Agreement(campaign, campaign.passages.values()).report(),
         "runs": [run_report(run, campaign) for run in runs],
     }
 
 
 def agreement_report(documents: DocumentQuerySet, viewer: User | None = None) -> dict[str, Any]:
     """The `agreement` of `report` alone. Its `by_pair` holds user names, which a published file must leave out."""
-    return Agreement(Campaign(documents, viewer)).report()
+    campaign = Campaign(documents, viewer)
+    return Agreement(campaign, campaign.stream()).report()

@@ -93,9 +93,9 @@ class Scores:
         empty = f"No passage on which this run can be scored {NOTHING_TO_SCORE[part.against]}{how}."
         unflagged = "Nothing here is flagged historical or obsolete." if whole else empty
         return {
-            "passages": len(whole.passages),
+            "passages": whole.passages,
             **whole.figures(MEASURES, empty),
-            "historical": {"passages": len(historical.passages), **historical.figures(MEASURES, unflagged)},
+            "historical": {"passages": historical.passages, **historical.figures(MEASURES, unflagged)},
         }
 
 

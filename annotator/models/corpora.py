@@ -98,6 +98,10 @@ class Corpus(models.Model):
         initial = {"role": role, "takes_passages": role != Role.LEAD}
         return self.memberships.get_or_create(user=user, defaults=initial)[0]
 
+    def last_number(self) -> int:
+        """Passages are numbered from 1 without gaps, so this counts them without reading them."""
+        return self.passages.aggregate(last=models.Max("number"))["last"] or 0
+
     def rewind_queue(self) -> None:
         """Call when passages return to the queue or change places in it."""
         self.memberships.filter(bookmark__isnull=False).update(bookmark=None)

@@ -27,7 +27,17 @@ logger = logging.getLogger(__name__)
 REPORT_SECONDS = 1.0
 
 
+Work = Callable[["Job", Progress], str]  # returns its summary
+
+
+def _path_of(work: Work) -> str:
+    return f"{work.__module__}.{work.__qualname__}"
+
+
 class JobQuerySet(models.QuerySet["Job"]):
+    def doing(self, work: Work) -> JobQuerySet:
+        return self.filter(work=_path_of(work))
+
     def unfinished(self) -> JobQuerySet:
         return self.filter(status__in=[Job.Status.WAITING, Job.Status.RUNNING])
 
@@ -38,7 +48,7 @@ class JobQuerySet(models.QuerySet["Job"]):
     @transaction.atomic
     def start(
         self,
-        work: Callable[[Job, Progress], str],
+        work: Work,
         title: str,
         user: User | None,
         corpus: Corpus | None = None,
@@ -46,7 +56,7 @@ class JobQuerySet(models.QuerySet["Job"]):
         **arguments: Any,
     ) -> Job:
         """Queue a module-level function. After a crash it is run again from its start, so it must bear that."""
-        path = f"{work.__module__}.{work.__qualname__}"
+        path = _path_of(work)
         job = self.create(work=path, title=title, user=user, corpus=corpus, queue=queue, arguments=arguments)
         job.enqueue()
         return job

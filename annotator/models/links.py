@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import secrets
 from datetime import timedelta
 from typing import Any
@@ -13,14 +12,11 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotator.models.corpora import Corpus, Role
+from annotator.models.digests import digest_of
 from ontology.errors import InputError
 
 LIFETIMES = {"first_account": timedelta(days=7), "invitation": timedelta(days=14), "reset": timedelta(days=2)}
 SPENT = "This link has been used, has expired or was withdrawn; ask your lead for a new one."
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
 
 
 class AccessLinkQuerySet(models.QuerySet["AccessLink"]):
@@ -30,11 +26,11 @@ class AccessLinkQuerySet(models.QuerySet["AccessLink"]):
     def issue(self, kind: str, **details: Any) -> str:
         """The new link's path. Only its hash is kept, so it can't be shown again."""
         token = secrets.token_urlsafe(24)
-        self.create(kind=kind, digest=_digest(token), expires_at=timezone.now() + LIFETIMES[kind], **details)
+        self.create(kind=kind, digest=digest_of(token), expires_at=timezone.now() + LIFETIMES[kind], **details)
         return reverse(kind, args=[token])
 
     def find(self, kind: str, token: str) -> AccessLink | None:
-        return self.live().filter(kind=kind, digest=_digest(token)).first()
+        return self.live().filter(kind=kind, digest=digest_of(token)).first()
 
     def withdraw(self) -> int:
         return self.live().update(spent_at=timezone.now())

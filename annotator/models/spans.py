@@ -1,15 +1,13 @@
 """What annotations, gold and suggestions share: a quoted span and its concept."""
 
-import re
 from typing import Any
 
 from django.db import models
 
 from ontology.concept import namespace_of
-from ontology.spelling import fold
+from ontology.spelling import WORD, fold
 
 KEY_LIMIT = 200
-WORD = re.compile(r"[^\W_]+")
 
 
 def term_of(text: str) -> str:

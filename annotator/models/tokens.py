@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import secrets
 from datetime import timedelta
 from typing import TYPE_CHECKING
@@ -10,6 +9,8 @@ from typing import TYPE_CHECKING
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
+
+from annotator.models.digests import digest_of
 
 if TYPE_CHECKING:
     from annotator.models.people import User
@@ -19,11 +20,6 @@ PREFIX = "nsg_"  # so that one found in a notebook or a log is known for what it
 USE_NOTED_EVERY = timedelta(minutes=5)
 
 
-def _digest(secret: str) -> str:
-    """A plain hash will do: the secret is 256 random bits, and can't be guessed as a password can."""
-    return hashlib.sha256(secret.encode()).hexdigest()
-
-
 class TokenQuerySet(models.QuerySet["Token"]):
     def live(self) -> TokenQuerySet:
         return self.filter(revoked_at=None, user__is_active=True)
@@ -31,11 +27,11 @@ class TokenQuerySet(models.QuerySet["Token"]):
     def issue(self, user: User, name: str, read_only: bool = False) -> str:
         """The new token's secret. Only its hash is kept, so it can't be shown again."""
         secret = PREFIX + secrets.token_urlsafe(32)
-        self.create(user=user, name=name, read_only=read_only, digest=_digest(secret))
+        self.create(user=user, name=name, read_only=read_only, digest=digest_of(secret))
         return secret
 
     def find(self, secret: str) -> Token | None:
-        return self.live().select_related("user").filter(digest=_digest(secret)).first()
+        return self.live().select_related("user").filter(digest=digest_of(secret)).first()
 
     def revoke(self) -> int:
         return self.filter(revoked_at=None).update(revoked_at=timezone.now())

@@ -36,7 +36,7 @@ class PrelinkForm(forms.Form):
     as_published = forms.BooleanField(label="As published: the paper's method alone", required=False)
 
     def __init__(self, data: Any, user: User) -> None:
-        super().__init__(data, label_suffix="")
+        super().__init__(data)
         self._user = user
         if not user.is_superuser:  # it names a file on the server, or has the server download one
             del self.fields["model"]

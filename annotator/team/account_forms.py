@@ -30,7 +30,6 @@ class PlainWording(forms.BaseForm):
     }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        kwargs["label_suffix"] = ""
         super().__init__(*args, **kwargs)
         for name in self.fields.keys() & self.WORDING.keys():
             self.fields[name].label, self.fields[name].help_text = self.WORDING[name]
@@ -74,7 +73,6 @@ class SignInForm(AuthenticationForm):
     error_messages = {**AuthenticationForm.error_messages, "invalid_login": "The user name or the password is wrong."}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        kwargs["label_suffix"] = ""
         super().__init__(*args, **kwargs)
         self.fields["username"].label = "User name"
 

@@ -26,7 +26,7 @@ class SignIn(LoginView):
 
 def profile(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    form = ProfileForm(request.POST or None, initial={"expertise": user.expertise}, label_suffix="")
+    form = ProfileForm(request.POST or None, initial={"expertise": user.expertise})
     if form.is_valid():
         user.expertise = form.cleaned_data["expertise"]
         user.save(update_fields=["expertise"])

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Count, Max
+from django.db.models import Count
 from filelock import FileLock
 
 from annotator import vocabulary
@@ -45,7 +45,7 @@ def arrange(corpus: Corpus, progress: Progress) -> None:
     with FileLock(settings.DATA_DIR / f"queue-{corpus.pk}.lock"):
         corpus.refresh_from_db()
         turns = _sample(corpus, progress) if corpus.sample_size else None
-        names = PeriodNames(Lexicon.shipped(vocabulary.lexicon_files())) if corpus.historical_first else None
+        names = PeriodNames(vocabulary.current_lexicon()) if corpus.historical_first else None
         for batch in _batches(corpus, "Ordering the queue", progress):
             places = {pk: (rank, in_sample) for pk, rank, in_sample in batch.values_list("pk", "rank", "in_sample")}
             sampled = places.keys() if turns is None else places.keys() & turns.keys()
@@ -82,7 +82,7 @@ def _move(corpus: Corpus, moves: dict[Any, list[int]]) -> None:
 
 
 def _batches(corpus: Corpus, task: str, progress: Progress) -> Iterator[PassageQuerySet]:
-    last = corpus.passages.aggregate(last=Max("number"))["last"] or 0
+    last = corpus.last_number()
     for done in range(0, last, BATCH):
         progress.show(task, done, last)
         yield Passage.objects.filter(corpus=corpus, number__gt=done, number__lte=done + BATCH)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, Max, OuterRef
+from django.db.models import Exists, OuterRef
 
 from annotator.gold.standing import refresh_corpus
 from annotator.models import Annotation, Corpus, Exposure, Help, Job, Passage, Reading, Role, User
@@ -24,7 +24,7 @@ def change_settings(lead: User, corpus: Corpus, changes: Mapping[str, Any], *, r
     Corpus.objects.filter(pk=corpus.pk).update(**changes)
     corpus.refresh_from_db()
     needs = {"gold": "readings_required" in changes, "queue": rearrange or bool(QUEUE_SETTINGS & changes.keys())}
-    if any(needs.values()) and (corpus.passages.aggregate(last=Max("number"))["last"] or 0) > AT_ONCE:
+    if any(needs.values()) and corpus.last_number() > AT_ONCE:
         return Job.objects.start(catch_up_job, "Apply the new settings", lead, corpus, needs=needs)
     _catch_up(corpus, Silent(), **needs)
     return None

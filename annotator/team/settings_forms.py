@@ -4,15 +4,15 @@ import re
 from typing import Any
 
 from django import forms
-from django.db.models import Max, Q
+from django.db.models import Q
 
+from annotator.formats.records import LARGEST_NUMBER
 from annotator.models import Corpus
 from annotator.models.corpora import NAME_LIMIT
 from annotator.models.texts import PassageQuerySet
 from ontology.release import Release
 
 MOST_READINGS = 50
-LARGEST_NUMBER = 2**31 - 1
 MOST_RANGES = 200
 DASH = re.compile(r"\s*(?:[-‐‑–—]|\bto\b)\s*")
 RANGE = re.compile(r"([0-9]{1,10})(?:-([0-9]{1,10}))?")
@@ -86,7 +86,7 @@ class SettingsForm(forms.Form):
 
     def __init__(self, data: Any, corpus: Corpus, release: Release) -> None:
         initial = {name: getattr(corpus, name) for name in self.base_fields}
-        super().__init__(data, initial=initial, label_suffix="")
+        super().__init__(data, initial=initial)
         self.initial["unassisted_share"] = f"{corpus.unassisted_share * 100:.10g}"
         self._corpus = corpus
         self.fields["name"].disabled = corpus.is_sample
@@ -116,7 +116,7 @@ class ExclusionForm(forms.Form):
     document = forms.CharField(label="Whole document", help_text="Its name.", max_length=255, required=False)
 
     def __init__(self, data: Any, corpus: Corpus, **kwargs: Any) -> None:
-        super().__init__(data, label_suffix="", **kwargs)
+        super().__init__(data, **kwargs)
         self._corpus = corpus
 
     def clean_numbers(self) -> list[tuple[int, int]]:
@@ -126,7 +126,7 @@ class ExclusionForm(forms.Form):
         parts = DASH.sub("-", text).replace(",", " ").replace(";", " ").split()
         if len(parts) > MOST_RANGES:
             raise forms.ValidationError(f"Give at most {MOST_RANGES} numbers or ranges at a time.")
-        last = self._corpus.passages.aggregate(last=Max("number"))["last"] or 0
+        last = self._corpus.last_number()
         ranges = []
         for part in parts:
             found = RANGE.fullmatch(part)

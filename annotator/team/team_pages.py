@@ -48,7 +48,7 @@ class SiteMemberForm(MemberForm):
 @never_cache
 def team(request: HttpRequest, corpus_id: int) -> HttpResponse:
     lead = membership_in(request, corpus_id, Role.LEAD)
-    corpus, form = lead.corpus, InvitationForm(request.POST or None, label_suffix="")
+    corpus, form = lead.corpus, InvitationForm(request.POST or None)
     if form.is_valid():
         path = links.invite(lead, **form.cleaned_data)
         return _show_link(request, path, AccessLink.Kind.INVITATION, form.cleaned_data["note"])
@@ -74,7 +74,7 @@ def member(request: HttpRequest, corpus_id: int, user_id: int) -> HttpResponse:
     lead, found = _lead_and_member(request, corpus_id, user_id)
     initial: dict[str, Any] = {"role": found.role, "is_active": found.is_active, "leads_site": found.user.is_superuser}
     form_class = SiteMemberForm if lead.user.is_superuser else MemberForm
-    form = form_class(request.POST or None, initial=initial, label_suffix="")
+    form = form_class(request.POST or None, initial=initial)
     if form.is_valid():
         members.change(lead.user, found, **form.cleaned_data)
         messages.success(request, f"The membership of {found.user} is saved.")

@@ -12,7 +12,6 @@ from ontology.errors import InputError
 class NewCorpusForm(forms.Form):
     name = forms.CharField(
         max_length=NAME_LIMIT,
-        label_suffix="",
         help_text="Such as BMJ_1929. Commands and exports use it too.",
         widget=forms.TextInput({"autofocus": True}),
     )
@@ -46,10 +45,6 @@ class ChoicesForm(forms.Form):
     )
     replace_scans = forms.BooleanField(required=False, label="Replace scans that documents already have")
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        kwargs["label_suffix"] = ""
-        super().__init__(*args, **kwargs)
-
     def clean_layout(self) -> str:
         return self.cleaned_data["layout"] or "auto"
 
@@ -72,10 +67,9 @@ class ManyFilesField(forms.FileField):
 
 
 class FilesForm(forms.Form):
-    files = ManyFilesField(label="Texts and scans", label_suffix="", required=False, allow_empty_file=True)  # type: ignore[assignment]
+    files = ManyFilesField(label="Texts and scans", required=False, allow_empty_file=True)  # type: ignore[assignment]
     details = forms.FileField(
         label="Table of details (optional)",
-        label_suffix="",
         required=False,
         help_text="CSV or XLSX, with a column “document” and any of “title”, “date”, “source”, “journal” and “pmc id”.",
     )

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import Max
 from filelock import FileLock
 
 from annotator.formats.records import DocumentRecord, PassageRecord
@@ -97,7 +96,7 @@ def _create_at_once(corpus: Corpus, records: Sequence[DocumentRecord]) -> list[S
     passages = [passage for each in stored for passage in _rows(each.document, each.comparison.new)]
     with transaction.atomic():
         Document.objects.bulk_create(each.document for each in stored)
-        for number, passage in enumerate(passages, _last_number(corpus) + 1):
+        for number, passage in enumerate(passages, corpus.last_number() + 1):
             passage.number = number
         Passage.objects.bulk_create(passages)
     return stored
@@ -119,7 +118,7 @@ def _fill_then_show(corpus: Corpus, record: DocumentRecord, progress: Progress) 
     if filled or comparison.new:
         with transaction.atomic():
             document.save(update_fields=filled)
-            _number_hidden(document, _last_number(corpus))
+            _number_hidden(document, corpus.last_number())
     return Stored(document, record, comparison)
 
 
@@ -149,10 +148,6 @@ def _rows(document: Document, passages: Iterable[PassageRecord]) -> list[Passage
         )
         for passage in passages
     ]
-
-
-def _last_number(corpus: Corpus) -> int:
-    return corpus.passages.aggregate(last=Max("number"))["last"] or 0
 
 
 def _number_hidden(document: Document, last: int) -> None:

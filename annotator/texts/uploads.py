@@ -7,7 +7,7 @@ import re
 import shutil
 import time
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any, cast
@@ -15,21 +15,19 @@ from typing import Any, cast
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import QuerySet
 
 from annotator.formats.records import DocumentRecord
 from annotator.formats.texts.names import storable
 from annotator.formats.texts.options import ReadOptions
 from annotator.formats.texts.sources import Source
 from annotator.models import Corpus, Job, User
+from annotator.models.jobs import Work
 from annotator.progress import Progress
 from annotator.texts.importing import Order, import_texts
 from annotator.texts.preview import cut_of
 from annotator.texts.report import counted
 from annotator.texts.storing import Comparison
 from ontology.errors import InputError
-
-Work = Callable[[Job, Progress], str]
 
 KEPT_DAYS = 7
 DOCUMENTS_SHOWN = 30
@@ -76,7 +74,7 @@ class Upload:
         return self._source("details", self.details) if self.details else None
 
     def jobs(self, corpus: Corpus, work: Work) -> list[Job]:
-        return list(jobs_of(corpus, work).filter(arguments__upload__token=self.token))
+        return list(corpus.jobs.doing(work).filter(arguments__upload__token=self.token))
 
     def start_preview(self, user: User, corpus: Corpus, choices: dict[str, Any]) -> Job:
         for earlier in self.jobs(corpus, preview_upload):
@@ -102,14 +100,10 @@ class Upload:
         return Source(self.folder / label / ("file" + (suffix if re.fullmatch(r"\.\w{1,10}", suffix) else "")), name)
 
 
-def jobs_of(corpus: Corpus, work: Work) -> QuerySet[Job]:
-    return Job.objects.filter(corpus=corpus, work=f"{work.__module__}.{work.__qualname__}")
-
-
 def waiting_previews(corpus: Corpus) -> list[Job]:
     """The latest preview of each upload that has been neither imported nor discarded."""
     latest: dict[str, Job] = {}
-    for job in jobs_of(corpus, preview_upload)[:50]:
+    for job in corpus.jobs.doing(preview_upload)[:50]:
         upload = Upload.of(job)
         if upload.folder.exists() and not any(each.is_unfinished for each in upload.jobs(corpus, import_upload)):
             latest.setdefault(upload.token, job)

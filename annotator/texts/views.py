@@ -12,7 +12,7 @@ from annotator.access import corpus_for, signed_in, site_lead
 from annotator.models import Corpus, Job, Role
 from annotator.server.listening import REQUEST_LIMIT
 from annotator.texts.forms import ChoicesForm, FilesForm, NewCorpusForm
-from annotator.texts.uploads import Upload, jobs_of, preview_of, preview_upload, waiting_previews
+from annotator.texts.uploads import Upload, preview_of, preview_upload, waiting_previews
 
 
 def new_corpus(request: HttpRequest) -> HttpResponse:
@@ -69,4 +69,4 @@ def discard(request: HttpRequest, corpus_id: int, job_id: int) -> HttpResponse:
 
 def _preview_for(request: HttpRequest, corpus_id: int, job_id: int) -> tuple[Corpus, Job]:
     corpus = corpus_for(request, corpus_id, Role.LEAD)
-    return corpus, get_object_or_404(jobs_of(corpus, preview_upload), pk=job_id)
+    return corpus, get_object_or_404(corpus.jobs.doing(preview_upload), pk=job_id)

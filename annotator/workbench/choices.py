@@ -1,6 +1,5 @@
 """The concepts that an expert may choose for a span, each with what choosing it would set."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -9,6 +8,7 @@ from annotator.hints import Precedent
 from annotator.models import Corpus, Flag, Passage, User
 from ontology.broad_classes import BROAD_CLASSES
 from ontology.concept import Concept
+from ontology.match import cites_lexicon
 from ontology.release import Release
 from ontology.search import ConceptSearch, Match
 
@@ -83,7 +83,7 @@ def namespaces_of(release: Release, corpus: Corpus) -> dict[str, str]:
 
 def _choice(match: Match, of_words: Match | None) -> Choice:
     concept = match.concept
-    from_lexicon = bool(re.search("(period|lexicon) name", match.reason) or match.flag != Flag.NONE or match.note)
+    from_lexicon = cites_lexicon(match.reason) or match.flag != Flag.NONE or bool(match.note)
     choice = Choice(
         concept.id, concept.label, match.reason, concept.retired, note=match.note, from_lexicon=from_lexicon
     )

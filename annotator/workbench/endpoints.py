@@ -16,7 +16,7 @@ from annotator.workbench import repeats
 from annotator.workbench.changes import receive
 from annotator.workbench.choices import Question, choices_for, namespaces_of
 from annotator.workbench.forms import SearchForm, SpanForm, TextForm, checked
-from annotator.workbench.work import work_on
+from annotator.workbench.work import work_of
 
 BATCH_LIMIT = 100
 
@@ -46,7 +46,7 @@ def work(request: HttpRequest, corpus_id: int, number: int) -> HttpResponse:
     user, passage = signed_in(request), passage_for(request, corpus_id, number)
     if request.GET.get("account", user.pseudonym) != user.pseudonym:
         return _other_account()
-    return JsonResponse(work_on(user, passage, proposals="proposals" in request.GET))
+    return JsonResponse(work_of(user, passage, proposals="proposals" in request.GET))
 
 
 def _other_account() -> HttpResponse:

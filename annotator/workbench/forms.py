@@ -6,9 +6,8 @@ from typing import Any
 from django import forms
 from django.core.exceptions import BadRequest
 
+from annotator.formats.records import LARGEST_NUMBER
 from annotator.models import Flag
-
-LARGEST = 2**31 - 1
 
 
 def checked(form: type[forms.Form], data: Mapping[str, Any]) -> dict[str, Any]:
@@ -19,7 +18,7 @@ def checked(form: type[forms.Form], data: Mapping[str, Any]) -> dict[str, Any]:
 
 
 class NumberForm(forms.Form):
-    number = forms.IntegerField(min_value=1, max_value=LARGEST)
+    number = forms.IntegerField(min_value=1, max_value=LARGEST_NUMBER)
 
 
 class TextForm(forms.Form):
@@ -30,12 +29,12 @@ class SearchForm(TextForm):
     words = forms.CharField(required=False)
     context = forms.CharField(required=False)
     namespace = forms.CharField(required=False)
-    passage = forms.IntegerField(required=False, min_value=1, max_value=LARGEST)
+    passage = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_NUMBER)
 
 
 class SpanForm(forms.Form):
-    start = forms.IntegerField(min_value=0, max_value=LARGEST)
-    end = forms.IntegerField(min_value=0, max_value=LARGEST)
+    start = forms.IntegerField(min_value=0, max_value=LARGEST_NUMBER)
+    end = forms.IntegerField(min_value=0, max_value=LARGEST_NUMBER)
 
 
 class AttemptForm(SpanForm):

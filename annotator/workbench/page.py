@@ -12,7 +12,7 @@ from annotator.models import Corpus, Passage, Reading, User
 from annotator.models.annotations import COMMENT_LIMIT
 from annotator.workbench.choices import namespaces_of, quick_picks
 from annotator.workbench.practice import Lesson, lessons
-from annotator.workbench.work import work_on
+from annotator.workbench.work import shown, work_of
 from ontology.release import Release
 
 GLIMPSE = 170  # characters of a neighbouring paragraph that show before it is unfolded
@@ -28,7 +28,7 @@ def passage_page(user: User, passage: Passage, *, switched_off: bool) -> dict[st
     """`switched_off` is the expert's standing wish not to be shown automatic labels."""
     corpus = passage.corpus
     automatic = allows_hints(passage) and corpus.suggestions == Corpus.Suggestions.ON and not switched_off
-    work = work_on(user, passage, proposals=automatic)
+    work = work_of(user, passage, proposals=automatic)
     place = [corpus.pk, passage.number]
     setup = _setup(corpus, vocabulary.current_release(), passage.text, work, automatic)
     setup["passage"] |= {"id": passage.pk, "number": passage.number, "url": passage.get_absolute_url()}
@@ -64,7 +64,7 @@ def practice_page(corpus: Corpus, lesson: Lesson, number: int) -> dict[str, Any]
         for p in lesson.proposals
         if (c := release.resolve(p["concept"]))
     ]
-    work = {"annotations": [], "reading": {}, "proposals": [asdict(p) for p in proposals], "others": []}
+    work = {"annotations": [], "reading": {}, "proposals": [shown(p) for p in proposals], "others": []}
     setup = _setup(corpus, release, lesson.text, work, automatic=True)
     setup["urls"]["feedback"] = reverse("practice_feedback", args=[corpus.pk, number])
     return {

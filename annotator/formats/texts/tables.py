@@ -12,7 +12,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from annotator.formats.records import DocumentRecord, PassageRecord
+from annotator.formats.records import LARGEST_NUMBER, DocumentRecord, PassageRecord
 from annotator.formats.texts import limits
 from annotator.formats.texts.details import DOCUMENT, cell, details_of
 from annotator.formats.texts.names import SUFFIX, document_name, storable
@@ -24,7 +24,6 @@ TEXT = ("text", "passagetext", "fulltext", "content", "body", "passage", "paragr
 LABELS = ("mentions", "entities", "labels", "label", "annotations", "spans")
 FILE_AND_LINE = re.compile(r"(.+)_line_(\d+)", re.I)  # the titles in the paper's JSON Lines
 PART_ROWS = 10_000  # rows that name no document are cut into parts, since linking holds a document in memory
-LARGEST_NUMBER = 2**31 - 1
 
 
 def read_table(path: Path, name: str, options: ReadOptions, tick: Tick) -> Iterator[DocumentRecord]:

@@ -97,7 +97,7 @@ export class Cards {
       open: !rejected,
       restore: rejected,
       reason: reason.charAt(0).toUpperCase() + reason.slice(1),
-      lexicon: /(period|lexicon) name/.test(reason),
+      lexicon: proposal.from_lexicon,
       effects: effects ? `Sets ${effects}` : isOpened && "Sets no flag",
       more: isOpened,
       "runners-up": proposal.runners_up.length > 0,

@@ -10,7 +10,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from annotator.metrics.comparison import Mark, Marking, compare
 from annotator.metrics.concepts import Concepts
-from annotator.metrics.report import report
+from annotator.metrics.report import agreement_report, report
 from annotator.models import Corpus, Reading, User
 from tests.builders import annotate, make_corpus, make_member, make_passages, read
 from tests.commands import run
@@ -25,6 +25,18 @@ def agreement(corpus):
 
 def values(figures, *names):
     return [figures[name]["value"] for name in names]
+
+
+def test_figures_do_not_depend_on_how_the_passages_are_batched(corpus, expert, teammate, monkeypatch):
+    for name, concept in (("c", GOUT), ("a", ASTHMA), ("b", GOUT)):
+        for passage in make_passages(corpus, TEXT, TEXT, name=name):
+            read(expert, passage, {"measles": MEASLES, "gout": GOUT})
+            read(teammate, passage, {"measles": MEASLES, "gout": concept})
+    whole = agreement(corpus)
+    assert (whole["passages"], whole["link_f1"]["documents"]) == (6, 3)
+    monkeypatch.setattr("annotator.metrics.campaign.BATCH", 3)
+    monkeypatch.setattr("annotator.metrics.campaign.DOCUMENTS_AT_ONCE", 2)
+    assert agreement_report(corpus.documents.all()) == whole
 
 
 def test_a_case_worked_by_hand(corpus, expert, teammate):

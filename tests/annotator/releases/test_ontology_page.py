@@ -1,10 +1,12 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import CommandError
 from django.urls import reverse
 
 from annotator import vocabulary
 from annotator.models import Job, OntologyRelease
 from annotator.releases.loading import stage
+from tests.commands import run
 from tests.ontologies import NEW, serving
 
 NAMES = b"name,concept,flag\nthe heaves,DOID:14,obsolete\nmurrain,DOID:404,\n"
@@ -99,7 +101,11 @@ def test_a_bad_file_of_names_is_refused_and_the_earlier_one_kept(as_site_lead, n
     assert [path.read_bytes() for path in vocabulary.lexicon_files()] == [NAMES]
 
 
-def test_a_file_broken_on_disk_is_shown_with_its_fault(as_site_lead):
+def test_a_file_broken_on_disk_is_shown_with_its_fault_and_stops_commands_but_no_expert(as_site_lead, corpus):
     add_names(as_site_lead)
     vocabulary.lexicon_files()[0].write_text("nonsense")
     assert "our-names.csv needs a header" in as_site_lead.get(reverse("ontology")).text
+    answer = as_site_lead.get(reverse("workbench_search", args=[corpus.pk]), {"q": "asthma"}).json()
+    assert answer["choices"][0]["concept"] == "DOID:14"
+    with pytest.raises(CommandError, match="needs a header"):
+        run("search_concepts", "asthma")

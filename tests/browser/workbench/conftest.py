@@ -1,4 +1,5 @@
 import pytest
+
 from tests.browser.workbench.desk import BRONCHITIS, COUGH, TEXT, TUBERCULOSIS, Desk
 from tests.builders import make_passages, suggest
 
