@@ -88,13 +88,13 @@ def _add_hint(
     best, *others = precedents
     inside = [by_span.pop(key) for key in list(by_span) if start <= key[0] and key[1] <= end]
     rivals = [p for p in inside if (p.start, p.end) == (start, end)]
-    if same := next((p for p in rivals if p.concept == best.concept), None):
-        by_span[start, end, best.concept] = replace(same, flag=best.flag, reason=f"{best.reason}; {same.reason}")
+    if same := next((p for p in rivals if p.concept == best.concept.id), None):
+        by_span[start, end, same.concept] = replace(same, flag=best.flag, reason=f"{best.reason}; {same.reason}")
         return
     runners_up = {p.concept: Candidate(p.concept, p.label, p.confidence or 0, p.reason, p.flag) for p in rivals}
-    runners_up |= {p.concept: Candidate(p.concept, p.label, 0, p.reason, p.flag) for p in others}
-    hint = Proposal(start, end, text, best.concept, best.label, best.flag, best.broader, best.reason)
-    by_span[start, end, best.concept] = replace(hint, runners_up=tuple(runners_up.values()))
+    runners_up |= {p.concept.id: Candidate(p.concept.id, p.concept.label, 0, p.reason, p.flag) for p in others}
+    hint = Proposal(start, end, text, best.concept.id, best.concept.label, best.flag, best.broader, best.reason)
+    by_span[start, end, hint.concept] = replace(hint, runners_up=tuple(runners_up.values()))
 
 
 def _from_suggestion(s: Suggestion) -> Proposal:

@@ -39,9 +39,9 @@ def back_up(file: Path, progress: Progress) -> None:
         draft.touch(mode=0o600)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             checksums = {}
-            for done, (name, path) in enumerate(files.items()):
-                progress.show("Archiving", done, len(files))
+            for done, (name, path) in enumerate(files.items(), 1):
                 checksums[name] = _add(archive, name, path)
+                progress.show("Archiving", done, len(files))
             facts = {"format": FORMAT, "nosograph": version("nosograph"), "made": timezone.now().isoformat()}
             archive.writestr(MANIFEST, json.dumps({**facts, "sha256": checksums}, indent=1))
         draft.replace(file)
@@ -117,7 +117,7 @@ def _unpack(file: Path, scratch: Path, progress: Progress) -> set[str]:
             checksums = {DATABASE: manifest["sha256"][DATABASE], **manifest["sha256"]}
             if sum(archive.getinfo(name).file_size for name in checksums) > shutil.disk_usage(scratch).free:
                 raise InputError(f"There is not enough free space in {settings.DATA_DIR} to unpack {file}.")
-            for done, (name, expected) in enumerate(checksums.items()):
+            for done, (name, expected) in enumerate(checksums.items(), 1):
                 progress.show("Checking", done, len(checksums))
                 parts = PurePosixPath(name).parts
                 if ".." in parts or parts[0] not in (*KEPT, DATABASE):

@@ -62,6 +62,7 @@ def _gold(docket: Docket) -> list[GoldMention]:
             concept, *others = values.pop("concepts") or ("",)
             mention = GoldMention(
                 **values,
+                corpus=docket.passage.corpus,
                 passage=docket.passage,
                 text=docket.passage.text[opinion.start : opinion.end],
                 concept=concept,

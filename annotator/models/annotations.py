@@ -13,7 +13,7 @@ from django.db import models, transaction
 from django.utils import timezone
 
 from annotator.models.readings import Reading
-from annotator.models.spans import ExpertSpan
+from annotator.models.spans import PRECEDENT_FIELDS, ExpertSpan
 from ontology.errors import InputError
 
 if TYPE_CHECKING:
@@ -137,7 +137,7 @@ class Annotation(ExpertSpan):
 
     class Meta:
         indexes = [
-            models.Index(fields=["user", "first_word"], name="own_names"),
+            models.Index(fields=["user", *PRECEDENT_FIELDS, "unsure", "removed", "passage"], name="own_precedents"),
             models.Index(fields=["term"], name="annotations_by_term"),
             models.Index(fields=["concept"], name="annotations_by_concept"),
         ]

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from annotator.models.spans import ExpertSpan
+from annotator.models.spans import PRECEDENT_FIELDS, ExpertSpan
 from annotator.models.texts import Passage
 
 if TYPE_CHECKING:
@@ -78,6 +78,7 @@ class GoldMentionQuerySet(models.QuerySet["GoldMention"]):
 class GoldMention(ExpertSpan):
     """Written only by `annotator.gold.standing.refresh`, and only for a passage whose standing is gold."""
 
+    corpus = models.ForeignKey("Corpus", on_delete=models.CASCADE, related_name="+", db_index=False)
     passage = models.ForeignKey(Passage, on_delete=models.CASCADE, related_name="gold_mentions")
     experts = models.PositiveSmallIntegerField(help_text="How many readers chose this span and concept.")
     settled = models.BooleanField(default=False, help_text="By a curator, not by a majority.")
@@ -87,7 +88,7 @@ class GoldMention(ExpertSpan):
 
     class Meta:
         indexes = [
-            models.Index(fields=["first_word"], name="gold_names"),
+            models.Index(fields=[*PRECEDENT_FIELDS, "unsure", "corpus", "passage"], name="gold_precedents"),
             models.Index(fields=["term"], name="gold_by_term"),
             models.Index(fields=["concept"], name="gold_by_concept"),
         ]

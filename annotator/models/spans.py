@@ -8,6 +8,8 @@ from ontology.concept import namespace_of
 from ontology.spelling import WORD, fold
 
 KEY_LIMIT = 200
+# Hints count links by these whenever a passage is opened. Indexes hold all that they ask for, so they read no row.
+PRECEDENT_FIELDS = ("first_word", "term", "concept", "flag", "broader")
 
 
 def term_of(text: str) -> str:

@@ -7,7 +7,6 @@ from annotator.assistance import search_hints
 from annotator.hints import Precedent
 from annotator.models import Corpus, Flag, Passage, User
 from ontology.broad_classes import BROAD_CLASSES
-from ontology.concept import Concept
 from ontology.match import cites_lexicon
 from ontology.release import Release
 from ontology.search import ConceptSearch, Match
@@ -61,9 +60,8 @@ def choices_for(search: ConceptSearch, question: Question, user: User, passage: 
     found = {match.concept.id: _choice(match, of_words.get(match.concept.id)) for match in matches}
     known = []
     for precedent in search_hints(user, question.query, passage):
-        concept = search.release.resolve(precedent.concept)
-        if concept and (not question.namespaces or concept.namespace in question.namespaces):
-            known.append(_with_precedent(found.pop(concept.id, None), concept, precedent, question))
+        if not question.namespaces or precedent.concept.namespace in question.namespaces:
+            known.append(_with_precedent(found.pop(precedent.concept.id, None), precedent, question))
     return [*known, *found.values()][:LIMIT]
 
 
@@ -92,7 +90,8 @@ def _choice(match: Match, of_words: Match | None) -> Choice:
     return replace(choice, flag=of_words.flag, broader=of_words.relation == "broader", typo=of_words.correction)
 
 
-def _with_precedent(found: Choice | None, concept: Concept, precedent: Precedent, question: Question) -> Choice:
+def _with_precedent(found: Choice | None, precedent: Precedent, question: Question) -> Choice:
+    concept = precedent.concept
     choice = found or Choice(concept.id, concept.label, retired=concept.retired)
     choice = replace(choice, reason="; ".join(filter(None, [precedent.reason, choice.reason])))
     if question.query == question.words:

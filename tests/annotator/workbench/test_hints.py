@@ -1,7 +1,7 @@
 import pytest
 
 from annotator.assistance import assist
-from annotator.models import Reading, Rejection
+from annotator.models import Annotation, Reading, Rejection
 from tests.builders import annotate, make_passages, read, suggest
 
 BLOOD, GOUT = "DOID:74", "DOID:13189"
@@ -22,6 +22,28 @@ def test_a_linked_name_is_hinted_to_its_expert_alone_and_counts_as_help(expert, 
     assert offered(expert, passages[1]) == [(PHRASE, "obsolete", "you chose this once")]
     assert offered(teammate, passages[1]) == []
     assert [read(user, passages[1]).saw_hints for user in (expert, teammate)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("linked", "met"),
+    [("G.P.I", "G.P.I"), ("St. Vitus's dance", "St Vitus dance"), ("Bright disease", "Bright's diseases")],
+)
+def test_a_name_is_hinted_however_its_words_are_cut(corpus, expert, linked, met):
+    first, second = make_passages(corpus, f"Of {linked}.", f"He had {met}, and died.")
+    annotate(expert, first, linked, GOUT)
+    assert offered(expert, second) == [(met, "none", "you chose this once")]
+
+
+def test_no_suitable_concept_and_a_concept_that_the_release_lacks_are_no_hints(expert, passages):
+    annotate(expert, passages[0], PHRASE, None)
+    Annotation.objects.filter(pk=annotate(expert, passages[0], "gout", GOUT).pk).update(concept="DOID:404404")
+    assert offered(expert, passages[1]) == []
+
+
+def test_gold_teaches_only_the_members_of_its_corpus(expert, teammate, outsider, passages):
+    for user in (expert, teammate):
+        read(user, passages[0], {PHRASE: BLOOD})
+    assert offered(outsider, make_passages(outsider.memberships.get().corpus, passages[0].text)[0]) == []
 
 
 def test_others_learn_only_from_the_gold_of_other_passages(expert, teammate, curator, passages):

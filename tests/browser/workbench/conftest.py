@@ -23,6 +23,8 @@ def sit(open_page, expert, passages):
 
     def sit(passage=None, user=None, **options):
         page = open_page(user or expert, **options)
+        # With interception on from the start, no request can slip past a route that the test adds later.
+        page.context.route("**/no-such-address", lambda route: route.abort())
         with page.expect_request_finished(lambda request: "/work/" in request.url):
             page.goto((passage or passages[0]).get_absolute_url())
         return Desk(page)
