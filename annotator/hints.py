@@ -67,6 +67,8 @@ def net_rejections(user: User, terms: Collection[str]) -> Counter[tuple[str, str
     """For each term and concept, how many more times this expert has rejected it than chosen it."""
     rejected = Rejection.objects.current().filter(user=user, term__in=terms).values_list("term", "concept")
     counts = Counter({(term, concept): n for term, concept, n in rejected.annotate(Count("pk"))})
+    if not counts:
+        return counts
     chosen = Annotation.objects.current().filter(user=user, term__in={term for term, _ in counts})
     return counts - Counter({(t, c): n for t, c, n in chosen.values_list("term", "concept").annotate(Count("pk"))})
 

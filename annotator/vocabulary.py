@@ -46,7 +46,8 @@ def stored_release(digest: str) -> Release | None:
 
 def canonical() -> Callable[[str], str]:
     """Gives one id for concepts that are no disagreement."""
-    return current_release().canonical if OntologyRelease.objects.active() else str
+    active = OntologyRelease.objects.active()
+    return _open(store() / active.digest).canonical if active else str
 
 
 def current_search() -> ConceptSearch:

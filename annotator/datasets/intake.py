@@ -124,7 +124,7 @@ class Intake:
 
     @transaction.atomic
     def _store(self, given: Mapping[int, AnnotatedPassage]) -> None:
-        locked = Passage.objects.filter(pk__in=given).order_by("pk").select_for_update()
+        locked = Passage.objects.filter(pk__in=given).order_by("pk").select_for_update(no_key=True)
         records = {passage: given[passage.pk] for passage in locked}
         self._store_runs(records)
         if self.named_run:

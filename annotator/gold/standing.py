@@ -15,7 +15,7 @@ BATCH = 100
 def refresh(passage_ids: Collection[int]) -> None:
     """Work out these passages' count of finished readings, standing and gold again. Give at most `BATCH`."""
     chosen = Passage.objects.filter(pk__in=passage_ids).select_related("corpus").order_by("pk")
-    passages = list(chosen.select_for_update(of=["self"]))
+    passages = list(chosen.select_for_update(of=["self"], no_key=True))
     had_readings = [passage for passage in passages if passage.standing != Passage.Standing.WAITING]
     gold: list[GoldMention] = []
     disputes: list[Dispute] = []
@@ -24,9 +24,10 @@ def refresh(passage_ids: Collection[int]) -> None:
         disputes += _disputes(docket)
         if docket.passage.standing == Passage.Standing.GOLD:
             gold += _gold(docket)
-    GoldMention.objects.filter(passage__in=passage_ids).delete()
+    if had_readings:  # no other passage has either
+        GoldMention.objects.filter(passage__in=had_readings).delete()
+        Dispute.objects.filter(passage__in=had_readings).delete()
     GoldMention.objects.bulk_create(gold)
-    Dispute.objects.filter(passage__in=passage_ids).delete()
     Dispute.objects.bulk_create(disputes)
     Passage.objects.bulk_update(passages, ["finished_readings", "standing"])
     for corpus in {passage.corpus for passage in had_readings if passage.standing == Passage.Standing.WAITING}:

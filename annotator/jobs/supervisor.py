@@ -60,8 +60,9 @@ def _start_worker(queue: str) -> subprocess.Popen[bytes]:
     # -P: a folder called `annotator` in the working directory is not this program.
     command = [sys.executable, "-P", "-m", "annotator", "db_worker", "--queue-name", queue, "--verbosity", "0"]
     command += ["--batch", "--no-startup-delay", "--no-reload", "--skip-checks"]
-    # In a session of its own, so that Ctrl-C reaches the server alone and no job is marked as failed by it.
-    worker = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
+    # In a group of its own, so that Ctrl-C reaches the server alone and no job is marked as failed by it. Not in a
+    # session of its own: Linux may share the cores evenly among sessions, whatever their priority.
+    worker = subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=0)
     give_way(worker.pid)
     return worker
 

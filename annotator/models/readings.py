@@ -106,8 +106,9 @@ class ReadingQuerySet(models.QuerySet["Reading"]):
             skip_reason = ""
         elif skip_reason not in Reading.SkipReason.values:
             raise InputError(f"The reason for skipping is one of {', '.join(Reading.SkipReason.values)}.")
-        if same := self.visible_to(user).filter(user=user, passage=passage, status=status, skip_reason=skip_reason):
-            return same[0]
+        same = self.filter(user=user, passage=passage, status=status, skip_reason=skip_reason).first()
+        if same and Membership.objects.of(user).filter(corpus=passage.corpus_id).exists():
+            return same
         reading = self.work_on(user, passage)
         reading.status, reading.skip_reason = status, skip_reason
         reading.finished_at = reading.updated_at if status == Reading.Status.FINISHED else None

@@ -163,6 +163,6 @@ class Passage(models.Model):
             raise InputError(f"The passage does not read “{quote[:80]}” from {start} to {end}.")
 
     def lock(self) -> None:
-        """Make other writers to this passage wait until the transaction ends."""
+        """Make other writers to this passage wait until the transaction ends. A run's suggestions need not."""
         if connection.features.has_select_for_update:
-            list(Passage.objects.select_for_update().filter(pk=self.pk).values_list("pk"))
+            list(Passage.objects.select_for_update(no_key=True).filter(pk=self.pk).values_list("pk"))

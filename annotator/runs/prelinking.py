@@ -11,6 +11,7 @@ from importlib.metadata import version
 from django.conf import settings
 from django.db import transaction
 
+from annotator import memory
 from annotator.models import Corpus, Passage, Run
 from annotator.models.texts import DocumentQuerySet
 from annotator.progress import Progress
@@ -70,6 +71,7 @@ def prelink(documents: DocumentQuerySet, search: ConceptSearch, plan: Plan, prog
             progress.say(forecast)
         results = _results(backlog, linker, search, replace(plan, options=options), progress)
         del linker  # with a cluster, only the workers need the model from here on
+        memory.settle()
         with closing(results):
             _store(results, outcome, backlog.passages, progress)
         yield outcome

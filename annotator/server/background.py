@@ -1,6 +1,5 @@
 """Threads beside the web server: one keeps the search warm, one keeps jobs moving."""
 
-import gc
 import logging
 import threading
 from collections.abc import Callable, Iterator
@@ -9,7 +8,7 @@ from contextlib import contextmanager
 from django.db import close_old_connections
 from threadpoolctl import threadpool_limits
 
-from annotator import vocabulary
+from annotator import memory, vocabulary
 from annotator.jobs.supervisor import Supervisor
 from annotator.models import Job
 from annotator.releases.loading import embed
@@ -50,10 +49,7 @@ class Warmer:
 
 def _warm(search: ConceptSearch) -> None:
     search.warm()
-    # Or each full garbage collection would walk the indexes, and every request would wait for it.
-    gc.unfreeze()
-    gc.collect()
-    gc.freeze()
+    memory.settle()
 
 
 def _use_one_core_a_request() -> None:

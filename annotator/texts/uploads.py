@@ -84,7 +84,7 @@ class Upload:
     @transaction.atomic
     def start_import(self, user: User, corpus: Corpus, choices: dict[str, Any]) -> Job:
         """A second click leads to the first one's job."""
-        Corpus.objects.select_for_update().get(pk=corpus.pk)
+        Corpus.objects.select_for_update(no_key=True).get(pk=corpus.pk)
         for job in self.jobs(corpus, import_upload):
             if job.is_unfinished or job.status == Job.Status.DONE:
                 return job
