@@ -132,6 +132,7 @@ class _Export:
         self.tally.note(f"Version {version}. " + ("" if self.header.licence else "No licence is set."))
 
     def finish(self) -> Tally:
+        self.progress.show("Exporting passages", self.total, self.total)
         if self.header.is_sample:
             self.tally.note("This is the sample corpus: its text is invented, and its labels are model-labelled.")
         return self.tally

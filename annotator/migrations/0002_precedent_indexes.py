@@ -1,14 +1,16 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
 
-def fill_in_corpora(apps, schema_editor):
+def fill_in_corpora(apps: Any, schema_editor: Any) -> None:
     passages = apps.get_model("annotator", "Passage").objects.filter(pk=models.OuterRef("passage"))
     gold = apps.get_model("annotator", "GoldMention").objects.using(schema_editor.connection.alias)
     gold.update(corpus=models.Subquery(passages.values("corpus")))
 
 
-def corpus_field(**options):
+def corpus_field(**options: Any) -> Any:
     return models.ForeignKey(
         db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotator.corpus", **options
     )

@@ -1,5 +1,7 @@
 // Settling disputes by keyboard. A control names its key in `data-key`; every page works without this.
 
+import { stored } from "./workbench/shelf.js";
+
 const OFF = "nosograph:letters-off"; // one switch for this and the annotation page
 const TYPING = "textarea, select, input:not([type=checkbox])";
 const form = document.getElementById("decision");
@@ -45,6 +47,6 @@ if (here) here.parentElement.scrollTop = here.offsetTop - here.parentElement.cli
 
 toggle?.addEventListener("change", () => {
   useKeys(toggle.checked);
-  localStorage.setItem(OFF, toggle.checked ? "" : "yes");
+  stored(() => localStorage.setItem(OFF, toggle.checked ? "" : "yes"));
 });
-useKeys(!localStorage.getItem(OFF));
+useKeys(!stored(() => localStorage.getItem(OFF)));

@@ -1,4 +1,5 @@
 // <scan-pane>: finds the passage in its scan, and lets the expert page and zoom.
+import { stored } from "../workbench/shelf.js";
 import { Sheet } from "./sheet.js";
 
 const WIDTHS = [1000, 1600, 2400, 3600]; // those that the server draws
@@ -91,7 +92,8 @@ class ScanPane extends HTMLElement {
   #turnTo(page) {
     this.#page = Math.max(1, Math.min(this.#place.pages, page));
     this.#follows = false;
-    if (!this.#place.page) localStorage.setItem(this.#key, JSON.stringify({ ...this.#picks, [this.dataset.line]: this.#page }));
+    const picks = JSON.stringify({ ...this.#picks, [this.dataset.line]: this.#page });
+    if (!this.#place.page) stored(() => localStorage.setItem(this.#key, picks));
     this.#draw();
   }
 
@@ -105,7 +107,7 @@ class ScanPane extends HTMLElement {
   }
 
   get #picks() {
-    return JSON.parse(localStorage.getItem(this.#key) ?? "{}");
+    return stored(() => JSON.parse(localStorage.getItem(this.#key))) ?? {};
   }
 
   /** The page that was picked for this passage, or else for the nearest one. */
