@@ -24,6 +24,7 @@ def test_from_a_text_file_to_a_dataset(open_page, site, tiny_gguf, tmp_path, mon
         page = open_page(make_member(corpus, name), "/")
         page.get_by_role("link", name="Start annotating").click()
         desk = Desk(page)
+        expect(desk.card("phthisis").get_by_text("model-labelled")).to_be_visible()
         desk.press("Enter", "f")
         desk.at(second)
         desk.press("Enter")

@@ -95,12 +95,14 @@ def test_setup_backs_up_before_it_migrates(tmp_path):
     assert [path.name[:14] for path in (site.data / "backups").iterdir()] == ["before-upgrade"]
 
 
-def test_a_site_moves_to_postgresql_and_back(tmp_path):
+def test_a_site_moves_to_postgresql_is_upgraded_there_and_moves_back(tmp_path):
     server = os.environ.get("TEST_POSTGRES_URL") or pytest.skip("TEST_POSTGRES_URL names no PostgreSQL server")
     with postgres_database(server) as url:
         there = Site(tmp_path / "there", DATABASE_URL=url)
         there.run("restore", KEPT[-1])
         assert there.call(add_corpus, "Added there") > 1
+        there.run("migrate", "annotator", KEPT[0].stem, "--skip-checks")
+        there.run("setup")
         there.run("backup", tmp_path / "moved.zip")
     back = Site(tmp_path / "back")
     back.run("restore", tmp_path / "moved.zip")

@@ -29,6 +29,7 @@ def test_a_suggestion_shows_its_confidence_reason_flag_and_runners_up(sit, passa
     desk = sit()
     for shown in ("87% sure", "Exact name", "Sets the flag “historical”", "tuberculosis DOID:399"):
         expect(desk.card("phthisis")).to_contain_text(shown)
+    expect(desk.card("phthisis").get_by_text("model-labelled")).to_be_hidden()
     assert_accessible(desk.page)
     desk.press("1")
     desk.settle()
