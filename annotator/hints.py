@@ -44,18 +44,18 @@ def precedents_for(user: User, query: str, passage: Passage) -> list[Precedent]:
 def precedents_in(user: User, passage: Passage) -> Iterator[tuple[int, int, list[Precedent]]]:
     """Each span of the passage whose term was linked before; the longest where they overlap."""
     words = list(WORD.finditer(passage.text))
-    keys = [first_word_of(word[0]) for word in words]
+    keys = [{first_word_of(word[0]), term_of(word[0])} for word in words]
     by_term, longest = defaultdict(list), Counter[str]()
-    for precedent in _precedents(user, Q(first_word__in=set(keys)), passage):
+    for precedent in _precedents(user, Q(first_word__in=set().union(*keys)), passage):
         if len(precedent.term) < KEY_LIMIT:  # a longer one was cut, and no longer says where it ends
             by_term[precedent.term].append(precedent)
             longest |= Counter(dict.fromkeys(precedent.first_words, len(precedent.term.split())))
     taken = 0
-    for index, key in enumerate(keys):
+    for index, own in enumerate(keys):
         start = words[index].start()
         if start < taken:
             continue
-        ends = [word.end() for word in words[index : index + PIECES_A_WORD * longest[key]]]
+        ends = [word.end() for word in words[index : index + PIECES_A_WORD * max(longest[key] for key in own)]]
         spans = {term: end for end in reversed(ends) if (term := term_of(passage.text[start:end])) in by_term}
         if spans:
             term = max(spans, key=spans.__getitem__)

@@ -18,6 +18,11 @@ INITIALS = re.compile(r"(?<![\w.])[a-z](?:\.[a-z]\b)+")
 WORD = re.compile(r"[^\W_]+")
 
 
+def needs_capitals(name: str) -> bool:
+    """An abbreviation such as "ALL", which is not "all". A longer word in capitals is more often part of a heading."""
+    return len(name) <= 4 and name.isalnum() and name.isupper()
+
+
 def plain_words(name: str) -> list[str]:
     """The words as spelt, without capitals, accents, ligatures, punctuation or the possessive."""
     text = name.lower()

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import models
 
 from ontology.concept import namespace_of
-from ontology.spelling import WORD, fold
+from ontology.spelling import WORD, fold, needs_capitals
 
 KEY_LIMIT = 200
 # Hints count links by these whenever a passage is opened. Indexes hold all that they ask for, so they read no row.
@@ -18,6 +18,9 @@ def term_of(text: str) -> str:
 
 
 def first_word_of(text: str) -> str:
+    """Folded; but an abbreviation keeps its capitals, so that linking "ALL" teaches nothing about "all"."""
+    if needs_capitals(text):
+        return text
     word = WORD.search(text)
     return term_of(word[0]) if word else ""
 

@@ -16,6 +16,7 @@ from linking.detection.pipeline import Pipeline
 from linking.detection.wordlists import FUNCTION_WORDS, HEADS, MISLEADING, RARE_SURNAME, per_million
 from linking.detection.words import Keys, Word, covering, keys_of, split_words
 from linking.records import LearnedName
+from ontology.spelling import needs_capitals
 
 NO_GLOSSARY = Glossary({})
 
@@ -54,16 +55,21 @@ class Detector:
         """What a span that someone else has chosen can mean."""
         keys = keys_of(words[first:stop])
         how, entries = self._phrases.look_up(keys)
-        if keys in self._learned:
-            return Finding(first, stop, "learned", (*self._learned[keys], *entries), frozenset({"learned"}))
+        if learned := self._learned_as(words[first:stop]):
+            return Finding(first, stop, "learned", (*learned, *entries), frozenset({"learned"}))
         return Finding(first, stop, source, entries, frozenset({how or "chosen"} - {"name"}))
+
+    def _learned_as(self, words: Sequence[Word]) -> list[Entry]:
+        entries = self._learned.get(keys_of(words), ())
+        return [entry for entry in entries if not needs_capitals(entry.name) or words[0].text[:2].isupper()]
 
     def _grown(self, text: str, words: Sequence[Word], glossary: Glossary) -> list[Finding]:
         used = list(glossary.used_in(words))
         defined = {(first, stop) for first, stop, _ in used}
         expansions = {first: found.long for first, stop, found in used if stop == first + 1}
+        learned = self._learned_matcher.find(keys_of(words))
         findings = [
-            *(self.read(words, *span, "learned") for span in self._learned_matcher.find(keys_of(words))),
+            *(self.read(words, *span, "learned") for span in learned if self._learned_as(words[slice(*span)])),
             *(found for found in self._phrases.find(words, expansions) if (found.first, found.stop) not in defined),
             *(finding for first, stop, found in used for finding in self._abbreviated(words, first, stop, found)),
             *glossary.long_forms_in(words),

@@ -119,6 +119,11 @@ def test_a_learned_name_is_found_with_its_flag_but_not_as_published(links):
     assert links(f"{text} Phthisis.", learned=learned, as_published=True) == ()
 
 
+def test_a_learned_abbreviation_is_not_the_word_that_it_spells(links):
+    found = links("Of all these, ALL is worst.", learned=(LearnedName("ALL", "DOID:74"),))
+    assert [(link.text, link.concept) for link in found] == [("ALL", "DOID:74")]
+
+
 def test_namespaces_narrow_what_is_suggested(links):
     assert named(links("A cough, and measles.", namespaces=("SYMP",))) == [("cough", "cough")]
     with pytest.raises(InputError, match="no MESH concepts"):

@@ -34,6 +34,13 @@ def test_a_name_is_hinted_however_its_words_are_cut(corpus, expert, linked, met)
     assert offered(expert, second) == [(met, "none", "you chose this once")]
 
 
+def test_an_abbreviation_is_hinted_only_in_capitals_and_a_word_in_any_case(corpus, expert):
+    first, second = make_passages(corpus, "ALL, and gout.", "GOUT. Of all these, ALL is worst.")
+    annotate(expert, first, "ALL", BLOOD)
+    annotate(expert, first, "gout", GOUT)
+    assert [text for text, *_ in offered(expert, second)] == ["GOUT", "ALL"]
+
+
 def test_no_suitable_concept_and_a_concept_that_the_release_lacks_are_no_hints(expert, passages):
     annotate(expert, passages[0], PHRASE, None)
     Annotation.objects.filter(pk=annotate(expert, passages[0], "gout", GOUT).pk).update(concept="DOID:404404")
