@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import hypothesis
 import pytest
 
 from annotator.models import OntologyRelease, Role
@@ -8,6 +9,12 @@ from tests.builders import make_corpus, make_member
 from tests.selection import NO_SHARED
 
 pytest_plugins = ["tests.gguf_models"]
+
+# The same examples each time, and no failure for a slow machine.
+hypothesis.settings.register_profile(
+    "steady", derandomize=True, deadline=None, suppress_health_check=[hypothesis.HealthCheck.too_slow]
+)
+hypothesis.settings.load_profile("steady")
 
 ROOT = Path(__file__).parent.parent
 

@@ -146,7 +146,7 @@ def test_a_spacy_pipeline_adds_its_diseases(search, tmp_path):
 PIECES = ["cancer", "of the", "lung", "and", "X's", "disease", "(", "AB", ")", "-", "\r\n", " ", "🩺", "\u0301", "itis"]
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=12), st.sampled_from(["", " "]))
 def test_any_text_gives_links_that_quote_it_in_order(links, pieces, between):
     text = between.join(pieces)

@@ -54,7 +54,7 @@ def test_a_clean_word_that_resembles_a_disease_is_left_alone(search, word):
     assert search.mender.mend(word) == word
 
 
-@settings(max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.text(max_size=40))
 def test_any_text_can_be_searched(search, text):
     scores = [match.score for match in search.search(text, limit=3)]

@@ -4,7 +4,7 @@ import random
 import krippendorff
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
@@ -132,7 +132,6 @@ MARKS = st.lists(
 )
 
 
-@settings(derandomize=True, deadline=None)
 @given(MARKS, MARKS)
 def test_comparing_is_symmetric_ignores_order_and_finds_a_reading_equal_to_itself(starter_release, one, other):
     def compared(first, second):
