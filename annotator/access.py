@@ -6,7 +6,6 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
-from annotator.formats.records import LARGEST_NUMBER
 from annotator.models import Corpus, Membership, Passage, Role, User
 
 
@@ -25,8 +24,8 @@ def site_lead(request: HttpRequest) -> User:
 def membership_in(request: HttpRequest, corpus_id: int, role: Role = Role.ANNOTATOR) -> Membership:
     """The user's membership. It also gives the page that corpus's navigation."""
     memberships = Membership.objects.of(signed_in(request)).select_related("corpus")
-    # A look-up through a foreign key fails on a number too large for the database.
-    membership = get_object_or_404(memberships, corpus=min(corpus_id, LARGEST_NUMBER))
+    # By `pk`: a look-up through a foreign key fails on a number too large for the database.
+    membership = get_object_or_404(memberships, corpus__in=Corpus.objects.filter(pk=corpus_id))
     request.membership = membership  # type: ignore[attr-defined]
     if membership.role not in role.and_above():
         raise PermissionDenied(f"Only a {role.value} of this corpus can do this.")

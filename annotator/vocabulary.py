@@ -26,11 +26,17 @@ def store() -> Path:
     return settings.DATA_DIR / "releases"
 
 
-def current_release() -> Release:
+def active_release() -> Release | None:
+    """None until the site has an ontology."""
     active = OntologyRelease.objects.active()
-    if active is None:
+    return _open(store() / active.digest) if active else None
+
+
+def current_release() -> Release:
+    release = active_release()
+    if release is None:
         raise InputError(f"No ontology is loaded yet; run `{settings.PROGRAM} setup`.")
-    return _open(store() / active.digest)
+    return release
 
 
 def release_seen(digest: str | None) -> Release:
@@ -46,8 +52,8 @@ def stored_release(digest: str) -> Release | None:
 
 def canonical() -> Callable[[str], str]:
     """Gives one id for concepts that are no disagreement."""
-    active = OntologyRelease.objects.active()
-    return _open(store() / active.digest).canonical if active else str
+    release = active_release()
+    return str if release is None else release.canonical
 
 
 def current_search() -> ConceptSearch:

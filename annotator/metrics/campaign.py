@@ -13,7 +13,7 @@ from annotator import vocabulary
 from annotator.gold.dockets import counted_readings
 from annotator.metrics.comparison import Mark, Marking
 from annotator.metrics.concepts import Concepts
-from annotator.models import Annotation, Document, Flag, GoldMention, OntologyRelease, Passage, User
+from annotator.models import Annotation, Document, Flag, GoldMention, Passage, User
 from annotator.models.texts import DocumentQuerySet
 from annotator.releases.settlements import Settlements
 
@@ -65,7 +65,7 @@ class Campaign:
         self.documents = real if real.exists() else chosen
         self.corpora = {corpus.pk: corpus for corpus in self.documents.corpora()}
         self.settlements = {pk: Settlements(corpus.settlements) for pk, corpus in self.corpora.items()}
-        self.concepts = Concepts(vocabulary.current_release() if OntologyRelease.objects.active() else None)
+        self.concepts = Concepts(vocabulary.active_release())
         readings = counted_readings().filter(
             passage__document__in=self.documents, passage__number__isnull=False, passage__is_excluded=False
         )
