@@ -107,8 +107,8 @@ def _reason(entry: Entry, finding: Finding) -> str:
         return f"a kind of {entry.name}"
     if finding.source in REASONS:
         return f"{REASONS[finding.source]} {entry.name}"
-    if entry.sense and entry.flag != "none":
-        return f"period name: {entry.sense.name}"
+    if entry.sense and (entry.flag != "none" or entry.kind == "period name"):
+        return f"{entry.sense.title}: {entry.sense.name}"
     return f"{KINDS.get(entry.kind, 'synonym')}: {entry.name}"
 
 

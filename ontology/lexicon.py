@@ -3,7 +3,9 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from ontology.lexicon_file import read_lexicon
@@ -29,8 +31,8 @@ class Lexicon:
     @classmethod
     def shipped(cls, extra: Iterable[Path] = ()) -> "Lexicon":
         """The project's lexicon and a lead's own files, whose senses come first."""
-        paths = [*extra, *sorted((DATA / "lexicon").glob("*.tsv"))]
-        return cls(sense for path in paths for sense in read_lexicon(path))
+        own = [replace(sense, from_lead=True) for path in extra for sense in read_lexicon(path)]
+        return cls(chain(own, *map(read_lexicon, sorted((DATA / "lexicon").glob("*.tsv")))))
 
     @classmethod
     def empty(cls) -> "Lexicon":

@@ -58,7 +58,7 @@ def _merged(found: list[tuple[str, Name, Match]]) -> Match:
     """The best of a concept's matches. A period name that the ontology knows too keeps its flag and note."""
     best = max((match for _, _, match in found), key=lambda match: match.score)
     period = next((match for way, name, match in found if way == "folded" and name.sense), None)
-    return replace(best, flag=period.flag, note=period.note) if period else best
+    return replace(best, flag=period.flag, note=period.note, from_lead=period.from_lead) if period else best
 
 
 def _match(way: str, name: Name, query: str, lexicon: Lexicon, context: str) -> Match:
@@ -80,7 +80,7 @@ def _period_match(name: Name, sense: Sense, score: float, lexicon: Lexicon, cont
     usual = lexicon.senses(name.text)
     senses = in_context(usual, context)
     rank = senses.index(sense)
-    reason = f"{'lexicon' if sense.flag == 'none' else 'period'} name: {name.text}"
+    reason = f"{sense.title}: {name.text}"
     if context and not senses[0].concept:
         return match_of(name, UNLIKELY - rank * LATER_SENSE, f"{reason}, though here it may be no disease", "unlikely")
     chosen = rank == 0 and sense != usual[0]

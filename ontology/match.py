@@ -1,7 +1,7 @@
 """A search result, with its evidence."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ontology.concept import Concept
 from ontology.name_index import Name
@@ -29,6 +29,7 @@ class Match:
     relation: str = "exact"  # of the concept to the query
     note: str = ""
     correction: str = ""
+    from_lead: bool = False  # the flag and the note are from a site's own file of names
 
     @property
     def is_name(self) -> bool:
@@ -37,7 +38,7 @@ class Match:
 
 
 def cites_lexicon(reason: str) -> bool:
-    """Whether a match or a suggestion rests on the lexicon. A stored suggestion keeps only its reason."""
+    """Whether a match or a suggestion rests on the shipped lexicon. A stored suggestion keeps only its reason."""
     return bool(re.search("(period|lexicon) name", reason))
 
 
@@ -47,4 +48,5 @@ def match_of(name: Name, score: float, reason: str, kind: str, relation: str = "
     if sense is None:
         scope = {"NARROW": "broader", "BROAD": "narrower", "RELATED": "related"}.get(name.scope, "exact")
         return Match(name.concept, score, reason, kind, name.text, relation=relation or scope)
-    return Match(name.concept, score, reason, kind, name.text, sense.flag, relation or sense.relation, sense.note)
+    match = Match(name.concept, score, reason, kind, name.text, sense.flag, relation or sense.relation, sense.note)
+    return replace(match, from_lead=True) if sense.from_lead else match

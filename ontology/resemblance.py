@@ -76,7 +76,7 @@ class Resemblance:
             yield self._explain(folded, self._index.names[row], kind, score, by_meaning=near is not None)
 
     def _explain(self, folded: str, name: Name, kind: str, score: float, by_meaning: bool) -> Match:
-        what = "period name " if name.sense else ""
+        what = f"{name.sense.title} " if name.sense else ""
         if kind == "prefix":
             place = "start" if name.folded.startswith(folded) else "part"
             return match_of(name, score, f"{place} of {what}{name.text}", "prefix", "related")

@@ -21,6 +21,12 @@ class Sense:
     flag: str = "none"
     cues: tuple[str, ...] = ()  # words that point to this sense; `_` stands for the name
     note: str = ""
+    from_lead: bool = False  # of a site's own file, so not model-labelled as the shipped senses are
+
+    @property
+    def title(self) -> str:
+        """What a reason calls the name."""
+        return "team's name" if self.from_lead else "lexicon name" if self.flag == "none" else "period name"
 
 
 def in_context(senses: Sequence[Sense], context: str) -> list[Sense]:

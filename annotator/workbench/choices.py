@@ -81,7 +81,8 @@ def namespaces_of(release: Release, corpus: Corpus) -> dict[str, str]:
 
 def _choice(match: Match, of_words: Match | None) -> Choice:
     concept = match.concept
-    from_lexicon = cites_lexicon(match.reason) or match.flag != Flag.NONE or bool(match.note)
+    is_glossed = match.flag != Flag.NONE or bool(match.note)
+    from_lexicon = cites_lexicon(match.reason) or (is_glossed and not match.from_lead)
     choice = Choice(
         concept.id, concept.label, match.reason, concept.retired, note=match.note, from_lexicon=from_lexicon
     )

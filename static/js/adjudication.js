@@ -1,8 +1,7 @@
 // Settling disputes by keyboard. A control names its key in `data-key`; every page works without this.
 
-import { stored } from "./workbench/shelf.js";
+import { rememberLetters, wantsLetters } from "./workbench/letter-keys.js";
 
-const OFF = "nosograph:letters-off"; // one switch for this and the annotation page
 const TYPING = "textarea, select, input:not([type=checkbox])";
 const form = document.getElementById("decision");
 const toggle = document.getElementById("keys");
@@ -47,6 +46,6 @@ if (here) here.parentElement.scrollTop = here.offsetTop - here.parentElement.cli
 
 toggle?.addEventListener("change", () => {
   useKeys(toggle.checked);
-  stored(() => localStorage.setItem(OFF, toggle.checked ? "" : "yes"));
+  rememberLetters(toggle.checked);
 });
-useKeys(!stored(() => localStorage.getItem(OFF)));
+useKeys(wantsLetters());

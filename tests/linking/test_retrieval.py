@@ -31,6 +31,14 @@ def named(links):
     return [(link.text, link.label) for link in links]
 
 
+def test_a_reason_tells_the_teams_names_from_the_shipped_ones(starter_release, tmp_path):
+    (tmp_path / "ours.csv").write_text("name,concept,flag\nred spots,DOID:8622,obsolete\nthe heaves,DOID:2841,\n")
+    linker = RetrievalLinker(ConceptSearch(starter_release, Lexicon.shipped([tmp_path / "ours.csv"])), LinkerOptions())
+    [passage] = linker.link(DocumentText("a", (PassageText(1, "He had red spots, the heaves and phthisis."),)))
+    reasons = [link.reason for link in passage.links]
+    assert reasons == ["team's name: red spots", "team's name: the heaves", "period name: phthisis"]
+
+
 @pytest.mark.parametrize(
     ("words", "label"),
     [

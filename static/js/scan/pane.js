@@ -92,8 +92,10 @@ class ScanPane extends HTMLElement {
   #turnTo(page) {
     this.#page = Math.max(1, Math.min(this.#place.pages, page));
     this.#follows = false;
-    const picks = JSON.stringify({ ...this.#picks, [this.dataset.line]: this.#page });
-    if (!this.#place.page) stored(() => localStorage.setItem(this.#key, picks));
+    if (!this.#place.page) {
+      const picks = JSON.stringify({ ...this.#picks, [this.dataset.line]: this.#page });
+      stored(() => localStorage.setItem(this.#key, picks));
+    }
     this.#draw();
   }
 

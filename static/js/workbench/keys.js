@@ -1,8 +1,8 @@
 // The keyboard. `templates/workbench/keys.html` lists the keys; a button names its own in `data-shortcut`.
 import { WordCursor } from "./cursor.js";
 import { byId } from "./dom.js";
+import { rememberLetters, wantsLetters } from "./letter-keys.js";
 import { selectedWords, takeWords } from "./selecting.js";
-import { stored } from "./shelf.js";
 
 const ON_CARD = {
   a: "accept", x: "remove", Delete: "remove", Backspace: "remove", c: "change", h: "historical", o: "obsolete",
@@ -10,13 +10,12 @@ const ON_CARD = {
 };
 const ARROWS = { ArrowLeft: ["word", -1], ArrowRight: ["word", 1], ArrowUp: ["line", -1], ArrowDown: ["line", 1] };
 const TYPING = "textarea, select, input:not([type=checkbox], [type=radio])";
-const LETTERS_OFF = "nosograph:letters-off";
 
 export function listenToKeys(bench, picker, commands) {
   const cursor = new WordCursor(bench);
   const letters = byId("letter-keys");
-  letters.checked = !stored(() => localStorage.getItem(LETTERS_OFF));
-  letters.onchange = () => stored(() => localStorage.setItem(LETTERS_OFF, letters.checked ? "" : "yes"));
+  letters.checked = wantsLetters();
+  letters.onchange = () => rememberLetters(letters.checked);
 
   function arrow({ key, shiftKey, altKey, target }) {
     const [by, direction] = ARROWS[key];

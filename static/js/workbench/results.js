@@ -73,7 +73,8 @@ export class Results {
     byId("picker-link").disabled = !choice;
     const description = choice && (await descriptionOf(this.#url, choice.concept));
     if (choice !== this.current) return;
-    fill(byId("picker-about"), { note: choice?.note, lexicon: choice?.from_lexicon });
+    const { note, from_lexicon: lexicon } = choice ?? {};
+    fill(byId("picker-about"), { gloss: Boolean(note || lexicon), note, lexicon });
     byId("picker-concept").replaceChildren(description ?? "");
     byId("picker-about").scrollTop = 0;
   }

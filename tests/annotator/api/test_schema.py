@@ -74,7 +74,6 @@ def test_no_request_gives_a_server_error_or_an_answer_outside_the_schema(schema,
     @seed(1929)
     @settings(
         max_examples=EXAMPLES,
-        deadline=None,
         database=None,
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),

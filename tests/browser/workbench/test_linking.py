@@ -28,6 +28,18 @@ def test_a_new_annotation_is_select_and_enter(sit):
     assert_accessible(desk.page)
 
 
+def test_a_leads_own_name_shows_its_note_and_is_not_called_model_labelled(sit, tmp_path, monkeypatch):
+    (tmp_path / "ours.csv").write_text(f"name,concept,note\nphthisis,{TUBERCULOSIS},Ours\nmeasles,{MEASLES},Ours\n")
+    monkeypatch.setattr("annotator.vocabulary.lexicon_folder", lambda: tmp_path)
+    desk = sit()
+    for words, reason in (("phthisis", "team's name: phthisis"), ("measles", "exact name")):
+        desk.select(words)
+        expect(desk.results.first).to_contain_text(reason)
+        expect(desk.picker.get_by_text("Ours", exact=True)).to_be_visible()
+        expect(desk.picker.get_by_text("model-labelled")).to_be_hidden()
+        desk.press("Escape")
+
+
 def test_the_search_opens_above_a_span_at_the_foot_of_the_window(sit, corpus):
     desk = sit(make_passages(corpus, "Nothing.\n" * 12 + "Then measles.")[0])
     desk.select("measles")
