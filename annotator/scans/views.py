@@ -23,7 +23,7 @@ from ontology.errors import InputError
 
 WIDTHS = ("1000", "1600", "2400", "3600")
 KEPT_SECONDS = 24 * 3600
-# PDFium serves one thread at a time. Were all the server's threads to wait for it, nobody could save.
+# PDFium serves one thread at a time. Were all the server's threads to wait for it, no page would open.
 _SEATS = threading.BoundedSemaphore(3)
 
 

@@ -2,7 +2,6 @@
 
 import errno
 import socket
-import sys
 from typing import Any
 
 import psutil
@@ -12,11 +11,9 @@ from django.urls import get_resolver
 from filelock import FileLock, Timeout
 from waitress import create_server
 
+from annotator.server.lanes import Lanes
 from ontology.errors import InputError
 
-THREADS = 8
-# After each of its queries a save waits this long behind a thread that is computing; Python's default is 5 ms.
-SWITCH_SECONDS = 0.0005
 EVERY_ADDRESS = ("0.0.0.0", "::")
 REQUEST_LIMIT = 4 * 2**30  # an upload of scans
 
@@ -31,10 +28,9 @@ def sole_use() -> Any:
 
 def listen(host: str, port: int) -> Any:
     settings.ALLOWED_HOSTS += _names_of(host)
-    sys.setswitchinterval(SWITCH_SECONDS)
     application = get_wsgi_application()
     get_resolver().check()  # imports every page now, not in someone's first request
-    options: dict[str, Any] = {"threads": THREADS, "max_request_body_size": REQUEST_LIMIT, "connection_limit": 500}
+    options: dict[str, Any] = {"_dispatcher": Lanes(), "max_request_body_size": REQUEST_LIMIT, "connection_limit": 500}
     if settings.PUBLIC_URL:
         options |= {"trusted_proxy": settings.PROXY, "trusted_proxy_headers": {"x-forwarded-for"}}
         # The proxy or tunnel ends TLS, and need not say so in any header.
