@@ -30,8 +30,9 @@ def test_the_schema_page_needs_no_other_host_and_its_routes_can_be_tried(open_pa
     page.get_by_role("button", name="Execute").click()
     expect(page.get_by_text("A case of measles.")).to_be_visible()
     assert Reading.objects.get().user == expert
-    page.get_by_text("Annotate a passage").click()
-    page.get_by_role("tab", name="Schema").first.click()
-    expect(page.get_by_text("In Unicode code points, from 0.")).to_be_visible()
+    route = page.locator(".opblock").filter(has_text="Annotate a passage")
+    route.get_by_text("Annotate a passage").click()
+    route.locator(".opblock-section-request-body").get_by_role("tab", name="Schema").click()
+    expect(route.get_by_text("In Unicode code points, from 0.")).to_be_visible()
     assert_accessible(page)
     assert [url for url in fetched if not url.startswith(live_server.url)] == []
