@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
+from ontology.languages import DEFAULT_LANGUAGE, Language, load_language
 from ontology.lexicon_file import read_lexicon
 from ontology.rules import DATA
 from ontology.sense import Sense
@@ -22,7 +23,8 @@ class Lexicon:
     A later row that spells the name differently is kept among the first's `other_forms`, for the sake of its flag.
     """
 
-    def __init__(self, senses: Iterable[Sense] = ()) -> None:
+    def __init__(self, senses: Iterable[Sense] = (), language: Language | None = None) -> None:
+        self.language = language or load_language(DEFAULT_LANGUAGE)
         rows: dict[tuple[str, str], list[Sense]] = defaultdict(list)
         for sense in senses:
             rows[fold(sense.name), sense.concept].append(sense)
@@ -38,8 +40,8 @@ class Lexicon:
         return cls(chain(own, *map(read_lexicon, sorted((DATA / "lexicon").glob("*.tsv")))))
 
     @classmethod
-    def empty(cls) -> "Lexicon":
-        return cls()
+    def empty(cls, language: Language | None = None) -> "Lexicon":
+        return cls((), language)
 
     def senses(self, name: str) -> tuple[Sense, ...]:
         """The senses of any spelling of `name`, the usual one first."""

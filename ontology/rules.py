@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parent / "languages" / "en"
 
 
 def read_rules(name: str) -> list[list[str]]:

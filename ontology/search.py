@@ -31,6 +31,7 @@ class ConceptSearch:
     def __init__(self, release: Release, lexicon: Lexicon, embeddings: Embeddings | None = None) -> None:
         self.release = release
         self.lexicon = lexicon
+        self.language = lexicon.language
         self.embeddings = embeddings
         self._index = NameIndex(release, lexicon)
         self.counterparts = self._index.counterparts
