@@ -2,28 +2,34 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from enum import StrEnum
 
-from ontology.concept import Concept
-from ontology.names import RETIRED_PREFIX
+from ontology.concept import RETIRED_PREFIX, Concept
 from ontology.release import Release
 from ontology.search import ConceptSearch
 
-PROPOSALS = 4
-LOOK_ALIKES = 2  # of the proposals, how many may rest on resemblance alone
+MAX_PROPOSALS = 4
+MAX_FUZZY_PROPOSALS = 2
+
+
+class ChangeKind(StrEnum):
+    REMOVED = "removed"
+    RETIRED = "retired"
+    MERGED = "merged"
+    RENAMED = "renamed"
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
     """`now` is the concept as the later release has it, or the one that it was merged into."""
 
-    kind: Literal["removed", "retired", "merged", "renamed"]
+    kind: ChangeKind
     was: Concept
     now: Concept | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Proposal:
+class ProposedReplacement:
     concept: Concept
     reason: str
 
@@ -32,41 +38,44 @@ def change_of(was: Concept, release: Release) -> Change | None:
     """How `release` differs on a concept of another release, if it does. A change of capitals is none."""
     now = release.get(was.id) or release.resolve(was.id)
     if now is None:
-        return Change("removed", was)
+        return Change(ChangeKind.REMOVED, was)
     if now.id != was.id:
-        return Change("merged", was, now)
+        return Change(ChangeKind.MERGED, was, now)
     if now.retired and not was.retired:
-        heir = next(iter(release.absorbing(was.id)), None)
-        return Change("merged", was, heir) if heir else Change("retired", was, now)
+        if merged_into := release.merged_into(was.id):
+            return Change(ChangeKind.MERGED, was, merged_into[0])
+        return Change(ChangeKind.RETIRED, was, now)
     if _name(now).casefold() != _name(was).casefold():
-        return Change("renamed", was, now)
+        return Change(ChangeKind.RENAMED, was, now)
     return None
 
 
-def proposals_for(change: Change, before: Release | None, search: ConceptSearch) -> list[Proposal]:
+def proposals_for(change: Change, before: Release | None, search: ConceptSearch) -> list[ProposedReplacement]:
     """Concepts in use in the search's release, the likeliest first. `before` is the release that `change.was` is of."""
-    found: dict[str, Proposal] = {}
-    for proposal in _proposals(change, before, search):
-        if not proposal.concept.retired:
-            found.setdefault(proposal.concept.id, proposal)
-    return list(found.values())[:PROPOSALS]
+    found: dict[str, ProposedReplacement] = {}
+    for concept, reason in _candidates(change, before, search):
+        if not concept.retired:
+            found.setdefault(concept.id, ProposedReplacement(concept, reason))
+    return list(found.values())[:MAX_PROPOSALS]
 
 
-def _proposals(change: Change, before: Release | None, search: ConceptSearch) -> Iterator[Proposal]:
+def _candidates(change: Change, before: Release | None, search: ConceptSearch) -> Iterator[tuple[Concept, str]]:
     release, was, now = search.release, change.was, change.now
     if now and not now.retired:
-        yield Proposal(now, "its new name" if change.kind == "renamed" else "it was merged into this")
+        yield now, "its new name" if change.kind == ChangeKind.RENAMED else "it was merged into this"
         return
-    for successor in filter(None, map(release.resolve, now.replaced_by if now else ())):
-        yield Proposal(successor, "named by the ontology as its replacement")
+    if now:
+        for replacement in release.replacements(now):
+            yield replacement, "named by the ontology as its replacement"
     matches = [match for match in search.search(_name(was)) if not match.concept.retired]
-    yield from (Proposal(match.concept, match.reason) for match in matches if match.is_name)
+    yield from [(match.concept, match.reason) for match in matches if match.is_name]
     if before is not None:
         for ancestor in before.path_to_root(was.id)[1:]:
-            if (kept := release.resolve(ancestor.id)) and not kept.retired:
-                yield Proposal(kept, "the class that it stood under")
+            kept = release.resolve(ancestor.id)
+            if kept and not kept.retired:
+                yield kept, "the class that it stood under"
                 break
-    yield from [Proposal(match.concept, match.reason) for match in matches if not match.is_name][:LOOK_ALIKES]
+    yield from [(match.concept, match.reason) for match in matches if not match.is_name][:MAX_FUZZY_PROPOSALS]
 
 
 def _name(concept: Concept) -> str:

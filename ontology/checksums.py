@@ -4,17 +4,17 @@ import hashlib
 from functools import lru_cache
 from pathlib import Path
 
-SHORT = 16  # hexadecimal digits
+DIGITS = 16  # hexadecimal
 
 
 def files_in(folder: Path, pattern: str = "*") -> list[Path]:
     """Without hidden files, and those that Python and editors leave behind."""
 
-    def counts(path: Path) -> bool:
+    def is_content(path: Path) -> bool:
         parts = path.relative_to(folder).parts
         return path.is_file() and not any(part.startswith((".", "__pycache__")) or part.endswith("~") for part in parts)
 
-    return sorted(filter(counts, folder.rglob(pattern)))
+    return sorted(filter(is_content, folder.rglob(pattern)))
 
 
 def folder_checksum(folder: Path, pattern: str = "*") -> str:
@@ -24,15 +24,16 @@ def folder_checksum(folder: Path, pattern: str = "*") -> str:
 
 
 def checksum(value: object) -> str:
-    return hashlib.sha256(repr(value).encode()).hexdigest()[:SHORT]
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:DIGITS]
 
 
 def _file_checksum(path: Path) -> str:
     status = path.stat()
-    return _read(path.resolve(), (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return _cached_checksum(path.resolve(), (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
 @lru_cache(maxsize=1024)
-def _read(path: Path, stamp: tuple[int, ...]) -> str:
+def _cached_checksum(path: Path, size_and_times: tuple[int, ...]) -> str:
+    """The second argument only makes a changed file miss the cache."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,15 +1,18 @@
-"""Files of period names: the project's own table as spreadsheets save it, and SSSOM."""
+"""The lexicon's files: period names, as spreadsheets save them or in SSSOM, and plain descriptions of diseases."""
 
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ontology.decoding import decode
 from ontology.errors import InputError
-from ontology.sense import FLAGS, RELATIONS, Sense
+from ontology.languages import Language
+from ontology.lexicon import FLAGS, Lexicon, Relation, Sense
 
 SSSOM_COLUMNS = {
     "subject_label": "name",
@@ -19,15 +22,40 @@ SSSOM_COLUMNS = {
     "comment": "note",
 }
 PREDICATES = {
-    "skos:exactmatch": "exact",
-    "skos:broadmatch": "broader",
-    "skos:narrowmatch": "narrower",
-    "skos:closematch": "related",
-    "skos:relatedmatch": "related",
+    "skos:exactmatch": Relation.EXACT,
+    "skos:broadmatch": Relation.BROADER,
+    "skos:narrowmatch": Relation.NARROWER,
+    "skos:closematch": Relation.RELATED,
+    "skos:relatedmatch": Relation.RELATED,
 }
 NO_TERM = "sssom:NoTermFound"
 CONCEPT_ID = re.compile(r"(?:https?://purl\.obolibrary\.org/obo/)?([A-Za-z]+)[:_] ?([\w.-]+)")
 HEADER_WITHIN = 200  # lines; SSSOM's metadata and a spreadsheet's title come before it
+
+
+class Description(NamedTuple):
+    """What a common disease looks like, in plain words."""
+
+    concept: str
+    label: str
+    text: str
+
+
+def load_lexicon(language: Language, own_files: Iterable[Path] = ()) -> Lexicon:
+    """The lexicon shipped for a language, with a lead's own files, whose senses come first."""
+    senses = [replace(sense, from_lead=True) for path in own_files for sense in read_lexicon(path)]
+    for path in sorted(language.folder.glob("lexicon/*.tsv")):
+        senses += read_lexicon(path)
+    return Lexicon(senses, language)
+
+
+@cache
+def read_descriptions(language: Language) -> tuple[Description, ...]:
+    descriptions = []
+    for path in sorted(language.folder.glob("descriptions/*.tsv")):
+        for concept, label, *texts in language.read_table(f"descriptions/{path.name}"):
+            descriptions += [Description(concept, label, text) for text in texts]
+    return tuple(descriptions)
 
 
 def read_lexicon(path: Path) -> list[Sense]:
@@ -47,8 +75,8 @@ def read_lexicon(path: Path) -> list[Sense]:
 def _rows(text: str, name: str) -> Iterator[tuple[int, dict[str, str]]]:
     lines = io.StringIO(text, newline=None).readlines()
     start, delimiter, columns = _header(lines, name)
-    typed = delimiter == "\t" and not _quoted_properly(lines[start:])
-    quoting: Literal[0, 3] = csv.QUOTE_NONE if typed else csv.QUOTE_MINIMAL
+    typed_by_hand = delimiter == "\t" and not _quoted_properly(lines[start:])
+    quoting: Literal[0, 3] = csv.QUOTE_NONE if typed_by_hand else csv.QUOTE_MINIMAL
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True, quoting=quoting)
     try:
         for raw in reader:
@@ -97,7 +125,7 @@ def _sense(row: dict[str, str], where: str) -> Sense:
     relation = _relation(row.get("relation", ""), where)
     if flag not in FLAGS:
         raise InputError(f"{where}: the flag “{row['flag']}” is not one of {', '.join(FLAGS)}.")
-    if relation == "none":
+    if relation == Relation.NONE:
         concept = ""
     elif parts := CONCEPT_ID.fullmatch(concept):
         concept = f"{parts[1]}:{parts[2]}"
@@ -117,8 +145,8 @@ def _sense(row: dict[str, str], where: str) -> Sense:
     )
 
 
-def _relation(cell: str, where: str) -> str:
-    relation = PREDICATES.get(cell.lower(), cell.lower()) or "exact"
-    if relation not in RELATIONS:
-        raise InputError(f"{where}: the relation “{cell}” is not one of {', '.join(RELATIONS)}.")
-    return relation
+def _relation(cell: str, where: str) -> Relation:
+    try:
+        return PREDICATES.get(cell.lower()) or Relation(cell.lower() or Relation.EXACT)
+    except ValueError:
+        raise InputError(f"{where}: the relation “{cell}” is not one of {', '.join(Relation)}.") from None

@@ -10,17 +10,18 @@ from contextlib import suppress
 from dataclasses import astuple
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
-from ontology.concept import Concept, Synonym, namespace_of
+from ontology.concept import CLINICAL, Concept, Scope, Synonym, namespace_of, namespace_rank
 from ontology.errors import InputError
-from ontology.source import fetch, unpack
-from ontology.spelling import fold
+from ontology.languages import Language, load_language
+from ontology.reader import fetch, read_ontology
 
 CONTENTS = "concepts.json"
 STARTER = "nosograph-starter"  # the `ontology:` line of the starter vocabulary
-CLINICAL = ("DOID", "SYMP", "HP")  # diseases, symptoms and phenotypes, in order of preference
-UNREADABLE = (ValueError, LookupError, TypeError)  # what a missing or damaged release raises
+# Which concepts are one decides the gold, so labels are compared in their own language, whatever a text is in.
+LABEL_LANGUAGE = "en"
 ID = re.compile(r"([a-z]+)[\s:_-]*([a-z]?\d[\w.]*)")
 
 
@@ -28,12 +29,9 @@ def build_release(source: str | Path, store: Path) -> "Release":
     """Parse a file or URL into `store`, unless it is there already and whole. A failure leaves nothing behind."""
     data = fetch(source)
     folder = store / hashlib.sha256(data).hexdigest()
-    with suppress(*UNREADABLE):
+    with suppress(InputError):
         return Release(folder)
-    from ontology.reader import read_ontology  # pronto is slow to import, and only needed here
-
-    name = Path(source).name
-    parsed = read_ontology(unpack(data, name), name)
+    parsed = read_ontology(data, Path(source).name)
     contents = {"name": parsed.name, "version": parsed.version, "concepts": [astuple(c) for c in parsed.concepts]}
     store.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=store, prefix=".") as scratch:
@@ -52,12 +50,12 @@ class Release(Mapping[str, Concept]):
         self.digest = self.folder.name
         try:
             contents = json.loads((self.folder / CONTENTS).read_bytes())
-        except (OSError, ValueError) as error:
+            self.name: str = contents["name"]
+            self.version: str = contents["version"]
+            self._concepts = {row[0]: _stored_concept(row) for row in contents["concepts"]}
+        except (OSError, ValueError, LookupError, TypeError) as error:
             raise InputError(f"The release in {folder} is missing or damaged; load its file again.") from error
-        self.name: str = contents["name"]
-        self.version: str = contents["version"]
         self.is_starter = self.name == STARTER
-        self._concepts = {row[0]: _concept(*row) for row in contents["concepts"]}
 
     def __getitem__(self, concept_id: str) -> Concept:
         return self._concepts[concept_id]
@@ -78,6 +76,16 @@ class Release(Mapping[str, Concept]):
     def namespaces(self) -> tuple[str, ...]:
         return tuple(sorted({namespace_of(id_) for id_ in self} - {""}))
 
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """Each id's place among the concepts, for arrays that hold a value for each."""
+        return {id_: position for position, id_ in enumerate(self)}
+
+    @property
+    def language(self) -> Language:
+        """That of the labels and synonyms."""
+        return load_language(LABEL_LANGUAGE)
+
     def resolve(self, text: str) -> Concept | None:
         """The concept that an id, alternative id or URL names: `DOID:399`, `doid_399`, `DOID 399`, its PURL."""
         text = text.strip()
@@ -91,9 +99,13 @@ class Release(Mapping[str, Concept]):
             keys = [_id_key(text.strip("<>[]()\"'.,;").removeprefix("obo:"))]
         return next((self[self._by_id_key[key]] for key in keys if key in self._by_id_key), None)
 
-    def absorbing(self, concept_id: str) -> list[Concept]:
+    def replacements(self, concept: Concept) -> list[Concept]:
+        """The concepts that the ontology names in place of a retired one. They may be retired too."""
+        return list(filter(None, map(self.resolve, concept.replaced_by)))
+
+    def merged_into(self, concept_id: str) -> list[Concept]:
         """The concepts in use that list this id among their alternative ids."""
-        return [self[id_] for id_ in self._absorbing.get(concept_id, ())]
+        return [self[id_] for id_ in self._merged_into.get(concept_id, ())]
 
     def children(self, concept_id: str) -> tuple[str, ...]:
         return self._children.get(concept_id, ())
@@ -115,10 +127,14 @@ class Release(Mapping[str, Concept]):
 
     def nearest_common_ancestor(self, ids: Iterable[str]) -> Concept | None:
         """The most specific concept at or above all of `ids`."""
-        climbs = [_distances(id_, self._parents) for id_ in ids]
-        shared = [id_ for id_ in (climbs[0] if climbs else ()) if id_ in self and all(id_ in c for c in climbs)]
-        lowest = set(shared).difference(*map(self.ancestors, shared)) or set(shared)
-        return self[min(lowest, key=lambda id_: (sum(c[id_] for c in climbs), id_))] if lowest else None
+        distances = [_distances(id_, self._parents) for id_ in ids]
+        if not distances:
+            return None
+        shared = {id_ for id_ in set(distances[0]).intersection(*distances) if id_ in self}
+        if not shared:
+            return None
+        lowest = shared.difference(*map(self.ancestors, shared)) or shared  # in a cycle, none is the lowest
+        return self[min(lowest, key=lambda id_: (sum(steps[id_] for steps in distances), id_))]
 
     def canonical(self, concept_id: str) -> str:
         """One id for a concept, its alternative ids, and the symptoms and phenotypes that share its name."""
@@ -138,12 +154,13 @@ class Release(Mapping[str, Concept]):
         return {parent: tuple(ids) for parent, ids in children.items()}
 
     @cached_property
-    def _absorbing(self) -> dict[str, list[str]]:
-        absorbing = defaultdict(list)
+    def _merged_into(self) -> dict[str, list[str]]:
+        merged_into = defaultdict(list)
         for concept in self._concepts.values():
-            for alt_id in () if concept.retired else concept.alt_ids:
-                absorbing[alt_id].append(concept.id)
-        return dict(absorbing)
+            if not concept.retired:
+                for alt_id in concept.alt_ids:
+                    merged_into[alt_id].append(concept.id)
+        return dict(merged_into)
 
     @cached_property
     def _by_id_key(self) -> dict[str, str]:
@@ -156,16 +173,16 @@ class Release(Mapping[str, Concept]):
         first: dict[str, str] = {}
         clinical = [c for c in self._concepts.values() if c.namespace in CLINICAL and not c.retired]
         namesakes = {}
-        for concept in sorted(clinical, key=lambda concept: CLINICAL.index(concept.namespace)):
-            leader = first.setdefault(fold(concept.label), concept.id)
-            if namespace_of(leader) != concept.namespace:
-                namesakes[concept.id] = leader
+        for concept in sorted(clinical, key=lambda concept: namespace_rank(concept.namespace)):
+            preferred = first.setdefault(self.language.fold(concept.label), concept.id)
+            if namespace_of(preferred) != concept.namespace:
+                namesakes[concept.id] = preferred
         return namesakes
 
 
-def _concept(id_: str, label: str, definition: str, synonyms: list[list[str]], *rest: list[str]) -> Concept:
-    parents, xrefs, alt_ids, retired, replaced_by = rest
-    names = tuple(Synonym(*synonym) for synonym in synonyms)
+def _stored_concept(row: list[Any]) -> Concept:
+    id_, label, definition, synonyms, parents, xrefs, alt_ids, retired, replaced_by = row
+    names = tuple(Synonym(name, Scope[scope]) for name, scope in synonyms)
     return Concept(
         id_, label, definition, names, tuple(parents), tuple(xrefs), tuple(alt_ids), bool(retired), tuple(replaced_by)
     )
@@ -188,3 +205,9 @@ def _distances(start: str, neighbours: Callable[[str], Iterable[str]]) -> dict[s
                 distances[neighbour] = distances[id_] + 1
                 queue.append(neighbour)
     return distances
+
+
+# Former names, until their callers have moved.
+# ruff: noqa
+UNREADABLE = (InputError,)
+Release.absorbing = Release.merged_into

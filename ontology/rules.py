@@ -1,10 +1,6 @@
-"""The rule files in `ontology/data/`: tab-separated, with `#` starting a line of comment."""
+"""Former names, until their callers have moved."""
 
-from pathlib import Path
+# ruff: noqa
+from ontology.languages import load_language
 
-DATA = Path(__file__).parent / "languages" / "en"
-
-
-def read_rules(name: str) -> list[list[str]]:
-    lines = (DATA / name).read_text(encoding="utf-8").splitlines()
-    return [line.split("\t") for line in lines if line.strip() and not line.startswith("#")]
+read_rules = load_language("en").read_table

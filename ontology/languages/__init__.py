@@ -97,11 +97,11 @@ class Language:
 
         self._possessive = re.compile(rules["folding"]["possessive"])
         self._plural_endings = tuple(rules["folding"]["plural_endings"])
-        self.plurals = Replacements(self.read_table("plurals.tsv"))
+        self._plurals = Replacements(self.read_table("plurals.tsv"))
         self.spellings = Replacements(self.read_table("spellings.tsv"))
 
         words = rules["words"]
-        self.linking_words = frozenset(words["linking"])
+        self._linking_words = frozenset(words["linking"])
         self._articles = frozenset(words["articles"])
         self._not_stop_words = frozenset(words["not_stop_words"])
         self._compound_joint: str = words["compound_joint"]
@@ -151,12 +151,12 @@ class Language:
     def content_words(self, words: Sequence[str]) -> list[str]:
         """Without the words that only link others."""
         if self._articles.isdisjoint(words):
-            return [word for word in words if word not in self.linking_words]
+            return [word for word in words if word not in self._linking_words]
         content = []
         for position, word in enumerate(words):
-            starts_phrase = position == 0 or words[position - 1] in self.linking_words
+            starts_phrase = position == 0 or words[position - 1] in self._linking_words
             is_article = word in self._articles and starts_phrase and position + 1 < len(words)
-            if word not in self.linking_words and not is_article:
+            if word not in self._linking_words and not is_article:
                 content.append(word)
         return content
 
@@ -173,13 +173,17 @@ class Language:
         """The key for lost hyphens and split words: "small pox" and "gastro-enteritis" as single words."""
         return self._run_together.apply_all("".join(words))
 
+    def spaceless_key(self, name: str) -> str:
+        """`run_together` for a name that is not yet folded."""
+        return self.run_together(self.fold(name).split())
+
     def is_compound(self, word: str) -> bool:
         """Whether a folded word is made of a medical root and ending, as "nephritis" is."""
         return self._compound.fullmatch(word) is not None
 
     def _fold_plain(self, word: str) -> str:
         if word.endswith(self._plural_endings):
-            word = self.plurals.apply_first(word)
+            word = self._plurals.apply_first(word)
         return self.spellings.apply_all(word)
 
     def _parts(self, word: str) -> tuple[str, ...]:

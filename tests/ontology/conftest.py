@@ -1,14 +1,17 @@
 import pytest
 from django.conf import settings
 
-from ontology.lexicon import Lexicon
+from ontology.languages import load_language
+from ontology.lexicon_file import load_lexicon
 from ontology.release import build_release
 from ontology.search import ConceptSearch
+
+ENGLISH = load_language("en")
 
 
 @pytest.fixture(scope="session")
 def lexicon():
-    return Lexicon.shipped()
+    return load_lexicon(ENGLISH)
 
 
 @pytest.fixture(scope="session")

@@ -3,10 +3,13 @@ from collections import Counter
 import pytest
 
 from ontology.changes import change_of, proposals_for
+from ontology.languages import load_language
 from ontology.lexicon import Lexicon
 from ontology.release import build_release
 from ontology.search import ConceptSearch
 from tests.ontologies import NEW, OLD
+
+ENGLISH = load_language("en")
 
 
 @pytest.mark.parametrize(
@@ -22,7 +25,7 @@ from tests.ontologies import NEW, OLD
 def test_each_kind_of_change_has_a_proposal(build, concept, kind, proposed, reason):
     old, new = build(OLD), build(NEW)
     change = change_of(old[concept], new)
-    proposals = proposals_for(change, old, ConceptSearch(new, Lexicon.empty()))
+    proposals = proposals_for(change, old, ConceptSearch(new, Lexicon.empty(ENGLISH)))
     assert (change.kind, proposals[0].concept.id, proposals[0].reason) == (kind, proposed, reason)
     assert not any(proposal.concept.retired for proposal in proposals)
 

@@ -1,8 +1,11 @@
 import pytest
 
 from ontology.errors import InputError
-from ontology.lexicon import Lexicon, Sense, read_lexicon
+from ontology.languages import load_language
+from ontology.lexicon import Sense
+from ontology.lexicon_file import load_lexicon, read_lexicon
 
+ENGLISH = load_language("en")
 CSV = 'name,concept,relation,flag,note\nfièvre jaune,DOID:9682,exact,historical,"French, but common"\n'
 SENSE = Sense("fièvre jaune", "DOID:9682", "", "exact", "historical", (), "French, but common")
 
@@ -64,5 +67,5 @@ def test_a_mistake_is_named_with_its_line(read, content, cause):
 
 def test_a_leads_sense_comes_before_the_shipped_one(tmp_path):
     (tmp_path / "own.csv").write_text("name,concept\nAgues,DOID:8469\n")
-    senses = Lexicon.shipped([tmp_path / "own.csv"]).senses("ague")
+    senses = load_lexicon(ENGLISH, [tmp_path / "own.csv"]).senses("ague")
     assert [sense.concept for sense in senses] == ["DOID:8469", "DOID:12365"]

@@ -1,5 +1,7 @@
 import pytest
 
+from ontology.errors import InputError
+from ontology.release import Release
 from tests.ontologies import NEW, OLD, obo, term
 
 
@@ -55,8 +57,20 @@ def test_a_symptom_named_as_a_disease_and_a_merged_id_are_that_concept(build):
     ]
 
 
-@pytest.mark.parametrize("damage", ["", "{}", '{"name": "tiny", "vers'])
-def test_loading_its_file_again_mends_a_damaged_release(build, damage):
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "",
+        "{}",
+        "[]",
+        '{"name": "tiny", "vers',
+        '{"name": "tiny", "version": "", "concepts": [["X:1", "ague"]]}',
+        '{"name": "tiny", "version": "", "concepts": [["X:1", "ague", "", [["fever", "?"]], [], [], [], false, []]]}',
+    ],
+)
+def test_a_damaged_release_is_an_input_error_until_its_file_is_loaded_again(build, damage):
     whole = build(NEW)
     (whole.folder / "concepts.json").write_text(damage)
+    with pytest.raises(InputError, match="missing or damaged"):
+        Release(whole.folder)
     assert dict(build(NEW)) == dict(whole)

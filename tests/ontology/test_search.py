@@ -1,13 +1,18 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from ontology.languages import load_language
 from ontology.lexicon import Lexicon, Sense
 from ontology.search import ConceptSearch
 from tests.ontologies import NEW, obo, term
 
+ENGLISH = load_language("en")
+
 
 @pytest.fixture
 def tiny(build):
-    return ConceptSearch(build(NEW), Lexicon.empty())
+    return ConceptSearch(build(NEW), Lexicon.empty(ENGLISH))
 
 
 def ids(matches):
@@ -57,7 +62,7 @@ def test_context_chooses_among_senses(search):
 
 def test_a_retired_concept_is_found_below_one_in_use(build):
     release = build(obo("2024-01-01", term("X:1", "obsolete ague", "is_obsolete: true"), term("X:2", "ague")))
-    search = ConceptSearch(release, Lexicon.empty())
+    search = ConceptSearch(release, Lexicon.empty(ENGLISH))
     assert ids(search.search("ague")) == ["X:2", "X:1"]
     assert ids(search.search("obsolete ague"))[0] == "X:1"
 
@@ -75,7 +80,7 @@ def test_what_resembles_nothing_finds_nothing(search, query):
 def test_a_name_brings_no_look_alikes(build):
     names = ["nephritis", "Albright's disease", "nephronophthisis", "tuberculosis"]
     release = build(obo("2024-01-01", *(term(f"X:{n}", name) for n, name in enumerate(names, 1))))
-    search = ConceptSearch(release, Lexicon([Sense("Bright's disease", "X:1"), Sense("phthisis", "X:4")]))
+    search = ConceptSearch(release, Lexicon([Sense("Bright's disease", "X:1"), Sense("phthisis", "X:4")], ENGLISH))
     assert (ids(search.search("Bright's")), ids(search.search("phthisis"))) == (["X:1"], ["X:4"])
 
 
@@ -86,5 +91,23 @@ def test_period_names_reach_another_vocabulary_by_cross_reference_or_label(build
 
 
 def test_a_period_name_follows_a_retired_concept_to_its_replacement(build):
-    search = ConceptSearch(build(NEW), Lexicon([Sense("stitch", "DOID:16")]))
+    search = ConceptSearch(build(NEW), Lexicon([Sense("stitch", "DOID:16")], ENGLISH))
     assert ids(search.look_up("stitch")) == ["DOID:18"]
+
+
+@pytest.mark.parametrize(
+    ("query", "from_lexicon"),
+    [("heaves", True), ("heavcs", True), ("heav", True), ("puffs", False), ("asthma", False), ("period name", False)],
+)
+def test_a_match_says_whether_it_rests_on_the_shipped_lexicon(build, query, from_lexicon):
+    release = build(obo("2024-01-01", term("X:1", "asthma", 'synonym: "period name" EXACT []')))
+    senses = [Sense("heaves", "X:1"), Sense("puffs", "X:1", from_lead=True)]
+    assert ConceptSearch(release, Lexicon(senses, ENGLISH)).search(query)[0].from_lexicon is from_lexicon
+
+
+@settings(max_examples=60)
+@given(st.text(max_size=40))
+def test_any_text_can_be_searched(search, text):
+    scores = [match.score for match in search.search(text, limit=3)]
+    assert len(scores) <= 3
+    assert all(0 < score <= 1 for score in scores)

@@ -8,15 +8,15 @@ from django.conf import settings
 from linking.options import LinkerOptions
 from linking.records import DocumentText, PassageText
 from linking.retrieval import RetrievalLinker
-from ontology.broad_classes import BROAD_CLASSES
-from ontology.counterparts import Counterparts
-from ontology.descriptions import descriptions
-from ontology.lexicon import read_lexicon
+from ontology.concept import BROAD_CLASSES
+from ontology.languages import load_language
+from ontology.lexicon_file import read_descriptions, read_lexicon
+from ontology.mapping import ConceptMapper
 from ontology.release import build_release
-from ontology.rules import DATA
 from ontology.search import ConceptSearch
-from ontology.spelling import fold
 from tests.ontologies import obo, term
+
+ENGLISH = load_language("en")
 
 
 @pytest.fixture(scope="module")
@@ -37,16 +37,18 @@ def todays_release(shared_data, real_release, tmp_path_factory):
 
 
 def test_every_id_and_label_of_the_lexicon_and_descriptions_is_a_real_concept_in_use(real_release):
-    rows = [sense for path in (DATA / "lexicon").glob("*.tsv") for sense in read_lexicon(path) if sense.concept]
+    rows = [
+        sense for path in ENGLISH.folder.glob("lexicon/*.tsv") for sense in read_lexicon(path) if sense.concept
+    ]
     in_use = {(concept.id, concept.label) for concept in real_release.values() if not concept.retired}
     assert len(rows) > 1500
-    assert {(row.concept, row.label) for row in (*rows, *descriptions())} - in_use == set()
+    assert {(row.concept, row.label) for row in (*rows, *read_descriptions(ENGLISH))} - in_use == set()
 
 
 def test_every_row_and_description_has_its_concept_in_todays_release(lexicon, todays_release):
-    rows = [sense for sense in Counterparts(todays_release).fitted(lexicon) if sense.concept]
-    in_use = {(concept.id, fold(concept.label)) for concept in todays_release.values()}
-    assert {(row.concept, fold(row.label)) for row in (*rows, *descriptions())} - in_use == set()
+    rows = [sense for sense in ConceptMapper(todays_release).map_lexicon(lexicon) if sense.concept]
+    in_use = {(concept.id, ENGLISH.fold(concept.label)) for concept in todays_release.values()}
+    assert {(row.concept, ENGLISH.fold(row.label)) for row in (*rows, *read_descriptions(ENGLISH))} - in_use == set()
     assert set(BROAD_CLASSES) <= set(todays_release)
 
 
@@ -56,9 +58,9 @@ def test_every_preferred_label_is_a_real_one(lexicon, real_release, todays_relea
 
 
 def test_no_row_hides_a_disease_that_todays_release_has_added(lexicon, real_release, todays_release):
-    fitted = Counterparts(todays_release).fitted(lexicon)
+    mapped = ConceptMapper(todays_release).map_lexicon(lexicon)
     added = [concept for concept in todays_release.values() if concept.id not in real_release]
-    named = [(concept, senses) for concept in added if (senses := fitted.senses(concept.label))]
+    named = [(concept, senses) for concept in added if (senses := mapped.senses(concept.label))]
     assert len(named) >= 5
     assert [concept.label for concept, senses in named if senses[0].concept != concept.id] == []
 
@@ -84,7 +86,7 @@ def test_names_link_rightly_in_both_releases(lexicon, real_release, todays_relea
 
 
 def test_the_lexicon_has_1500_distinct_period_names(lexicon):
-    assert len({fold(sense.name) for sense in lexicon if sense.flag != "none"}) >= 1500
+    assert len({ENGLISH.fold(sense.name) for sense in lexicon if sense.flag != "none"}) >= 1500
 
 
 def test_a_later_sense_that_is_no_disease_has_cues_to_be_chosen_by(lexicon):

@@ -3,12 +3,14 @@
 import numpy as np
 import pytest
 
-from ontology import embeddings
-from ontology.embeddings import Embeddings
+from ontology import semantic
+from ontology.languages import load_language
 from ontology.lexicon import Lexicon, Sense
 from ontology.search import ConceptSearch
+from ontology.semantic import Embeddings
 from tests.ontologies import NEW
 
+ENGLISH = load_language("en")
 TOPICS = [("asthma", "puffing"), ("air sacs", "alveoli")]
 
 
@@ -25,13 +27,13 @@ class Model:
 @pytest.fixture
 def model(monkeypatch):
     model = Model()
-    monkeypatch.setattr(embeddings, "_load_model", lambda name: model)
+    monkeypatch.setattr(semantic, "_load_model", lambda name: model)
     return model
 
 
 def test_search_works_without_them_and_by_meaning_once_they_are_loaded(build, model):
     release = build(NEW)
-    search = ConceptSearch(release, Lexicon.empty(), Embeddings(release))
+    search = ConceptSearch(release, Lexicon.empty(ENGLISH), Embeddings(release))
     assert (search.semantic, search.search("puffing"), model.seen) == (False, [], [])
     search.embeddings.load()
     [by_name], [by_definition] = search.search_many(["puffing", "soggy alveoli"], limit=1)
@@ -60,7 +62,7 @@ def test_they_are_computed_again_for_a_model_that_was_replaced_in_its_folder(bui
 
 
 def test_an_interrupted_build_goes_on_where_it_stopped(build, model, monkeypatch):
-    monkeypatch.setattr(embeddings, "PART", 3)
+    monkeypatch.setattr(semantic, "PART_SIZE", 3)
     vectors = Embeddings(build(NEW))
 
     def interrupt(done, total):
@@ -70,12 +72,12 @@ def test_an_interrupted_build_goes_on_where_it_stopped(build, model, monkeypatch
         vectors.build(interrupt)
     assert not vectors.ready
     vectors.build()
-    assert model.seen == [row.text for row in vectors.rows]
+    assert model.seen == [each.text for each in vectors.texts]
 
 
 def test_a_longer_lexicon_costs_only_its_new_names(build, model):
     release, senses = build(NEW), [Sense("phthisic", "DOID:14"), Sense("lung fever", "DOID:11")]
-    ConceptSearch(release, Lexicon(senses[:1]), Embeddings(release)).embeddings.load()
+    ConceptSearch(release, Lexicon(senses[:1], ENGLISH), Embeddings(release)).embeddings.load()
     model.seen.clear()
-    ConceptSearch(release, Lexicon(senses), Embeddings(release)).embeddings.load()
+    ConceptSearch(release, Lexicon(senses, ENGLISH), Embeddings(release)).embeddings.load()
     assert {"phthisic", "lung fever"} & set(model.seen) == {"lung fever"}

@@ -5,11 +5,13 @@ import pytest
 from linking.options import LinkerOptions
 from linking.records import DocumentText, PassageText
 from linking.retrieval import RetrievalLinker
-from ontology.counterparts import Counterparts
+from ontology.languages import load_language
 from ontology.lexicon import Lexicon, Sense
+from ontology.mapping import ConceptMapper
 from ontology.search import ConceptSearch
 from tests.ontologies import obo, term
 
+ENGLISH = load_language("en")
 RETIRED = "is_obsolete: true"
 ROW = Sense("the heaves", "DOID:1", "lung abscess", flag="historical")
 
@@ -19,7 +21,7 @@ def found(build):
     """What the linker suggests for the first row's name. Search must put the same concept first, if it is in use."""
 
     def found(rows, *terms):
-        search = ConceptSearch(build(obo("2026-01-01", term("DOID:4", "disease"), *terms)), Lexicon(rows))
+        search = ConceptSearch(build(obo("2026-01-01", term("DOID:4", "disease"), *terms)), Lexicon(rows, ENGLISH))
         document = DocumentText("a", (PassageText(0, f"He had {rows[0].name}, it seems."),))
         (passage,) = RetrievalLinker(search, LinkerOptions()).link(document)
         in_use = [link.concept for link in passage.links if not search.release[link.concept].retired]
@@ -98,7 +100,7 @@ def test_a_mere_synonym_does_not_beat_a_broader_row(build):
     astray = term("DOID:2", "asthma", 'synonym: "lung abscess" EXACT []', "is_a: DOID:1")
     row = Sense("lung abscess", "DOID:1", "lung disease", "broader")
     release = build(obo("2026-01-01", term("DOID:1", "lung disease"), astray))
-    assert list(Counterparts(release).fitted(Lexicon([row]))) == [row]
+    assert list(ConceptMapper(release).map_lexicon(Lexicon([row], ENGLISH))) == [row]
 
 
 def test_a_preferred_label_is_used_where_the_release_has_it(found):
@@ -109,7 +111,7 @@ def test_a_preferred_label_is_used_where_the_release_has_it(found):
 
 def test_a_description_leaves_an_id_that_has_another_meaning(build):
     def first(label):
-        search = ConceptSearch(build(obo("2026-01-01", term("DOID:13724", label))), Lexicon.empty())
+        search = ConceptSearch(build(obo("2026-01-01", term("DOID:13724", label))), Lexicon.empty(ENGLISH))
         return [match.concept.id for match in search.search("bleeding gums from lack of fresh fruit")]
 
     assert (first("scurvy"), first("retinal dystrophy 7")) == (["DOID:13724"], [])
@@ -126,4 +128,4 @@ def test_a_description_leaves_an_id_that_has_another_meaning(build):
 def test_the_first_concepts_that_a_release_lacks_are_named_and_the_rest_counted(build, count, said):
     release = build(obo("2026-01-01", term("DOID:4", "disease")))
     rows = [Sense("the heaves", f"DOID:9{number}") for number in range(count)]
-    assert Counterparts(release).lacking([Sense("malady", "DOID:4"), *rows]) == said
+    assert ConceptMapper(release).describe_missing([Sense("malady", "DOID:4"), *rows]) == said

@@ -5,10 +5,12 @@ import pytest
 from linking.options import LinkerOptions
 from linking.records import DocumentText, LearnedName, PassageText
 from linking.retrieval import RetrievalLinker
-from ontology.lexicon import Lexicon, Sense
+from ontology.languages import load_language
+from ontology.lexicon import Lexicon, Relation, Sense
 from ontology.search import ConceptSearch
 from tests.ontologies import obo, term
 
+ENGLISH = load_language("en")
 LABELS = {
     "DOID:3315": "lipoma",
     "DOID:1115": "sarcoma",
@@ -49,7 +51,7 @@ OLD = [
 @pytest.fixture
 def search_with(build):
     release = build(obo("2024-01-01", *(term(*each) for each in LABELS.items())))
-    return lambda *own: ConceptSearch(release, Lexicon([*own, *ROWS]))
+    return lambda *own: ConceptSearch(release, Lexicon([*own, *ROWS], ENGLISH))
 
 
 def flags(search, words, **options):
@@ -109,12 +111,17 @@ def test_a_choice_that_is_borrowed_from_another_spelling_does_not_bring_its_flag
 
 
 def test_a_lexicon_sent_to_a_worker_keeps_every_form():
-    lexicon = Lexicon(ROWS)
-    assert Lexicon(tuple(lexicon)).digest == lexicon.digest
-    assert lexicon.digest != Lexicon(row for row in ROWS if row.name != "angiomata").digest
+    lexicon = Lexicon(ROWS, ENGLISH)
+    assert Lexicon(tuple(lexicon), ENGLISH).digest == lexicon.digest
+    assert lexicon.digest != Lexicon([row for row in ROWS if row.name != "angiomata"], ENGLISH).digest
 
 
 def test_the_shipped_lexicon_flags_no_modern_word(search):
     modern = "a lipoma, a fibroma, an adenoma and an aortic aneurysm; she had sarcoma and smallpox"
     assert flags(search, modern) == ["none"] * 6
     assert flags(search, "lipomata, an aortic aneurism and small pox") == ["historical"] * 3
+
+
+def test_the_digest_is_the_one_that_stored_runs_have():
+    lexicon = Lexicon([Sense("ague", "DOID:1", "malaria", Relation.BROADER, "historical")], ENGLISH)
+    assert lexicon.digest == "1ea41b1f4bb3c75d09948390f65f7657ae5ce7c0821effb17322c60fe789dc94"

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from ontology import source
+from ontology import reader
 from ontology.concept import Concept, Synonym
 from ontology.errors import InputError
 from ontology.release import Release, build_release
@@ -107,6 +107,18 @@ def test_imports_are_not_fetched_and_undeclared_references_do_no_harm(build):
     assert list(release.values()) == [Concept("DOID:1", "gout", synonyms=(Synonym("podagra"),))]
 
 
+def test_in_owl_too_an_undeclared_replacement_or_synonym_type_does_no_harm(build):
+    typed_synonym = f"""<owl:Axiom>
+      <owl:annotatedSource rdf:resource="{PURL}DOID_2"/><owl:annotatedProperty rdf:resource="{IN_OWL}hasExactSynonym"/>
+      <owl:annotatedTarget>hydrops</owl:annotatedTarget><oboInOwl:hasSynonymType rdf:resource="{PURL}OMO_0003012"/>
+    </owl:Axiom>"""
+    owl = OWL.replace("</rdf:RDF>", f"{typed_synonym}</rdf:RDF>")
+    owl = owl.replace(f'0100001 rdf:resource="{PURL}DOID_2"', f'0100001 rdf:resource="{PURL}DOID_405"')
+    release = build(owl)
+    assert release["DOID:2"] == EXPECTED[1]
+    assert release["DOID:3"].replaced_by == ("DOID:405",)
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -128,7 +140,7 @@ def test_a_bad_file_is_refused_by_name_and_leaves_nothing(build, tmp_path, conte
 
 
 def test_a_file_past_the_limit_is_refused_even_if_it_is_small_when_packed(build, monkeypatch):
-    monkeypatch.setattr(source, "MAX_BYTES", 1000)
+    monkeypatch.setattr(reader, "MAX_BYTES", 1000)
     with pytest.raises(InputError, match="the limit for an ontology"):
         build(gzip.compress(b"\n" * 2000))
 
