@@ -10,7 +10,7 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
-from annotator import data_directory
+from annotator.files import data_directory
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -83,9 +83,9 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "annotator.server.request_log.log_requests",
+    "annotator.site.server.request_log.log_requests",
     "csp.middleware.CSPMiddleware",
-    "annotator.server.failures.ExplainFaults",
+    "annotator.site.server.failures.ExplainFaults",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -107,16 +107,30 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "annotator.navigation.frame",
+                "annotator.site.navigation.frame",
             ]
         },
     }
 ]
-FORM_RENDERER = "annotator.form_rendering.Renderer"
+FORM_RENDERER = "annotator.web.forms.Renderer"
 
 # A queue each, so that hours of prelinking hold up no import.
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["default", "prelink", "embeddings"]}}
+# Jobs are stored under these keys, so a function may move but its key must stay.
+JOBS = {
+    "export": "annotator.exchange.jobs.export_corpus",
+    "preview_annotations": "annotator.exchange.jobs.preview_upload",
+    "import_annotations": "annotator.exchange.jobs.import_upload",
+    "preview_texts": "annotator.exchange.texts.uploads.preview_upload",
+    "import_texts": "annotator.exchange.texts.uploads.import_upload",
+    "prelink": "annotator.runs.starting.prelink_job",
+    "apply_settings": "annotator.corpora.settings.catch_up_job",
+    "read_release": "annotator.releases.loading.stage_job",
+    "switch_release": "annotator.releases.loading.switch_job",
+    "embed": "annotator.releases.loading.embed",
+}
 
+REQUEST_LIMIT = 4 * 2**30  # bytes, for an upload of scans
 DATA_UPLOAD_MAX_NUMBER_FILES = 500  # a journal's issue with its scans; more go in a zip
 
 STATIC_URL = "/static/"
@@ -147,7 +161,7 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = AXES_ENABLE_RETRY_AFTER_HEADER = True
-AXES_LOCKOUT_TEMPLATE = "team/locked_out.html"
+AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
 LOGIN_URL = "/sign-in/"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = LOGIN_URL
@@ -190,7 +204,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "plain": {
-            "class": "annotator.server.log_format.Discreet",
+            "class": "annotator.site.server.log_format.Discreet",
             "format": "{asctime} {levelname} {name} {message}",
             "style": "{",
         }

@@ -2,21 +2,19 @@
 
 from django.urls import include, path
 
-handler500 = "annotator.server.failures.server_error"
+handler500 = "annotator.site.server.failures.server_error"
 
 urlpatterns = [
-    path("", include("annotator.team.urls")),
-    path("", include("annotator.browsing.urls")),
-    path("", include("annotator.workbench.urls")),
-    path("", include("annotator.texts.urls")),
-    path("", include("annotator.scans.urls")),
-    path("", include("annotator.runs.urls")),
-    path("", include("annotator.adjudication.urls")),
-    path("", include("annotator.metrics.urls")),
-    path("", include("annotator.history.urls")),
-    path("", include("annotator.releases.urls")),
-    path("", include("annotator.datasets.urls")),
-    path("", include("annotator.jobs.urls")),
+    path("", include("annotator.accounts.urls")),
+    path("", include("annotator.annotating.urls")),
     path("", include("annotator.api.urls")),
-    path("", include("annotator.server.urls")),
+    path("", include("annotator.corpora.urls")),
+    path("", include("annotator.curation.urls")),
+    path("", include("annotator.exchange.urls")),
+    path("", include("annotator.explore.urls")),
+    path("", include("annotator.jobs.urls")),
+    path("", include("annotator.metrics.urls")),
+    path("", include("annotator.releases.urls")),
+    path("", include("annotator.runs.urls")),
+    path("", include("annotator.site.urls")),
 ]

@@ -1,5 +1,6 @@
 """The site's ontology release and its search, as this process holds them."""
 
+import gc
 import logging
 import threading
 from collections.abc import Callable
@@ -152,3 +153,10 @@ def _is_readable(path: Path) -> bool:
 @lru_cache(maxsize=1)
 def _search(release: Release, folder: Path, lexicon: Lexicon, model: str) -> ConceptSearch:
     return ConceptSearch(release, lexicon, _embeddings(release, folder, model))
+
+
+def freeze_gc() -> None:
+    """Call once indexes are built. Or each full collection would walk them for half a second, while saves wait."""
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()

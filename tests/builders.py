@@ -5,18 +5,19 @@ import uuid
 from annotator import vocabulary
 from annotator.annotating import actions
 from annotator.models import Corpus, Document, Passage, Reading, Role, Run, User
+from annotator.runs.suggestions import store_suggestions
 from linking.records import Link, LinkedPassage
 
 PASSWORD = "a long test password"
 
 
 def make_corpus(name="Journal", **settings):
-    return Corpus.objects.obtain(name, **{"unassisted_share": 0, **settings})
+    return Corpus.objects.get_or_create_named(name, **{"unassisted_share": 0, **settings})
 
 
 def make_member(corpus, username, role=Role.ANNOTATOR, **profile):
     user = User.objects.create_user(username, password=PASSWORD, **profile)
-    corpus.admit(user, role)
+    corpus.add_member(user, role)
     return user
 
 
@@ -72,5 +73,5 @@ def suggest(passage, links, run=None, confidence=0.9, **fields):
         for quote, concept in links.items()
         for start in [passage.text.index(quote)]
     ]
-    run.store([LinkedPassage(passage.pk, tuple(found))])
+    store_suggestions(run, [LinkedPassage(passage.pk, tuple(found))])
     return run

@@ -10,6 +10,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: left out of the quick run, as it needs a compiled extra or takes seconds")
     config.addinivalue_line("markers", "database: uses the database and no browser; CI runs it on PostgreSQL too")
 
 

@@ -71,4 +71,4 @@ def test_the_installed_command_sets_up_links_exports_and_serves(wheel, tmp_path)
     assert list((site.folder / "dataset").rglob("*.parquet"))
     with site.serving(), httpx.Client(base_url=site.url, trust_env=False, timeout=60) as client:
         assert "Sign in" in client.get("/", follow_redirects=True).text
-        assert client.get("/static/css/site.css").is_success
+        assert client.get("/static/site/site.css").is_success

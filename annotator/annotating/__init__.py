@@ -1,1 +1,1 @@
-"""Writing experts' work, and recording the help that they had."""
+"""Reading passages: every write of experts' work, their help, their queue and the annotation page."""

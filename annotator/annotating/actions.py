@@ -14,16 +14,20 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.utils import timezone
 
-from annotator.annotating.exposure import help_recorded, record_labels_open_to_curators, with_labels_open_to
+from annotator.annotating.exposure import (
+    help_recorded,
+    record_help,
+    record_labels_open_to_curators,
+    with_labels_open_to,
+)
 from annotator.gold.rule import WITHDRAWN, Opinion
-from annotator.gold.settling import Stale, docket_for, stamp
-from annotator.gold.standing import recompute_gold
+from annotator.gold.store import recompute_gold
+from annotator.gold.votes import Stale, docket_for, stamp
 from annotator.models import (
     Annotation,
     Conflict,
     Decision,
     Duplicate,
-    Exposure,
     Help,
     Membership,
     Origin,
@@ -34,7 +38,7 @@ from annotator.models import (
     Suggestion,
     User,
 )
-from annotator.models.readings import ReadingQuerySet
+from annotator.models.passages import ReadingQuerySet
 from ontology.errors import InputError
 from ontology.release import Release
 
@@ -50,7 +54,7 @@ def start_or_resume(user: User, passage: Passage) -> Reading:
     reading = reading or Reading(user=user, corpus_id=passage.corpus_id)
     reading.passage, reading.source = passage, Reading.Source.SITE
     if with_labels_open_to(member, [passage.pk]):
-        Exposure.objects.note(user, [passage.pk], [Help.OTHERS])
+        record_help(user, [passage.pk], [Help.OTHERS])
     reading.add_help(help_recorded(user.pk, [passage.pk])[passage.pk])
     member.take_passages()
     if reading.status != Reading.Status.FINISHED:
@@ -112,7 +116,7 @@ def save_annotation(
     passage.lock()
     annotation = Annotation.objects.filter(pk=annotation_id).first()
     if suggestion and annotation is None:
-        Exposure.objects.note(user, [passage.pk], [Help.SUGGESTIONS])
+        record_help(user, [passage.pk], [Help.SUGGESTIONS])
     reading = start_or_resume(user, passage)
     if annotation is None:
         annotation = Annotation(pk=annotation_id, user=user, reading=reading, passage=passage, revision=0)

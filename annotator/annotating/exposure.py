@@ -3,12 +3,25 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
+from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 
-from annotator.models import Annotation, Corpus, Exposure, Help, Membership, Passage, Reading, Role
-from annotator.models.texts import PassageQuerySet
+from annotator.models import Annotation, Corpus, Exposure, Help, Membership, Passage, Reading, Role, User
+from annotator.models.passages import PassageQuerySet
 
 BATCH = 2000
+
+
+def record_help(user: User, passage_ids: Iterable[int], kinds: Iterable[Help]) -> None:
+    """Record that help was shown. Every route that shows any calls this."""
+    ids = set(passage_ids)
+    known = set(Exposure.objects.filter(user=user, passage__in=ids).values_list("passage", "kind"))
+    new = [Exposure(user=user, passage_id=pk, kind=kind) for kind in kinds for pk in ids if (pk, kind) not in known]
+    if new:
+        with transaction.atomic():
+            Exposure.objects.bulk_create(new, ignore_conflicts=True)
+            under_way = Reading.objects.filter(user=user, passage__in=ids).in_progress()
+            under_way.update(**{f"saw_{exposure.kind}": True for exposure in new})
 
 
 def help_recorded(user_id: int, passage_ids: Collection[int]) -> dict[int, set[str]]:
@@ -25,7 +38,7 @@ def with_labels_open_to(member: Membership, passage_ids: Collection[int]) -> set
     found: set[int] = set()
     passages = Passage.objects.filter(pk__in=passage_ids)
     if member.curates:
-        curated = passages.curated_by(member.user).filter(has_work_of_others(member.user_id))
+        curated = passages.labels_visible_to(member.user).filter(has_work_of_others(member.user_id))
         found.update(curated.values_list("pk", flat=True))
     if member.unblinded_until:
         annotations = Annotation.objects.filter(passage__in=passage_ids, created_at__lt=member.unblinded_until)
@@ -52,7 +65,7 @@ def record_labels_open_to(members: Iterable[Membership], passages: PassageQueryS
     """Call before these members lose sight of labels: they may have seen them, and can't now read unassisted."""
     for member in members:
         unread = passages.filter(~Exists(Reading.objects.filter(user=member.user_id, passage=OuterRef("pk"))))
-        visible = unread.curated_by(member.user).filter(has_work_of_others(member.user_id))
+        visible = unread.labels_visible_to(member.user).filter(has_work_of_others(member.user_id))
         ids = list(visible.values_list("pk", flat=True))
         for first in range(0, len(ids), BATCH):
-            Exposure.objects.note(member.user, ids[first : first + BATCH], [Help.OTHERS])
+            record_help(member.user, ids[first : first + BATCH], [Help.OTHERS])

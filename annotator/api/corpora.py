@@ -13,20 +13,20 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.access import corpus_for, site_lead
+from annotator.annotating.queue import next_passage
 from annotator.api.errors import Clash, ErrorSerializer
 from annotator.api.parsing import Strict, example, id_field
 from annotator.api.resource import Filters, Listed, query_of
 from annotator.api.tallies import warnings_in
 from annotator.api.texts import PassageSerializer, passages_for
-from annotator.datasets.choice import ConfirmationNeeded, ExportOptions
-from annotator.datasets.exporting import export_download
+from annotator.exchange.export.exporting import export_download
+from annotator.exchange.export.scope import ConfirmationNeeded, ExportOptions
+from annotator.files.scratch import scratch_folder
 from annotator.formats.annotations.catalogue import FORMATS
 from annotator.metrics.report import report
 from annotator.models import Corpus, Document, Membership, Role
 from annotator.models.corpora import NAME_LIMIT
-from annotator.scratch import scratch_folder
-from annotator.team.queue import next_passage
+from annotator.web.access import corpus_for, site_lead
 
 WARNINGS = "Nosograph-Warnings"
 
@@ -88,7 +88,7 @@ class Corpora(Listed):
         name = NewCorpus.read(request.data)["name"]
         if Corpus.objects.filter(name=name).exists():
             raise Clash(f"There is a corpus “{name}” already.")
-        corpus = self.visible().get(pk=Corpus.objects.obtain(name).pk)
+        corpus = self.visible().get(pk=Corpus.objects.get_or_create_named(name).pk)
         return Response(CorpusSerializer(corpus).data, status.HTTP_201_CREATED)
 
     @extend_schema(request=None, responses={200: PassageSerializer, 204: OpenApiResponse(description="None is left.")})

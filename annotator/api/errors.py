@@ -31,7 +31,7 @@ class Clash(exceptions.APIException):
 
 def respond(error: Exception, context: dict[str, Any]) -> Response | None:
     if fault_behind(error):
-        return None  # not the caller's doing; `annotator.server.failures` answers
+        return None  # not the caller's doing; `annotator.site.server.failures` answers
     if isinstance(error, InputError):
         return Response({"detail": str(error)}, status.HTTP_400_BAD_REQUEST)
     if isinstance(error, RequestDataTooBig):

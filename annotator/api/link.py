@@ -9,12 +9,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator import vocabulary
+from annotator.annotating.exposure import record_help
+from annotator.annotating.help import allows_hints
 from annotator.api.parsing import Strict, example
 from annotator.api.resource import Resource
 from annotator.api.suggestions import MentionSerializer
-from annotator.assistance import allows_hints
 from annotator.formats.texts.limits import PASSAGE_CHARACTERS
-from annotator.models import Exposure, Help, Passage, User
+from annotator.models import Help, Passage, User
 from annotator.progress import Silent
 from linking.linkers import make_linker
 from linking.options import LinkerOptions
@@ -55,7 +56,7 @@ class Link(Resource):
         options = LinkerOptions("retrieval", threshold=sent.get("threshold"))
         linker = make_linker(search, options, settings.DATA_DIR / "cache", Silent().say)
         (linked,) = linker.link(DocumentText("", (PassageText(1, sent["text"]),)))
-        Exposure.objects.note(self.user, passages, [Help.SUGGESTIONS])
+        record_help(self.user, passages, [Help.SUGGESTIONS])
         facts = {"linker": linker.provenance.linker, "release": search.release.digest, "semantic": search.semantic}
         return Response(LinkedTextSerializer({**facts, "mentions": linked.links}).data)
 
@@ -64,7 +65,7 @@ def _passages_in(text: str, user: User) -> list[int]:
     """The user's passages that this text is, or has as lines. It stops a slip, not someone who rewords a passage."""
     pieces = {form for piece in (text, *text.splitlines()) for form in (piece, piece.strip()) if form}
     passages = Passage.objects.open_to(user).filter(text__in=pieces)
-    blind = passages.exclude(pk__in=passages.curated_by(user)).select_related("corpus", "document")
+    blind = passages.exclude(pk__in=passages.labels_visible_to(user)).select_related("corpus", "document")
     if unhelped := next((passage for passage in blind if not allows_hints(passage)), None):
         raise PermissionDenied(f"This text holds {unhelped}, which is to be read without suggestions.")
     return list(passages.values_list("pk", flat=True))

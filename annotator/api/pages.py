@@ -8,8 +8,8 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from annotator.access import active_member, signed_in
 from annotator.models import Token
+from annotator.web.access import active_member, signed_in
 
 
 class TokenForm(forms.Form):

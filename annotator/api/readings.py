@@ -12,7 +12,7 @@ from annotator.annotating import actions
 from annotator.api.parsing import Strict, example, id_field
 from annotator.api.resource import Listed, Listing
 from annotator.api.spans import SPAN_FIELDS, ConceptField, PassageFilters, SpanFilters
-from annotator.gold.standing import recompute_outdated
+from annotator.gold.store import recompute_outdated
 from annotator.models import ExportedPassage, GoldMention, Reading
 
 

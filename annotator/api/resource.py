@@ -11,9 +11,9 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.access import active_member, signed_in
 from annotator.api.parsing import Strict
 from annotator.models import Passage, User
+from annotator.web.access import active_member, signed_in
 
 
 class Filters(Strict):

@@ -12,18 +12,18 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.access import corpus_for
 from annotator.api.concepts import known_namespaces
 from annotator.api.errors import Clash, ErrorSerializer
 from annotator.api.parsing import Strict, count_field, example, id_field
 from annotator.api.resource import Filters, Listed
 from annotator.api.tallies import warnings_in
-from annotator.datasets.predictions import NAME_LIMIT, external_run, store_predictions
+from annotator.exchange.annotations.predictions import NAME_LIMIT, external_run, store_predictions
 from annotator.formats.annotations.records import Prediction
 from annotator.formats.annotations.tally import Tally
 from annotator.models import Corpus, Flag, Passage, Role, Run
 from annotator.models.spans import KEY_LIMIT
 from annotator.runs.learning import record_training_exports
+from annotator.web.access import corpus_for
 from ontology.errors import InputError
 
 PASSAGES_AT_ONCE = 500  # they share a transaction, for which an expert's save may have to wait

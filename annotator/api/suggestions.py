@@ -6,10 +6,11 @@ from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
 
+from annotator.annotating.exposure import record_help
 from annotator.api.parsing import id_field
 from annotator.api.resource import Listed
 from annotator.api.spans import SPAN_FIELDS, ConceptField, SpanFilters
-from annotator.models import Exposure, Flag, Help, Suggestion
+from annotator.models import Flag, Help, Suggestion
 
 
 class CandidateSerializer(serializers.Serializer):
@@ -79,5 +80,5 @@ class Suggestions(Listed):
     def get_serializer(self, *args: Any, **kwargs: Any) -> Any:
         if args:
             shown = args[0] if kwargs.get("many") else args
-            Exposure.objects.note(self.user, (suggestion.passage_id for suggestion in shown), [Help.SUGGESTIONS])
+            record_help(self.user, (suggestion.passage_id for suggestion in shown), [Help.SUGGESTIONS])
         return super().get_serializer(*args, **kwargs)

@@ -10,19 +10,19 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.access import corpus_for
+from annotator.annotating.help import assist
 from annotator.api.errors import Clash, ErrorSerializer
 from annotator.api.parsing import Strict, count_field, example, id_field
 from annotator.api.resource import Filters, Listed, query_of
 from annotator.api.suggestions import AssistanceSerializer
-from annotator.assistance import assist
+from annotator.exchange.texts.storing import store_document
 from annotator.formats.records import DocumentRecord, PassageRecord
 from annotator.formats.texts.details import details_of
 from annotator.formats.texts.limits import PASSAGE_CHARACTERS
 from annotator.formats.texts.names import NAME_LIMIT, details_in, document_name
-from annotator.gold.standing import recompute_outdated
+from annotator.gold.store import recompute_outdated
 from annotator.models import Document, Membership, Passage, Role, User
-from annotator.texts.storing import store_document
+from annotator.web.access import corpus_for
 
 DETAILS = ("title", "date", "journal", "pmc_id", "source")
 
@@ -136,7 +136,7 @@ class PassageFilters(Filters):
 
 def passages_for(user: User) -> QuerySet[Any]:
     """Whether the readers agreed says something of their labels, so the standing is shown only with those."""
-    curated = Q(Exists(Passage.objects.filter(pk=OuterRef("pk")).curated_by(user)))
+    curated = Q(Exists(Passage.objects.filter(pk=OuterRef("pk")).labels_visible_to(user)))
     passages = Passage.objects.open_to(user).prefetch_related("corpus")
     return passages.annotate(known_standing=Case(When(curated, then="standing")))
 

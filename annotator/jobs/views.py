@@ -4,9 +4,9 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotator.access import corpus_for, signed_in
 from annotator.faults import is_full
 from annotator.models import Job, Role
+from annotator.web.access import corpus_for, signed_in
 
 
 def jobs(request: HttpRequest, corpus_id: int) -> HttpResponse:

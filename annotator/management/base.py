@@ -11,9 +11,9 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from annotator.backups.damage import site_is_damaged
 from annotator.faults import DamagedDatabase, DatabaseAway, explain, fault_behind
 from annotator.progress import Terminal
+from annotator.site.backups.damage import site_is_damaged
 from ontology.errors import InputError
 
 INTERRUPTED = 130

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Value
 
 from annotator import vocabulary
-from annotator.gold.dockets import counted_readings
+from annotator.gold.replacements import Settlements
+from annotator.gold.votes import counted_readings
 from annotator.metrics.comparison import Mark, Marking, where_both_read
 from annotator.metrics.concepts import Concepts
 from annotator.models import Annotation, Document, Flag, GoldMention, Passage, User
-from annotator.models.texts import DocumentQuerySet
-from annotator.releases.settlements import Settlements
+from annotator.models.documents import DocumentQuerySet
 
 HELP = ("unassisted", "assisted")
 BATCH = 900  # passages
@@ -74,7 +74,7 @@ class Campaign:
         )
         self.hidden = 0
         if viewer:
-            allowed = Exists(Passage.objects.filter(pk=OuterRef("passage")).curated_by(viewer))
+            allowed = Exists(Passage.objects.filter(pk=OuterRef("passage")).labels_visible_to(viewer))
             self.hidden = readings.filter(~allowed).values("passage").distinct().count()
             readings = readings.filter(allowed)
         self.readings = readings

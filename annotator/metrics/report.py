@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from annotator.gold.standing import recompute_outdated
+from annotator.gold.store import recompute_outdated
 from annotator.metrics.agreement import Agreement
 from annotator.metrics.campaign import Campaign
 from annotator.metrics.runs import run_report
 from annotator.models import Corpus, Role, Run, User
-from annotator.models.texts import DocumentQuerySet
+from annotator.models.documents import DocumentQuerySet
 
 
 def report(documents: DocumentQuerySet, viewer: User | None = None) -> dict[str, Any]:

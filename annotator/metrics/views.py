@@ -8,9 +8,8 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from annotator.access import corpus_for, signed_in
+from annotator.annotating.exposure import record_help
 from annotator.formats.spreadsheet import write_csv
-from annotator.highlights import Highlight, marked
 from annotator.metrics import cards, charts, wording
 from annotator.metrics.campaign import Campaign
 from annotator.metrics.evidence import Entry, entries
@@ -19,7 +18,9 @@ from annotator.metrics.forms import QueryForm, described, title_of
 from annotator.metrics.report import report
 from annotator.metrics.table import Table
 from annotator.metrics.tables import corpus_tables, run_tables
-from annotator.models import Corpus, Exposure, Help, Passage, Role
+from annotator.models import Corpus, Help, Passage, Role
+from annotator.web.access import corpus_for, signed_in
+from annotator.web.highlights import Highlight, marked
 
 PASSAGES_A_PAGE = 20
 
@@ -68,7 +69,7 @@ def passages(request: HttpRequest, corpus_id: int) -> HttpResponse:
     found = entries(Campaign(corpus.documents.all(), user), query)
     page = Paginator(found, PASSAGES_A_PAGE).get_page(request.GET.get("page"))
     if query.of in ("run", "beside_ceiling", "answers"):
-        Exposure.objects.note(user, (entry.passage.pk for entry in page), [Help.SUGGESTIONS])
+        record_help(user, (entry.passage.pk for entry in page), [Help.SUGGESTIONS])
     context = {
         "corpus": corpus,
         "query": query,

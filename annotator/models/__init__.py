@@ -1,19 +1,18 @@
 """What the database holds."""
 
-from annotator.models.annotations import Annotation, Conflict, Duplicate, Origin, Revision
+from annotator.models.annotations import Annotation, Conflict, Duplicate, Origin, Receipt, Revision
 from annotator.models.corpora import Corpus, EarlierGuideline, Membership, Role
+from annotator.models.documents import Document
 from annotator.models.exports import ExportedFile, ExportedPassage
+from annotator.models.exposures import Exposure, Help
 from annotator.models.gold import Decision, Dispute, GoldMention
 from annotator.models.jobs import Job
-from annotator.models.links import AccessLink
+from annotator.models.passages import Passage, Reading
 from annotator.models.people import User
-from annotator.models.readings import Exposure, Help, Reading
-from annotator.models.receipts import Receipt
 from annotator.models.releases import OntologyRelease
 from annotator.models.runs import Coverage, Rejection, Run, Suggestion
 from annotator.models.spans import Flag
-from annotator.models.texts import Document, Passage
-from annotator.models.tokens import Token
+from annotator.models.tokens import AccessLink, Token
 
 __all__ = [
     "AccessLink",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import uuid
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -12,13 +12,11 @@ from django.core.validators import MaxLengthValidator
 from django.db import models
 from django.utils import timezone
 
-from annotator.models.readings import Reading
+from annotator.models.passages import Reading
+from annotator.models.people import User
 from annotator.models.spans import PRECEDENT_FIELDS, ExpertSpan
 from ontology.errors import InputError
-
-if TYPE_CHECKING:
-    from annotator.models.people import User
-    from ontology.release import Release
+from ontology.release import Release
 
 COMMENT_LIMIT = 20_000
 EDITABLE = ("start", "end", "text", "concept", "flag", "flag_source", "broader", "unsure", "typo", "comment", "removed")
@@ -151,3 +149,15 @@ class Revision(models.Model):
 
     def __str__(self) -> str:
         return f"revision {self.number}"
+
+
+class Receipt(models.Model):
+    """A change to a reading or a rejection, so that a late copy can't undo what came after it.
+
+    An annotation's history does the same for changes to it.
+    """
+
+    id = models.UUIDField(primary_key=True, help_text="Made by the sender.")
+
+    def __str__(self) -> str:
+        return str(self.id)

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.conf import settings
-from django.contrib.auth import get_user_model
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models, transaction
+from django.db.models.signals import post_save
+from django.dispatch import receiver
 from django.utils import timezone
 
+from annotator.models.people import User
 from ontology.errors import InputError
-
-if TYPE_CHECKING:
-    from annotator.models.people import User
 
 NAME_LIMIT = 100
 
@@ -45,13 +44,13 @@ class CorpusQuerySet(models.QuerySet["Corpus"]):
         return corpus
 
     @transaction.atomic
-    def obtain(self, name: str, **initial: Any) -> Corpus:
+    def get_or_create_named(self, name: str, **initial: Any) -> Corpus:
         """The corpus of this name, to add to. A new one gets the `initial` settings, and the site leads as leads."""
         self.to_add_to(name, initial.get("is_sample", False))
         corpus, created = self.get_or_create(name=name.strip(), defaults=initial)
         if created:
-            for lead in get_user_model().objects.filter(is_superuser=True):
-                corpus.admit(lead, Role.LEAD)
+            for lead in User.objects.filter(is_superuser=True):
+                corpus.add_member(lead, Role.LEAD)
         return corpus
 
 
@@ -80,7 +79,7 @@ class Corpus(models.Model):
     sample_seed = models.PositiveIntegerField(default=1)
     historical_first = models.BooleanField(default=False)
     queue_is_outdated = models.BooleanField(default=False, editable=False)  # until it follows the three above
-    # What curators made of concepts that a release changed; `annotator.releases.settlements` reads it.
+    # What curators made of concepts that a release changed; `annotator.gold.replacements` reads it.
     settlements = models.JSONField(default=dict, blank=True, editable=False)
     # Those that were taken back or overruled, oldest first.
     earlier_settlements = models.JSONField(default=list, blank=True, editable=False)
@@ -96,7 +95,7 @@ class Corpus(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    def admit(self, user: User, role: Role = Role.ANNOTATOR) -> Membership:
+    def add_member(self, user: User, role: Role = Role.ANNOTATOR) -> Membership:
         """Make someone a member. One who already is keeps their role and their standing."""
         initial = {"role": role, "takes_passages": role != Role.LEAD}
         return self.memberships.get_or_create(user=user, defaults=initial)[0]
@@ -167,3 +166,10 @@ class Membership(models.Model):
             self.unblinded_until = timezone.now()
         self.takes_passages = wanted
         self.save(update_fields=["takes_passages", "unblinded_until"])
+
+
+@receiver(post_save, sender=User)
+def _let_site_lead_lead_every_corpus(instance: User, raw: bool, **kwargs: Any) -> None:
+    if instance.is_superuser and not raw:
+        for corpus in Corpus.objects.exclude(memberships__user=instance):
+            corpus.add_member(instance, Role.LEAD)

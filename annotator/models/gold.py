@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from annotator.models.passages import Passage
+from annotator.models.people import User
 from annotator.models.spans import PRECEDENT_FIELDS, ExpertSpan
-from annotator.models.texts import Passage
-
-if TYPE_CHECKING:
-    from annotator.models.people import User
 
 
 class Decision(models.Model):
@@ -38,11 +34,11 @@ class Decision(models.Model):
 
 class DisputeQuerySet(models.QuerySet["Dispute"]):
     def visible_to(self, user: User) -> DisputeQuerySet:
-        return self.filter(models.Exists(Passage.objects.filter(pk=models.OuterRef("passage")).curated_by(user)))
+        return self.filter(models.Exists(Passage.objects.filter(pk=models.OuterRef("passage")).labels_visible_to(user)))
 
 
 class Dispute(models.Model):
-    """A stretch on which readers differ or a curator has decided. Written only by `annotator.gold.standing`."""
+    """A stretch on which readers differ or a curator has decided. Written only by `annotator.gold.store`."""
 
     class Kind(models.IntegerChoices):
         """In the order in which curators meet them."""
@@ -73,11 +69,11 @@ class Dispute(models.Model):
 
 class GoldMentionQuerySet(models.QuerySet["GoldMention"]):
     def visible_to(self, user: User) -> GoldMentionQuerySet:
-        return self.filter(models.Exists(Passage.objects.filter(pk=models.OuterRef("passage")).curated_by(user)))
+        return self.filter(models.Exists(Passage.objects.filter(pk=models.OuterRef("passage")).labels_visible_to(user)))
 
 
 class GoldMention(ExpertSpan):
-    """Written only by `annotator.gold.standing`, and only for a passage whose standing is gold."""
+    """Written only by `annotator.gold.store`, and only for a passage whose standing is gold."""
 
     corpus = models.ForeignKey("Corpus", on_delete=models.CASCADE, related_name="+", db_index=False)
     passage = models.ForeignKey(Passage, on_delete=models.CASCADE, related_name="gold_mentions")

@@ -2,38 +2,18 @@
 
 from __future__ import annotations
 
-import logging
 import shutil
-import time
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.conf import settings
-from django.db import models, transaction
+from django.db import models
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.module_loading import import_string
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
-from annotator.faults import fault_behind
 from annotator.models.corpora import Corpus, Role
-from annotator.progress import Progress
-from ontology.errors import InputError
-
-if TYPE_CHECKING:
-    from annotator.models.people import User
-
-logger = logging.getLogger(__name__)
-
-REPORT_SECONDS = 1.0
-
-
-Work = Callable[["Job", Progress], str]  # returns its summary
-
-
-def _path_of(work: Work) -> str:
-    return f"{work.__module__}.{work.__qualname__}"
+from annotator.models.people import User
 
 
 def _jobs_folder() -> Path:
@@ -43,31 +23,12 @@ def _jobs_folder() -> Path:
 
 
 class JobQuerySet(models.QuerySet["Job"]):
-    def doing(self, work: Work) -> JobQuerySet:
-        return self.filter(work=_path_of(work))
-
     def unfinished(self) -> JobQuerySet:
         return self.filter(status__in=[Job.Status.WAITING, Job.Status.RUNNING])
 
     def open_to(self, user: User) -> JobQuerySet:
         led = models.Q(corpus__in=Corpus.objects.open_to(user, Role.LEAD))
         return self.filter(led | models.Q(corpus=None)) if user.is_superuser else self.filter(led)
-
-    @transaction.atomic
-    def start(
-        self,
-        work: Work,
-        title: str,
-        user: User | None,
-        corpus: Corpus | None = None,
-        queue: str = "default",
-        **arguments: Any,
-    ) -> Job:
-        """Queue a module-level function. After a crash it is run again from its start, so it must bear that."""
-        path = _path_of(work)
-        job = self.create(work=path, title=title, user=user, corpus=corpus, queue=queue, arguments=arguments)
-        job.enqueue()
-        return job
 
 
 class Job(models.Model):
@@ -78,7 +39,7 @@ class Job(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
-    work = models.CharField(max_length=200)
+    kind = models.CharField(max_length=200, help_text="A key of the setting JOBS.")
     arguments = models.JSONField(default=dict)
     title = models.TextField()
     user = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.PROTECT, related_name="+")
@@ -117,18 +78,12 @@ class Job(models.Model):
         return folder
 
     @property
-    def claim(self) -> FileLock:
+    def lock(self) -> FileLock:
         """Held by whoever runs the job. Unlike a heartbeat, it ends the moment its process does, and no sooner."""
         return FileLock(_jobs_folder() / f"{self.pk}.lock", timeout=0)
 
     def remove_files(self) -> None:
         shutil.rmtree(_jobs_folder() / str(self.pk), ignore_errors=True)
-
-    def enqueue(self) -> None:
-        from annotator.jobs.tasks import perform_job  # it imports this model
-
-        self.task_id = perform_job.using(queue_name=self.queue).enqueue(self.pk).id
-        self.save(update_fields=["task_id"])
 
     def cancel(self) -> None:
         self.update(status=self.Status.CANCELLED, summary="Cancelled. What it had finished is kept.")
@@ -139,54 +94,3 @@ class Job(models.Model):
         if changed:
             vars(self).update(values)
         return bool(changed)
-
-    def perform(self) -> None:
-        """Run it here and now, unless it has ended or someone else is at it."""
-        try:
-            claim = self.claim.acquire()
-        except Timeout:
-            return
-        with claim:
-            if self.update(status=self.Status.RUNNING):
-                status, summary = self._attempt()
-                if status != self.Status.DONE:
-                    self.remove_files()  # first, since they may be what has filled the disk
-                self.update(status=status, summary=summary, download=self.download)
-                logger.info("Job %s (%r): %s", self.pk, self.title, status)
-
-    def _attempt(self) -> tuple[str, str]:
-        try:
-            return self.Status.DONE, import_string(self.work)(self, _Reporter(self))
-        except _Cancelled:
-            return self.Status.CANCELLED, ""
-        except Exception as error:
-            if fault := fault_behind(error):
-                logger.error("Job %s failed: %s", self.pk, error)
-                return self.Status.FAILED, str(fault)
-            if isinstance(error, InputError | OSError):
-                return self.Status.FAILED, str(error)
-            logger.exception("Job %s failed", self.pk)
-            return self.Status.FAILED, f"It met a fault ({type(error).__name__}); the server's log has the details."
-
-
-class _Cancelled(BaseException):
-    """Not an `Exception`, so that work which carries on past a bad file does not carry on past this."""
-
-
-class _Reporter:
-    def __init__(self, job: Job) -> None:
-        self._job = job
-        self._due = 0.0
-        self._first: tuple[str, int] | None = None
-
-    def show(self, task: str, done: int, total: int | None = None) -> None:
-        self._first = self._first or (task, done)
-        crashes = self._job.crashes if (task, done) == self._first else 0
-        if time.monotonic() >= self._due or crashes != self._job.crashes:
-            self._due = time.monotonic() + REPORT_SECONDS
-            if not self._job.update(step=task, done=done, total=total, crashes=crashes):
-                raise _Cancelled
-
-    def say(self, message: str) -> None:
-        if message not in self._job.notes:
-            self._job.update(notes=[*self._job.notes, message][-50:])

@@ -7,8 +7,6 @@ from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import AbstractUser, UserManager
 from django.db import models, transaction
 
-from annotator.models.corpora import Corpus, Role
-
 
 def new_pseudonym() -> str:
     return f"expert-{secrets.token_hex(4)}"
@@ -39,6 +37,10 @@ class User(AbstractUser):
 
     objects: ClassVar[People] = People()
 
+    @transaction.atomic  # with the memberships that a site lead gets when saved
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        super().save(*args, **kwargs)
+
     @property
     def can_sign_in(self) -> bool:
         return self.is_active and bool(self.password) and self.has_usable_password()
@@ -47,10 +49,3 @@ class User(AbstractUser):
     def has_access(self) -> bool:
         """False for someone who has been deactivated in every corpus."""
         return self.is_superuser or self.memberships.filter(is_active=True).exists()
-
-    def save(self, *args: Any, **kwargs: Any) -> None:
-        with transaction.atomic():
-            super().save(*args, **kwargs)
-            if self.is_superuser:
-                for corpus in Corpus.objects.exclude(memberships__user=self):
-                    corpus.admit(self, Role.LEAD)

@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.conf import settings
-from django.db import models, transaction
+from django.db import models
 from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from annotator.models.corpora import Corpus
+from annotator.models.passages import Passage
+from annotator.models.people import User
 from annotator.models.spans import KEY_LIMIT, Span, TermField
-from annotator.models.texts import Passage
-from linking.records import Link, LinkedPassage
-
-if TYPE_CHECKING:
-    from annotator.models.people import User
 
 
 class Run(models.Model):
@@ -61,25 +56,6 @@ class Run(models.Model):
         """Without the names that it learned, which come from gold that a viewer may not see."""
         return {name: value for name, value in self.parameters.items() if name != "learned"}
 
-    def store(self, results: Sequence[LinkedPassage], seconds: float = 0) -> int:
-        """Keep these passages' links, each passage whole and at most once. Return how many suggestions are new."""
-        by_passage = {int(result.id): result for result in results if not result.error}
-        suggestions = []  # made before the transaction, for which experts' saves must wait
-        for passage in Passage.objects.filter(pk__in=by_passage).only("text"):
-            for link in by_passage[passage.pk].links:
-                passage.check_quote(link.start, link.end, link.text)
-                suggestions.append(Suggestion.of(link, self, passage))
-        with transaction.atomic():
-            run = Run.objects.filter(pk=self.pk)
-            run.update(seconds=F("seconds") + seconds)  # also makes a second writer to this run wait
-            for done in self.coverage.filter(passage__in=by_passage).values_list("passage", flat=True):
-                del by_passage[done]
-            Coverage.objects.bulk_create(Coverage(run=self, passage_id=pk) for pk in by_passage)
-            suggestions = Suggestion.objects.bulk_create(s for s in suggestions if s.passage_id in by_passage)
-            costs = ("mentions_detected", "tokens_evaluated", "tokens_generated")
-            run.update(**{name: F(name) + sum(getattr(r, name) for r in by_passage.values()) for name in costs})
-        return len(suggestions)
-
 
 class Coverage(models.Model):
     """A passage that a run has done, whether or not it found anything."""
@@ -106,7 +82,7 @@ class SuggestionQuerySet(models.QuerySet["Suggestion"]):
         passage = Passage.objects.filter(pk=OuterRef("passage"))
         helped = passage.open_to(user).assisted().exclude(corpus__suggestions=Corpus.Suggestions.NEVER)
         shown = Suggestion.objects.filter(pk=OuterRef("pk")).shown()
-        return self.filter(Exists(passage.curated_by(user)) | (Exists(helped) & Exists(shown)))
+        return self.filter(Exists(passage.labels_visible_to(user)) | (Exists(helped) & Exists(shown)))
 
 
 class Suggestion(Span):
@@ -128,10 +104,6 @@ class Suggestion(Span):
 
     def __str__(self) -> str:
         return f"{self.text} → {self.concept}"
-
-    @classmethod
-    def of(cls, link: Link, run: Run, passage: Passage) -> Suggestion:
-        return cls(run=run, passage=passage, **asdict(link))
 
 
 class RejectionQuerySet(models.QuerySet["Rejection"]):

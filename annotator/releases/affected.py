@@ -8,8 +8,8 @@ from functools import cache
 from django.db.models import Count, Exists, OuterRef
 
 from annotator import vocabulary
+from annotator.gold.replacements import Settlements
 from annotator.models import Annotation, Corpus, Decision, Passage, User
-from annotator.releases.settlements import Settlements
 from ontology.changes import Change, change_of
 from ontology.concept import Concept
 from ontology.release import Release
@@ -63,7 +63,7 @@ def _uses(corpus: Corpus, viewer: User | None) -> Iterator[tuple[str, str, str, 
     decisions = Decision.objects.filter(passage__corpus=corpus, passage__is_excluded=False)
     if viewer:
         annotations = annotations.visible_to(viewer)
-        decisions = decisions.filter(Exists(Passage.objects.filter(pk=OuterRef("passage")).curated_by(viewer)))
+        decisions = decisions.filter(Exists(Passage.objects.filter(pk=OuterRef("passage")).labels_visible_to(viewer)))
     rows = annotations.values_list("concept", "other_concepts", "label", "release", "text").annotate(Count("pk"))
     for concept, others, label, digest, text, count in rows.iterator():
         yield concept, label, digest, text, count

@@ -8,9 +8,9 @@ from django.conf import settings
 from django.core.validators import URLValidator
 from django.db import transaction
 
+from annotator.files.scratch import scratch_folder
+from annotator.jobs.tasks import start_job
 from annotator.models import Job, User
-from annotator.releases.loading import stage_job
-from annotator.scratch import scratch_folder
 from ontology.source import MAX_BYTES
 
 
@@ -37,13 +37,13 @@ class LoadForm(forms.Form):
     def start(self, user: User) -> Job:
         upload = self.cleaned_data["file"]
         if upload is None:
-            return Job.objects.start(stage_job, "Read an ontology release", user, url=self.cleaned_data["url"])
+            return start_job("read_release", "Read an ontology release", user, url=self.cleaned_data["url"])
         with scratch_folder(settings.DATA_DIR, ".upload-") as scratch:
             draft = scratch / upload.name
             with draft.open("wb") as file:
                 shutil.copyfileobj(upload, file)
             with transaction.atomic():  # no worker sees the job before its file is in place
-                job = Job.objects.start(stage_job, f"Read the ontology {upload.name}", user, file=upload.name)
+                job = start_job("read_release", f"Read the ontology {upload.name}", user, file=upload.name)
                 draft.replace(job.folder / upload.name)
         return job
 

@@ -2,8 +2,9 @@
 
 from django.conf import settings
 
-from annotator import durable, vocabulary
-from annotator.gold.standing import changing_what_gold_rests_on, mark_outdated, recompute_outdated
+from annotator import vocabulary
+from annotator.files import durable
+from annotator.gold.store import changing_what_gold_rests_on, mark_outdated, recompute_outdated
 from annotator.models import Job, OntologyRelease, Passage
 from annotator.progress import Progress
 from ontology.errors import InputError

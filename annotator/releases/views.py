@@ -6,12 +6,12 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from annotator import vocabulary
-from annotator.access import corpus_for, signed_in, site_lead
+from annotator.jobs.tasks import start_job
 from annotator.models import Job, OntologyRelease, Role
-from annotator.releases import own_names, settling
+from annotator.releases import own_names, replacing
 from annotator.releases.affected import affected_anywhere, affected_by
 from annotator.releases.forms import LoadForm, NamesForm
-from annotator.releases.loading import switch_job
+from annotator.web.access import corpus_for, signed_in, site_lead
 from ontology.changes import proposals_for
 from ontology.errors import InputError
 from ontology.release import Release
@@ -59,7 +59,7 @@ def preview(request: HttpRequest, digest: str) -> HttpResponse:
     user = site_lead(request)
     record, release = get_object_or_404(OntologyRelease, digest=digest), _stored(digest)
     if request.method == "POST":
-        return redirect(Job.objects.start(switch_job, f"Switch to {record}", user, digest=digest))
+        return redirect(start_job("switch_release", f"Switch to {record}", user, digest=digest))
     affected, current = affected_anywhere(release, user), _current()
     context = {
         "release": record,
@@ -78,7 +78,7 @@ def changes(request: HttpRequest, corpus_id: int) -> HttpResponse:
         "corpus": corpus,
         "page": page,
         "items": [(item, proposals_for(item.change, item.before, search)) for item in page],
-        "plain": sum(map(settling.is_plain, affected)),
+        "plain": sum(map(replacing.is_plain, affected)),
         "hidden": len(affected_by(search.release, corpus)) - len(affected),
         "settled": sorted(corpus.settlements.items(), key=lambda pair: pair[1]["at"], reverse=True),
         "earlier": corpus.earlier_settlements[::-1],
@@ -92,7 +92,7 @@ def settle(request: HttpRequest, corpus_id: int) -> HttpResponse:
     concept = request.POST.get("concept", "")
     replacement = request.POST.get("other", "").strip() or request.POST.get("replacement", "")
     try:
-        settlement = settling.settle(corpus, signed_in(request), concept, replacement)
+        settlement = replacing.settle(corpus, signed_in(request), concept, replacement)
     except InputError as error:
         messages.error(request, str(error))
     else:
@@ -103,7 +103,7 @@ def settle(request: HttpRequest, corpus_id: int) -> HttpResponse:
 @require_POST
 def settle_plain(request: HttpRequest, corpus_id: int) -> HttpResponse:
     corpus = corpus_for(request, corpus_id, Role.CURATOR)
-    count = settling.settle_plain_changes(corpus, signed_in(request))
+    count = replacing.settle_plain_changes(corpus, signed_in(request))
     messages.success(request, f"Settled {count} merged or renamed concept{pluralize(count)}.")
     return redirect("ontology_changes", corpus.pk)
 
@@ -116,7 +116,7 @@ def reopen(request: HttpRequest, corpus_id: int) -> HttpResponse:
     if settled and request.POST.get("seen", settled["concept"]) != settled["concept"]:
         messages.warning(request, f"Nothing was changed: {concept} was settled anew after you opened the page.")
     elif settled:
-        settling.reopen(corpus, signed_in(request), concept)
+        replacing.reopen(corpus, signed_in(request), concept)
         messages.success(request, f"{concept} counts as it was annotated again.")
     return redirect("ontology_changes", corpus.pk)
 

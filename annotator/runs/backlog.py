@@ -8,9 +8,9 @@ from itertools import groupby, islice
 from django.db.models import Exists, OuterRef
 from django.db.models.functions import Length
 
+from annotator.annotating.queue import in_queue_order
 from annotator.models import Coverage, Document, Run
-from annotator.models.texts import PassageQuerySet
-from annotator.team.queue import in_queue_order
+from annotator.models.passages import PassageQuerySet
 from linking.records import DocumentText
 
 CHARACTERS_A_WORD = 6.2  # with its space, in the BMJ of 1929

@@ -9,7 +9,7 @@ from django.db.models import Count, Min, Q, QuerySet
 from django.db.models.functions import Length
 
 from annotator import vocabulary
-from annotator.gold.standing import recompute_outdated
+from annotator.gold.store import recompute_outdated
 from annotator.models import Annotation, Corpus, Document, ExportedPassage, GoldMention, Passage, Reading, Run
 from linking.options import LinkerOptions
 from linking.records import LearnedName

@@ -10,13 +10,14 @@ from dataclasses import asdict, dataclass, field, replace
 from django.conf import settings
 from django.db import transaction
 
-from annotator import memory
+from annotator import vocabulary
 from annotator.models import Corpus, Passage, Run
-from annotator.models.texts import DocumentQuerySet
+from annotator.models.documents import DocumentQuerySet
 from annotator.progress import Progress
 from annotator.runs.backlog import Backlog
 from annotator.runs.choosing import choose_linker
 from annotator.runs.learning import learned_names, learned_through_files, record_learned
+from annotator.runs.suggestions import store_suggestions
 from linking.linkers import estimate
 from linking.options import LinkerOptions
 from linking.records import LinkedPassage, Linker, Provenance
@@ -71,7 +72,7 @@ def prelink(documents: DocumentQuerySet, search: ConceptSearch, plan: Plan, prog
             progress.say(forecast)
         results = _results(backlog, linker, search, replace(plan, options=options), progress)
         del linker  # with a cluster, only the workers need the model from here on
-        memory.settle()
+        vocabulary.freeze_gc()
         with closing(results):
             _store(results, outcome, backlog.passages, progress)
         yield outcome
@@ -113,7 +114,7 @@ def _store(results: Iterable[LinkedPassage], outcome: Outcome, total: int, progr
     def save() -> None:
         nonlocal saved_at
         now = time.monotonic()
-        outcome.suggestions += outcome.run.store(batch, now - saved_at)
+        outcome.suggestions += store_suggestions(outcome.run, batch, now - saved_at)
         outcome.passages += len(batch)
         batch.clear()
         saved_at = now

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 
 from annotator import vocabulary
+from annotator.jobs.tasks import start_job
 from annotator.models import Corpus, Job, User
 from annotator.progress import Progress
 from annotator.runs.prelinking import Plan, prelink
@@ -50,7 +51,7 @@ class PrelinkForm(forms.Form):
 
     def start(self, corpus: Corpus) -> Job:
         title = f"Prelink {corpus}"  # with no linker's name: which one runs may depend on an exam
-        return Job.objects.start(prelink_job, title, self._user, corpus, "prelink", **self.cleaned_data)
+        return start_job("prelink", title, self._user, corpus, "prelink", **self.cleaned_data)
 
 
 def prelink_job(job: Job, progress: Progress) -> str:

@@ -7,9 +7,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotator.access import corpus_for, signed_in
-from annotator.models import Exposure, Help, OntologyRelease, Role, Suggestion
+from annotator.annotating.exposure import record_help
+from annotator.models import Help, OntologyRelease, Role, Suggestion
 from annotator.runs.starting import PrelinkForm
+from annotator.web.access import corpus_for, signed_in
 
 
 def runs(request: HttpRequest, corpus_id: int) -> HttpResponse:
@@ -38,7 +39,7 @@ def run(request: HttpRequest, corpus_id: int, run_id: int) -> HttpResponse:
     found = get_object_or_404(corpus.runs, pk=run_id)
     visible = found.suggestions.visible_to(signed_in(request)).select_related("passage").defer("trail")
     page = Paginator(visible.order_by("pk"), 50).get_page(request.GET.get("page"))
-    Exposure.objects.note(signed_in(request), (suggestion.passage_id for suggestion in page), [Help.SUGGESTIONS])
+    record_help(signed_in(request), (suggestion.passage_id for suggestion in page), [Help.SUGGESTIONS])
     context = {
         "run": found,
         "page": page,
@@ -53,7 +54,7 @@ def trail(request: HttpRequest, corpus_id: int, suggestion_id: int) -> HttpRespo
     corpus = corpus_for(request, corpus_id, Role.LEAD)
     visible = Suggestion.objects.filter(run__corpus=corpus).visible_to(signed_in(request))
     suggestion = get_object_or_404(visible, pk=suggestion_id)
-    Exposure.objects.note(signed_in(request), [suggestion.passage_id], [Help.SUGGESTIONS])
+    record_help(signed_in(request), [suggestion.passage_id], [Help.SUGGESTIONS])
     text = suggestion.passage.text
     context = {
         "suggestion": suggestion,

@@ -11,8 +11,9 @@ from django.http import HttpResponse
 from django.urls import clear_url_caches, path
 
 from annotator import urls
-from annotator.datasets.choice import ExportOptions
-from annotator.datasets.jobs import start_export
+from annotator.exchange.export.scope import ExportOptions
+from annotator.exchange.jobs import start_export
+from annotator.jobs.tasks import run_job
 from annotator.models import Annotation, Role, User
 from tests.annotator.blindness.visits import visits
 from tests.annotator.blindness.walker import Walker, differences
@@ -34,7 +35,7 @@ def world(site, caplog):
     caplog.set_level(logging.ERROR, "annotator")
     caplog.set_level(logging.ERROR, "django.request")
     world = plant()
-    start_export(world.lead, world.corpus, ExportOptions("jsonl")).perform()
+    run_job(start_export(world.lead, world.corpus, ExportOptions("jsonl")))
     return world
 
 

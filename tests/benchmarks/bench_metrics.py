@@ -38,7 +38,7 @@ def mentions(chance, truth, concepts, slips):
 def build(options):
     from django.conf import settings
 
-    from annotator.gold.standing import recompute_outdated
+    from annotator.gold.store import recompute_outdated
     from annotator.models import Annotation, Coverage, OntologyRelease, Reading, Run, Suggestion
     from ontology.release import CLINICAL, build_release
     from tests.builders import make_corpus, make_member, make_passages

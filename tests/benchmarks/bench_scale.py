@@ -13,7 +13,7 @@ def annotate_the_head_of_the_queue(count):
     """Runs in the site. Pairs of experts have finished the first passages, each with two annotations."""
     from django.db import transaction
 
-    from annotator.gold.standing import recompute_gold
+    from annotator.gold.store import recompute_gold
     from annotator.models import Annotation, Passage, Reading, Revision, User
 
     users = list(User.objects.all())

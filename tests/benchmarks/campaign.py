@@ -67,7 +67,7 @@ def enrol(count):
     corpus, tickets = Corpus.objects.get(name=CORPUS), []
     for _ in range(count):
         user, client = User.objects.create_user(uuid.uuid4().hex), Client()
-        corpus.admit(user)
+        corpus.add_member(user)
         client.force_login(user)
         tickets.append([user.pseudonym, client.cookies["sessionid"].value, corpus.pk])
     return tickets

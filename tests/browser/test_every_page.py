@@ -2,8 +2,9 @@
 
 from django.test import Client
 
-from annotator.datasets.choice import ExportOptions
-from annotator.datasets.jobs import start_export
+from annotator.exchange.export.scope import ExportOptions
+from annotator.exchange.jobs import start_export
+from annotator.jobs.tasks import run_job
 from tests.annotator.blindness.visits import visits
 from tests.annotator.blindness.world import plant
 from tests.browser.checks import assert_accessible
@@ -11,7 +12,7 @@ from tests.browser.checks import assert_accessible
 
 def test_no_page_has_a_serious_violation(open_page, site):
     world, client, pages = plant(), Client(), {}
-    start_export(world.lead, world.corpus, ExportOptions("jsonl")).perform()
+    run_job(start_export(world.lead, world.corpus, ExportOptions("jsonl")))
     client.force_login(world.lead)
     for visit in visits(world):
         if visit.method == "GET" and visit.route not in pages and not visit.route.startswith("api:"):

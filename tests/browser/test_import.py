@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from annotator.jobs.tasks import run_job
 from annotator.models import Job, Passage, User
 from tests.browser.checks import assert_accessible
 
@@ -17,11 +18,11 @@ def test_a_lead_starts_a_corpus_previews_an_upload_and_imports_it(open_page, sit
     assert_accessible(page)
     page.get_by_role("button", name="Upload and preview").click()
     expect(page.get_by_text("Reading the files")).to_be_visible()
-    Job.objects.first().perform()
+    run_job(Job.objects.first())
     expect(page.get_by_text("She had ague.")).to_be_visible()
     assert_accessible(page)
     page.get_by_role("button", name="Import the rest").click()
     page.wait_for_url("**/jobs/*/")
-    Job.objects.first().perform()
+    run_job(Job.objects.first())
     expect(page.get_by_text("Added 2 passages")).to_be_visible()
     assert Passage.objects.visible().count() == 2

@@ -4,8 +4,8 @@ import datasets
 from playwright.sync_api import expect
 
 from annotator.models import Corpus, Passage, Role, Run
+from tests.browser.annotating.desk import Desk
 from tests.browser.checks import assert_accessible
-from tests.browser.workbench.desk import Desk
 from tests.builders import make_member
 from tests.commands import run
 

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from annotator.scans.files import keep_scan
+from annotator.corpora.scans.files import keep_scan
 from tests.browser.checks import assert_accessible
 from tests.builders import make_passages
 from tests.pdfs import column, make_pdf, prose

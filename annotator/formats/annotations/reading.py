@@ -11,6 +11,7 @@ from itertools import groupby
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from annotator.files.scratch import scratch_folder
 from annotator.formats.annotations import elevant
 from annotator.formats.annotations.bioc_reading import read_bioc_json, read_bioc_xml
 from annotator.formats.annotations.brat_reading import read_brat
@@ -24,7 +25,6 @@ from annotator.formats.texts import limits
 from annotator.formats.texts.names import storable
 from annotator.formats.texts.rows import read_lines
 from annotator.formats.texts.sources import Archives, Source, files_in
-from annotator.scratch import scratch_folder
 from ontology.decoding import decode
 from ontology.errors import InputError
 

@@ -11,9 +11,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from annotator.files.scratch import scratch_folder
 from annotator.formats.texts import limits
 from annotator.formats.texts.names import storable
-from annotator.scratch import scratch_folder
 from ontology.errors import InputError
 
 CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}

@@ -4,11 +4,11 @@ from typing import Any
 
 from django.conf import settings
 
-from annotator import leftovers
-from annotator.backups import damage
-from annotator.backups.archive import back_up, has_tables
-from annotator.backups.named_files import describe
 from annotator.management.base import NosographCommand
+from annotator.site import leftovers
+from annotator.site.backups import damage
+from annotator.site.backups.archive import back_up, has_tables
+from annotator.site.backups.named_files import describe
 from ontology.errors import InputError
 
 

@@ -3,9 +3,9 @@ from argparse import ArgumentParser, BooleanOptionalAction
 from pathlib import Path
 from typing import Any
 
-from annotator.datasets.choice import ExportOptions
-from annotator.datasets.exporting import export
-from annotator.datasets.publishing import check_licence, push
+from annotator.exchange.export.exporting import export
+from annotator.exchange.export.publishing import check_licence, push
+from annotator.exchange.export.scope import ExportOptions
 from annotator.formats.annotations.catalogue import FORMATS
 from annotator.management.base import NosographCommand, positive
 from annotator.models import Document

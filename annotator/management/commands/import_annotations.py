@@ -3,8 +3,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotator.datasets.import_options import ImportOptions
-from annotator.datasets.importing import import_annotations
+from annotator.exchange.annotations.import_options import ImportOptions
+from annotator.exchange.annotations.importing import import_annotations
 from annotator.management.base import NosographCommand
 from ontology.errors import InputError
 

@@ -4,15 +4,15 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
+from annotator.exchange.texts.importing import Order, import_texts
+from annotator.exchange.texts.preview import PASSAGES_SHOWN, cut_of
+from annotator.exchange.texts.report import counted
+from annotator.exchange.texts.storing import Comparison
 from annotator.formats.records import DocumentRecord
 from annotator.formats.texts.names import storable
 from annotator.formats.texts.options import DATE_ORDERS, LAYOUTS, ReadOptions
 from annotator.formats.texts.sources import Source
 from annotator.management.base import NosographCommand
-from annotator.texts.importing import Order, import_texts
-from annotator.texts.preview import PASSAGES_SHOWN, cut_of
-from annotator.texts.report import counted
-from annotator.texts.storing import Comparison
 from ontology.errors import InputError
 
 

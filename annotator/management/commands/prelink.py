@@ -3,11 +3,11 @@ from importlib.util import find_spec
 from typing import Any
 
 from annotator import vocabulary
-from annotator.jobs.supervisor import give_way
 from annotator.management.base import NosographCommand, positive
 from annotator.management.linker_arguments import add_linker_arguments, linker_options, may_fall_back
 from annotator.models import Document
 from annotator.runs.prelinking import Plan, prelink
+from annotator.site.server.supervisor import give_way
 from ontology.errors import InputError
 
 

@@ -3,10 +3,10 @@ from typing import Any
 
 from django.conf import settings
 
+from annotator.accounts import links
 from annotator.management.base import NosographCommand
 from annotator.models import AccessLink, User
-from annotator.models.links import LIFETIMES
-from annotator.team import links
+from annotator.models.tokens import LIFETIMES
 from ontology.errors import InputError
 
 DEFAULT_ADDRESS = "http://127.0.0.1:8000"

@@ -4,13 +4,13 @@ from typing import Any
 
 from django.template.defaultfilters import pluralize
 
-from annotator import leftovers
-from annotator.backups.mending import how_to_mend
-from annotator.backups.restoring import restore, restore_files
-from annotator.gold.standing import recompute_outdated
+from annotator.gold.store import recompute_outdated
 from annotator.management.base import NosographCommand
 from annotator.models import Annotation, Passage
-from annotator.server.listening import sole_use
+from annotator.site import leftovers
+from annotator.site.backups.mending import how_to_mend
+from annotator.site.backups.restoring import restore, restore_files
+from annotator.site.server.listening import sole_use
 from ontology.errors import InputError
 
 

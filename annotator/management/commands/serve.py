@@ -4,10 +4,10 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotator import vocabulary
-from annotator.backups import damage
+from annotator.accounts.links import first_account_path
 from annotator.management.base import NosographCommand
-from annotator.server import background, listening
-from annotator.team.links import first_account_path
+from annotator.site.backups import damage
+from annotator.site.server import background, listening
 from ontology.errors import InputError
 
 

@@ -6,18 +6,18 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 
-from annotator import leftovers
-from annotator.backups import damage
-from annotator.backups.archive import back_up_beside, has_tables
-from annotator.backups.mending import how_to_mend, mend
-from annotator.backups.named_files import NamedFile, named_files
 from annotator.faults import DiskFull, is_full
-from annotator.gold.standing import recompute_outdated
+from annotator.gold.store import recompute_outdated
 from annotator.management.base import NosographCommand, has_pending_migrations
 from annotator.models import OntologyRelease
 from annotator.releases.loading import stage, stage_default_or_starter, switch_to
-from annotator.sample import install_sample
-from annotator.server.listening import sole_use
+from annotator.site import leftovers
+from annotator.site.backups import damage
+from annotator.site.backups.archive import back_up_beside, has_tables
+from annotator.site.backups.mending import how_to_mend, mend
+from annotator.site.backups.named_files import NamedFile, named_files
+from annotator.site.sample import install_sample
+from annotator.site.server.listening import sole_use
 from ontology.errors import InputError
 
 

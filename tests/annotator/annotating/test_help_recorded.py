@@ -7,9 +7,9 @@ import pytest
 from django.utils import timezone
 
 from annotator.annotating import actions
-from annotator.assistance import assist
+from annotator.annotating.help import assist
+from annotator.annotating.queue import next_passage
 from annotator.models import Reading, Rejection
-from annotator.team.queue import next_passage
 from tests.builders import make_member, make_passages, read, suggest
 from tests.commands import run
 from tests.visiting import Visitor

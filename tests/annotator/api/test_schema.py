@@ -19,7 +19,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from annotator.datasets.predictions import external_run
+from annotator.exchange.annotations.predictions import external_run
 from annotator.models import Suggestion, Token, User
 from tests.builders import annotate, read, suggest
 

@@ -52,7 +52,7 @@ def test_a_token_loses_a_corpus_with_its_owner(api, expert, passage):
     caller = api(expert)
     assert len(caller.rows("passages/")) == 3
     expert.memberships.update(is_active=False)
-    make_corpus("Other").admit(expert)
+    make_corpus("Other").add_member(expert)
     assert caller.rows("passages/") == []
 
 

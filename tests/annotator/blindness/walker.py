@@ -11,6 +11,7 @@ from django.conf import settings
 from django.db import transaction
 from django.test import Client
 
+from annotator.jobs.tasks import run_job
 from annotator.models import Job, Token
 
 # What differs between two answers to the same question.
@@ -48,7 +49,7 @@ class Walker:
                 response = self._send("GET", response.url, "")
                 parts.append(_read(response))
             for job in Job.objects.exclude(pk__in=earlier) if earlier is not None else ():
-                job.perform()
+                run_job(job)
                 parts += [_read(self._send("GET", job.get_absolute_url() + end, "")) for end in ("", "download/")]
             transaction.set_rollback(True)
         return Answer(status, "\n".join(parts))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from annotator import vocabulary
 from annotator.annotating import actions
 from annotator.gold.rule import Opinion
-from annotator.gold.settling import docket_for, stamp
-from annotator.gold.standing import recompute_gold
+from annotator.gold.store import recompute_gold
+from annotator.gold.votes import docket_for, stamp
 from annotator.models import Annotation, Decision, Flag, Rejection, Revision, Role, Suggestion, User
 from tests.builders import PASSWORD, annotate, change, make_corpus, make_member, make_passages, read, suggest
 

@@ -7,9 +7,10 @@ import time
 import pytest
 from django.db import connection, transaction
 
-from annotator.gold.standing import recompute_gold
+from annotator.corpora import settings
+from annotator.gold.store import recompute_gold
+from annotator.jobs.tasks import run_job
 from annotator.models import Corpus, GoldMention, Job, Passage
-from annotator.team import campaign
 from tests.builders import make_passages, read
 from tests.commands import run
 from tests.visiting import Visitor
@@ -20,7 +21,7 @@ GOUT = {"gout": "DOID:13189"}
 @pytest.fixture
 def save_and_cancel(corpus, lead, expert, teammate, monkeypatch):
     """One passage has two readings and one has one, in a corpus that is large enough to need a job."""
-    monkeypatch.setattr(campaign, "AT_ONCE", 1)
+    monkeypatch.setattr(settings, "AT_ONCE", 1)
     twice, once = make_passages(corpus, "A case of gout.", "More gout.")
     for reader, passage in ((expert, twice), (teammate, twice), (expert, once)):
         read(reader, passage, GOUT)
@@ -62,7 +63,7 @@ def test_saving_again_finishes_what_a_cancelled_job_left(save_and_cancel, corpus
     save_and_cancel(**changes)
     visitor = Visitor(lead)
     visitor.send("corpus_settings", corpus.pk, **visitor.form_on("corpus_settings", corpus.pk, holding="licence"))
-    Job.objects.unfinished().get().perform()
+    run_job(Job.objects.unfinished().get())
     assert Passage.objects.gold().count() == (2 if "readings_required" in changes else 1)
     assert Passage.objects.filter(in_sample=True).count() == changes.get("sample_size", 2)
     assert not Corpus.objects.get().queue_is_outdated
@@ -93,6 +94,6 @@ def test_a_save_that_is_under_way_leaves_no_gold_by_the_old_settings(corpus, lea
     thread = threading.Thread(target=save_slowly)
     thread.start()
     assert has_saved.wait(60)
-    campaign.change_settings(lead, corpus, {"readings_required": 3})
+    settings.change_settings(lead, corpus, {"readings_required": 3})
     thread.join()
     assert (Passage.objects.get().finished_readings, GoldMention.objects.count()) == (2, 0)

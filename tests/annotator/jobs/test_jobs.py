@@ -1,9 +1,14 @@
+import inspect
+
 import pytest
+from django.conf import settings
 from django.urls import reverse
+from django.utils.module_loading import import_string
 from django_tasks_db.models import DBTaskResult
 
-from annotator.jobs import supervisor
+from annotator.jobs.tasks import run_job, start_job
 from annotator.models import Job, Role
+from annotator.site.server import supervisor
 from ontology.errors import InputError
 from tests.builders import make_member
 
@@ -34,11 +39,16 @@ def cancelled_midway(job, progress):
 @pytest.fixture
 def start(lead, corpus, settings, tmp_path):
     settings.DATA_DIR = tmp_path
-    return lambda work: Job.objects.start(work, "A job", lead, corpus)
+
+    def start(function):
+        settings.JOBS = {"test": f"{__name__}.{function.__name__}"}
+        return start_job("test", "A job", lead, corpus)
+
+    return start
 
 
 def ended(job):
-    job.perform()
+    run_job(job)
     job.refresh_from_db()
     return job.status, job.summary
 
@@ -50,7 +60,7 @@ def lose_worker(job):
 
 def test_a_job_reports_and_offers_its_file_to_its_maker_alone(client, start, lead, corpus, expert, outsider):
     job = start(write_file)
-    job.perform()
+    run_job(job)
     download = reverse("job_download", args=[job.pk])
     client.force_login(lead)
     page = client.get(job.get_absolute_url()).text
@@ -95,7 +105,7 @@ def test_a_job_whose_worker_died_is_queued_again_once(start):
 def test_a_job_with_a_living_worker_is_left_alone(start):
     job = start(write_file)
     lose_worker(job)
-    with job.claim:
+    with job.lock:
         supervisor.recover()
     assert (Job.objects.get().status, DBTaskResult.objects.ready().count()) == ("running", 0)
 
@@ -118,7 +128,12 @@ def test_a_job_that_gets_further_each_time_is_never_given_up(start):
     start(killed_right_after_a_step)
     for _ in range(2 * supervisor.CRASH_LIMIT):
         with pytest.raises(SystemExit):
-            Job.objects.get().perform()
+            run_job(Job.objects.get())
         lose_worker(Job.objects.get())
         supervisor.recover()
     assert Job.objects.get().status == "waiting"
+
+
+@pytest.mark.parametrize("kind", settings.JOBS)
+def test_every_kind_of_job_names_a_function_of_a_job_and_its_progress(kind):
+    assert list(inspect.signature(import_string(settings.JOBS[kind])).parameters) == ["job", "progress"]

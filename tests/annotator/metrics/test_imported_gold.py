@@ -7,7 +7,7 @@ import spacy
 from spacy.tokens import DocBin
 
 from annotator.models import Annotation, Passage
-from tests.annotator.datasets.commands import annotations, export, take_in
+from tests.annotator.exchange.commands import annotations, export, take_in
 from tests.builders import suggest
 from tests.commands import run
 

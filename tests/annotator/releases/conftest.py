@@ -27,7 +27,7 @@ def upgrade(files):
 @pytest.fixture
 def site_lead(corpus):
     user = User.objects.create_superuser("site lead")
-    corpus.admit(user, Role.LEAD)
+    corpus.add_member(user, Role.LEAD)
     return user
 
 

@@ -6,6 +6,7 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 
 from annotator import vocabulary
+from annotator.jobs.tasks import run_job
 from annotator.models import Job, OntologyRelease
 from annotator.releases.loading import stage
 from tests.commands import run
@@ -23,7 +24,7 @@ def as_site_lead(client, site_lead):
 def finished(response):
     job = Job.objects.latest("pk")
     assert response.url == job.get_absolute_url()
-    job.perform()
+    run_job(job)
     return job
 
 
@@ -119,7 +120,7 @@ def test_a_file_broken_on_disk_is_shown_with_its_fault_and_stops_commands_but_no
     add_names(as_site_lead)
     vocabulary.lexicon_files()[0].write_text("nonsense")
     assert "our-names.csv needs a header" in as_site_lead.get(reverse("ontology")).text
-    answer = as_site_lead.get(reverse("workbench_search", args=[corpus.pk]), {"q": "asthma"}).json()
+    answer = as_site_lead.get(reverse("annotate_search", args=[corpus.pk]), {"q": "asthma"}).json()
     assert answer["choices"][0]["concept"] == "DOID:14"
     with pytest.raises(CommandError, match="needs a header"):
         run("search_concepts", "asthma")

@@ -7,7 +7,7 @@ from django.urls import reverse
 from annotator import vocabulary
 from annotator.models import Annotation, Corpus, Passage
 from annotator.releases.affected import affected_by
-from annotator.releases.settling import settle
+from annotator.releases.replacing import settle
 from tests.builders import annotate, make_passages, read, suggest
 from tests.commands import run
 from tests.ontologies import NEW
@@ -167,7 +167,7 @@ def test_gold_of_the_last_release_is_not_served_after_a_switch_that_was_killed(c
     read(expert, passage, {"Pneumonia": "DOID:11"})
     read(teammate, passage, {"Pneumonia": "SYMP:0000011"})  # the same by this release alone
     assert Passage.objects.gold().exists()
-    with patch("annotator.gold.standing.dockets", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+    with patch("annotator.gold.store.dockets", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
         upgrade("old.obo")
     assert not passage.gold_mentions.exists()
     assert json.loads(run("metrics", "--json"))["passages"]["disputed"] == 1

@@ -1,6 +1,7 @@
 import pytest
 from django.urls import reverse
 
+from annotator.jobs.tasks import run_job
 from annotator.models import Job, Suggestion
 from tests.builders import make_passages, suggest
 
@@ -15,7 +16,7 @@ def test_a_lead_prelinks_from_the_browser_and_opens_a_trail(client, lead, corpus
     response = client.post(reverse("runs", args=[corpus.pk]), {"linker": "retrieval"})
     job = Job.objects.get()
     assert (response.url, job.queue) == (job.get_absolute_url(), "prelink")
-    job.perform()
+    run_job(job)
 
     suggestion = Suggestion.objects.get()
     trail = reverse("trail", args=[corpus.pk, suggestion.pk])

@@ -1,0 +1,1 @@
+"""People: signing in, invitations, and the members of a corpus."""

@@ -1,0 +1,83 @@
+"""What people tell the site about themselves."""
+
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm, UserCreationForm
+
+from annotator.models import User
+from annotator.web.forms import EditForm
+
+EXPERTISE_HELP = "Published with your labels, so that doctors' and historians' readings can be compared."
+NAME_TAKEN = "Someone has this name already; choose another."
+
+
+def expertise_field() -> forms.ChoiceField:
+    return forms.ChoiceField(
+        choices=User.Expertise.choices, widget=forms.RadioSelect, label="Your expertise", help_text=EXPERTISE_HELP
+    )
+
+
+class PlainWording(forms.BaseForm):
+    """Shorter labels and help than Django gives its account forms."""
+
+    WORDING = {
+        "username": ("User name", "Letters, digits and . - _ @ +, with no spaces. It is not published."),
+        "password1": ("Password", "At least 8 characters, and not a common one."),
+        "password2": ("Password again", ""),
+        "old_password": ("Present password", ""),
+        "new_password1": ("New password", "At least 8 characters, and not a common one."),
+        "new_password2": ("New password again", ""),
+    }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in self.fields.keys() & self.WORDING.keys():
+            self.fields[name].label, self.fields[name].help_text = self.WORDING[name]
+
+
+class AccountForm(PlainWording, UserCreationForm):
+    """A new account or, given an instance, an imported annotator's that is taken over."""
+
+    expertise = expertise_field()
+    field_order = ["username", "password1", "password2", "expertise"]
+
+    class Meta:
+        model = User
+        fields = ["username", "expertise"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not self.instance.pk:
+            self.initial.pop("expertise", None)  # they must choose
+
+    def clean_username(self) -> str:
+        name = User.normalize_username(self.cleaned_data["username"])
+        if User.objects.filter(username__iexact=name).exclude(pk=self.instance.pk).exists():
+            raise forms.ValidationError(NAME_TAKEN)
+        return name
+
+
+class NewPasswordForm(PlainWording, SetPasswordForm):
+    pass
+
+
+class ChangePasswordForm(PlainWording, PasswordChangeForm):
+    pass
+
+
+class ProfileForm(EditForm):
+    expertise = expertise_field()
+
+
+class SignInForm(AuthenticationForm):
+    error_messages = {**AuthenticationForm.error_messages, "invalid_login": "The user name or the password is wrong."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["username"].label = "User name"
+
+    def clean_username(self) -> str:
+        """As the account spells it, so that capitals neither matter nor buy a guesser more attempts."""
+        account = User.objects.named(self.cleaned_data["username"])
+        return account.username if account else self.cleaned_data["username"].lower()

@@ -1,1 +1,0 @@
-"""Settling what experts disagree on."""

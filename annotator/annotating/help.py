@@ -1,0 +1,130 @@
+"""The help that an expert gets with a passage. Pages and the API get it only here, and it is recorded here."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from annotator.annotating import hints
+from annotator.annotating.exposure import record_help
+from annotator.annotating.intervals import Spans
+from annotator.formats.annotations.kinds import UNLABELLED
+from annotator.models import Corpus, Flag, Help, Passage, Suggestion, User
+from annotator.models.spans import term_of
+from linking.records import Candidate
+from ontology.concept import namespace_of
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """A run's suggestion or, with no `suggestion` id and no confidence, a personal hint."""
+
+    start: int
+    end: int
+    text: str
+    concept: str
+    label: str
+    flag: str
+    broader: bool
+    reason: str
+    confidence: float | None = None
+    typo: str = ""
+    runners_up: tuple[Candidate, ...] = ()
+    suggestion: int | None = None
+    rejected: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Assistance:
+    proposals: tuple[Proposal, ...] = ()
+    others_spans: tuple[tuple[int, int], ...] = ()
+
+
+def assist(user: User, passage: Passage, *, proposals: bool) -> Assistance:
+    """What the corpus allows for this passage. `proposals` is whether they are wanted: switched on, or asked for."""
+    if passage.is_unassisted:
+        return Assistance()
+    offered = _proposals(user, passage) if proposals and allows_hints(passage) else []
+    spans: list[tuple[int, int]] = []
+    if passage.corpus.others_spans == Corpus.OthersSpans.UNLABELLED:
+        others = passage.annotations.filter(removed=False).exclude(user=user).exclude(entity_type=UNLABELLED)
+        spans = list(others.order_by("start", "end").values_list("start", "end").distinct())
+    kinds = {Help.SUGGESTIONS if proposal.suggestion else Help.HINTS for proposal in offered}
+    record_help(user, [passage.pk], kinds | ({Help.OTHERS} if spans else set()))
+    return Assistance(tuple(offered), tuple(spans))
+
+
+def allows_hints(passage: Passage) -> bool:
+    return not passage.is_unassisted and passage.corpus.suggestions != Corpus.Suggestions.NEVER
+
+
+def search_hints(user: User, query: str, passage: Passage | None) -> list[hints.Precedent]:
+    """The concepts to put first in a search made from this passage."""
+    if passage is None or not allows_hints(passage):
+        return []
+    precedents = hints.precedents_for(user, query, passage)
+    if precedents:
+        record_help(user, [passage.pk], [Help.HINTS])
+    return precedents
+
+
+def _proposals(user: User, passage: Passage) -> list[Proposal]:
+    shown = Suggestion.objects.filter(passage=passage).shown().defer("trail")
+    proposals = _with_hints([_from_suggestion(suggestion) for suggestion in shown], user, passage)
+    by_span = {(proposal.start, proposal.end, proposal.concept): proposal for proposal in proposals}
+    terms = {key: term_of(proposal.text) for key, proposal in by_span.items()}
+    against = hints.net_rejections(user, set(terms.values()))
+    rejected = set(passage.rejections.filter(user=user, withdrawn=False).values_list("start", "end", "concept"))
+    namespaces = passage.corpus.namespaces
+    offered = []
+    for key, proposal in sorted(by_span.items()):
+        times = 0 if key in rejected else against[terms[key], proposal.concept]
+        if times < hints.FADED and (not namespaces or namespace_of(proposal.concept) in namespaces):
+            offered.append(replace(_faded(proposal, times), rejected=key in rejected))
+    return offered
+
+
+def _with_hints(suggested: list[Proposal], user: User, passage: Passage) -> list[Proposal]:
+    """An expert's precedent goes before the run's opinion of the same words, but not before a longer mention."""
+    spans = Spans((proposal.start, proposal.end) for proposal in suggested)
+    by_start = defaultdict(list)
+    for proposal in suggested:
+        by_start[proposal.start].append(proposal)
+    hinted = []
+    for start, end, precedents in hints.precedents_in(user, passage):
+        if spans.cover_more_than(start, end):
+            continue
+        rivals = [proposal for proposal in by_start[start] if proposal.end == end]
+        hinted.append(_hint(start, end, passage.text[start:end], precedents, rivals))
+        for inside in range(start, end):
+            by_start[inside] = [proposal for proposal in by_start[inside] if proposal.end > end]
+    return [*hinted, *chain.from_iterable(by_start.values())]
+
+
+def _hint(start: int, end: int, text: str, precedents: list[hints.Precedent], rivals: list[Proposal]) -> Proposal:
+    """`rivals` are the run's suggestions for this span. Their flag stands unless this very form was linked before."""
+    best, *others = precedents
+    if same := next((p for p in rivals if p.concept == best.concept.id), None):
+        return replace(same, flag=best.flag_or(same.flag), reason=f"{best.reason}; {same.reason}")
+    suggested_flag = rivals[0].flag if rivals else Flag.NONE.value
+    runners_up = {p.concept: Candidate(p.concept, p.label, p.confidence or 0, p.reason, p.flag) for p in rivals}
+    for other in others:
+        concept, flag = other.concept, other.flag_or(suggested_flag)
+        runners_up[concept.id] = Candidate(concept.id, concept.label, 0, other.reason, flag)
+    flag = best.flag_or(suggested_flag)
+    hint = Proposal(start, end, text, best.concept.id, best.concept.label, flag, best.broader, best.reason)
+    return replace(hint, runners_up=tuple(runners_up.values()))
+
+
+def _from_suggestion(s: Suggestion) -> Proposal:
+    runners_up = tuple(Candidate(**candidate) for candidate in s.runners_up)
+    return Proposal(
+        s.start, s.end, s.text, s.concept, s.label, s.flag, s.broader, s.reason, s.confidence, s.typo, runners_up, s.pk
+    )
+
+
+def _faded(proposal: Proposal, times: int) -> Proposal:
+    if not times:
+        return proposal
+    confidence = proposal.confidence and proposal.confidence * hints.FADE**times
+    told = "once" if times == 1 else f"{times} times"
+    return replace(proposal, confidence=confidence, reason=f"{proposal.reason}; you rejected this {told}")

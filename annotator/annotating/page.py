@@ -1,0 +1,129 @@
+"""What the annotation page is drawn from, for a passage of a corpus and for a practice passage."""
+
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+from django.urls import reverse
+
+from annotator import vocabulary
+from annotator.annotating.concept_choices import namespaces_of, quick_picks
+from annotator.annotating.help import Proposal, allows_hints, assist
+from annotator.annotating.practice import Lesson, lessons
+from annotator.models import Annotation, Corpus, Passage, Reading, User
+from annotator.models.annotations import COMMENT_LIMIT, EDITABLE
+from annotator.web.highlights import Highlight, marked
+from ontology.match import cites_lexicon
+from ontology.release import Release
+
+GLIMPSE = 170  # characters of a neighbouring paragraph that show before it is unfolded
+SHOWN_WHOLE = 260
+
+
+class Neighbour(NamedTuple):
+    near: str
+    far: str
+
+
+def passage_page(user: User, passage: Passage, *, switched_off: bool) -> dict[str, Any]:
+    """`switched_off` is the expert's standing wish not to be shown automatic labels."""
+    corpus = passage.corpus
+    automatic = allows_hints(passage) and corpus.suggestions == Corpus.Suggestions.ON and not switched_off
+    work = work_of(user, passage, proposals=automatic)
+    place = [corpus.pk, passage.number]
+    setup = _setup(corpus, vocabulary.current_release(), passage.text, work, automatic)
+    setup["passage"] |= {"id": passage.pk, "number": passage.number, "url": passage.get_absolute_url()}
+    setup["urls"] |= {
+        "work": reverse("passage_work", args=place),
+        "repeats": reverse("passage_repeats", args=place),
+        "next": f"{reverse('next_passage', args=[corpus.pk])}?after={passage.number}",
+    }
+    own = [Highlight(a["start"], a["end"]) for a in work["annotations"] if not a["removed"]]
+    number, last = passage.number or 0, corpus.last_number()
+    finished = Reading.objects.filter(user=user, corpus=corpus).finished().count()
+    setup["finished_elsewhere"] = finished - (work["reading"]["status"] == Reading.Status.FINISHED)
+    return {
+        "setup": setup,
+        "comment_limit": COMMENT_LIMIT,
+        "corpus": corpus,
+        "passage": passage,
+        "text": marked(passage.text, own),
+        "can_suggest": allows_hints(passage),
+        "previous": number - 1 or None,
+        "next": number + 1 if number < last else None,
+        "last": last,
+        "finished": finished,
+        "is_newcomer": not finished and not Reading.objects.filter(user=user).finished().exists(),
+        **_neighbours(passage),
+    }
+
+
+def practice_page(corpus: Corpus, lesson: Lesson, number: int) -> dict[str, Any]:
+    release = vocabulary.current_release()
+    proposals = [
+        Proposal(*lesson.span_of(p["text"]), p["text"], c.id, c.label, p["flag"], False, p["reason"])
+        for p in lesson.proposals
+        if (c := release.resolve(p["concept"]))
+    ]
+    work = {"annotations": [], "reading": {}, "proposals": [shown(p) for p in proposals], "others": []}
+    setup = _setup(corpus, release, lesson.text, work, automatic=True)
+    setup["urls"]["feedback"] = reverse("practice_feedback", args=[corpus.pk, number])
+    return {
+        "setup": setup,
+        "comment_limit": COMMENT_LIMIT,
+        "corpus": corpus,
+        "lesson": lesson,
+        "text": marked(lesson.text),
+        "number": number,
+        "count": len(lessons()),
+    }
+
+
+def _setup(corpus: Corpus, release: Release, text: str, work: dict[str, Any], automatic: bool) -> dict[str, Any]:
+    return {
+        "passage": {"id": 0, "text": text},
+        "work": work,
+        "automatic": automatic,
+        "release": release.digest,
+        "namespaces": namespaces_of(release, corpus),
+        "quick_picks": [asdict(choice) for choice in quick_picks(release, corpus)],
+        "urls": {name: reverse(f"annotate_{name}", args=[corpus.pk]) for name in ("search", "concept")},
+    }
+
+
+def _neighbours(passage: Passage) -> dict[str, Neighbour | None]:
+    texts = passage.document.passages.visible().order_by("line").values_list("text", flat=True)
+    before = texts.filter(line__lt=passage.line).last() or ""
+    after = texts.filter(line__gt=passage.line).first() or ""
+    tail = before.rfind(" ", 0, len(before) - GLIMPSE) + 1 if len(before) > SHOWN_WHOLE else 0
+    head = space if len(after) > SHOWN_WHOLE and (space := after.find(" ", GLIMPSE)) > 0 else len(after)
+    return {
+        "before": Neighbour(marked(before[tail:]), marked(before[:tail])) if before else None,
+        "after": Neighbour(marked(after[:head]), marked(after[head:])) if after else None,
+    }
+
+
+ANNOTATION_FIELDS = (*EDITABLE, "id", "label", "other_concepts", "origin", "suggestion")
+
+
+def state_of(annotation: Annotation) -> dict[str, Any]:
+    return {name: annotation.serializable_value(name) for name in ANNOTATION_FIELDS}
+
+
+def shown(proposal: Proposal) -> dict[str, Any]:
+    return asdict(proposal) | {"from_lexicon": cites_lexicon(proposal.reason)}
+
+
+def status_of(user: User, passage: Passage) -> dict[str, Any]:
+    reading = Reading.objects.filter(user=user, passage=passage).values("status", "skip_reason").first()
+    return dict(reading or {"status": Reading.Status.IN_PROGRESS, "skip_reason": ""})
+
+
+def work_of(user: User, passage: Passage, *, proposals: bool) -> dict[str, Any]:
+    """Removed annotations are among them, so that a page that was left open learns of the removal."""
+    help_given = assist(user, passage, proposals=proposals)
+    return {
+        "annotations": list(passage.annotations.filter(user=user).order_by("created_at").values(*ANNOTATION_FIELDS)),
+        "reading": status_of(user, passage),
+        "proposals": [shown(proposal) for proposal in help_given.proposals],
+        "others": help_given.others_spans,
+    }

@@ -1,1 +1,0 @@
-"""Reading and finding things: the home page, documents, search, own annotations and the guideline."""

@@ -1,0 +1,1 @@
+"""A corpus: its settings, guideline, documents and scans."""

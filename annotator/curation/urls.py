@@ -1,0 +1,10 @@
+from django.urls import path
+
+from annotator.curation import views
+
+urlpatterns = [
+    path("corpora/<int:corpus_id>/disputes/", views.disputes, name="disputes"),
+    path("corpora/<int:corpus_id>/disputes/concepts/", views.concepts, name="dispute_concepts"),
+    path("corpora/<int:corpus_id>/disputes/<int:number>/", views.dispute, name="dispute"),
+    path("corpora/<int:corpus_id>/disputes/<int:number>/<int:at>/", views.dispute, name="dispute"),
+]

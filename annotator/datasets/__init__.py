@@ -1,1 +1,0 @@
-"""Annotations out of the database into files, and back."""

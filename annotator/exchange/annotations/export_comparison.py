@@ -1,0 +1,99 @@
+"""Telling the corpus's own exports, edited or not, from someone's independent work.
+
+Most formats have no room for a mark, so this goes by the labels. One passage says little, since readers often agree;
+all the files of one format in an import are therefore judged together.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from django.db.models import QuerySet
+
+from annotator.exchange.export.export_log import Link, links_digest, marks_digest
+from annotator.formats.annotations.records import AnnotatedPassage
+from annotator.models import Annotation, Corpus, ExportedPassage, GoldMention, Help, Passage, Reading
+
+
+class ExportComparison:
+    def __init__(self, corpus: Corpus | None, form: str) -> None:
+        self._corpus, self._format = corpus, form
+        self._is_signed = False
+        self._passages: Counter[str] = Counter()
+        self._labelled: Counter[str] = Counter()  # the same counts, of the passages that have any label
+
+    def add(self, placed: Sequence[AnnotatedPassage], is_signed: bool) -> None:
+        """The passages go by their stored names and lines. A file `is_signed` if it says that Nosograph wrote it."""
+        opinions = [(each, each.opinion) for each in placed if each.opinion is not None and not each.readings]
+        if not opinions:
+            return
+        self._is_signed |= is_signed
+        names = {passage.document.name for passage, _ in opinions}
+        rows = Passage.objects.visible().filter(document__corpus=self._corpus, document__name__in=names)
+        ids = {(name, line): pk for name, line, pk in rows.values_list("document__name", "line", "pk")}
+        exports = ExportedPassage.objects.filter(passage__in=rows)
+        in_any_format = set(exports.filter(by_experts=True).values_list("passage", "digest"))
+        with_marks = set(exports.filter(format=self._format).values_list("passage", "digest", "marks_digest"))
+        in_this_format = {(pk, links) for pk, links, _ in with_marks}
+        unrecorded = _stored_opinions(exports.filter(format="").values("passage"))
+        for passage, entities in opinions:
+            key = ids.get((passage.document.name, passage.line)), links_digest(entity.key for entity in entities)
+            is_exact = (*key, marks_digest(entities, self._format)) in with_marks
+            found = {
+                "all": True,
+                "exact": is_exact,
+                "same links": key in in_this_format,
+                "as before records": key in unrecorded and key not in in_this_format,
+                "in any format": key in in_any_format,
+            }
+            self._passages.update(name for name, holds in found.items() if holds)
+            self._labelled.update(name for name, holds in found.items() if holds and entities)
+
+    @property
+    def is_copy(self) -> bool:
+        """Whether they hold nothing but what the corpus exported."""
+        passages, labelled = self._passages, self._labelled
+        if self._is_signed and labelled["as before records"] and not labelled["same links"]:
+            return True  # the corpus may have moved on since, and no record says how it was
+        all_known = passages["exact"] + passages["as before records"] == passages["all"]
+        return all_known and bool(passages["exact"] or labelled["as before records"])
+
+    def help_in(self, passage_ids: Collection[int]) -> dict[int, set[Help]]:
+        """What an export may have shown the files' author, by passage."""
+        kinds: dict[int, set[Help]] = defaultdict(set)
+        if not self._passages:
+            return kinds
+        exports = ExportedPassage.objects.filter(passage__in=passage_ids)
+        for passage_id in exports.filter(format=self._format, by_experts=False).values_list("passage", flat=True):
+            kinds[passage_id].add(Help.SUGGESTIONS)
+        if not self._is_converted:
+            exports = exports.filter(format=self._format) if self._is_edited else exports.none()
+        for passage_id in exports.filter(by_experts=True).values_list("passage", flat=True):
+            kinds[passage_id].add(Help.OTHERS)
+        return kinds
+
+    @property
+    def _is_edited(self) -> bool:
+        return self._is_signed or 0 < self._labelled["all"] <= 2 * self._labelled["same links"]
+
+    @property
+    def _is_converted(self) -> bool:
+        return bool(self._labelled) and self._passages["in any format"] == self._passages["all"]
+
+
+def _stored_opinions(passages: QuerySet[Any, Any]) -> set[tuple[int, str]]:
+    """The gold and the finished readings of these passages: for each, its passage and the digest of its links."""
+    with_gold = Passage.objects.filter(pk__in=passages).gold().values_list("pk", flat=True)
+    finished = Reading.objects.finished().filter(passage__in=passages).values_list("passage", "user")
+    # By passage and reader; the gold has no reader.
+    opinions: dict[tuple[int, int | None], list[Link]] = {(pk, None): [] for pk in with_gold}
+    opinions.update((key, []) for key in finished)
+    for mention in GoldMention.objects.filter(passage__in=passages):
+        opinions.setdefault((mention.passage_id, None), []).append(_link(mention))
+    for vote in Annotation.objects.votes().filter(passage__in=passages):
+        opinions.setdefault((vote.passage_id, vote.user_id), []).append(_link(vote))
+    return {(pk, links_digest(links)) for (pk, _), links in opinions.items()}
+
+
+def _link(span: Annotation | GoldMention) -> Link:
+    return span.start, span.end, frozenset(span.concepts)

@@ -1,0 +1,98 @@
+"""What an import of annotations stored or would store, and as whose."""
+
+from collections.abc import Hashable
+from dataclasses import asdict, dataclass, field
+
+from annotator.annotating.actions import ImportedRows
+from annotator.exchange.texts.report import counted
+from annotator.formats.annotations.kinds import UNLABELLED
+from annotator.formats.annotations.tally import Tally
+from annotator.models import Passage, User
+
+ACCOUNTS = {
+    "new": "a new account, which can't sign in",
+    "imported": "an imported annotator, who can't sign in",
+    "member": "a person who signs in here; it counts as their own work",
+}
+
+
+@dataclass(slots=True)
+class ReaderSummary:
+    name: str
+    account: str  # a key of `ACCOUNTS`
+    readings: int = 0
+    assisted: int = 0
+    annotations: int = 0
+
+    def __str__(self) -> str:
+        assisted = f" ({self.assisted:,} assisted)" if self.assisted else ""
+        work = f"{counted(self.readings, 'reading')}{assisted} and {counted(self.annotations, 'annotation')}"
+        return f"{work} as {self.name}, {ACCOUNTS[self.account]}"
+
+
+@dataclass(slots=True)
+class ImportSummary:
+    corpus: str
+    is_dry_run: bool = False
+    files: int = 0
+    tally: Tally = field(default_factory=Tally)
+    readers: dict[str, ReaderSummary] = field(default_factory=dict)
+    failures: list[str] = field(default_factory=list)  # a sentence for each file of which nothing was stored
+    _met: set[Hashable] = field(default_factory=set)
+
+    def is_new(self, *key: Hashable) -> bool:
+        """A dry run stores nothing, so it must remember what an earlier file would have added."""
+        if not self.is_dry_run:
+            return True
+        is_new = key not in self._met
+        self._met.add(key)
+        return is_new
+
+    def count(self, rows: ImportedRows, tally: Tally) -> None:
+        for readings, are_new in ((rows.new_readings, True), (rows.continued_readings, False)):
+            for reading in readings:
+                if self.is_new(*_place(reading.passage), reading.user.username):
+                    reader = self._reader(reading.user)
+                    reader.readings += 1
+                    reader.assisted += reading.is_assisted
+                    tally.done["readings"] += are_new
+        for vote in rows.annotations:
+            key = (*_place(vote.passage), vote.user.username, vote.start, vote.end, vote.concepts)
+            if not vote.removed and self.is_new(*key):
+                self._reader(vote.user).annotations += 1
+                tally.done["annotations"] += vote.entity_type != UNLABELLED
+        if rows.decisions:
+            tally.done["decisions"] += len(rows.decisions)
+
+    def lines(self) -> list[str]:
+        lines = []
+        if self.files and self.is_dry_run:
+            lines += [f"Read {counted(self.files, 'file')}, and stored nothing. Would be new in {self.corpus}:"]
+            lines += self.tally.lines()
+            lines += [f"Would store {reader}." for reader in self.readers.values()]
+        elif self.files:
+            lines += [f"Read {counted(self.files, 'file')}. New in {self.corpus}:", *self.tally.lines()]
+        if self.failures:
+            lines += ["Not imported:", *(f"  {failure}" for failure in self.failures)]
+        return lines
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "corpus": self.corpus,
+            "dry_run": self.is_dry_run,
+            "files": self.files,
+            **self.tally.as_json(),
+            "readers": [asdict(reader) for reader in self.readers.values()],
+            "failures": self.failures,
+        }
+
+    def add_new_account(self, user: User) -> None:
+        self.readers.setdefault(user.username, ReaderSummary(user.username, "new"))
+
+    def _reader(self, user: User) -> ReaderSummary:
+        account = "member" if user.can_sign_in else "imported"
+        return self.readers.setdefault(user.username, ReaderSummary(user.username, account))
+
+
+def _place(passage: Passage) -> tuple[str, int]:
+    return passage.document.name, passage.line

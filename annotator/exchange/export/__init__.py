@@ -1,0 +1,1 @@
+"""Exporting annotations, gold and suggestions."""

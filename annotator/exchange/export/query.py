@@ -1,0 +1,225 @@
+"""From the database to records, a batch of passages at a time."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import F, QuerySet
+
+from annotator.annotating.exposure import record_help
+from annotator.formats.annotations import records
+from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails, Header, values_of
+from annotator.formats.annotations.tally import Tally
+from annotator.models import (
+    Annotation,
+    Coverage,
+    Decision,
+    Document,
+    ExportedPassage,
+    Help,
+    OntologyRelease,
+    Passage,
+    Reading,
+    Rejection,
+    Revision,
+    Run,
+    Suggestion,
+    User,
+)
+from annotator.models.documents import DocumentQuerySet
+from annotator.models.passages import PassageQuerySet
+
+BATCH = 500
+SPAN = ("start", "end", "text", "concept", "label", "flag", "broader", "typo")
+GOLD = (*SPAN, "other_concepts", "release", "unsure", "experts", "settled", "own_dispute")
+
+Row = dict[str, Any]
+
+
+def header_of(documents: DocumentQuerySet, is_whole: bool = False) -> Header:
+    """Only a header that `is_whole` has what runs learned from gold, and the names of excluded documents."""
+    corpora = list(documents.corpora())
+    runs = []
+    for run in Run.objects.filter(corpus__in=corpora).order_by("pk"):
+        learned_from = run.learned_from.all() if is_whole else run.learned_from.included()
+        record = records.RunRecord(
+            **values_of(run, records.RunRecord, "is_chosen", "learned_from", "parameters"),
+            parameters=run.parameters if is_whole else run.open_parameters,
+            is_chosen=any(corpus.shown_run_id == run.pk for corpus in corpora),
+            learned_from=tuple(learned_from.order_by("pk").values_list("name", flat=True)),
+        )
+        runs.append(record)
+    releases = OntologyRelease.objects.order_by("pk")
+    return Header(
+        corpora=tuple(
+            records.CorpusRecord(
+                **values_of(corpus, records.CorpusRecord, "earlier_guidelines"),
+                earlier_guidelines=dict(corpus.earlier_guidelines.values_list("version", "text")),
+            )
+            for corpus in corpora
+        ),
+        releases=tuple(records.ReleaseRecord(**values_of(release, records.ReleaseRecord)) for release in releases),
+        runs=tuple(runs),
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Gatherer:
+    runs: Mapping[int, str]  # those whose suggestions are wanted, each with its release
+    comments: bool
+    history: bool  # with removed annotations, rejections, earlier exports and the linker's trail
+    viewer: User | None  # who is shown the suggestions
+    tally: Tally
+
+    def passages(
+        self, documents: DocumentQuerySet, passages: PassageQuerySet, is_wanted: Callable[[str], bool]
+    ) -> Iterator[tuple[int, AnnotatedPassage]]:
+        """Those of `passages` in `documents` whose document's name is wanted, by document and line, with their ids."""
+        for batch in _batches(documents, passages, is_wanted):
+            sources = Document.objects.select_related("corpus").in_bulk({passage.document_id for passage in batch})
+            details = {pk: DocumentDetails(**values_of(source, DocumentDetails)) for pk, source in sources.items()}
+            ids = [passage.pk for passage in batch]
+            suggestions, places = self._suggestions(ids)
+            readings, gold = self._readings(ids, places), _gold(ids)
+            decisions = self._decisions(ids, {passage.pk: passage.text for passage in batch})
+            exports = _exports(ids if self.history else ())
+            for passage in batch:
+                record = AnnotatedPassage(
+                    **{name: getattr(passage, name) for name in ("line", "text", "offset", "page", "box", "rank")},
+                    corpus=sources[passage.document_id].corpus.name,
+                    document=details[passage.document_id],
+                    excluded=passage.is_excluded,
+                    in_sample=passage.in_sample,
+                    readings=tuple(readings[passage.pk]),
+                    decisions=tuple(decisions[passage.pk]),
+                    gold=gold.get(passage.pk),
+                    suggestions=suggestions[passage.pk],
+                    exports=tuple(exports[passage.pk]),
+                )
+                yield passage.pk, record
+
+    def _suggestions(self, ids: Sequence[int]) -> tuple[dict[int, Any], dict[int, tuple[int, int]]]:
+        """Each passage's suggestions by run, and each suggestion's place among them."""
+        found: dict[int, dict[int, list[Row]]] = defaultdict(dict)
+        places = {}
+        if self.runs:
+            for passage, run in Coverage.objects.filter(passage__in=ids).order_by("run").values_list("passage", "run"):
+                if run in self.runs:
+                    found[passage][run] = []
+            columns = (*SPAN, "confidence", "reason", "decided_by", "runners_up", *(["trail"] if self.history else []))
+            rows = Suggestion.objects.filter(passage__in=ids).order_by("start", "end", "pk")
+            for row in rows.values("pk", "passage", "run", *columns):
+                if (siblings := found[row["passage"]].get(row["run"])) is not None:
+                    places[row["pk"]] = row["run"], len(siblings)
+                    siblings.append(_with_concepts(row) | {"release": self.runs[row["run"]]})
+        if self.viewer:
+            shown = [passage for passage, runs in found.items() if any(runs.values())]
+            record_help(self.viewer, shown, [Help.SUGGESTIONS])
+        return found, places
+
+    def _readings(
+        self, ids: Sequence[int], places: dict[int, tuple[int, int]]
+    ) -> dict[int, list[records.ReadingRecord]]:
+        found = defaultdict(list)
+        stored = Reading.objects.filter(passage__in=ids)
+        readings = list(stored.select_related("user").annotate(invented=F("corpus__is_sample")).order_by("pk"))
+        votes = self._votes([reading.pk for reading in readings], places)
+        rejections = self._rejections({reading.passage_id for reading in readings})
+        for reading in readings:
+            if reading.user.is_sample and not reading.invented:
+                self.tally.left_out["readings by the sample corpus's model-labelled readers"] += 1
+                continue
+            record = records.ReadingRecord(
+                **values_of(reading, records.ReadingRecord, "annotator", "entities", "rejections"),
+                annotator=person_of(reading.user),
+                entities=tuple(votes[reading.pk]),
+                rejections=tuple(rejections[reading.passage_id, reading.user_id]),
+            )
+            found[reading.passage_id].append(record)
+        return found
+
+    def _votes(self, readings: Sequence[int], places: dict[int, tuple[int, int]]) -> dict[int, list[records.Vote]]:
+        history = defaultdict(list)
+        if self.history:
+            earlier = Revision.objects.filter(annotation__reading__in=readings, number__lt=F("annotation__revision"))
+            for annotation, state, at in earlier.values_list("annotation", "state", "at"):
+                comment = state.get("comment", "") if self.comments else ""
+                history[annotation].append(_with_concepts(state) | {"at": at, "comment": comment})
+        found = defaultdict(list)
+        for row in Annotation.objects.filter(reading__in=readings).order_by("start", "end", "concept", "pk").values():
+            if self.history or not row["removed"]:
+                more: Row = {"suggestion": places.get(row["suggestion_id"]), "history": history[row["id"]]}
+                more["type"] = row["entity_type"]
+                vote = _with_concepts(row) | more | {"comment": self._comment(row["comment"])}
+                found[row["reading_id"]].append(records.Vote.model_validate(vote))
+        return found
+
+    def _rejections(self, ids: Collection[int]) -> dict[tuple[int, int], list[records.RejectionRecord]]:
+        found = defaultdict(list)
+        for row in Rejection.objects.filter(passage__in=ids).order_by("pk").values() if self.history else ():
+            found[row["passage_id"], row["user_id"]].append(records.RejectionRecord.model_validate(row))
+        return found
+
+    def _decisions(self, ids: Sequence[int], texts: dict[int, str]) -> dict[int, list[records.DecisionRecord]]:
+        found = defaultdict(list)
+        for decision in Decision.objects.filter(passage__in=ids).select_related("curator"):
+            text = texts[decision.passage_id]
+            record = records.DecisionRecord(
+                **values_of(decision, records.DecisionRecord, "curator", "entities", "comment"),
+                curator=person_of(decision.curator),
+                entities=tuple(records.Entity(**m, text=text[m["start"] : m["end"]]) for m in decision.mentions),
+                comment=self._comment(decision.comment),
+            )
+            found[decision.passage_id].append(record)
+        return found
+
+    def _comment(self, comment: str) -> str:
+        if comment and not self.comments:
+            self.tally.left_out["comments, which are exported only when asked for"] += 1
+        return comment if self.comments else ""
+
+
+def person_of(user: User) -> records.Person:
+    return records.Person.model_construct(
+        pseudonym=user.pseudonym, expertise=user.expertise, model_labelled=user.is_sample
+    )
+
+
+def _batches(
+    documents: DocumentQuerySet, passages: PassageQuerySet, is_wanted: Callable[[str], bool]
+) -> Iterator[list[Passage]]:
+    """Each query seeks to where the last one ended, so none is slower for coming late, and no cursor stays open."""
+    last = 0
+    while chunk := list(documents.filter(pk__gt=last).order_by("pk").values_list("pk", "name")[:BATCH]):
+        wanted = [pk for pk, name in chunk if is_wanted(name)]
+        batch = list(passages.filter(document__in=wanted).order_by("document", "line")[:BATCH])
+        last = batch[-1].document_id if len(batch) == BATCH else chunk[-1][0]
+        while batch:
+            yield batch
+            rest = passages.filter(document=last, line__gt=batch[-1].line).order_by("line")
+            batch = list(rest[:BATCH]) if len(batch) == BATCH else []
+
+
+def _gold(ids: Sequence[int]) -> dict[int, Any]:
+    # One query, so that a passage which is reopened meanwhile can't look like gold with nothing in it.
+    rows: QuerySet[Any, Any] = Passage.objects.filter(pk__in=ids).gold()
+    columns = [f"gold_mentions__{name}" for name in GOLD]
+    found: dict[int, list[Row]] = {}
+    for passage, *values in rows.order_by(*columns[:4]).values_list("pk", *columns):
+        found.setdefault(passage, [])
+        if values[0] is not None:
+            found[passage].append(_with_concepts(dict(zip(GOLD, values, strict=True))))
+    return found
+
+
+def _exports(ids: Sequence[int]) -> dict[int, list[records.ExportRecord]]:
+    """Without those in the lossless format itself, or no two of its files would be the same."""
+    found = defaultdict(list)
+    for row in ExportedPassage.objects.filter(passage__in=ids).exclude(format="jsonl").order_by("pk").values():
+        found[row["passage_id"]].append(records.ExportRecord.model_validate(row))
+    return found
+
+
+def _with_concepts(row: Any) -> Row:
+    return row | {"concepts": (row["concept"], *row.get("other_concepts", ())) if row["concept"] else ()}

@@ -1,0 +1,177 @@
+"""What an export holds: everyone's work, the gold, one annotator's or one run's."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef, Q
+
+from annotator.annotating.exposure import BATCH, has_work_of_others, record_help
+from annotator.exchange.texts.report import counted
+from annotator.formats.annotations.catalogue import FORMATS
+from annotator.formats.annotations.records import AnnotatedPassage, Entity
+from annotator.formats.annotations.tally import Tally
+from annotator.models import Coverage, Help, Passage, Reading, Suggestion, User
+from annotator.models.documents import DocumentQuerySet
+from annotator.models.passages import PassageQuerySet
+from ontology.errors import InputError
+
+NOWHERE = Q(pk__in=[])
+
+
+@dataclass(frozen=True, slots=True)
+class ExportOptions:
+    format: str = "hf"  # a key of `FORMATS`
+    annotator: str = ""  # a user name or pseudonym: only this person's work
+    run: int | None = None  # only this run's suggestions
+    comments: bool | None = None  # None: only in the lossless format
+    splits: str = ""  # such as 80/10/10
+    version: str = ""  # for the card; by default a checksum of the data
+    licence: str = ""  # in place of the corpus's
+    confirm: bool = False  # that it may show labels which its viewer has still to read
+
+
+class ConfirmationNeeded(InputError):
+    pass
+
+
+class Choice:
+    """An export is whole, whoever makes it. Its `viewer` is the lead who does, unless it is made in a shell."""
+
+    def __init__(self, documents: DocumentQuerySet, options: ExportOptions, viewer: User | None) -> None:
+        if options.format not in FORMATS:
+            raise InputError(f"There is no format “{options.format[:40]}”; choose from {', '.join(FORMATS)}.")
+        self.documents, self.options, self.viewer = documents, options, viewer
+        self.form, self.run = FORMATS[options.format], options.run
+        if self.form.one_opinion and options.annotator and self.run is not None:
+            raise InputError("This format has room for one opinion; name an annotator or a run, not both.")
+        self.person = self._person(options.annotator) if options.annotator else None
+        self.has_suggestions = "runs" in self.form.holds or self.run is not None
+        self._allowed = Passage.objects.visible() if self.form.is_lossless else Passage.objects.included()
+        self.passages, self.lack = self._passages()
+
+    def check_confirmed(self) -> None:
+        """Refuses to show the viewer, unasked, the labels of passages that they have still to read."""
+        if self.options.confirm:
+            return
+        if count := self._in_viewers_queue().filter(self._shows_experts() | self._shows_suggestions()).count():
+            raise ConfirmationNeeded(
+                f"This export shows labels for {counted(count, 'passage')} that you have still to read. "
+                "If you confirm it, your readings of them will count as assisted."
+            )
+
+    def record_help(self) -> None:
+        """Call once the export is written, since labels may have been added meanwhile."""
+        self.check_confirmed()
+        ids = list(self._in_viewers_queue().filter(self._shows_experts()).values_list("pk", flat=True))
+        for first in range(0, len(ids), BATCH):
+            assert self.viewer
+            record_help(self.viewer, ids[first : first + BATCH], [Help.OTHERS])
+
+    def count(self, tally: Tally) -> int:
+        """How many passages there are to write. Those that are left out go in the tally."""
+        every = Passage.objects.visible().filter(document__in=self.documents)
+        chosen = self.passages.filter(document__in=self.documents)
+        total, count = every.count(), chosen.count()
+        excluded = 0 if self.form.is_lossless else every.filter(is_excluded=True).count()
+        if not total:
+            raise InputError("There are no passages to export.")
+        if total == excluded:
+            raise InputError("There is nothing to export: every passage is excluded.")
+        if not count:
+            advice = "; name an annotator or a run, or choose hf or jsonl" if self._is_gold else ""
+            raise InputError(f"There is nothing to export, only passages {self.lack}{advice}.")
+        tally.left_out["excluded passages"] += excluded
+        tally.left_out[f"passages {self.lack}"] += total - excluded - count
+        if held := chosen.filter(is_excluded=True).count():
+            tally.kept["excluded passages, marked as such"] += held
+            tally.note("This file holds the text of excluded passages. Publish another format.")
+        return count
+
+    def labelled_documents(self) -> Iterator[str]:
+        """The names of those of which every split should get some."""
+        passages = self.passages.filter(document=OuterRef("pk"))
+        with_gold = self.documents.filter(Exists(passages.gold()))
+        chosen = with_gold if with_gold.exists() else self.documents.filter(Exists(passages))
+        return chosen.values_list("name", flat=True).iterator()
+
+    def applied_to(self, passage: AnnotatedPassage) -> AnnotatedPassage | None:
+        """None if the passage has lost what it was chosen for since the export began."""
+        if self.person:
+            own = tuple(r for r in passage.readings if r.annotator.pseudonym == self.person.pseudonym)
+            passage = passage.model_copy(update={"readings": own, "gold": None, "decisions": ()})
+        if not self.form.one_opinion:
+            return passage
+        entities: tuple[Entity, ...] | None
+        if self.person:
+            entities = next((reading.current for reading in passage.readings if reading.status == "finished"), None)
+        elif self.run is not None:
+            entities = passage.suggestions.get(self.run)
+        else:
+            entities = passage.gold and tuple(_with_remarks(mention, passage) for mention in passage.gold)
+        return None if entities is None else passage.model_copy(update={"entities": entities})
+
+    @property
+    def _is_gold(self) -> bool:
+        return self.form.one_opinion and not self.person and self.run is None
+
+    def _person(self, name: str) -> User:
+        theirs = Reading.objects.filter(user=OuterRef("pk"), passage__document__in=self.documents)
+        for person in User.objects.filter(Q(username=name) | Q(pseudonym=name)).filter(Exists(theirs)):
+            return person
+        raise InputError(f"Nobody called “{name[:150]}” has a reading of these documents.")
+
+    def _passages(self) -> tuple[PassageQuerySet, str]:
+        """Those to be written, and what the others lack."""
+        if self.person and self.form.one_opinion:
+            return self._allowed.filter(self._read_by_person()), "that this annotator has not finished"
+        if self.person:
+            return self._allowed.filter(self._read_by_person()), "that this annotator has not read"
+        if not self.form.one_opinion:
+            return self._allowed, ""
+        if self.run is not None:
+            covered = Coverage.objects.filter(passage=OuterRef("pk"), run=self.run)
+            return self._allowed.filter(Exists(covered)), "that this run has not done"
+        return self._allowed.gold(), "without gold"
+
+    def _read_by_person(self) -> Q:
+        theirs = Reading.objects.filter(passage=OuterRef("pk"), user=self.person)
+        return Q(Exists(theirs.finished() if self.form.one_opinion else theirs))
+
+    def _in_viewers_queue(self) -> PassageQuerySet:
+        if self.viewer is None or not self.viewer.memberships.filter(takes_passages=True).exists():
+            return Passage.objects.none()
+        return self._allowed.filter(document__in=self.documents).in_queue_of(self.viewer)
+
+    def _shows_experts(self) -> Q:
+        """Where it would show others' work. This must not tell what they chose, nor whether they agreed."""
+        others = has_work_of_others(self.viewer.pk) if self.viewer else NOWHERE
+        if self.options.format == "hf":  # its card has everyone's agreement
+            return others
+        if self.person:
+            return NOWHERE if self.person == self.viewer else others & self._read_by_person()
+        if self.form.one_opinion and self.run is not None and self.options.format != "elevant":
+            return NOWHERE
+        if self.form.one_opinion:
+            return others & ~Q(standing=Passage.Standing.WAITING)
+        return others
+
+    def _shows_suggestions(self) -> Q:
+        if not self.has_suggestions:
+            return NOWHERE
+        suggestions = Suggestion.objects.filter(passage=OuterRef("pk"))
+        suggested = Q(Exists(suggestions if self.run is None else suggestions.filter(run=self.run)))
+        return suggested & self._read_by_person() if self.person else suggested
+
+
+def _with_remarks(mention: Entity, passage: AnnotatedPassage) -> Entity:
+    """Gold keeps no comment or type of its own, so it takes those of the votes and decisions behind it."""
+    votes = [
+        vote
+        for reading in passage.readings
+        for vote in (reading.current if reading.status == "finished" else ())
+        if vote.agrees_with(mention)
+    ]
+    decisions = [d for d in passage.decisions if any(entity.agrees_with(mention) for entity in d.entities)]
+    comments = dict.fromkeys(filter(None, [*(v.comment for v in votes), *(d.comment for d in decisions[-1:])]))
+    kind = next((vote.type for vote in votes if vote.type), "")
+    return mention.model_copy(update={"comment": " / ".join(comments), "type": kind}) if comments or kind else mention

@@ -1,0 +1,162 @@
+"""The one way that passages get into the database.
+
+A document's new passages appear all at once or not at all, whenever the process is killed. Imports into one corpus
+take turns under a file lock, which dies with its process. Call these outside a transaction.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db import connection, transaction
+from filelock import FileLock
+
+from annotator.corpora.scans.files import keep_scan
+from annotator.formats.records import DocumentRecord, PassageRecord
+from annotator.models import Corpus, Document, Passage
+from annotator.progress import Progress, Silent
+
+BATCH = 500  # passages a transaction, so that an expert's save never waits long
+DETAILS = ("title", "date", "year", "journal", "pmc_id", "source")
+TELLING_LENGTH = 30  # a shorter text, such as a heading, may well stand on two lines
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """A document in a file, against the one of that name in a corpus."""
+
+    new: tuple[PassageRecord, ...]
+    same: frozenset[int] = frozenset()  # lines that are there already
+    changed: tuple[int, ...] = ()  # lines whose text differs, or has moved; the stored text stays
+    withheld: int = 0  # passages on unused lines, not added since the file seems another text or a shifted one
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    document: Document
+    record: DocumentRecord
+    comparison: Comparison
+
+
+def store_document(corpus: Corpus, record: DocumentRecord, progress: Progress | None = None) -> Stored:
+    """Add what is new. Stored passages never change, and details and a scan only fill gaps."""
+    (stored,) = store_documents(corpus, [record], progress)
+    return stored
+
+
+def store_documents(
+    corpus: Corpus, records: Iterable[DocumentRecord], progress: Progress | None = None
+) -> Iterator[Stored]:
+    """The same for many, in order; small new documents share a transaction."""
+    for batch in _batches(records):
+        with FileLock(settings.DATA_DIR / f"import-{corpus.pk}.lock"):
+            names = [record.name for record in batch]
+            if len(batch[0].passages) <= BATCH and not corpus.documents.filter(name__in=names).exists():
+                stored = _create_at_once(corpus, batch)
+            else:
+                stored = [_fill_then_show(corpus, record, progress or Silent()) for record in batch]
+        yield from stored
+
+
+def stored_texts(corpus: Corpus, name: str) -> dict[int, str]:
+    passages = Passage.objects.visible().filter(document__corpus=corpus, document__name=name)
+    return dict(passages.values_list("line", "text"))
+
+
+def compare(record: DocumentRecord, stored: Mapping[int, str]) -> Comparison:
+    """`stored` holds the known texts by line."""
+    passages = {passage.line: passage for passage in record.passages}
+    same = {line for line, text in stored.items() if line in passages and passages[line].text.split() == text.split()}
+    displaced = {text: line for line, text in stored.items() if line not in same and len(text) >= TELLING_LENGTH}
+    new = tuple(passage for line, passage in passages.items() if line not in stored)
+    moved = {displaced[passage.text] for passage in new if passage.text in displaced}
+    changed = tuple(sorted((stored.keys() & passages.keys()) - same | moved))
+    if moved or len(changed) > len(same):
+        return Comparison((), frozenset(same), changed, len(new))
+    return Comparison(new, frozenset(same), changed)
+
+
+def _batches(records: Iterable[DocumentRecord]) -> Iterator[list[DocumentRecord]]:
+    batch: dict[str, DocumentRecord] = {}
+    size = 0
+    for record in records:
+        if batch and (size + len(record.passages) > BATCH or len(batch) == BATCH or record.name in batch):
+            yield list(batch.values())
+            batch, size = {}, 0
+        batch[record.name] = record
+        size += len(record.passages)
+    if batch:
+        yield list(batch.values())
+
+
+def _create_at_once(corpus: Corpus, records: Sequence[DocumentRecord]) -> list[Stored]:
+    stored = [Stored(Document(corpus=corpus, name=record.name), record, compare(record, {})) for record in records]
+    for each in stored:
+        _complete(each.document, each.record)
+    passages = [passage for each in stored for passage in _rows(each.document, each.comparison.new)]
+    with transaction.atomic():
+        Document.objects.bulk_create(each.document for each in stored)
+        for number, passage in enumerate(passages, corpus.last_number() + 1):
+            passage.number = number
+        Passage.objects.bulk_create(passages)
+    return stored
+
+
+def _fill_then_show(corpus: Corpus, record: DocumentRecord, progress: Progress) -> Stored:
+    document = corpus.documents.get_or_create(name=record.name)[0]
+    comparison = compare(record, stored_texts(corpus, record.name))
+    # What a killed import left may be of another version of the file.
+    hidden = document.passages.filter(number__isnull=True)
+    while stale := list(hidden.values_list("pk", flat=True)[:BATCH]):
+        Passage.objects.filter(pk__in=stale).delete()
+    for start in range(0, len(comparison.new), BATCH):
+        if start:
+            progress.show(f"Storing {record.name}", start, len(comparison.new))
+        Passage.objects.bulk_create(_rows(document, comparison.new[start : start + BATCH]))
+    is_same_text = len(comparison.same) >= len(comparison.changed)
+    filled = _complete(document, record) if is_same_text else []
+    if filled or comparison.new:
+        with transaction.atomic():
+            document.save(update_fields=filled)
+            _number_hidden(document, corpus.last_number())
+    return Stored(document, record, comparison)
+
+
+def _complete(document: Document, record: DocumentRecord) -> list[str]:
+    """Fill the document's gaps from the record, and return the fields that were filled."""
+    values = {field: getattr(record, field) for field in DETAILS} | {"is_visible": True}
+    if record.scan and not document.scan:
+        values["scan"] = keep_scan(record.scan)
+    filled = [field for field, value in values.items() if value and not getattr(document, field)]
+    for field in filled:
+        setattr(document, field, values[field])
+    return filled
+
+
+def _rows(document: Document, passages: Iterable[PassageRecord]) -> list[Passage]:
+    return [
+        Passage(
+            corpus_id=document.corpus_id,
+            document=document,
+            line=passage.line,
+            offset=passage.offset,
+            text=passage.text,
+            page=passage.page,
+            box=passage.box,
+            draw=Passage.draw_for(document.name, passage.line),
+            in_sample=document.corpus.sample_size is None,  # a sample grows only when the lead draws it again
+        )
+        for passage in passages
+    ]
+
+
+def _number_hidden(document: Document, last: int) -> None:
+    # The ORM can't update from a window function.
+    table = Passage._meta.db_table
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"UPDATE {table} SET number = %s + hidden.place "
+            f"FROM (SELECT id, ROW_NUMBER() OVER (ORDER BY line) AS place FROM {table} "
+            f"WHERE document_id = %s AND number IS NULL) AS hidden WHERE {table}.id = hidden.id",
+            [last, document.pk],
+        )

@@ -1,0 +1,173 @@
+"""Files from the browser, which wait in the data directory from their preview to their import."""
+
+from __future__ import annotations
+
+import json
+import re
+import shutil
+import time
+import uuid
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any, cast
+
+from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+
+from annotator.exchange.texts.importing import Order, import_texts
+from annotator.exchange.texts.preview import cut_of
+from annotator.exchange.texts.report import counted
+from annotator.exchange.texts.storing import Comparison
+from annotator.files.scratch import scratch_folder
+from annotator.formats.records import DocumentRecord
+from annotator.formats.texts.names import storable
+from annotator.formats.texts.options import ReadOptions
+from annotator.formats.texts.sources import Source
+from annotator.jobs.tasks import start_job
+from annotator.models import Corpus, Job, User
+from annotator.progress import Progress
+from ontology.errors import InputError
+
+KEPT_DAYS = 7
+DOCUMENTS_SHOWN = 30
+PASSAGES_SHOWN = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    token: str
+    files: list[str]  # their names; on disk each has a numbered folder
+    details: str = ""
+
+    @classmethod
+    def receive(cls, files: Sequence[UploadedFile], details: UploadedFile | None) -> Upload:
+        _sweep()
+        names = [storable(file.name or "") for file in files]
+        upload = cls(uuid.uuid4().hex, names, storable(details.name or "") if details else "")
+        with scratch_folder(settings.DATA_DIR, ".upload-") as scratch:
+            for file, source in zip([*files, details], [*upload.sources, upload.table], strict=True):
+                if file is not None and source:
+                    draft = scratch / source.path.relative_to(upload.folder)
+                    draft.parent.mkdir()
+                    with draft.open("wb") as copy:
+                        shutil.copyfileobj(file, copy)
+            upload.folder.parent.mkdir(mode=0o700, exist_ok=True)
+            shutil.move(scratch, upload.folder)
+        return upload
+
+    @classmethod
+    def of(cls, job: Job) -> Upload:
+        return cls(**job.arguments["upload"])
+
+    def __str__(self) -> str:
+        return (
+            self.files[0] if len(self.files) == 1 else counted(len(self.files), "file") if self.files else self.details
+        )
+
+    @property
+    def folder(self) -> Path:
+        return settings.DATA_DIR / "uploads" / self.token
+
+    @property
+    def sources(self) -> list[Source]:
+        return [self._source(str(number), name) for number, name in enumerate(self.files, 1)]
+
+    @property
+    def table(self) -> Source | None:
+        return self._source("details", self.details) if self.details else None
+
+    def jobs(self, corpus: Corpus, kind: str) -> list[Job]:
+        return list(corpus.jobs.filter(kind=kind).filter(arguments__upload__token=self.token))
+
+    def start_preview(self, user: User, corpus: Corpus, choices: dict[str, Any]) -> Job:
+        for earlier in self.jobs(corpus, "preview_texts"):
+            earlier.cancel()
+        return start_job("preview_texts", f"Preview {self}", user, corpus, upload=asdict(self), choices=choices)
+
+    @transaction.atomic
+    def start_import(self, user: User, corpus: Corpus, choices: dict[str, Any]) -> Job:
+        """A second click leads to the first one's job."""
+        Corpus.objects.select_for_update(no_key=True).get(pk=corpus.pk)
+        for job in self.jobs(corpus, "import_texts"):
+            if job.is_unfinished or job.status == Job.Status.DONE:
+                return job
+        return start_job("import_texts", f"Import {self}", user, corpus, upload=asdict(self), choices=choices)
+
+    def discard(self, corpus: Corpus) -> None:
+        for job in self.jobs(corpus, "preview_texts") + self.jobs(corpus, "import_texts"):
+            job.cancel()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _source(self, label: str, name: str) -> Source:
+        suffix = PurePosixPath(name).suffix
+        return Source(self.folder / label / ("file" + (suffix if re.fullmatch(r"\.\w{1,10}", suffix) else "")), name)
+
+
+def waiting_previews(corpus: Corpus) -> list[Job]:
+    """The latest preview of each upload that has been neither imported nor discarded."""
+    latest: dict[str, Job] = {}
+    for job in corpus.jobs.filter(kind="preview_texts")[:50]:
+        upload = Upload.of(job)
+        if upload.folder.exists() and not any(each.is_unfinished for each in upload.jobs(corpus, "import_texts")):
+            latest.setdefault(upload.token, job)
+    return list(latest.values())
+
+
+def preview_upload(job: Job, progress: Progress) -> str:
+    cuts: list[dict[str, Any]] = []
+    count = 0
+
+    def keep(record: DocumentRecord, comparison: Comparison) -> None:
+        nonlocal count
+        count += 1
+        if count <= DOCUMENTS_SHOWN:
+            cuts.append(cut_of(record, comparison, PASSAGES_SHOWN, scale=4)._asdict())
+
+    report = import_texts(_order(job), progress, keep)
+    shown = {
+        "headline": report.headline(),
+        "remarks": report.remarks(),
+        "failures": report.failures,
+        "changes_something": report.changes_something,
+        "cuts": cuts,
+        "more": count - len(cuts),
+    }
+    (job.folder / "preview.json").write_text(json.dumps(shown))
+    return f"{report.headline()} To go on, open this preview from the Import page."
+
+
+def preview_of(job: Job) -> dict[str, Any] | None:
+    path = job.folder / "preview.json"
+    return json.loads(path.read_text()) if job.status == Job.Status.DONE and path.exists() else None
+
+
+def import_upload(job: Job, progress: Progress) -> str:
+    upload = Upload.of(job)
+    outcome = job.folder / f"{upload.token}.txt"
+    # Were it killed between removing the upload and being marked as done, it would run again.
+    if not outcome.exists():
+        report = import_texts(_order(job), progress)
+        if report.failures and not report.changes_something:
+            raise InputError(report.summary())
+        if report.failures:
+            progress.say("Not everything was imported; the causes are listed below.")
+        outcome.write_text(report.summary(), encoding="utf-8")
+    shutil.rmtree(upload.folder, ignore_errors=True)
+    return outcome.read_text(encoding="utf-8")
+
+
+def _order(job: Job) -> Order:
+    upload, choices = Upload.of(job), dict(job.arguments["choices"])
+    if not upload.folder.exists():
+        raise InputError("These files are no longer kept; upload them again.")
+    replace_scans = choices.pop("replace_scans")
+    return Order(cast(Corpus, job.corpus).name, upload.sources, ReadOptions(**choices), upload.table, replace_scans)
+
+
+def _sweep() -> None:
+    for folder in (settings.DATA_DIR / "uploads").glob("[0-9a-f]" * 32):
+        is_old = folder.stat().st_mtime < time.time() - KEPT_DAYS * 24 * 3600
+        if is_old and not Job.objects.unfinished().filter(arguments__upload__token=folder.name).exists():
+            shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""Searching a corpus, and counting its terms and concepts."""

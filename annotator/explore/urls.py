@@ -1,0 +1,17 @@
+from django.urls import include, path
+
+from annotator.explore import my_annotations, search, unmatched, views
+
+pages = [
+    path("", views.terms, name="terms"),
+    path("concepts/", views.concepts, name="concepts"),
+    path("concepts/<path:concept_id>/", views.concept, name="concept"),
+    path("named/<path:name>/", views.term, name="term"),
+    path("unmatched/", unmatched.unmatched, name="unmatched"),
+    path("unmatched.csv", unmatched.unmatched_csv, name="unmatched_csv"),
+]
+urlpatterns = [
+    path("corpora/<int:corpus_id>/search/", search.text_search, name="text_search"),
+    path("corpora/<int:corpus_id>/my-annotations/", my_annotations.my_annotations, name="my_annotations"),
+    path("corpora/<int:corpus_id>/terms/", include(pages)),
+]

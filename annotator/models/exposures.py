@@ -1,0 +1,26 @@
+"""The help that experts were shown."""
+
+from django.conf import settings
+from django.db import models
+
+
+class Help(models.TextChoices):
+    """Each has a field `saw_<value>` on a reading."""
+
+    SUGGESTIONS = "suggestions"
+    HINTS = "hints"
+    OTHERS = "others", "Others' spans or labels"
+
+
+class Exposure(models.Model):
+    """Help that someone has seen for a passage. It counts for whatever they do there afterwards."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.PROTECT, related_name="+", db_index=False)
+    passage = models.ForeignKey("Passage", on_delete=models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=12, choices=Help)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "passage", "kind"], name="one_exposure")]
+
+    def __str__(self) -> str:
+        return f"{self.user} saw {self.kind}"

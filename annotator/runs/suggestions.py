@@ -1,0 +1,41 @@
+"""The one way that suggestions get into the database, from our linkers and from other systems."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F
+
+from annotator.models import Coverage, Passage, Run, Suggestion
+from linking.records import LinkedPassage
+
+COSTS = ("mentions_detected", "tokens_evaluated", "tokens_generated")
+COLUMNS = {field.name for field in Suggestion._meta.fields}
+
+
+def store_suggestions(run: Run, results: Sequence[LinkedPassage], seconds: float = 0) -> int:
+    """Keep these passages' links, each passage whole and at most once. Return how many suggestions are new."""
+    by_passage = {int(result.id): result for result in results if not result.error}
+    # Made before the transaction, for which experts' saves must wait.
+    suggestions = [
+        _suggestion(run, passage, link)
+        for passage in Passage.objects.filter(pk__in=by_passage).only("text")
+        for link in by_passage[passage.pk].links
+    ]
+    with transaction.atomic():
+        stored_run = Run.objects.filter(pk=run.pk)
+        stored_run.update(seconds=F("seconds") + seconds)  # also makes a second writer to this run wait
+        for done in run.coverage.filter(passage__in=by_passage).values_list("passage", flat=True):
+            del by_passage[done]
+        Coverage.objects.bulk_create(Coverage(run=run, passage_id=pk) for pk in by_passage)
+        new = Suggestion.objects.bulk_create(each for each in suggestions if each.passage_id in by_passage)
+        costs = {name: sum(getattr(result, name) for result in by_passage.values()) for name in COSTS}
+        stored_run.update(**{name: F(name) + cost for name, cost in costs.items()})
+    return len(new)
+
+
+def _suggestion(run: Run, passage: Passage, link: Any) -> Suggestion:
+    passage.check_quote(link.start, link.end, link.text)
+    values = {name: value for name, value in asdict(link).items() if name in COLUMNS}
+    return Suggestion(run=run, passage=passage, **values | {"concept": link.concept})

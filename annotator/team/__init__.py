@@ -1,1 +1,0 @@
-"""Accounts, members, a corpus's settings and its queue."""

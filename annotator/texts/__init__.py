@@ -1,1 +1,0 @@
-"""Getting texts and their scans into a corpus."""

@@ -1,0 +1,1 @@
+"""What the pages of every part share: authorising, forms and highlighted text."""

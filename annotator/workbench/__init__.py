@@ -1,1 +1,0 @@
-"""The annotation page: what it is given, what it asks for, and the changes that it sends."""
