@@ -12,11 +12,12 @@ from django.conf import settings
 from annotator.faults import MissingRelease
 from annotator.models import OntologyRelease
 from annotator.progress import Progress, Silent
-from ontology.embeddings import Embeddings
 from ontology.errors import InputError
-from ontology.lexicon import Lexicon, read_lexicon
+from ontology.lexicon import Lexicon
+from ontology.lexicon_file import read_lexicon
 from ontology.release import CONTENTS, UNREADABLE, Release, build_release
 from ontology.search import ConceptSearch
+from ontology.semantic import Embeddings
 
 logger = logging.getLogger(__name__)
 
@@ -83,7 +84,7 @@ def complete_search(source: str | None = None, progress: Progress | None = None)
     own_rows = {path.name: read_lexicon(path) for path in lexicon_files()}  # a result must not silently lack them
     search = search_in(build_release(source, store()) if source else current_release())
     for name, rows in own_rows.items():
-        if lacking := search.counterparts.lacking(rows):
+        if lacking := search.mapper.describe_missing(rows):
             report.say(f"Some rows of {name} are not used: the release lacks {lacking}.")
     if search.embeddings:
         search.embeddings.build(lambda done, total: report.show("Embedding the ontology", done, total))

@@ -7,7 +7,8 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, ConfigDict, Field
 from pydantic.dataclasses import dataclass
 
-FLAGS = ("none", "historical", "obsolete")
+from ontology.lexicon import FLAGS
+
 RECORD_CONFIG = ConfigDict(allow_inf_nan=False, defer_build=True)
 
 
@@ -103,3 +104,4 @@ class Prediction(LinkedSpan):
     decided_by: Annotated[str, Field(max_length=10)] = "external"  # or "retrieval", "llm"
     runners_up: tuple[Candidate, ...] = ()
     trail: tuple[TrailStep, ...] = ()  # JSON: the steps that led to it
+    from_lexicon: bool = False  # it rests on the shipped lexicon, which pages mark as model-labelled

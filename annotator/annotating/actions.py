@@ -7,7 +7,7 @@ no caller has a rule to remember.
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
@@ -20,9 +20,9 @@ from annotator.annotating.exposure import (
     record_labels_open_to_curators,
     with_labels_open_to,
 )
-from annotator.gold.rule import WITHDRAWN, Opinion
+from annotator.gold.rule import WITHDRAWN
 from annotator.gold.store import recompute_gold
-from annotator.gold.votes import Stale, docket_for, stamp
+from annotator.gold.votes import votes_for_curator
 from annotator.models import (
     Annotation,
     Conflict,
@@ -39,8 +39,13 @@ from annotator.models import (
     User,
 )
 from annotator.models.passages import ReadingQuerySet
+from linking.spans import LinkedSpan
 from ontology.errors import InputError
 from ontology.release import Release
+
+
+class StaleDecision(Exception):
+    """The group of spans is no longer as the curator saw it. Nothing was written."""
 
 
 @transaction.atomic
@@ -155,27 +160,27 @@ def reject(user: User, passage: Passage, start: int, end: int, concept: str, rej
 
 @transaction.atomic
 def decide(
-    curator: User, passage: Passage, at: int, seen: str, opinions: Sequence[Opinion] | None, comment: str = ""
+    curator: User, passage: Passage, at: int, seen: str, spans: Sequence[LinkedSpan] | None, comment: str = ""
 ) -> Decision:
-    """Decide the stretch at this offset, whose `stamp` was `seen`. No opinions means that nothing is there.
+    """Decide the group at this offset, whose `version_token` was `seen`. No spans means that nothing is there.
 
     None withdraws the decision that stands, so that the votes speak again. Decisions are only ever added, and votes
-    are never touched. Raises `Stale` or `PermissionDenied`.
+    are never touched. Raises `StaleDecision` or `PermissionDenied`.
     """
     passage.lock()
-    docket = docket_for(curator, passage)
-    case = docket.case_at(at)
-    if case is None or stamp(docket, case) != seen:
-        raise Stale
+    votes = votes_for_curator(curator, passage)
+    result = votes.result_at(at)
+    if result is None or votes.version_token(result) != seen:
+        raise StaleDecision
     decision = Decision.objects.create(
         passage=passage,
         curator=curator,
-        start=case.stretch.start,
-        end=case.stretch.end,
-        votes_digest=WITHDRAWN if opinions is None else case.stretch.digest,
-        links_digest="" if opinions is None else case.stretch.links_digest,
-        mentions=[asdict(opinion) for opinion in opinions or ()],
-        own_dispute=curator.pk in docket.readers,
+        start=result.group.start,
+        end=result.group.end,
+        votes_digest=WITHDRAWN if spans is None else result.group.digest,
+        links_digest="" if spans is None else result.group.links_digest,
+        mentions=Decision.mentions_for(spans or ()),
+        own_dispute=curator.pk in votes.readers,
         comment=comment,
     )
     recompute_gold([passage.pk])

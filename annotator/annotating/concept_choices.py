@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from annotator.annotating.help import search_hints
 from annotator.annotating.hints import Precedent
 from annotator.models import Corpus, Flag, Passage, User
-from ontology.broad_classes import BROAD_CLASSES
+from ontology.concept import BROAD_CLASSES
 from ontology.match import cites_lexicon
 from ontology.release import Release
 from ontology.search import ConceptSearch, Match

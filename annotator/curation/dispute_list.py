@@ -20,7 +20,7 @@ LISTS = {
 KINDS = {kind.name.lower(): kind for kind in Dispute.Kind}
 ORDER = ("kind", "passage__number", "start")
 
-Place = tuple[int, int, int]  # values of `ORDER`
+SortKey = tuple[int, int, int]  # values of `ORDER`
 
 
 class Tab(NamedTuple):
@@ -31,14 +31,14 @@ class Tab(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Agenda:
+class DisputeList:
     corpus: Corpus
     curator: User
     state: str = "open"
     kind: str = ""
 
     @classmethod
-    def asked_for(cls, corpus: Corpus, curator: User, query: QueryDict) -> "Agenda":
+    def asked_for(cls, corpus: Corpus, curator: User, query: QueryDict) -> "DisputeList":
         state, kind = query.get("state", ""), query.get("kind", "")
         return cls(corpus, curator, state if state in LISTS else "open", kind if kind in KINDS else "")
 
@@ -75,7 +75,7 @@ class Agenda:
         kinds = [tab(kind.capitalize() or "All kinds", self.state, kind, kind == self.kind) for kind in ("", *KINDS)]
         return lists, [tab for tab in kinds if tab.total or tab.is_current]
 
-    def neighbour(self, place: Place, forward: bool = True) -> str:
+    def neighbour(self, place: SortKey, forward: bool = True) -> str:
         """The address of the next or previous dispute, going round at the ends. Empty if there is no other."""
         kind, number, start = place
         others = self.disputes().exclude(passage__number=number, start=start).values_list(*ORDER[1:])

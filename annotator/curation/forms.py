@@ -1,16 +1,18 @@
 """What a curator sends: one of the options, or mentions of their own making."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
 
-from annotator.curation.dispute_detail import Hearing
-from annotator.gold.rule import Opinion, merged
-from annotator.models import Flag
+from annotator.curation.dispute_detail import DisputeDetail
+from annotator.gold.rule import merged
+from annotator.models import Flag, GoldMention
 from annotator.models.annotations import COMMENT_LIMIT
+from linking.spans import MARKS, LinkedSpan
 from ontology.concept import Concept
 
 NO_CONCEPT = "none"
@@ -23,15 +25,21 @@ class MentionForm(forms.Form):
     words = forms.CharField(required=False, max_length=COMMENT_LIMIT)
     concepts = forms.Field(required=False, widget=forms.MultipleHiddenInput)
     flag = forms.ChoiceField(choices=Flag, required=False)
-    broader = forms.BooleanField(required=False, label="The concept is broader")
-    unsure = forms.BooleanField(required=False, label="Unsure: leave it out of scores")
 
-    def __init__(self, data: QueryDict | None, hearing: Hearing, basis: Opinion, ticked: Sequence[str]) -> None:
-        self.hearing, self.basis = hearing, basis
-        words = " ".join(hearing.docket.passage.text[basis.start : basis.end].split())
-        initial = {"words": words, "concepts": ticked, "flag": basis.flag, "broader": basis.broader}
+    def __init__(self, data: QueryDict | None, detail: DisputeDetail, basis: LinkedSpan, ticked: Sequence[str]) -> None:
+        self.detail, self.basis = detail, basis
+        words = " ".join(detail.votes.passage.text[basis.start : basis.end].split())
+        initial = {"words": words, "concepts": ticked, "flag": basis.flag}
+        initial |= {mark: True for mark in basis.marks if mark != "unsure"}  # a reader's doubt is not the curator's
         super().__init__(data, initial=initial, prefix=f"at-{basis.start}-{basis.end}")
-        self.opinion: Opinion | None = None
+        for mark in MARKS:
+            help_text = GoldMention._meta.get_field(mark).help_text  # type: ignore[union-attr]
+            self.fields[mark] = forms.BooleanField(required=False, label=help_text.rstrip("."))
+        self.span: LinkedSpan | None = None
+
+    @property
+    def marks(self) -> list[forms.BoundField]:
+        return [self[mark] for mark in MARKS]
 
     @property
     def ticked(self) -> list[str]:
@@ -39,10 +47,10 @@ class MentionForm(forms.Form):
 
     def offered(self) -> dict[str, Concept]:
         """The readers' concepts, their ancestor, and those ticked that the corpus allows."""
-        hearing, namespaces = self.hearing, self.hearing.docket.passage.corpus.namespaces
-        found = filter(None, map(hearing.release.get, self.ticked))
+        detail, namespaces = self.detail, self.detail.votes.passage.corpus.namespaces
+        found = filter(None, map(detail.release.get, self.ticked))
         allowed = [concept for concept in found if not namespaces or concept.namespace in namespaces]
-        return {concept.id: concept for concept in filter(None, [*hearing.concepts, hearing.ancestor, *allowed])}
+        return {concept.id: concept for concept in filter(None, [*detail.concepts, detail.ancestor, *allowed])}
 
     def clean(self) -> None:
         if self.errors or not self.ticked:
@@ -53,67 +61,70 @@ class MentionForm(forms.Form):
         if unknown := [id_ for id_ in ids if id_ not in offered]:
             raise forms.ValidationError(f"“{unknown[0][:80]}” is not a concept that this corpus uses.")
         start, end = self._located(self.cleaned_data["words"])
-        self.opinion = Opinion(
+        self.span = LinkedSpan(
             start,
             end,
+            self.detail.votes.passage.text[start:end],
             ids,
             label=offered[ids[0]].label if ids else "",
-            release=self.hearing.release.digest,
+            release=self.detail.release.digest,
             flag=self.cleaned_data["flag"] or Flag.NONE.value,
-            broader=self.cleaned_data["broader"],
-            unsure=self.cleaned_data["unsure"],
-            typo=self.basis.typo if (start, end) == (self.basis.start, self.basis.end) else "",
+            typo=self.basis.typo if (start, end) == self.basis.offsets else "",
+            **{mark: self.cleaned_data[mark] for mark in MARKS},
         )
 
     def _located(self, words: str) -> tuple[int, int]:
-        basis, stretch, text = self.basis, self.hearing.case.stretch, self.hearing.docket.passage.text
+        basis, group, text = self.basis, self.detail.result.group, self.detail.votes.passage.text
         if words.split() == self.initial["words"].split():
             return basis.start, basis.end
         pattern = r"\s+".join(map(re.escape, words.split()))
-        spans = [found.span(1) for found in re.finditer(f"(?=({pattern}))", text, re.IGNORECASE)] if words else []
-        spans = [(start, end) for start, end in spans if start < stretch.end and stretch.start < end]
-        if not spans:
+        matches = re.finditer(f"(?=({pattern}))", text, re.IGNORECASE) if words else []
+        overlapping = [match.span(1) for match in matches if match.start(1) < group.end and group.start < match.end(1)]
+        if not overlapping:
             raise forms.ValidationError("Type words as they stand in the passage, overlapping the disputed ones.")
-        return min(spans, key=lambda span: abs(span[0] - basis.start) + abs(span[1] - basis.end))
+        return min(overlapping, key=lambda offsets: abs(offsets[0] - basis.start) + abs(offsets[1] - basis.end))
 
 
 class DecisionForm(forms.Form):
     choice = forms.ChoiceField(error_messages=dict.fromkeys(["required", "invalid_choice"], "Choose how to settle it."))
     comment = forms.CharField(required=False, max_length=COMMENT_LIMIT, widget=forms.Textarea({"rows": 2}))
 
-    def __init__(self, data: QueryDict | None, hearing: Hearing, **initial: Any) -> None:
+    def __init__(self, data: QueryDict | None, detail: DisputeDetail, **initial: Any) -> None:
         super().__init__(data, initial=initial)
-        self.options = {option.key: option for option in hearing.options}
-        keys = [*self.options, OWN, *([WITHDRAW] if hearing.case.ruling else [])]
+        self.options = {option.key: option for option in detail.options}
+        keys = [*self.options, OWN, *([WITHDRAW] if detail.result.decision else [])]
         self.fields["choice"].choices = [(key, key) for key in keys]  # type: ignore[attr-defined]
         self.is_own = bool(data and data.get("choice") == OWN)
-        self.mentions = [MentionForm(data if self.is_own else None, hearing, *basis) for basis in _bases(hearing)]
+        self.mentions = [
+            MentionForm(data if self.is_own else None, detail, *basis) for basis in _starting_spans(detail)
+        ]
 
     def clean(self) -> None:
         if not self.is_own:
             return
         if any(form.errors for form in self.mentions):
             raise forms.ValidationError("Nothing was settled: see the note on your own answer below.")
-        if not any(form.opinion for form in self.mentions):
+        if not any(form.span for form in self.mentions):
             raise forms.ValidationError("Tick a concept or “No suitable concept”; or choose “Nothing is there”.")
 
-    def opinions(self) -> list[Opinion] | None:
-        """As `settle` takes them."""
+    def spans(self) -> list[LinkedSpan] | None:
+        """As `actions.decide` takes them."""
         if self.is_own:
-            return [form.opinion for form in self.mentions if form.opinion]
+            return [form.span for form in self.mentions if form.span]
         option = self.options.get(self.cleaned_data["choice"])
-        return [mention.opinion for mention in option.mentions] if option else None
+        return [shown.span for shown in option.spans] if option else None
 
 
-def _bases(hearing: Hearing) -> list[tuple[Opinion, Sequence[str]]]:
-    """An opinion for each span that was marked or decided on, and what to tick: the gold as it stands."""
-    stretch, ruling = hearing.case.stretch, hearing.case.ruling
-    spans: dict[tuple[int, int], list[Opinion]] = {}
-    for opinion in [*hearing.opinions, *(ruling.opinions if ruling else ())]:
-        spans.setdefault((opinion.start, opinion.end), []).append(opinion)
-    gold = {(opinion.start, opinion.end): opinion for opinion in hearing.case.gold or ()}
-    bases: list[tuple[Opinion, Sequence[str]]] = [
-        (gold[span], gold[span].concepts or [NO_CONCEPT]) if span in gold else (merged(spans[span]), ())
-        for span in sorted(spans)
-    ]
-    return bases or [(Opinion(stretch.start, stretch.end, ()), ())]
+def _starting_spans(detail: DisputeDetail) -> list[tuple[LinkedSpan, Sequence[str]]]:
+    """A span for all words that were marked or decided on, and what to tick there: the gold as it stands."""
+    by_offsets = defaultdict(list)
+    for span in [*detail.voted, *detail.decided]:
+        by_offsets[span.offsets].append(span)
+    gold = {span.offsets: span for span in detail.result.gold or ()}
+    starting: list[tuple[LinkedSpan, Sequence[str]]] = []
+    for offsets in sorted(by_offsets):
+        if span_in_gold := gold.get(offsets):
+            starting.append((span_in_gold, span_in_gold.concepts or [NO_CONCEPT]))
+        else:
+            starting.append((merged(by_offsets[offsets]), ()))
+    return starting or [(LinkedSpan(detail.result.group.start, detail.result.group.end), ())]

@@ -11,12 +11,12 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from annotator import vocabulary
 from annotator.annotating import actions
-from annotator.curation.dispute_detail import Hearing
-from annotator.curation.dispute_list import KINDS, Agenda, Place
+from annotator.curation.dispute_detail import DisputeDetail
+from annotator.curation.dispute_list import KINDS, DisputeList, SortKey
 from annotator.curation.forms import DecisionForm
-from annotator.gold.rule import Case
+from annotator.gold.rule import GroupResult
 from annotator.gold.store import recompute_outdated
-from annotator.gold.votes import Docket, Stale, docket_for, dockets, stamp
+from annotator.gold.votes import PassageVotes, load_votes, votes_for_curator
 from annotator.models import Dispute, Passage, Role
 from annotator.web.access import corpus_for, passage_for, signed_in
 from annotator.web.highlights import Highlight, marked
@@ -29,45 +29,54 @@ STALE = "Nothing was saved: a vote or decision here changed after you opened the
 @require_safe
 @never_cache
 def disputes(request: HttpRequest, corpus_id: int) -> HttpResponse:
-    agenda = Agenda.asked_for(corpus_for(request, corpus_id, Role.CURATOR), signed_in(request), request.GET)
+    dispute_list = DisputeList.asked_for(corpus_for(request, corpus_id, Role.CURATOR), signed_in(request), request.GET)
     recompute_outdated()
-    page = Paginator(agenda.disputes().select_related("passage__corpus"), DISPUTES_A_PAGE).get_page(
+    page = Paginator(dispute_list.disputes().select_related("passage__corpus"), DISPUTES_A_PAGE).get_page(
         request.GET.get("page")
     )
-    lists, kinds = agenda.tabs()
-    context = {"agenda": agenda, "page": page, "lists": lists, "kinds": kinds, "rows": list(_rows(agenda, list(page)))}
+    lists, kinds = dispute_list.tabs()
+    context = {
+        "dispute_list": dispute_list,
+        "page": page,
+        "lists": lists,
+        "kinds": kinds,
+        "rows": list(_rows(dispute_list, list(page))),
+    }
     return render(request, "curation/disputes.html", context)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 def dispute(request: HttpRequest, corpus_id: int, number: int, at: int | None = None) -> HttpResponse:
-    """With no offset, or one that no stretch has, the passage's most pressing stretch."""
+    """With no offset, or one that no group has, the passage's most pressing group."""
     curator, passage = signed_in(request), passage_for(request, corpus_id, number, Role.CURATOR)
     recompute_outdated()
-    agenda, docket = Agenda.asked_for(passage.corpus, curator, request.GET), docket_for(curator, passage)
-    case = _case(docket, at)
+    dispute_list, votes = (
+        DisputeList.asked_for(passage.corpus, curator, request.GET),
+        votes_for_curator(curator, passage),
+    )
+    result = _result_to_show(votes, at)
     if request.method != "POST":
-        return _page(request, agenda, docket, case)
-    if case and request.POST.get("seen") == stamp(docket, case):
-        form = DecisionForm(request.POST, Hearing(docket, case, vocabulary.current_release()))
+        return _page(request, dispute_list, votes, result)
+    if result and request.POST.get("seen") == votes.version_token(result):
+        form = DecisionForm(request.POST, DisputeDetail(votes, result, vocabulary.current_release()))
         if not form.is_valid():
-            return _page(request, agenda, docket, case, form, status=400)
+            return _page(request, dispute_list, votes, result, form, status=400)
         try:
             actions.decide(
                 curator,
                 passage,
-                case.stretch.start,
+                result.group.start,
                 request.POST["seen"],
-                form.opinions(),
+                form.spans(),
                 form.cleaned_data["comment"],
             )
-        except Stale:
-            docket = docket_for(curator, passage)
+        except actions.StaleDecision:
+            votes = votes_for_curator(curator, passage)
         else:
-            return _onward(request, agenda, passage, case, withdrawn=form.opinions() is None)
+            return _redirect_to_next(request, dispute_list, passage, result, withdrawn=form.spans() is None)
     messages.warning(request, STALE)
-    return _page(request, agenda, docket, _case(docket, at), status=409)
+    return _page(request, dispute_list, votes, _result_to_show(votes, at), status=409)
 
 
 @require_safe
@@ -81,73 +90,77 @@ def concepts(request: HttpRequest, corpus_id: int) -> HttpResponse:
     return render(request, "curation/concepts.html", context | {"in_vain": query and not found})
 
 
-def _case(docket: Docket, at: int | None) -> Case | None:
-    pressing = sorted(docket.cases, key=lambda case: (case.gold is not None, case.state != "open", not case.state))
-    return (None if at is None else docket.case_at(at)) or next(iter(pressing), None)
+def _result_to_show(votes: PassageVotes, at: int | None) -> GroupResult | None:
+    pressing = sorted(
+        votes.results, key=lambda result: (result.gold is not None, result.state != "open", not result.state)
+    )
+    return (None if at is None else votes.result_at(at)) or next(iter(pressing), None)
 
 
-def _place(passage: Passage, case: Case) -> Place:
-    return KINDS[case.kind], passage.number or 0, case.stretch.start
+def _sort_key(passage: Passage, result: GroupResult) -> SortKey:
+    return KINDS[result.kind], passage.number or 0, result.group.start
 
 
 def _page(
     request: HttpRequest,
-    agenda: Agenda,
-    docket: Docket,
-    case: Case | None,
+    dispute_list: DisputeList,
+    votes: PassageVotes,
+    result: GroupResult | None,
     form: DecisionForm | None = None,
     status: int = 200,
 ) -> HttpResponse:
-    passage, comment = docket.passage, request.POST.get("comment", "")
-    context: dict[str, Any] = {"agenda": agenda, "passage": passage, "docket": docket, "comment": comment}
-    if case is None:
+    passage, comment = votes.passage, request.POST.get("comment", "")
+    context: dict[str, Any] = {"dispute_list": dispute_list, "passage": passage, "votes": votes, "comment": comment}
+    if result is None:
         return render(request, "curation/nothing.html", context, status=status)
-    hearing = Hearing(docket, case, vocabulary.current_release())
-    highlights = [Highlight(c.stretch.start, c.stretch.end, "here" if c is case else "elsewhere") for c in docket.cases]
+    detail = DisputeDetail(votes, result, vocabulary.current_release())
+    highlights = [Highlight(c.group.start, c.group.end, "here" if c is result else "elsewhere") for c in votes.results]
     context |= {
-        "hearing": hearing,
-        "case": case,
-        "form": form or DecisionForm(None, hearing, comment=comment),
-        "seen": stamp(docket, case),
-        "address": agenda.url_of(passage.number, case.stretch.start),
-        "words": _words(passage, case),
+        "detail": detail,
+        "result": result,
+        "form": form or DecisionForm(None, detail, comment=comment),
+        "seen": votes.version_token(result),
+        "address": dispute_list.url_of(passage.number, result.group.start),
+        "words": _words(passage, result),
         "text": marked(passage.text, highlights),
-        "gold": hearing.mentions(case.gold or ()),
-        "is_own": agenda.curator.pk in docket.readers,
+        "gold": detail.shown(result.gold or ()),
+        "is_own": dispute_list.curator.pk in votes.readers,
         "others": [
-            (other, _words(passage, other), agenda.url_of(passage.number, other.stretch.start))
-            for other in docket.cases
-            if other is not case
+            (other, _words(passage, other), dispute_list.url_of(passage.number, other.group.start))
+            for other in votes.results
+            if other is not result
         ],
-        "listed": agenda.disputes().count(),
-        "next": agenda.neighbour(_place(passage, case)),
-        "previous": agenda.neighbour(_place(passage, case), forward=False),
+        "listed": dispute_list.disputes().count(),
+        "next": dispute_list.neighbour(_sort_key(passage, result)),
+        "previous": dispute_list.neighbour(_sort_key(passage, result), forward=False),
     }
     return render(request, "curation/dispute.html", context, status=status)
 
 
-def _onward(request: HttpRequest, agenda: Agenda, passage: Passage, case: Case, withdrawn: bool) -> HttpResponse:
-    here = agenda.url_of(passage.number, case.stretch.start)
+def _redirect_to_next(
+    request: HttpRequest, dispute_list: DisputeList, passage: Passage, result: GroupResult, withdrawn: bool
+) -> HttpResponse:
+    here = dispute_list.url_of(passage.number, result.group.start)
     if withdrawn:
         messages.success(request, "The decision is withdrawn, and the votes count again.")
         return redirect(here)
     has_gold = Passage.objects.filter(pk=passage.pk).gold().exists()
-    said = f"Settled “{_words(passage, case)[:80]}”{f'; passage {passage.number} has gold' if has_gold else ''}."
+    said = f"Settled “{_words(passage, result)[:80]}”{f'; passage {passage.number} has gold' if has_gold else ''}."
     back = format_html('<a href="{}" data-key="u">Go back to it <kbd aria-hidden="true">U</kbd></a>', here)
     messages.success(request, format_html("{} {}", said, back))
-    return redirect(agenda.neighbour(_place(passage, case)) or agenda.url)
+    return redirect(dispute_list.neighbour(_sort_key(passage, result)) or dispute_list.url)
 
 
-def _words(passage: Passage, case: Case) -> str:
-    return passage.text[case.stretch.start : case.stretch.end]
+def _words(passage: Passage, result: GroupResult) -> str:
+    return passage.text[result.group.start : result.group.end]
 
 
-def _rows(agenda: Agenda, listed: Sequence[Dispute]) -> Iterator[dict[str, Any]]:
-    by_passage = {docket.passage.pk: docket for docket in dockets(list({dispute.passage for dispute in listed}))}
+def _rows(dispute_list: DisputeList, listed: Sequence[Dispute]) -> Iterator[dict[str, Any]]:
+    by_passage = {votes.passage.pk: votes for votes in load_votes(list({dispute.passage for dispute in listed}))}
     release = vocabulary.current_release() if listed else None
     for row in listed:
-        docket = by_passage[row.passage_id]
-        if release and (case := docket.case_at(row.start)):
-            hearing = Hearing(docket, case, release)
-            url = agenda.url_of(row.passage.number, row.start)
-            yield {"dispute": row, "url": url, "words": _words(row.passage, case), "hearing": hearing}
+        votes = by_passage[row.passage_id]
+        if release and (result := votes.result_at(row.start)):
+            detail = DisputeDetail(votes, result, release)
+            url = dispute_list.url_of(row.passage.number, row.start)
+            yield {"dispute": row, "url": url, "words": _words(row.passage, result), "detail": detail}

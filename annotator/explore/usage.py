@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from annotator.gold.replacements import Settlements
+from annotator.gold.replacements import Replacements
 from annotator.models import Annotation, Flag, GoldMention, Membership, Passage, Reading, Suggestion
 from ontology.concept import namespace_of
 from ontology.release import Release
@@ -45,7 +45,7 @@ class Usage:
     def __init__(self, member: Membership, release: Release, *, thorough: bool = False) -> None:
         self.member, self.release = member, release
         self._most = THOROUGH if thorough else QUICK
-        self._settlements = Settlements(member.corpus.settlements)
+        self._settlements = Replacements(member.corpus.settlements)
         self.today = cache(self._today)
         # As a subquery, so that the database starts from the term or concept and not from a million passages.
         self._in_corpus = Passage.objects.filter(pk=OuterRef("passage"), corpus=member.corpus, is_excluded=False)

@@ -1,17 +1,18 @@
 """What a corpus's curators made of concepts that a release changed.
 
-Annotations stay as they were. Gold and figures read them through these settlements.
+Annotations stay as they were. Gold and figures read them through these replacements.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from annotator.gold.rule import Canonical, Opinion
+from annotator.gold.rule import Canonical
+from linking.spans import LinkedSpan
 
 
 @dataclass(frozen=True, slots=True)
-class Settlement:
+class ConceptReplacement:
     """The concept that stands for another from now on, as the curator saw it. It may be the same one, kept."""
 
     concept: str
@@ -22,21 +23,21 @@ class Settlement:
     at: str = ""
 
 
-class Settlements:
-    """Reads `Corpus.settlements`. A replacement may itself have been settled after a later release."""
+class Replacements:
+    """Reads `Corpus.settlements`. A replacement may itself have been replaced after a later release."""
 
     def __init__(self, stored: Mapping[str, Mapping[str, Any]]) -> None:
-        self.by_concept = {concept: Settlement(**values) for concept, values in stored.items()}
+        self.by_concept = {concept: ConceptReplacement(**values) for concept, values in stored.items()}
 
-    def chain(self, concept: str) -> dict[str, Settlement]:
-        """Each settlement that applies to a concept in turn, by the id that it settles."""
-        chain: dict[str, Settlement] = {}
+    def chain(self, concept: str) -> dict[str, ConceptReplacement]:
+        """Each replacement that applies to a concept in turn, by the id that it replaces."""
+        chain: dict[str, ConceptReplacement] = {}
         while concept in self.by_concept and concept not in chain:
             chain[concept] = self.by_concept[concept]
             concept = chain[concept].concept
         return chain
 
-    def final(self, concept: str) -> Settlement | None:
+    def final(self, concept: str) -> ConceptReplacement | None:
         return next(reversed(self.chain(concept).values()), None)
 
     def concept(self, concept: str) -> str:
@@ -50,10 +51,10 @@ class Settlements:
         """`canonical`, such that a concept and its replacement are no disagreement."""
         return (lambda concept: canonical(self.concept(concept))) if self.by_concept else canonical
 
-    def applied_to(self, opinion: Opinion) -> Opinion:
-        opinion, first = replace(opinion, concepts=self.concepts(opinion.concepts)), opinion.concepts[:1]
-        for settlement in self.chain(first[0]).values() if first else ():
-            if settlement.label:
-                broader = opinion.broader or settlement.broader
-                opinion = replace(opinion, label=settlement.label, release=settlement.release, broader=broader)
-        return opinion
+    def applied_to(self, span: LinkedSpan) -> LinkedSpan:
+        span, first = replace(span, concepts=self.concepts(span.concepts)), span.concepts[:1]
+        for replacement in self.chain(first[0]).values() if first else ():
+            if replacement.label:
+                broader = span.broader or replacement.broader
+                span = replace(span, label=replacement.label, release=replacement.release, broader=broader)
+        return span

@@ -1,8 +1,8 @@
 """The one rule that gives gold, on plain records.
 
-Votes whose spans overlap form a stretch. A stretch is agreed when more than half of the readers gave it the same
-spans and concepts, or left it unmarked; otherwise a curator settles it. A passage has gold when every stretch is
-agreed or settled. Flags never hold gold back: a mention is flagged when at least half of its backers flagged it.
+Votes whose spans overlap form a group. A group is agreed when more than half of the readers gave it the same spans
+and concepts, or left it unmarked; otherwise a curator settles it. A passage has gold when every group is agreed or
+settled. Flags never hold gold back: a mention is flagged when at least half of its backers flagged it.
 """
 
 import hashlib
@@ -11,49 +11,38 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
+from typing import Any
+
+from linking.spans import MARKS, LinkedSpan
 
 Canonical = Callable[[str], str]
-WITHDRAWN = "0" * 64  # the digest of a ruling that only takes back the one before it
+LinkKey = tuple[int, int, frozenset[str]]
 
-_substance = attrgetter("start", "end", "concepts", "flag", "broader", "unsure", "typo")
-
-
-@dataclass(frozen=True, slots=True)
-class Opinion:
-    start: int
-    end: int
-    concepts: tuple[str, ...]
-    label: str = ""
-    release: str = ""
-    flag: str = "none"
-    broader: bool = False
-    unsure: bool = False
-    typo: str = ""
-
-    def key(self, canonical: Canonical) -> tuple[int, int, frozenset[str]]:
-        return self.start, self.end, frozenset(map(canonical, self.concepts))
+WITHDRAWN = "0" * 64  # the digest of a decision that only takes back the one before it
+# Stored decisions hold a digest of these. Change the list, and every settled dispute reopens.
+DIGEST_FIELDS = ("start", "end", "concepts", "flag", "broader", "unsure", "typo")
 
 
 @dataclass(frozen=True, slots=True)
 class Vote:
     reader: int
-    opinion: Opinion
+    span: LinkedSpan
 
 
 @dataclass(frozen=True, slots=True)
-class Ruling:
-    """A curator's decision. It holds while the stretch has the `digest` that the curator saw."""
+class GroupDecision:
+    """A curator's decision. It holds while the group has the `digest` that the curator saw."""
 
     start: int
     end: int
     digest: str
-    opinions: tuple[Opinion, ...] = ()
+    spans: tuple[LinkedSpan, ...] = ()
     own_dispute: bool = False
     links_digest: str = ""
 
 
 @dataclass(frozen=True, slots=True)
-class Stretch:
+class SpanGroup:
     start: int
     end: int
     votes: tuple[Vote, ...]
@@ -61,133 +50,159 @@ class Stretch:
     @property
     def digest(self) -> str:
         """Changes when a vote here does, but for its comment. It names no reader, so it survives export and import."""
-        return hashlib.sha256(json.dumps(sorted(_substance(vote.opinion) for vote in self.votes)).encode()).hexdigest()
+        return _digest(_digest_values(vote.span) for vote in self.votes)
 
     @property
     def links_digest(self) -> str:
         """Changes only when a vote's span or concepts do."""
-        links = sorted((vote.opinion.start, vote.opinion.end, vote.opinion.concepts) for vote in self.votes)
-        return hashlib.sha256(json.dumps(links).encode()).hexdigest()
+        return _digest((vote.span.start, vote.span.end, vote.span.concepts) for vote in self.votes)
 
-    def views(self, readers: Collection[int], aspect: Callable[[Opinion], Hashable]) -> Counter[frozenset[Hashable]]:
-        """How many readers hold each view, as far as one aspect goes. Leaving the stretch unmarked is a view."""
-        return Counter(frozenset(aspect(v.opinion) for v in self.votes if v.reader == reader) for reader in readers)
+    def views(self, readers: Collection[int], aspect: Callable[[LinkedSpan], Hashable]) -> Counter[frozenset[Hashable]]:
+        """How many readers hold each view, as far as one aspect goes. Leaving the group unmarked is a view."""
+        return Counter(frozenset(aspect(v.span) for v in self.votes if v.reader == reader) for reader in readers)
 
-    def majority(self, readers: Collection[int], canonical: Canonical) -> list[Opinion] | None:
+    def majority(self, readers: Collection[int], canonical: Canonical) -> list[LinkedSpan] | None:
         """What more than half of the readers say here, which may be nothing; None if there is no such view."""
-        view, holders = self.views(readers, lambda opinion: opinion.key(canonical)).most_common(1)[0]
+        view, holders = self.views(readers, lambda span: link_key(span, canonical)).most_common(1)[0]
         if holders * 2 <= len(readers):
             return None
-        keys = [vote.opinion.key(canonical) for vote in self.votes]
-        return [
-            merged([vote.opinion for vote, its in zip(self.votes, keys, strict=True) if its == key])
-            for key in dict.fromkeys(keys)
-            if key in view
-        ]
+        alike: dict[LinkKey, list[LinkedSpan]] = {}
+        for vote in self.votes:
+            alike.setdefault(link_key(vote.span, canonical), []).append(vote.span)
+        return [merged(spans) for key, spans in alike.items() if key in view]
 
-    def backers(self, opinion: Opinion, canonical: Canonical) -> int:
+    def backers(self, span: LinkedSpan, canonical: Canonical) -> int:
         """How many readers chose this span with one of these concepts."""
-        start, end, concepts = opinion.key(canonical)
-        keys = ((vote.reader, vote.opinion.key(canonical)) for vote in self.votes)
-        return len({r for r, (s, e, c) in keys if (s, e) == (start, end) and (c == concepts or c & concepts)})
+        wanted = frozenset(map(canonical, span.concepts))
+        readers = set()
+        for vote in self.votes:
+            chosen = frozenset(map(canonical, vote.span.concepts))
+            if vote.span.offsets == span.offsets and (chosen == wanted or chosen & wanted):
+                readers.add(vote.reader)
+        return len(readers)
 
 
 @dataclass(frozen=True, slots=True)
-class Case:
-    """What the rule makes of one stretch. `gold` is None while it holds its passage back.
+class GroupResult:
+    """What the rule makes of one group. `gold` is None while it holds its passage back.
 
     `kind` is span, concept, flag or missed; or agreed. `state` is open, reopened, outvoted or settled; or empty when
     the readers agree and no curator has stepped in.
     """
 
-    stretch: Stretch
+    group: SpanGroup
     kind: str
     state: str
-    gold: Sequence[Opinion] | None
-    ruling: Ruling | None = None
-    is_by_curator: bool = False  # whether `gold` is the ruling's
+    gold: Sequence[LinkedSpan] | None
+    decision: GroupDecision | None = None
+    is_by_curator: bool = False  # whether `gold` is the decision's
 
 
-def cases(
-    votes: Iterable[Vote], readers: Collection[int], rulings: Sequence[Ruling], canonical: Canonical
-) -> list[Case]:
-    """One passage's cases, in the order of its text. `rulings` come oldest first."""
-    found = stretches(votes)
-    for place, ruling in enumerate(rulings):
-        # A ruling whose votes were all taken back must not vanish with them.
-        others: list[Stretch | Ruling] = [*found, *rulings[place + 1 :]]
-        if ruling.digest != WITHDRAWN and not any(overlap(ruling, other) for other in others):
-            found.append(Stretch(ruling.start, ruling.end, ()))
-    return [_case(stretch, readers, rulings, canonical) for stretch in sorted(found, key=attrgetter("start"))]
+def apply_rule(
+    votes: Iterable[Vote], readers: Collection[int], decisions: Sequence[GroupDecision], canonical: Canonical
+) -> list[GroupResult]:
+    """One passage's results, in the order of its text. `decisions` come oldest first."""
+    groups = _groups(votes)
+    for index, decision in enumerate(decisions):
+        # A decision whose votes were all taken back must not vanish with them.
+        others: list[SpanGroup | GroupDecision] = [*groups, *decisions[index + 1 :]]
+        if decision.digest != WITHDRAWN and not any(overlap(decision, other) for other in others):
+            groups.append(SpanGroup(decision.start, decision.end, ()))
+    return [_result(group, readers, decisions, canonical) for group in sorted(groups, key=attrgetter("start"))]
 
 
-def stretches(votes: Iterable[Vote]) -> list[Stretch]:
-    found: list[Stretch] = []
-    for vote in sorted(votes, key=lambda vote: (_substance(vote.opinion), vote.opinion.label, vote.reader)):
-        if found and vote.opinion.start < found[-1].end:
-            last = found[-1]
-            found[-1] = Stretch(last.start, max(last.end, vote.opinion.end), (*last.votes, vote))
-        else:
-            found.append(Stretch(vote.opinion.start, vote.opinion.end, (vote,)))
-    return found
-
-
-def merged(alike: Sequence[Opinion]) -> Opinion:
-    """One opinion from several on the same span. Between the two flags, a tie goes to the weaker claim of age."""
-    concepts = Counter(opinion.concepts for opinion in alike)
-    flags = Counter(opinion.flag for opinion in alike)
+def merged(alike: Sequence[LinkedSpan]) -> LinkedSpan:
+    """One span from several on the same words. Between the two flags, a tie goes to the weaker claim of age."""
+    concepts = Counter(span.concepts for span in alike)
+    commonest = max(alike, key=lambda span: concepts[span.concepts])
+    flags = Counter(span.flag for span in alike)
     age = "obsolete" if flags["obsolete"] > flags["historical"] else "historical"
-    return replace(
-        max(alike, key=lambda opinion: concepts[opinion.concepts]),
-        flag="none" if 2 * flags["none"] > len(alike) else age,
-        broader=2 * sum(opinion.broader for opinion in alike) >= len(alike),
-        unsure=2 * sum(opinion.unsure for opinion in alike) > len(alike),
-        typo=_commonest_typo(alike),
-    )
+    values: dict[str, Any] = {
+        "flag": "none" if 2 * flags["none"] > len(alike) else age,
+        "typo": _commonest_typo(alike),
+        **{mark: _mark_holds(mark, alike) for mark in MARKS},
+    }
+    if all(getattr(commonest, name) == value for name, value in values.items()):
+        return commonest
+    return replace(commonest, **values)
 
 
-def _commonest_typo(alike: Sequence[Opinion]) -> str:
+def link_key(span: LinkedSpan, canonical: Canonical) -> LinkKey:
+    """The same for two spans that are no disagreement."""
+    return span.start, span.end, frozenset(map(canonical, span.concepts))
+
+
+def overlap(one: SpanGroup | GroupDecision, other: SpanGroup | GroupDecision) -> bool:
+    return one.start < other.end and other.start < one.end
+
+
+def _groups(votes: Iterable[Vote]) -> list[SpanGroup]:
+    groups: list[SpanGroup] = []
+    for vote in sorted(votes, key=lambda vote: (_digest_values(vote.span), vote.span.label, vote.reader)):
+        if groups and vote.span.start < groups[-1].end:
+            last = groups[-1]
+            groups[-1] = SpanGroup(last.start, max(last.end, vote.span.end), (*last.votes, vote))
+        else:
+            groups.append(SpanGroup(vote.span.start, vote.span.end, (vote,)))
+    return groups
+
+
+def _result(
+    group: SpanGroup, readers: Collection[int], decisions: Sequence[GroupDecision], canonical: Canonical
+) -> GroupResult:
+    flagged = group.views(readers, lambda span: (link_key(span, canonical), span.flag))
+    kind = _kind(group, readers, canonical) if len(flagged) > 1 else "agreed"
+    decision = next((decision for decision in reversed(decisions) if overlap(decision, group)), None)
+    if decision and decision.digest == group.digest:
+        return GroupResult(group, kind, "settled", decision.spans, decision, is_by_curator=True)
+    majority = group.majority(readers, canonical)
+    if decision and decision.digest != WITHDRAWN:
+        # A reopened decision holds gold back only if a span or a concept is in doubt again.
+        if majority is not None and _link_keys(majority, canonical) == _link_keys(decision.spans, canonical):
+            return GroupResult(group, kind, "reopened", majority, decision)
+        if decision.links_digest == group.links_digest:
+            return GroupResult(group, kind, "reopened", decision.spans, decision, is_by_curator=True)
+        return GroupResult(group, kind, "reopened", None, decision)
+    if majority is None:
+        return GroupResult(group, kind, "open", None)
+    if 2 * max(flagged.values()) <= len(readers):
+        return GroupResult(group, "flag", "open", majority)
+    return GroupResult(group, kind, "" if kind == "agreed" else "outvoted", majority)
+
+
+def _kind(group: SpanGroup, readers: Collection[int], canonical: Canonical) -> str:
+    """The gravest way in which readers who disagree do so."""
+    markers = {vote.reader for vote in group.votes}
+    if len(group.views(markers, attrgetter("offsets"))) > 1:
+        return "span"
+    if len(group.views(markers, lambda span: link_key(span, canonical))) > 1:
+        return "concept"
+    return "missed" if len(markers) < len(readers) else "flag"
+
+
+def _mark_holds(mark: str, alike: Sequence[LinkedSpan]) -> bool:
+    """At least half must have set it. "Unsure" takes a mention out of scores, so it needs more than half."""
+    setters = sum(getattr(span, mark) for span in alike)
+    return 2 * setters > len(alike) if mark == "unsure" else 2 * setters >= len(alike)
+
+
+def _commonest_typo(alike: Sequence[LinkedSpan]) -> str:
     """Like a flag, a correction stands if at least half made one."""
-    typos = Counter(opinion.typo for opinion in alike if opinion.typo)
+    typos = Counter(span.typo for span in alike if span.typo)
     if 2 * typos.total() < len(alike):
         return ""
     return max(typos, key=lambda typo: (typos[typo], typo))
 
 
-def overlap(one: Stretch | Ruling, other: Stretch | Ruling) -> bool:
-    return one.start < other.end and other.start < one.end
+def _link_keys(spans: Iterable[LinkedSpan], canonical: Canonical) -> set[LinkKey]:
+    return {link_key(span, canonical) for span in spans}
 
 
-def _case(stretch: Stretch, readers: Collection[int], rulings: Sequence[Ruling], canonical: Canonical) -> Case:
-    flagged = stretch.views(readers, lambda opinion: (opinion.key(canonical), opinion.flag))
-    kind = _kind(stretch, readers, canonical) if len(flagged) > 1 else "agreed"
-    ruling = next((ruling for ruling in reversed(rulings) if overlap(ruling, stretch)), None)
-    if ruling and ruling.digest == stretch.digest:
-        return Case(stretch, kind, "settled", ruling.opinions, ruling, is_by_curator=True)
-    majority = stretch.majority(readers, canonical)
-    if ruling and ruling.digest != WITHDRAWN:
-        # A reopened decision holds gold back only if a span or a concept is in doubt again.
-        if majority is not None and _links(majority, canonical) == _links(ruling.opinions, canonical):
-            return Case(stretch, kind, "reopened", majority, ruling)
-        if ruling.links_digest == stretch.links_digest:
-            return Case(stretch, kind, "reopened", ruling.opinions, ruling, is_by_curator=True)
-        return Case(stretch, kind, "reopened", None, ruling)
-    if majority is None:
-        return Case(stretch, kind, "open", None)
-    if 2 * max(flagged.values()) <= len(readers):
-        return Case(stretch, "flag", "open", majority)
-    return Case(stretch, kind, "" if kind == "agreed" else "outvoted", majority)
+def _digest_values(span: LinkedSpan) -> tuple[Any, ...]:
+    """Any further mark counts only where it is set, so that adding one leaves stored digests as they are."""
+    further_marks = [mark for mark in MARKS if mark not in DIGEST_FIELDS and getattr(span, mark)]
+    return (*attrgetter(*DIGEST_FIELDS)(span), *further_marks)
 
 
-def _links(opinions: Iterable[Opinion], canonical: Canonical) -> set[Hashable]:
-    return {opinion.key(canonical) for opinion in opinions}
-
-
-def _kind(stretch: Stretch, readers: Collection[int], canonical: Canonical) -> str:
-    """The gravest way in which readers who disagree do so."""
-    markers = {vote.reader for vote in stretch.votes}
-    if len(stretch.views(markers, attrgetter("start", "end"))) > 1:
-        return "span"
-    if len(stretch.views(markers, lambda opinion: opinion.key(canonical))) > 1:
-        return "concept"
-    return "missed" if len(markers) < len(readers) else "flag"
+def _digest(rows: Iterable[tuple[Any, ...]]) -> str:
+    return hashlib.sha256(json.dumps(sorted(rows)).encode()).hexdigest()

@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
 from typing import Any
 
 from django.db import connection, transaction
 
-from annotator.gold.votes import Docket, dockets
+from annotator.gold.rule import link_key
+from annotator.gold.votes import PassageVotes, load_votes
 from annotator.models import Corpus, Dispute, GoldMention, Passage
 from annotator.models.passages import PassageQuerySet
 from annotator.progress import Progress, Silent
@@ -25,14 +25,14 @@ def recompute_gold(passage_ids: Collection[int]) -> None:
     had_readings = [passage for passage in passages if passage.standing != Passage.Standing.WAITING]
     gold: list[GoldMention] = []
     disputes: list[Dispute] = []
-    for docket in dockets(passages):
-        passage = docket.passage
-        passage.finished_readings, passage.standing = len(docket.readers), _standing(docket)
+    for votes in load_votes(passages):
+        passage = votes.passage
+        passage.finished_readings, passage.standing = len(votes.readers), _standing(votes)
         passage.gold_is_outdated = False
-        disputes += _disputes(docket)
-        _complete_decisions(docket)
+        disputes += _disputes(votes)
+        _complete_decisions(votes)
         if passage.standing == Passage.Standing.GOLD:
-            gold += _gold(docket)
+            gold += _gold(votes)
     _replace_rows(GoldMention, had_readings, gold)  # no other passage has either
     _replace_rows(Dispute, had_readings, disputes)
     Passage.objects.bulk_update(passages, ["finished_readings", "standing", "gold_is_outdated"])
@@ -90,45 +90,40 @@ def _replace_rows(model: Any, passages: Sequence[Passage], rows: Sequence[Any]) 
     model.objects.bulk_create(row for row in rows if row.passage_id in changed)
 
 
-def _complete_decisions(docket: Docket) -> None:
+def _complete_decisions(votes: PassageVotes) -> None:
     """One from an earlier version lacks its digest of links, which can be told while the votes are as they were."""
-    for case in docket.cases:
-        if case.state == "settled" and case.ruling and not case.ruling.links_digest:
-            decision = docket.decisions_on(case)[-1]
-            decision.links_digest = case.stretch.links_digest
+    for result in votes.results:
+        if result.state == "settled" and result.decision and not result.decision.links_digest:
+            decision = votes.decisions_on(result)[-1]
+            decision.links_digest = result.group.links_digest
             decision.save(update_fields=["links_digest"])
 
 
-def _standing(docket: Docket) -> str:
-    if not docket.has_its_readings:
+def _standing(votes: PassageVotes) -> str:
+    if not votes.has_its_readings:
         return Passage.Standing.WAITING
-    return Passage.Standing.DISPUTED if any(case.gold is None for case in docket.cases) else Passage.Standing.GOLD
+    return Passage.Standing.DISPUTED if any(result.gold is None for result in votes.results) else Passage.Standing.GOLD
 
 
-def _disputes(docket: Docket) -> Iterator[Dispute]:
-    for case in docket.cases:
-        if case.state:
-            start, end, kind = case.stretch.start, case.stretch.end, Dispute.Kind[case.kind.upper()]
-            yield Dispute(passage=docket.passage, start=start, end=end, kind=kind, state=case.state)
+def _disputes(votes: PassageVotes) -> Iterator[Dispute]:
+    for result in votes.results:
+        if result.state:
+            start, end, kind = result.group.start, result.group.end, Dispute.Kind[result.kind.upper()]
+            yield Dispute(passage=votes.passage, start=start, end=end, kind=kind, state=result.state)
 
 
-def _gold(docket: Docket) -> list[GoldMention]:
-    """Two decisions, or a release's settlements, may lead to the same mention; gold holds it once."""
+def _gold(votes: PassageVotes) -> list[GoldMention]:
+    """Two decisions, or two replaced concepts, may lead to the same mention; gold holds it once."""
     mentions: dict[object, GoldMention] = {}
-    for case in docket.cases:
-        for opinion in map(docket.settlements.applied_to, case.gold or ()):
-            values = asdict(opinion)
-            concept, *others = values.pop("concepts") or ("",)
+    for result in votes.results:
+        for span in map(votes.replacements.applied_to, result.gold or ()):
             mention = GoldMention(
-                **values,
-                corpus=docket.passage.corpus,
-                passage=docket.passage,
-                text=docket.passage.text[opinion.start : opinion.end],
-                concept=concept,
-                other_concepts=others,
-                experts=case.stretch.backers(opinion, docket.canonical),
-                settled=case.is_by_curator,
-                own_dispute=case.is_by_curator and bool(case.ruling and case.ruling.own_dispute),
+                **GoldMention.columns_for(span),
+                corpus=votes.passage.corpus,
+                passage=votes.passage,
+                experts=result.group.backers(span, votes.canonical),
+                settled=result.is_by_curator,
+                own_dispute=result.is_by_curator and bool(result.decision and result.decision.own_dispute),
             )
-            mentions.setdefault(opinion.key(docket.canonical), mention)
+            mentions.setdefault(link_key(span, votes.canonical), mention)
     return list(mentions.values())

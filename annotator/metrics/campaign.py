@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Value
 
 from annotator import vocabulary
-from annotator.gold.replacements import Settlements
-from annotator.gold.votes import counted_readings
+from annotator.gold.replacements import Replacements
 from annotator.metrics.comparison import Mark, Marking, where_both_read
 from annotator.metrics.concepts import Concepts
-from annotator.models import Annotation, Document, Flag, GoldMention, Passage, User
+from annotator.models import Annotation, Document, Flag, GoldMention, Passage, Reading, User
 from annotator.models.documents import DocumentQuerySet
 
 HELP = ("unassisted", "assisted")
@@ -67,9 +66,9 @@ class Campaign:
         real = chosen.filter(corpus__is_sample=False)
         self.documents = real if real.exists() else chosen
         self.corpora = {corpus.pk: corpus for corpus in self.documents.corpora()}
-        self.settlements = {pk: Settlements(corpus.settlements) for pk, corpus in self.corpora.items()}
+        self.settlements = {pk: Replacements(corpus.settlements) for pk, corpus in self.corpora.items()}
         self.concepts = Concepts(vocabulary.active_release())
-        readings = counted_readings().filter(
+        readings = Reading.objects.counted().filter(
             passage__document__in=self.documents, passage__number__isnull=False, passage__is_excluded=False
         )
         self.hidden = 0
@@ -131,7 +130,7 @@ class Campaign:
     def _add_readings(self, batch: Mapping[int, ReadPassage]) -> None:
         marks = self._marks(Annotation.objects.current().filter(passage__in=batch), "reading", batch)
         rows = (
-            counted_readings()
+            Reading.objects.counted()
             .filter(passage__in=batch)
             .values_list(
                 "user__username", "user__expertise", "pk", "passage", "saw_suggestions", "saw_hints", "saw_others"

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from annotator.gold.rule import Opinion, Vote, cases
+from annotator.gold.rule import Vote, apply_rule
 from annotator.metrics.acceptance import Offer
 from annotator.metrics.comparison import Mark
 from annotator.metrics.concepts import Concepts
 from annotator.metrics.wording import OUTCOMES
 from linking.scoring import Outcome
+from linking.spans import LinkedSpan
 
 KINDS = {"agreed": "Alike", "span": "Other words", "concept": "Other concept", "flag": "Other flag", "missed": "Missed"}
 
@@ -46,15 +47,15 @@ class Exhibit(NamedTuple):
 
 def of_readers(concepts: Concepts, sides: Sequence[tuple[str, Sequence[Mark]]]) -> Exhibit:
     votes = [
-        Vote(side, Opinion(mark.start, mark.end, mark.concepts, flag=mark.flag, unsure=mark.unsure))
+        Vote(side, LinkedSpan(mark.start, mark.end, concepts=mark.concepts, flag=mark.flag, unsure=mark.unsure))
         for side, (_, marks) in enumerate(sides)
         for mark in marks
     ]
     lines = []
-    for case in cases(votes, range(len(sides)), (), concepts.canonical):
+    for case in apply_rule(votes, range(len(sides)), (), concepts.canonical):
         said: list[list[Said]] = [[] for _ in sides]
-        for vote in case.stretch.votes:
-            opinion = vote.opinion
+        for vote in case.group.votes:
+            opinion = vote.span
             remarks = [opinion.flag] * (opinion.flag != "none") + ["unsure"] * opinion.unsure
             said[vote.reader].append(Said(opinion.start, opinion.end, _named(concepts, opinion.concepts), remarks))
         lines.append(Line(said, KINDS[case.kind] if len(sides) > 1 else "", case.kind != "agreed"))

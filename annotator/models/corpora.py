@@ -79,7 +79,7 @@ class Corpus(models.Model):
     sample_seed = models.PositiveIntegerField(default=1)
     historical_first = models.BooleanField(default=False)
     queue_is_outdated = models.BooleanField(default=False, editable=False)  # until it follows the three above
-    # What curators made of concepts that a release changed; `annotator.gold.replacements` reads it.
+    # What curators made of concepts that a release changed, under its key in JSON Lines. See `gold.replacements`.
     settlements = models.JSONField(default=dict, blank=True, editable=False)
     # Those that were taken back or overruled, oldest first.
     earlier_settlements = models.JSONField(default=list, blank=True, editable=False)

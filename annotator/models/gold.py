@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
 from annotator.models.passages import Passage
 from annotator.models.people import User
-from annotator.models.spans import PRECEDENT_FIELDS, ExpertSpan
+from annotator.models.spans import PRECEDENT_FIELDS, VOTE_FIELDS, ExpertSpan
+from linking.spans import LinkedSpan
 
 
 class Decision(models.Model):
-    """How a curator settled one stretch of a passage. It holds while the votes there stay as they were."""
+    """How a curator settled one group of overlapping spans. It holds while the votes there stay as they were."""
 
     passage = models.ForeignKey(Passage, on_delete=models.PROTECT, related_name="decisions")
     curator = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.PROTECT, related_name="decisions")
@@ -20,7 +24,7 @@ class Decision(models.Model):
     end = models.PositiveIntegerField()
     votes_digest = models.CharField(max_length=64)
     links_digest = models.CharField(max_length=64, blank=True, help_text="Of the votes' spans and concepts alone.")
-    mentions = models.JSONField(default=list, blank=True, help_text="Each an `Opinion`; none means nothing is there.")
+    mentions = models.JSONField(default=list, blank=True, help_text="Each a `LinkedSpan`; none means nothing is there.")
     own_dispute = models.BooleanField(default=False, help_text="The curator is one of the passage's readers.")
     comment = models.TextField(blank=True)
     at = models.DateTimeField(default=timezone.now)
@@ -31,6 +35,14 @@ class Decision(models.Model):
     def __str__(self) -> str:
         return f"{self.curator} on {self.passage}, {self.start} to {self.end}"
 
+    @staticmethod
+    def mentions_for(spans: Iterable[LinkedSpan]) -> list[dict[str, Any]]:
+        return [{name: getattr(span, name) for name in VOTE_FIELDS if name != "text"} for span in spans]
+
+    def spans(self, text: str) -> tuple[LinkedSpan, ...]:
+        """`text` is the passage's."""
+        return tuple(LinkedSpan(**each, text=text[each["start"] : each["end"]]) for each in self.mentions)
+
 
 class DisputeQuerySet(models.QuerySet["Dispute"]):
     def visible_to(self, user: User) -> DisputeQuerySet:
@@ -38,7 +50,7 @@ class DisputeQuerySet(models.QuerySet["Dispute"]):
 
 
 class Dispute(models.Model):
-    """A stretch on which readers differ or a curator has decided. Written only by `annotator.gold.store`."""
+    """A group of spans on which readers differ or a curator has decided. Written only by `annotator.gold.store`."""
 
     class Kind(models.IntegerChoices):
         """In the order in which curators meet them."""

@@ -119,6 +119,10 @@ class ReadingQuerySet(models.QuerySet["Reading"]):
     def finished(self) -> ReadingQuerySet:
         return self.filter(status=Reading.Status.FINISHED)
 
+    def counted(self) -> ReadingQuerySet:
+        """The finished ones that gold and figures rest on. A sample reader's count in the sample corpus alone."""
+        return self.finished().filter(Q(user__is_sample=False) | Q(corpus__is_sample=True))
+
     def untouched(self) -> ReadingQuerySet:
         """Those that were opened, and hold nothing that the expert did."""
         rejected_here = models.Q(passage__rejections__user=models.F("user"))

@@ -90,6 +90,7 @@ class Suggestion(Span):
     passage = models.ForeignKey(Passage, on_delete=models.CASCADE, related_name="suggestions")
     confidence = models.FloatField()
     reason = models.TextField(blank=True)
+    from_lexicon = models.BooleanField(default=False, help_text="It rests on the model-labelled lexicon.")
     runners_up = models.JSONField(default=list, blank=True, help_text="Each a `Candidate`.")
     decided_by = models.CharField(max_length=10, default="retrieval")
     trail = models.JSONField(default=list, blank=True)

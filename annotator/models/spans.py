@@ -1,23 +1,28 @@
-"""What annotations, gold and suggestions share: a quoted span and its concept."""
+"""The columns that hold a `LinkedSpan`, for annotations, gold and suggestions."""
 
 import hashlib
 import unicodedata
+from collections.abc import Mapping
 from typing import Any
 
 from django.db import models
 
+from linking.spans import SPAN_FIELDS, LinkedSpan
 from ontology.concept import namespace_of
-from ontology.spelling import WORD, fold, needs_capitals
+from ontology.languages import DEFAULT_LANGUAGE, WORD, load_language, needs_capitals
 
 KEY_LIMIT = 200
 FORM_DIGEST_LENGTH = 12
 # Hints count links by these whenever a passage is opened. Indexes hold all that they ask for, so they read no row.
 PRECEDENT_FIELDS = ("first_word", "term", "form_digest", "concept", "flag", "broader")
 
+# What counts as a vote, and what gold and decisions keep. A comment stays with its author's annotation.
+VOTE_FIELDS = tuple(name for name in SPAN_FIELDS if name not in ("comment", "type"))
+
 
 def term_of(text: str) -> str:
     """The key under which the spellings of a name meet."""
-    return fold(text)[:KEY_LIMIT]
+    return load_language(DEFAULT_LANGUAGE).fold(text)[:KEY_LIMIT]
 
 
 def first_word_of(text: str) -> str:
@@ -77,6 +82,13 @@ class Span(models.Model):
     class Meta:
         abstract = True
 
+    @classmethod
+    def columns_for(cls, span: LinkedSpan) -> dict[str, Any]:
+        """The values with which a row of this model holds the span, as far as it has room."""
+        values = {name: getattr(span, name) for name in SPAN_FIELDS}
+        values |= {"concept": span.concept, "other_concepts": list(span.concepts[1:])}
+        return {field.name: values[field.name] for field in cls._meta.fields if field.name in values}
+
     @property
     def namespace(self) -> str:
         return namespace_of(self.concept)
@@ -87,7 +99,7 @@ class ExpertSpan(Span):
     form_digest = FormDigestField(max_length=FORM_DIGEST_LENGTH, blank=True, editable=False)
     other_concepts = models.JSONField(default=list, blank=True, help_text="Further ids, of a composite or of gold.")
     release = models.CharField(max_length=64, blank=True, help_text="The hash of the release that the expert saw.")
-    unsure = models.BooleanField(default=False)
+    unsure = models.BooleanField(default=False, help_text="Unsure: leave it out of scores.")
 
     class Meta:
         abstract = True
@@ -95,3 +107,12 @@ class ExpertSpan(Span):
     @property
     def concepts(self) -> tuple[str, ...]:
         return (self.concept, *self.other_concepts) if self.concept else ()
+
+    def as_span(self) -> LinkedSpan:
+        return LinkedSpan(**{name: getattr(self, name) for name in VOTE_FIELDS})
+
+
+def span_values(row: Mapping[str, Any]) -> dict[str, Any]:
+    """A row of `values()`, or a revision's state, as keywords for a `LinkedSpan`."""
+    concepts = (row["concept"], *row.get("other_concepts", ())) if row["concept"] else ()
+    return {**row, "concepts": concepts}

@@ -8,7 +8,7 @@ from functools import cache
 from django.db.models import Count, Exists, OuterRef
 
 from annotator import vocabulary
-from annotator.gold.replacements import Settlements
+from annotator.gold.replacements import Replacements
 from annotator.models import Annotation, Corpus, Decision, Passage, User
 from ontology.changes import Change, change_of
 from ontology.concept import Concept
@@ -36,7 +36,7 @@ class Affected:
 
 def affected_by(release: Release, corpus: Corpus, viewer: User | None = None) -> list[Affected]:
     """What the corpus's curators have to settle under `release`, from the labels that `viewer` may see."""
-    settlements, stored = Settlements(corpus.settlements), cache(vocabulary.stored_release)
+    settlements, stored = Replacements(corpus.settlements), cache(vocabulary.stored_release)
     sightings: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
     for concept, label, digest, text, count in _uses(corpus, viewer):
         if final := settlements.final(concept):

@@ -11,7 +11,7 @@ from django.db import transaction
 from annotator.files.scratch import scratch_folder
 from annotator.jobs.tasks import start_job
 from annotator.models import Job, User
-from ontology.source import MAX_BYTES
+from ontology.reader import MAX_BYTES
 
 
 class LoadForm(forms.Form):

@@ -8,9 +8,9 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils.text import slugify
 
 from annotator import vocabulary
-from ontology.counterparts import Counterparts
 from ontology.errors import InputError
 from ontology.lexicon_file import read_lexicon
+from ontology.mapping import ConceptMapper
 from ontology.release import Release
 
 MAX_BYTES = 5 * 2**20  # ten times the shipped lexicon
@@ -25,7 +25,7 @@ class OwnFile:
 
 
 def own_files(release: Release | None) -> list[OwnFile]:
-    counterparts = None if release is None else Counterparts(release)
+    counterparts = None if release is None else ConceptMapper(release)
     return [_summary(path, counterparts) for path in vocabulary.lexicon_files()]
 
 
@@ -52,9 +52,9 @@ def own_file(name: str) -> Path | None:
     return next((path for path in vocabulary.lexicon_files() if path.name == name), None)
 
 
-def _summary(path: Path, counterparts: Counterparts | None) -> OwnFile:
+def _summary(path: Path, counterparts: ConceptMapper | None) -> OwnFile:
     try:
         senses = read_lexicon(path)
     except InputError as error:
         return OwnFile(path.name, error=str(error))
-    return OwnFile(path.name, len(senses), counterparts.lacking(senses) if counterparts else "")
+    return OwnFile(path.name, len(senses), counterparts.describe_missing(senses) if counterparts else "")

@@ -1,4 +1,4 @@
-"""A curator settles a changed concept, or takes that back. Gold follows at once."""
+"""A curator chooses what stands for a changed concept, or takes that back. Gold follows at once."""
 
 from dataclasses import asdict
 
@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotator import vocabulary
-from annotator.gold.replacements import Settlement, Settlements
+from annotator.gold.replacements import ConceptReplacement, Replacements
 from annotator.gold.store import BATCH, changing_what_gold_rests_on, mark_outdated, recompute_outdated
 from annotator.models import Annotation, Corpus, Decision, Passage, User
 from annotator.releases.affected import Affected, affected_by
@@ -16,15 +16,15 @@ from ontology.release import Release
 PLAIN_KINDS = ("merged", "renamed")  # the ontology itself says what stands for these
 
 
-def settle(corpus: Corpus, curator: User, concept_id: str, replacement: str) -> Settlement:
-    """`replacement` is any spelling of an id. The concept's own id keeps it."""
+def replace_concept(corpus: Corpus, curator: User, concept_id: str, chosen_id: str) -> ConceptReplacement:
+    """`chosen_id` is any spelling of an id. The concept's own id keeps it."""
     release = vocabulary.current_release()
     item = next((item for item in affected_by(release, corpus, curator) if item.change.was.id == concept_id), None)
     if item is None:
         raise InputError(f"{concept_id[:80]} has no change to settle; another curator may have just settled it.")
-    settlement = _settlement(item, replacement.strip(), release, curator)
-    _store(corpus, curator, {concept_id: settlement})
-    return settlement
+    replacement = _replacement(item, chosen_id.strip(), release, curator)
+    _store(corpus, curator, {concept_id: replacement})
+    return replacement
 
 
 def is_plain(item: Affected) -> bool:
@@ -33,11 +33,11 @@ def is_plain(item: Affected) -> bool:
     return item.change.kind in PLAIN_KINDS and now is not None and (not now.retired or now.id == item.change.was.id)
 
 
-def settle_plain_changes(corpus: Corpus, curator: User) -> int:
+def follow_ontology(corpus: Corpus, curator: User) -> int:
     """Follow the ontology for every merged or renamed concept; return how many there were."""
     release = vocabulary.current_release()
     settled = {
-        item.change.was.id: _settlement(item, item.change.now.id, release, curator)
+        item.change.was.id: _replacement(item, item.change.now.id, release, curator)
         for item in affected_by(release, corpus, curator)
         if is_plain(item) and item.change.now
     }
@@ -45,26 +45,28 @@ def settle_plain_changes(corpus: Corpus, curator: User) -> int:
     return len(settled)
 
 
-def reopen(corpus: Corpus, curator: User, concept_id: str) -> None:
+def undo_replacement(corpus: Corpus, curator: User, concept_id: str) -> None:
     _store(corpus, curator, {concept_id: None})
 
 
-def _settlement(item: Affected, replacement: str, release: Release, curator: User) -> Settlement:
+def _replacement(item: Affected, chosen_id: str, release: Release, curator: User) -> ConceptReplacement:
     was = item.change.was
     signed = curator.pseudonym, _now()
-    if replacement == was.id:
-        return Settlement(was.id, release[was.id].label if was.id in release else "", release.digest, False, *signed)
-    concept = release.resolve(replacement)
+    if chosen_id == was.id:
+        return ConceptReplacement(
+            was.id, release[was.id].label if was.id in release else "", release.digest, False, *signed
+        )
+    concept = release.resolve(chosen_id)
     if concept is None:
-        raise InputError(f"The ontology has no concept with the id “{replacement[:80]}”.")
+        raise InputError(f"The ontology has no concept with the id “{chosen_id[:80]}”.")
     if concept.retired:
         raise InputError(f"{concept.id} is retired; choose a concept that the ontology still uses.")
     above = item.before.ancestors(was.id) if item.before else ()
-    return Settlement(concept.id, concept.label, release.digest, concept.id in above, *signed)
+    return ConceptReplacement(concept.id, concept.label, release.digest, concept.id in above, *signed)
 
 
-def _store(corpus: Corpus, curator: User, changes: dict[str, Settlement | None]) -> None:
-    """A settlement that ends here is kept among the earlier ones."""
+def _store(corpus: Corpus, curator: User, changes: dict[str, ConceptReplacement | None]) -> None:
+    """A replacement that ends here is kept among the earlier ones."""
 
     def end(concept_id: str) -> None:
         if ended := corpus.settlements.pop(concept_id, None):
@@ -74,16 +76,16 @@ def _store(corpus: Corpus, curator: User, changes: dict[str, Settlement | None])
 
     with changing_what_gold_rests_on():
         corpus.refresh_from_db()
-        stored, before = corpus.settlements, Settlements(corpus.settlements)
+        stored, before = corpus.settlements, Replacements(corpus.settlements)
         leading_here = {id_ for id_ in stored if any(step.concept in changes for step in before.chain(id_).values())}
-        for concept_id, settlement in changes.items():
+        for concept_id, replacement in changes.items():
             end(concept_id)
-            if settlement:
+            if replacement:
                 # After a return to an older release, the replacement may have been settled as this very concept.
-                if Settlements(stored).concept(settlement.concept) == concept_id != settlement.concept:
-                    leading_here.add(settlement.concept)
-                    end(settlement.concept)
-                stored[concept_id] = asdict(settlement)
+                if Replacements(stored).concept(replacement.concept) == concept_id != replacement.concept:
+                    leading_here.add(replacement.concept)
+                    end(replacement.concept)
+                stored[concept_id] = asdict(replacement)
         corpus.save(update_fields=["settlements", "earlier_settlements"])
         ids = _passages_with(corpus, leading_here.union(changes))
         for first in range(0, len(ids), BATCH):

@@ -90,20 +90,20 @@ def changes(request: HttpRequest, corpus_id: int) -> HttpResponse:
 def settle(request: HttpRequest, corpus_id: int) -> HttpResponse:
     corpus = corpus_for(request, corpus_id, Role.CURATOR)
     concept = request.POST.get("concept", "")
-    replacement = request.POST.get("other", "").strip() or request.POST.get("replacement", "")
+    chosen_id = request.POST.get("other", "").strip() or request.POST.get("replacement", "")
     try:
-        settlement = replacing.settle(corpus, signed_in(request), concept, replacement)
+        replacement = replacing.replace_concept(corpus, signed_in(request), concept, chosen_id)
     except InputError as error:
         messages.error(request, str(error))
     else:
-        messages.success(request, f"Gold and figures now read {concept} as {settlement.label or 'it was'}.")
+        messages.success(request, f"Gold and figures now read {concept} as {replacement.label or 'it was'}.")
     return redirect("ontology_changes", corpus.pk)
 
 
 @require_POST
 def settle_plain(request: HttpRequest, corpus_id: int) -> HttpResponse:
     corpus = corpus_for(request, corpus_id, Role.CURATOR)
-    count = replacing.settle_plain_changes(corpus, signed_in(request))
+    count = replacing.follow_ontology(corpus, signed_in(request))
     messages.success(request, f"Settled {count} merged or renamed concept{pluralize(count)}.")
     return redirect("ontology_changes", corpus.pk)
 
@@ -116,7 +116,7 @@ def reopen(request: HttpRequest, corpus_id: int) -> HttpResponse:
     if settled and request.POST.get("seen", settled["concept"]) != settled["concept"]:
         messages.warning(request, f"Nothing was changed: {concept} was settled anew after you opened the page.")
     elif settled:
-        replacing.reopen(corpus, signed_in(request), concept)
+        replacing.undo_replacement(corpus, signed_in(request), concept)
         messages.success(request, f"{concept} counts as it was annotated again.")
     return redirect("ontology_changes", corpus.pk)
 

@@ -46,9 +46,7 @@ def test_a_run_of_vowels_is_read_from_its_start_only():
     """A rule that is tried again from each letter takes the square of a long word's length."""
     word = "haaooaemia"
     rules = ENGLISH.spellings.rules
-    assert [start for start in range(len(word)) for rule, _ in rules if rule.match(word, start)] == [
-        1
-    ]
+    assert [start for start in range(len(word)) for rule, _ in rules if rule.match(word, start)] == [1]
     assert ENGLISH.fold(word) == "hemia"
 
 

@@ -37,9 +37,7 @@ def todays_release(shared_data, real_release, tmp_path_factory):
 
 
 def test_every_id_and_label_of_the_lexicon_and_descriptions_is_a_real_concept_in_use(real_release):
-    rows = [
-        sense for path in ENGLISH.folder.glob("lexicon/*.tsv") for sense in read_lexicon(path) if sense.concept
-    ]
+    rows = [sense for path in ENGLISH.folder.glob("lexicon/*.tsv") for sense in read_lexicon(path) if sense.concept]
     in_use = {(concept.id, concept.label) for concept in real_release.values() if not concept.retired}
     assert len(rows) > 1500
     assert {(row.concept, row.label) for row in (*rows, *read_descriptions(ENGLISH))} - in_use == set()

@@ -6,7 +6,7 @@ What is there already never changes, and a reading that a person made is never a
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 from django.utils import timezone
@@ -16,8 +16,8 @@ from annotator.exchange.annotations.resolving import Resolver
 from annotator.formats.annotations.kinds import UNLABELLED, usual_kind
 from annotator.formats.annotations.records import DecisionRecord, EarlierState, Entity, ReadingRecord, Vote
 from annotator.formats.annotations.tally import Tally
-from annotator.gold.rule import Opinion
 from annotator.models import Annotation, Decision, Help, Passage, Reading, Rejection, Revision, User
+from linking.spans import LinkedSpan
 
 SHARED = ("start", "end", "text", "concept", "label", "release", "flag", "broader", "unsure", "typo", "comment")
 KNOWN = "annotations that are there already"
@@ -78,7 +78,7 @@ def new_decisions(given: Sequence[tuple[Passage, User, DecisionRecord]], tally: 
     new = []
     for passage, curator, record in given:
         if all(at < record.at for at in stored[passage.pk]):
-            mentions = [{f.name: getattr(entity, f.name) for f in fields(Opinion)} for entity in record.entities]
+            mentions = Decision.mentions_for(LinkedSpan(**dict(entity)) for entity in record.entities)
             values = record.model_dump(exclude={"curator", "entities"})
             new.append(Decision(passage=passage, curator=curator, mentions=mentions, **values))
         elif record.at not in stored[passage.pk]:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from annotator import vocabulary
 from annotator.annotating import actions
-from annotator.gold.rule import Opinion
 from annotator.gold.store import recompute_gold
-from annotator.gold.votes import docket_for, stamp
+from annotator.gold.votes import votes_for_curator
 from annotator.models import Annotation, Decision, Flag, Rejection, Revision, Role, Suggestion, User
+from linking.spans import LinkedSpan
 from tests.builders import PASSWORD, annotate, change, make_corpus, make_member, make_passages, read, suggest
 
 TEXT = "markedtext"  # for members: the corpus, its texts, and suggestions where help is allowed
@@ -43,7 +43,7 @@ class World:
         return [self.passages[word].pk for word, mark in WORDS.items() if mark in marks]
 
     def alter(self, marks):
-        """Change all that is marked so: concepts, flags, agreement, and on the unassisted passage the spans too."""
+        """VoteChange all that is marked so: concepts, flags, agreement, and on the unassisted passage the spans too."""
         passages = self.passages_marked(marks)
         votes = Annotation.objects.filter(passage__in=passages, user__in=self.rivals)
         other = {"concept": PERTUSSIS, "label": "another", "flag": Flag.OBSOLETE, "typo": "", "broader": True}
@@ -122,6 +122,6 @@ def _vote(world, rival, word, mark):
 
 def _settle(world, word, mark):
     passage = world.passages[word]
-    docket, release = docket_for(world.lead, passage), vocabulary.current_release()
-    opinion = Opinion(4, 4 + len(word), (MEASLES,), label=mark, release=release.digest, typo=mark)
-    actions.decide(world.lead, passage, 4, stamp(docket, docket.case_at(4)), [opinion], comment=mark)
+    votes, release = votes_for_curator(world.lead, passage), vocabulary.current_release()
+    span = LinkedSpan(4, 4 + len(word), concepts=(MEASLES,), label=mark, release=release.digest, typo=mark)
+    actions.decide(world.lead, passage, 4, votes.version_token(votes.result_at(4)), [span], comment=mark)

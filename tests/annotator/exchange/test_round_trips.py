@@ -8,9 +8,9 @@ import pytest
 
 from annotator import vocabulary
 from annotator.annotating import actions
-from annotator.gold.rule import Opinion
-from annotator.gold.votes import docket_for, stamp
+from annotator.gold.votes import votes_for_curator
 from annotator.models import Annotation, Corpus, GoldMention, Passage, Reading
+from linking.spans import LinkedSpan
 from tests.annotator.exchange.commands import ASTHMA, MEASLES, TUBERCULOSIS, annotations, export, take_in
 from tests.builders import change, make_passages, read, suggest
 
@@ -96,9 +96,14 @@ def test_jsonl_keeps_history_rejections_decisions_runs_and_settings(campaign, co
     change(change(Annotation.objects.get(passage=campaign[2]), concept=ASTHMA), removed=True)
     actions.reject(expert, campaign[2], 5, 12, MEASLES)
     suggest(campaign[2], {"measles": MEASLES}, corpus.runs.get())
-    docket = docket_for(curator, campaign[1])
+    votes = votes_for_curator(curator, campaign[1])
     actions.decide(
-        curator, campaign[1], 7, stamp(docket, docket.case_at(7)), [Opinion(7, 13, (ASTHMA, MEASLES))], "either"
+        curator,
+        campaign[1],
+        7,
+        votes.version_token(votes.result_at(7)),
+        [LinkedSpan(7, 13, concepts=(ASTHMA, MEASLES))],
+        "either",
     )
     corpus.documents.update(date="1929-03")
     Corpus.objects.update(licence="CC0-1.0", namespaces=["DOID"])

@@ -6,9 +6,9 @@ import pytest
 from django.db.models import Q
 
 from annotator.annotating.help import assist
-from annotator.curation.dispute_detail import Hearing
+from annotator.curation.dispute_detail import DisputeDetail
 from annotator.explore.usage import Usage
-from annotator.gold.votes import docket_for
+from annotator.gold.votes import votes_for_curator
 from annotator.models import Corpus, OntologyRelease, Passage, Role, Suggestion
 from ontology.release import build_release
 from tests.annotator.exchange.commands import annotations, take_in
@@ -51,9 +51,9 @@ def test_it_stays_unknown_when_a_curator_accepts_it(tmp_path, site):
     take_in(article(tmp_path))
     corpus, passage = Corpus.objects.get(), Passage.objects.get()
     read(make_member(corpus, "expert"), passage)
-    docket = docket_for(make_member(corpus, "lead", Role.LEAD), passage)
-    (mention,) = Hearing(docket, docket.case_at(0), site).options[0].mentions
-    assert mention.opinion.unsure
+    votes = votes_for_curator(make_member(corpus, "lead", Role.LEAD), passage)
+    (mention,) = DisputeDetail(votes, votes.result_at(0), site).options[0].spans
+    assert mention.span.unsure
 
 
 def test_an_optional_label_is_unsure(tmp_path):

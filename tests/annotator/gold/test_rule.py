@@ -4,21 +4,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotator.gold.rule import Opinion, Ruling, Vote, cases
+from annotator.gold.rule import GroupDecision, Vote, apply_rule
+from linking.spans import LinkedSpan
 
-A, B = Opinion(0, 5, ("A",)), Opinion(0, 5, ("B",))
-LONGER, OLD = Opinion(0, 9, ("A",)), Opinion(0, 5, ("A",), flag="historical")
+A, B = LinkedSpan(0, 5, concepts=("A",)), LinkedSpan(0, 5, concepts=("B",))
+LONGER, OLD = LinkedSpan(0, 9, concepts=("A",)), LinkedSpan(0, 5, concepts=("A",), flag="historical")
 
 
-def decided(*opinions, rulings=(), canonical=str):
-    """One opinion, or None, for each reader."""
-    votes = [Vote(reader, opinion) for reader, opinion in enumerate(opinions) if opinion]
-    (case,) = cases(votes, range(len(opinions)), rulings, canonical)
-    return case
+def decided(*spans, decisions=(), canonical=str):
+    """One span, or None, for each reader."""
+    votes = [Vote(reader, span) for reader, span in enumerate(spans) if span]
+    (result,) = apply_rule(votes, range(len(spans)), decisions, canonical)
+    return result
 
 
 @pytest.mark.parametrize(
-    ("opinions", "kind", "state", "gold"),
+    ("spans", "kind", "state", "gold"),
     [
         ((A, A), "agreed", "", [A]),
         ((A, B), "concept", "open", None),
@@ -30,9 +31,9 @@ def decided(*opinions, rulings=(), canonical=str):
         ((A, A, B, B), "concept", "open", None),
     ],
 )
-def test_a_majority_decides(opinions, kind, state, gold):
-    case = decided(*opinions)
-    assert (case.kind, case.state, case.gold) == (kind, state, gold)
+def test_a_majority_decides(spans, kind, state, gold):
+    result = decided(*spans)
+    assert (result.kind, result.state, result.gold) == (kind, state, gold)
 
 
 def test_namesakes_are_no_disagreement():
@@ -40,17 +41,17 @@ def test_namesakes_are_no_disagreement():
 
 
 def test_a_ruling_holds_until_a_vote_changes():
-    both = Opinion(0, 5, ("A", "B"))
-    rulings = [Ruling(0, 5, decided(A, B).stretch.digest, (both,))]
-    assert decided(A, B, rulings=rulings).gold == (both,)
+    both = LinkedSpan(0, 5, concepts=("A", "B"))
+    decisions = [GroupDecision(0, 5, decided(A, B).group.digest, (both,))]
+    assert decided(A, B, decisions=decisions).gold == (both,)
     for changed in ((A, A), (A, None), (None, None)):
-        case = decided(*changed, rulings=rulings)
-        assert (case.state, case.gold) == ("reopened", None)
+        result = decided(*changed, decisions=decisions)
+        assert (result.state, result.gold) == ("reopened", None)
 
 
 @given(st.lists(st.sampled_from([A, B, LONGER, OLD, None]), min_size=1, max_size=5).filter(any), st.randoms())
-def test_the_order_of_readers_does_not_matter(opinions, chance):
-    one, other = decided(*opinions), decided(*chance.sample(opinions, len(opinions)))
+def test_the_order_of_readers_does_not_matter(spans, chance):
+    one, other = decided(*spans), decided(*chance.sample(spans, len(spans)))
     assert (one.kind, one.state, one.gold) == (other.kind, other.state, other.gold)
 
 
@@ -69,14 +70,14 @@ def test_the_majority_decides_a_typo(typos, expected):
 
 
 def test_reopening_a_dispute_about_a_flag_leaves_the_gold():
-    rulings = [Ruling(0, 5, decided(A, OLD).stretch.digest, (A,))]
-    case = decided(OLD, OLD, rulings=rulings)
-    assert (case.state, case.gold, case.is_by_curator) == ("reopened", [OLD], False)
+    decisions = [GroupDecision(0, 5, decided(A, OLD).group.digest, (A,))]
+    result = decided(OLD, OLD, decisions=decisions)
+    assert (result.state, result.gold, result.is_by_curator) == ("reopened", [OLD], False)
 
 
 def test_a_changed_flag_does_not_withdraw_a_settled_concept():
-    stretch = decided(A, B).stretch
-    rulings = [Ruling(0, 5, stretch.digest, (B,), links_digest=stretch.links_digest)]
-    case = decided(OLD, B, rulings=rulings)
-    assert (case.state, case.gold, case.is_by_curator) == ("reopened", (B,), True)
-    assert decided(LONGER, B, rulings=rulings).gold is None
+    group = decided(A, B).group
+    decisions = [GroupDecision(0, 5, group.digest, (B,), links_digest=group.links_digest)]
+    result = decided(OLD, B, decisions=decisions)
+    assert (result.state, result.gold, result.is_by_curator) == ("reopened", (B,), True)
+    assert decided(LONGER, B, decisions=decisions).gold is None

@@ -24,9 +24,9 @@ def work():
     """Runs in the site. Leaves a row in every table that holds someone's work."""
     from annotator.annotating import actions
     from annotator.annotating.help import assist
-    from annotator.gold.rule import Opinion
-    from annotator.gold.votes import docket_for, stamp
+    from annotator.gold.votes import votes_for_curator
     from annotator.models import Corpus, Role, Token
+    from linking.spans import LinkedSpan
     from tests.builders import annotate, change, make_member, read
 
     Corpus.objects.update(unassisted_share=0, licence="CC0-1.0", guideline="Mark each disease.", guideline_version=2)
@@ -39,9 +39,14 @@ def work():
     change(annotate(doctor, first, "phthisis", MEASLES, comment="the lungs"), concept=TUBERCULOSIS, flag="historical")
     read(doctor, first, {"measles": MEASLES})
     read(historian, first, {"phthisis": "DOID:4", "measles": MEASLES})
-    docket = docket_for(lead, first)
+    votes = votes_for_curator(lead, first)
     actions.decide(
-        lead, first, 5, stamp(docket, docket.case_at(5)), [Opinion(5, 13, (TUBERCULOSIS, "DOID:4"))], "either"
+        lead,
+        first,
+        5,
+        votes.version_token(votes.result_at(5)),
+        [LinkedSpan(5, 13, concepts=(TUBERCULOSIS, "DOID:4"))],
+        "either",
     )
     change(annotate(doctor, second, "measles", None, unsure=True), removed=True)
     actions.reject(historian, second, 7, 14, MEASLES)
@@ -54,9 +59,9 @@ def work():
 def replace_a_concept():
     """Runs in the site, after a release has dropped the concept."""
     from annotator.models import Corpus, User
-    from annotator.releases.replacing import settle
+    from annotator.releases.replacing import replace_concept
 
-    settle(Corpus.objects.get(), User.objects.get(username="lead"), MIASMA, "DOID:4")
+    replace_concept(Corpus.objects.get(), User.objects.get(username="lead"), MIASMA, "DOID:4")
 
 
 def leave_jobs_waiting():

@@ -1,4 +1,4 @@
-"""Jobs named their function by its dotted path. They now have a kind, which outlasts any move of the code."""
+"""Gives jobs a kind in place of a dotted path, and suggestions a column for what only their reason said."""
 
 from typing import Any
 
@@ -24,10 +24,33 @@ def name_kinds(apps: Any, schema_editor: Any) -> None:
         jobs.filter(kind=path).update(kind=kind)
 
 
+def mark_lexicon_suggestions(apps: Any, schema_editor: Any) -> None:
+    suggestions = apps.get_model("annotator", "Suggestion").objects.using(schema_editor.connection.alias)
+    cites_lexicon = models.Q(reason__contains="period name") | models.Q(reason__contains="lexicon name")
+    suggestions.filter(cites_lexicon).update(from_lexicon=True)
+
+
 class Migration(migrations.Migration):
     dependencies = [("annotator", "0004_mend_stored_work")]
     operations = [
         migrations.RenameField("job", "work", "kind"),
         migrations.AlterField("job", "kind", models.CharField(help_text="A key of the setting JOBS.", max_length=200)),
+        migrations.AlterField(
+            "decision",
+            "mentions",
+            models.JSONField(blank=True, default=list, help_text="Each a `LinkedSpan`; none means nothing is there."),
+        ),
+        *(
+            migrations.AlterField(
+                model, "unsure", models.BooleanField(default=False, help_text="Unsure: leave it out of scores.")
+            )
+            for model in ("annotation", "goldmention")
+        ),
+        migrations.AddField(
+            "suggestion",
+            "from_lexicon",
+            models.BooleanField(default=False, help_text="It rests on the model-labelled lexicon."),
+        ),
         migrations.RunPython(name_kinds),
+        migrations.RunPython(mark_lexicon_suggestions),
     ]

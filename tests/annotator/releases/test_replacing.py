@@ -7,7 +7,7 @@ from django.urls import reverse
 from annotator import vocabulary
 from annotator.models import Annotation, Corpus, Passage
 from annotator.releases.affected import affected_by
-from annotator.releases.replacing import settle
+from annotator.releases.replacing import replace_concept
 from tests.builders import annotate, make_passages, read, suggest
 from tests.commands import run
 from tests.ontologies import NEW
@@ -42,7 +42,7 @@ def test_the_page_lists_changes_with_their_words_and_proposals(as_curator, corpu
     assert [proposals[0].concept.id for _, proposals in page.context["items"]] == [f"DOID:{n}" for n in (4, 11, 14, 15)]
 
 
-def test_a_settlement_reaches_gold_alters_no_annotation_and_can_be_reopened(as_curator, corpus, passage, upgrade):
+def test_a_replacement_reaches_gold_alters_no_annotation_and_can_be_reopened(as_curator, corpus, passage, upgrade):
     upgrade()
     before = list(Annotation.objects.order_by("pk").values())
     post(as_curator, "settle_change", corpus, concept="DOID:12", replacement="DOID:11")
@@ -79,21 +79,21 @@ def test_a_kept_concept_stays_settled_and_a_replacement_that_goes_is_open_again(
     corpus, curator, passage, upgrade, files
 ):
     upgrade()
-    settle(corpus, curator, "DOID:17", "DOID:17")
-    settle(corpus, curator, "DOID:12", "DOID:18")
+    replace_concept(corpus, curator, "DOID:17", "DOID:17")
+    replace_concept(corpus, curator, "DOID:12", "DOID:18")
     assert gold(passage, "bad air") == ("DOID:17", "miasma", False)
     (files / "newer.obo").write_text(NEW.replace("name: pleurisy", "name: obsolete pleurisy\nis_obsolete: true"))
     upgrade("newer.obo")
     assert still_open(corpus) == ["DOID:18", "DOID:13", "DOID:15"]
-    settle(corpus, curator, "DOID:18", "DOID:10")
+    replace_concept(corpus, curator, "DOID:18", "DOID:10")
     assert gold(passage, "Lung fever") == ("DOID:10", "Lung disease", True)
 
 
-def test_after_a_return_to_the_old_release_a_settlement_can_be_reversed(corpus, curator, passage, upgrade):
+def test_after_a_return_to_the_old_release_a_replacement_can_be_reversed(corpus, curator, passage, upgrade):
     upgrade()
-    settle(corpus, curator, "DOID:12", "DOID:18")
+    replace_concept(corpus, curator, "DOID:12", "DOID:18")
     upgrade("old.obo")
-    settle(corpus, curator, "DOID:18", "DOID:12")
+    replace_concept(corpus, curator, "DOID:18", "DOID:12")
     assert gold(passage, "Lung fever") == ("DOID:12", "lobar pneumonia", False)
     assert still_open(corpus) == []
 
@@ -105,7 +105,7 @@ def test_votes_and_runs_from_either_side_of_a_release_agree_once_settled(corpus,
     upgrade()
     read(teammate, passage, {"Lung fever": "DOID:11"})
     assert json.loads(run("metrics", "--json"))["agreement"]["link_f1"]["value"] == 0
-    settle(corpus, curator, "DOID:12", "DOID:11")
+    replace_concept(corpus, curator, "DOID:12", "DOID:11")
     report = json.loads(run("metrics", "--json"))
     assert Passage.objects.get().standing == "gold"
     assert report["agreement"]["link_f1"]["value"] == report["runs"][0]["gold"]["full_f1"]["value"] == 1
@@ -113,7 +113,7 @@ def test_votes_and_runs_from_either_side_of_a_release_agree_once_settled(corpus,
 
 def test_an_export_has_the_replacement_in_gold_and_the_original_in_votes(corpus, curator, passage, upgrade, tmp_path):
     upgrade()
-    settle(corpus, curator, "DOID:12", "DOID:11")
+    replace_concept(corpus, curator, "DOID:12", "DOID:11")
     run("export_dataset", "--format", "jsonl", "--out", tmp_path / "all.jsonl")
     row = json.loads((tmp_path / "all.jsonl").read_text().splitlines()[-1])
     assert row["gold"][0]["concepts"] == ["DOID:11"]
@@ -167,7 +167,7 @@ def test_gold_of_the_last_release_is_not_served_after_a_switch_that_was_killed(c
     read(expert, passage, {"Pneumonia": "DOID:11"})
     read(teammate, passage, {"Pneumonia": "SYMP:0000011"})  # the same by this release alone
     assert Passage.objects.gold().exists()
-    with patch("annotator.gold.store.dockets", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+    with patch("annotator.gold.store.load_votes", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
         upgrade("old.obo")
     assert not passage.gold_mentions.exists()
     assert json.loads(run("metrics", "--json"))["passages"]["disputed"] == 1
