@@ -48,6 +48,7 @@ class FuzzyIndex:
     def __init__(self, index: NameIndex, descriptions: Sequence[ConceptText]) -> None:
         self._index = index
         self._language = index.language
+        self._cached_word_stems = lru_cache(maxsize=50_000)(self._word_stems)
         self._descriptions = descriptions
         self._concepts = list(index.release.values())
         self._positions = index.release.positions
@@ -144,7 +145,7 @@ class FuzzyIndex:
 
     def _description_scores(self, folded: str, similarity: Similarity | None) -> np.ndarray:
         """For each concept, how well the query describes it."""
-        shared, query_weight = self._description_stems.shared(_stems(folded, self._language))
+        shared, query_weight = self._description_stems.shared(self._stems(folded))
         covered = shared / query_weight
         if similarity is None:
             return WORDS_ALONE_WEIGHT * covered
@@ -159,7 +160,14 @@ class FuzzyIndex:
         texts = [f"{concept.label} {concept.definition}" for concept in self._concepts]
         for description in self._descriptions:
             texts[self._positions[description.concept]] += f" {description.text}"
-        return TfidfMatrix(_stems(text, self._language) for text in texts)
+        return TfidfMatrix(map(self._stems, texts))
+
+    def _stems(self, text: str) -> Iterator[str]:
+        return chain.from_iterable(map(self._cached_word_stems, text.split()))
+
+    def _word_stems(self, word: str) -> list[str]:
+        parts = self._language.same_words(self._language.fold(word).split())
+        return [part[:STEM_LETTERS] for part in parts]
 
     def _concept_priors(self) -> np.ndarray:
         """Other things being equal, an old text speaks of a common disease, not of a rare one or of an organ."""
@@ -234,12 +242,3 @@ def _trigrams(folded: str) -> Iterator[str]:
 def _word_trigrams(word: str) -> list[str]:
     padded = f" {word} "
     return [sys.intern(padded[i : i + 3]) for i in range(len(word))]
-
-
-def _stems(text: str, language: Language) -> list[str]:
-    return [stem for word in text.split() for stem in _word_stems(word, language)]
-
-
-@lru_cache(maxsize=50_000)
-def _word_stems(word: str, language: Language) -> list[str]:
-    return [part[:STEM_LETTERS] for part in language.same_words(language.fold(word).split())]

@@ -28,6 +28,7 @@ PREDICATES = {
     "skos:closematch": Relation.RELATED,
     "skos:relatedmatch": Relation.RELATED,
 }
+RELATIONS = {"": Relation.EXACT} | {relation.value: relation for relation in Relation} | PREDICATES
 NO_TERM = "sssom:NoTermFound"
 CONCEPT_ID = re.compile(r"(?:https?://purl\.obolibrary\.org/obo/)?([A-Za-z]+)[:_] ?([\w.-]+)")
 HEADER_WITHIN = 200  # lines; SSSOM's metadata and a spreadsheet's title come before it
@@ -146,7 +147,6 @@ def _sense(row: dict[str, str], where: str) -> Sense:
 
 
 def _relation(cell: str, where: str) -> Relation:
-    try:
-        return PREDICATES.get(cell.lower()) or Relation(cell.lower() or Relation.EXACT)
-    except ValueError:
-        raise InputError(f"{where}: the relation “{cell}” is not one of {', '.join(Relation)}.") from None
+    if cell.lower() not in RELATIONS:
+        raise InputError(f"{where}: the relation “{cell}” is not one of {', '.join(Relation)}.")
+    return RELATIONS[cell.lower()]

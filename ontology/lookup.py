@@ -94,14 +94,14 @@ class NameKeys(NamedTuple):
     @classmethod
     def of(cls, folded: str, language: Language) -> "NameKeys":
         words = folded.split()
-        same_words = language.same_words(words)
-        return cls(
-            folded,
-            language.run_together(words),
-            in_any_order(language.content_words(words)),
-            in_any_order(same_words),
-            in_any_order(language.near_words(same_words)),
-        )
+        content = language.content_words(words)
+        same = language.same_words(words)
+        near = language.near_words(same)
+        # Most names have no other words, and sorting them again would slow the index.
+        content_key = in_any_order(content)
+        same_key = content_key if same == content else in_any_order(same)
+        near_key = same_key if near == same else in_any_order(near)
+        return cls(folded, language.run_together(words), content_key, same_key, near_key)
 
 
 class Variation(NamedTuple):

@@ -54,6 +54,8 @@ class Thesaurus:
             self._longest[phrase[0]] = max(len(phrase), self._longest.get(phrase[0], 0))
 
     def replace(self, words: Sequence[str]) -> list[str]:
+        if self._longest.keys().isdisjoint(words):
+            return list(words)
         if self._phrase_ends.isdisjoint(words):
             return [part for word in words for part in self._replacements.get((word,), (word,))]
         result: list[str] = []
@@ -105,12 +107,12 @@ class Language:
         self._articles = frozenset(words["articles"])
         self._not_stop_words = frozenset(words["not_stop_words"])
         self._compound_joint: str = words["compound_joint"]
+        self._run_together: list[list[str]] = words["run_together"]
         self.plural_suffix: str = words["plural_suffix"]
         self.optional_in_labels = frozenset(words["optional_in_labels"])
         self.bare_eponym = re.compile(words["bare_eponym"])
         self.eponym_noun: str = words["eponym_noun"]
 
-        self._run_together = Replacements(rules["replacements"]["run_together"])
         self.unfinished_word = Replacements(rules["replacements"]["unfinished_word"])
         self.same_age = Replacements(rules["replacements"]["same_age"])
         self.ocr = OcrRules(self.read_table("ocr_confusions.tsv"), **rules["ocr"])
@@ -171,7 +173,10 @@ class Language:
 
     def run_together(self, words: Sequence[str]) -> str:
         """The key for lost hyphens and split words: "small pox" and "gastro-enteritis" as single words."""
-        return self._run_together.apply_all("".join(words))
+        joined = "".join(words)
+        for letters, replacement in self._run_together:
+            joined = joined.replace(letters, replacement)
+        return joined
 
     def spaceless_key(self, name: str) -> str:
         """`run_together` for a name that is not yet folded."""
