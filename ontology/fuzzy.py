@@ -14,7 +14,6 @@ import numpy as np
 from rapidfuzz import fuzz
 
 from ontology.concept import CLINICAL, Scope
-from ontology.languages import Language
 from ontology.lexicon import Relation
 from ontology.lookup import IndexedName, Match, MatchKind, NameIndex, NameKeys
 from ontology.semantic import ConceptText, Similarity
