@@ -1,1 +1,1 @@
-"""Text in, linked mentions out."""
+"""Text in, linked spans out. Start with `pipeline.py`; `linkers.py` chooses its stages."""

@@ -6,7 +6,7 @@ import time
 import uuid
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
@@ -17,46 +17,54 @@ from distributed import Client, KilledWorker, LocalCluster, Worker, WorkerPlugin
 from distributed.comm import get_address_host
 from toolz import identity
 
-from linking.linkers import make_linker
+from linking.linkers import build_linker
 from linking.llm import machine
 from linking.options import LinkerOptions
-from linking.records import DocumentText, LinkedPassage, Linker, Provenance
+from linking.pipeline import Pipeline
+from linking.records import DocumentText, LinkedPassage, Provenance
 from linking.software import SOFTWARE
-from ontology.embeddings import Embeddings
 from ontology.errors import InputError
+from ontology.languages import load_language
 from ontology.lexicon import Lexicon, Sense
 from ontology.release import Release
 from ontology.search import ConceptSearch
+from ontology.semantic import Embeddings
 
 CONNECT_SECONDS = 10
 TASKS_A_WORKER = 3  # under way at once: enough to keep it busy, and memory does not grow with the corpus
-LONG_DOCUMENT = 100  # passages; a longer one travels by itself, and not with each of its portions
+LONG_DOCUMENT = 100  # passages; a longer one travels by itself, and not with each of its batches
 RECOUNT_SECONDS = 30  # how soon a worker notices that others have joined or left its machine
 SAME_INSTALLATION = "give every worker the same Nosograph, detector and model as this machine"
 
-Portion = tuple[DocumentText, list[int]]
+Batch = tuple[DocumentText, list[int]]
 
 
 @dataclass(frozen=True)
-class Kit:
+class WorkerSpec:
     """All that a worker needs to build the coordinator's linker, but for the models' weights."""
 
     digest: str
     files: Mapping[str, bytes]  # the release's folder
     senses: tuple[Sense, ...]
+    language: str  # its code
     embedding_model: str | None
     options: LinkerOptions
     provenance: Provenance
     cache: Path | None
 
     @classmethod
-    def pack(cls, search: ConceptSearch, options: LinkerOptions, provenance: Provenance, cache: Path | None) -> "Kit":
+    def describe(
+        cls, search: ConceptSearch, options: LinkerOptions, provenance: Provenance, cache: Path | None
+    ) -> "WorkerSpec":
         folder = search.release.folder
         files = {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
         model = search.embeddings.model_name if search.embeddings and search.semantic else None
-        return cls(search.release.digest, files, tuple(search.lexicon), model, options, provenance, cache)
+        if not provenance.model_hash:  # the coordinator may have fallen back to retrieval
+            options = replace(options, linker="retrieval")
+        senses = tuple(search.lexicon)
+        return cls(search.release.digest, files, senses, search.language.code, model, options, provenance, cache)
 
-    def unpack(self, folder: Path, threads: Callable[[], int] | None = None) -> Linker:
+    def build(self, folder: Path, threads: Callable[[], int] | None = None) -> Pipeline:
         """Refuses to make a linker that would be another run's."""
         wanted = _facts(self.provenance)
         _refuse_differences({name: wanted.get(name) for name in SOFTWARE}, SOFTWARE)  # before a download or an exam
@@ -68,8 +76,8 @@ class Kit:
         embeddings = Embeddings(release, self.embedding_model) if self.embedding_model else None
         if embeddings:
             embeddings.load()
-        search = ConceptSearch(release, Lexicon(self.senses), embeddings)
-        linker = make_linker(search, self.options, self.cache or folder / "cache", lambda message: None, threads)
+        search = ConceptSearch(release, Lexicon(self.senses, load_language(self.language)), embeddings)
+        linker = build_linker(search, self.options, self.cache or folder / "cache", lambda message: None, threads)
         _refuse_differences(wanted, _facts(linker.provenance))
         return linker
 
@@ -90,9 +98,8 @@ def _refuse_differences(coordinator: Mapping[str, Any], worker: Mapping[str, Any
     if not differences:
         return
     cure = SAME_INSTALLATION
-    if coordinator.get("model_hash") == worker.get("model_hash") and coordinator.get("exam right") != worker.get(
-        "exam right"
-    ):
+    is_same_model = coordinator.get("model_hash") == worker.get("model_hash")
+    if is_same_model and coordinator.get("exam right") != worker.get("exam right"):
         cure = "an exam can come out differently on other hardware, so run prelink on a machine like the workers"
     raise InputError(f"A worker would link differently and is refused ({'; '.join(differences)}); {cure}.")
 
@@ -108,45 +115,45 @@ def _share_of_cores(period: int, address: str) -> int:
     return machine.share_of_cores(client.run(machine.allowed_cpus, workers=neighbours, on_error="ignore").values())
 
 
-class Bench(WorkerPlugin):
+class LinkerPlugin(WorkerPlugin):
     """Reaches every worker, also those that join later, and builds its linker once."""
 
-    def __init__(self, kit: Kit) -> None:
-        self._kit = kit
+    def __init__(self, spec: WorkerSpec) -> None:
+        self._spec = spec
 
     def setup(self, worker: Worker) -> None:
         self._folder = tempfile.TemporaryDirectory(dir=worker.local_directory)
-        self._turn = Lock()  # a model serves one thread at a time
+        self._lock = Lock()  # a model serves one thread at a time
 
     def teardown(self, worker: Worker) -> None:
         self._folder.cleanup()
 
     @cached_property
-    def _linker(self) -> Linker:
-        return self._kit.unpack(Path(self._folder.name), _threads)
+    def _linker(self) -> Pipeline:
+        return self._spec.build(Path(self._folder.name), _threads)
 
     def link(self, document: DocumentText, wanted: list[int]) -> list[LinkedPassage]:
-        with self._turn:
+        with self._lock:
             return list(self._linker.link(document, wanted))
 
 
 def link_on_cluster(
-    portions: Iterable[Portion], kit: Kit, scheduler: str | None, workers: int | None, say: Callable[[str], None]
+    batches: Iterable[Batch], spec: WorkerSpec, scheduler: str | None, workers: int | None, say: Callable[[str], None]
 ) -> Generator[LinkedPassage, None, None]:
-    """Use the cluster at `scheduler`, or start `workers` here. Dask does a lost worker's portions again."""
+    """Use the cluster at `scheduler`, or start `workers` here. Dask does a lost worker's batches again."""
     name = f"nosograph-{uuid.uuid4()}"
     with _connected(scheduler, workers) as client:
-        waiting = _parcels(portions, client)
+        waiting = _task_arguments(batches, client)
         under_way, passages = as_completed(), dict[object, list[int]]()
         try:
             with _explained():
-                client.register_plugin(Bench(kit), name=name)
+                client.register_plugin(LinkerPlugin(spec), name=name)
             if not client.nthreads():
                 say("Waiting for a worker to join the cluster.")
             while True:
                 room = TASKS_A_WORKER * max(len(client.nthreads()), 1) - len(passages)
                 for document, wanted in islice(waiting, max(room, 0)):
-                    future = client.submit(_link, name, document, _Parcel(wanted), pure=False)
+                    future = client.submit(_link, name, document, _Opaque(wanted), pure=False)
                     passages[future] = wanted
                     under_way.add(future)
                 if not passages:
@@ -158,25 +165,25 @@ def link_on_cluster(
                 client.unregister_worker_plugin(name)
 
 
-class _Parcel:
+class _Opaque:
     """Dask would search a dataclass or a list for tasks, passage by passage."""
 
     def __init__(self, contents: Any) -> None:
         self.contents = contents
 
 
-def _parcels(portions: Iterable[Portion], client: Client) -> Iterator[tuple[Any, list[int]]]:
+def _task_arguments(batches: Iterable[Batch], client: Client) -> Iterator[tuple[Any, list[int]]]:
     """A long document becomes a task's result, which each worker fetches once, and which outlives a lost worker."""
-    last, parcel = None, None
-    for document, wanted in portions:
+    last, argument = None, None
+    for document, wanted in batches:
         if document.digest != last:
-            last, parcel = document.digest, _Parcel(document)
+            last, argument = document.digest, _Opaque(document)
             if len(document.passages) > LONG_DOCUMENT:
-                parcel = client.submit(identity, parcel, pure=False)
-        yield parcel, wanted
+                argument = client.submit(identity, argument, pure=False)
+        yield argument, wanted
 
 
-def _link(name: str, document: _Parcel, wanted: _Parcel) -> list[LinkedPassage]:
+def _link(name: str, document: _Opaque, wanted: _Opaque) -> list[LinkedPassage]:
     return get_worker().plugins[name].link(document.contents, wanted.contents)
 
 

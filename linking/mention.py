@@ -1,10 +1,12 @@
-"""A detected span with its candidates: what every linker starts from."""
+"""A detected span with its candidates: what is ranked and judged."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from linking.records import Candidate, Link
+from linking.detection.detected import SpanSource
+from linking.evidence import Evidence
+from linking.spans import Candidate, Prediction
 
 RUNNERS_UP = 4
 
@@ -14,14 +16,14 @@ class Mention:
     start: int
     end: int
     text: str
-    query: str  # the text with an abbreviation expanded and slips mended
-    candidates: tuple[Candidate, ...]  # best first; may be empty
-    confidence: float  # the chance that span and first candidate are both right
+    query: str  # the text with an abbreviation expanded and slips corrected
+    candidates: tuple[Candidate, ...] = ()  # best first
+    confidence: float = 0.0  # the chance that span and first candidate are both right; set by ranking
     ambiguous: bool = False  # the name has several senses, of which one may be no disease
     typo: str = ""
-    source: str = "name"  # how it was detected
+    source: SpanSource = SpanSource.NAME
     broader: frozenset[str] = frozenset()  # the candidates known to be broader than the term
-    evidence: Mapping[str, float] = field(default_factory=dict, hash=False)  # what `confidence` was worked out from
+    evidence: Mapping[Evidence, float] = field(default_factory=dict, hash=False)  # for the first candidate
 
     def link(
         self,
@@ -31,16 +33,16 @@ class Mention:
         decided_by: str = "retrieval",
         flag: str | None = None,
         trail: Iterable[Mapping[str, Any]] = (),
-    ) -> Link:
+    ) -> Prediction:
         """Link the span to `candidate` (default: the first). `trail` follows the steps of detection and retrieval."""
         chosen = candidate or self.candidates[0]
         # The choice may have been made for another spelling of the name, whose flag is not this one's.
         own_flag = next((own.flag for own in self.candidates if own.concept == chosen.concept), chosen.flag)
-        return Link(
+        return Prediction(
             start=self.start,
             end=self.end,
             text=self.text,
-            concept=chosen.concept,
+            concepts=(chosen.concept,),
             label=chosen.label,
             confidence=round(self.confidence if confidence is None else confidence, 3),
             reason=chosen.reason,
@@ -53,8 +55,11 @@ class Mention:
         )
 
     def _steps(self) -> tuple[dict[str, Any], ...]:
-        scores = [{"concept": c.concept, "label": c.label, "score": round(c.score, 3)} for c in self.candidates]
+        scores = [
+            {"concept": candidate.concept, "label": candidate.label, "score": round(candidate.score, 3)}
+            for candidate in self.candidates[: RUNNERS_UP + 1]
+        ]
         return (
-            {"stage": "detection", "source": self.source, "query": self.query},
-            {"stage": "retrieval", "confidence": round(self.confidence, 3), "candidates": scores[: RUNNERS_UP + 1]},
+            {"stage": "detection", "source": self.source.value, "query": self.query},
+            {"stage": "retrieval", "confidence": round(self.confidence, 3), "candidates": scores},
         )

@@ -1,10 +1,13 @@
 """What goes into a linker and what comes out. Offsets are code points within a passage, end exclusive."""
 
 import hashlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any
+
+from linking.spans import Candidate as Candidate
+from linking.spans import Prediction
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,38 +44,6 @@ class DocumentText:
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
-    concept: str
-    label: str
-    score: float
-    reason: str
-    flag: str = "none"
-
-
-@dataclass(frozen=True, slots=True)
-class Link:
-    """A span, its concept, and the evidence for it."""
-
-    start: int
-    end: int
-    text: str
-    concept: str
-    label: str
-    confidence: float
-    reason: str
-    flag: str = "none"  # or "historical", "obsolete"
-    typo: str = ""  # the likely correction, where the text looks misread
-    broader: bool = False  # the concept is broader than the term
-    runners_up: tuple[Candidate, ...] = ()
-    decided_by: str = "retrieval"  # or "llm"
-    trail: tuple[Mapping[str, Any], ...] = ()  # JSON; a step each, with a "stage" key
-
-    @property
-    def historical(self) -> bool:
-        return self.flag != "none"
-
-
-@dataclass(frozen=True, slots=True)
 class Round:
     """One round of CbEL: the mentions still unsure when it began, and how many of them it linked."""
 
@@ -85,7 +56,7 @@ class LinkedPassage:
     """One passage's links, and what they cost. With an `error` there are no links, and the passage is tried again."""
 
     id: int | str
-    links: tuple[Link, ...]
+    links: tuple[Prediction, ...]
     mentions_detected: int = 0
     tokens_evaluated: int = 0
     tokens_generated: int = 0
@@ -113,16 +84,17 @@ class Provenance:
     detector: str = "dictionary"
     namespaces: tuple[str, ...] = ()  # those it looks for; none means all
     model: str = ""  # empty if it took no part
-    model_hash: str = ""  # also of a model that only sat the exam
+    model_hash: str = ""  # also of a model that only took the exam
     prompts_version: str = ""
     seed: int = 0
     parameters: Mapping[str, Any] = field(default_factory=dict)
     exam: Mapping[str, Any] = field(default_factory=dict)  # with a plain sentence under "summary"
 
 
-class Linker(Protocol):
-    @property
-    def provenance(self) -> Provenance: ...
+# Former names. Delete all below, and the import of `Candidate`, once nothing imports them.
+Linker = Any
 
-    def link(self, document: DocumentText, wanted: Collection[int | str] | None = None) -> Iterator[LinkedPassage]:
-        """Yield each wanted passage (default: all) in document order, as soon as it is done."""
+
+def Link(start: int, end: int, text: str, concept: str, label: str, *evidence: Any, **rest: Any) -> Prediction:
+    rest = {"decided_by": "retrieval", **dict(zip(("confidence", "reason"), evidence, strict=False)), **rest}
+    return Prediction(start, end, text, (concept,), label, **rest)

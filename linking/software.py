@@ -4,6 +4,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from ontology.checksums import checksum, folder_checksum
+from ontology.languages import LANGUAGES_FOLDER
 
 ROOT = Path(__file__).parent.parent
 PACKAGES = ("linking", "ontology")
@@ -13,6 +14,6 @@ LIBRARIES = ("rapidfuzz", "scispacy", "spacy", "wordfreq")  # whose word lists a
 SOFTWARE = {
     "nosograph": version("nosograph"),
     "code": checksum([folder_checksum(ROOT / package, "*.py") for package in PACKAGES]),
-    "rules": checksum([folder_checksum(ROOT / package / "data") for package in PACKAGES]),
+    "rules": folder_checksum(LANGUAGES_FOLDER),
     "libraries": ", ".join(f"{name} {version(name)}" for name in LIBRARIES),
 }

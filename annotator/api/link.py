@@ -1,6 +1,5 @@
 """Linking a piece of text, with no language model and nothing stored."""
 
-from django.conf import settings
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.exceptions import PermissionDenied
@@ -16,8 +15,7 @@ from annotator.api.resource import Resource
 from annotator.api.suggestions import MentionSerializer
 from annotator.formats.texts.limits import PASSAGE_CHARACTERS
 from annotator.models import Help, Passage, User
-from annotator.progress import Silent
-from linking.linkers import make_linker
+from linking.linkers import retrieval_linker
 from linking.options import LinkerOptions
 from linking.records import DocumentText, PassageText
 
@@ -54,7 +52,7 @@ class Link(Resource):
         sent, search = TextToLink.read(request.data), vocabulary.current_search()
         passages = _passages_in(sent["text"], self.user)
         options = LinkerOptions("retrieval", threshold=sent.get("threshold"))
-        linker = make_linker(search, options, settings.DATA_DIR / "cache", Silent().say)
+        linker = retrieval_linker(search, options)
         (linked,) = linker.link(DocumentText("", (PassageText(1, sent["text"]),)))
         record_help(self.user, passages, [Help.SUGGESTIONS])
         facts = {"linker": linker.provenance.linker, "release": search.release.digest, "semantic": search.semantic}
@@ -66,6 +64,6 @@ def _passages_in(text: str, user: User) -> list[int]:
     pieces = {form for piece in (text, *text.splitlines()) for form in (piece, piece.strip()) if form}
     passages = Passage.objects.open_to(user).filter(text__in=pieces)
     blind = passages.exclude(pk__in=passages.labels_visible_to(user)).select_related("corpus", "document")
-    if unhelped := next((passage for passage in blind if not allows_hints(passage)), None):
-        raise PermissionDenied(f"This text holds {unhelped}, which is to be read without suggestions.")
+    if unassisted := next((passage for passage in blind if not allows_hints(passage)), None):
+        raise PermissionDenied(f"This text holds {unassisted}, which is to be read without suggestions.")
     return list(passages.values_list("pk", flat=True))

@@ -11,16 +11,17 @@ from django.db.models.functions import Length
 from annotator import vocabulary
 from annotator.gold.store import recompute_outdated
 from annotator.models import Annotation, Corpus, Document, ExportedPassage, GoldMention, Passage, Reading, Run
+from linking.detection.spacy import last_written
 from linking.options import LinkerOptions
 from linking.records import LearnedName
+from ontology.languages import DEFAULT_LANGUAGE, load_language
+from ontology.lexicon import OWN_NAME
 from ontology.lexicon_file import read_lexicon
-from ontology.sense import OWN_NAME
-from ontology.spelling import fold
 
 BATCH = 500
 NOT_FOR_TRAINING = ("jsonl", "csv", "xlsx", "api", "")  # the last: before exports were recorded
 PUBLISHED_DETECTORS = ("", "dictionary", "dictionary + en_ner_bc5cdr_md")  # as a run names them
-TELLING_LENGTH = 80  # a shorter passage, such as a heading, may well stand in unrelated documents
+SHORTEST_DISTINCTIVE = 80  # characters: a shorter passage, such as a heading, may stand in unrelated documents
 
 
 def learned_names(corpus: Corpus) -> tuple[tuple[LearnedName, ...], list[int]]:
@@ -37,8 +38,6 @@ def learned_names(corpus: Corpus) -> tuple[tuple[LearnedName, ...], list[int]]:
 
 def learned_through_files(corpus: Corpus, options: LinkerOptions) -> set[int]:
     """The documents whose labels a linker with these options may know from the team's names or from its detector."""
-    from linking.detection.pipeline import last_written  # spaCy takes seconds to import
-
     found: set[int] = set()
     if trained_at := last_written(options.detector):
         found.update(_known_to_a_detector(corpus, trained_at))
@@ -88,7 +87,8 @@ def _known_to_a_detector(corpus: Corpus, trained_at: datetime) -> set[int]:
     exports = ExportedPassage.objects.filter(by_experts=True, at__lte=trained_at)
     is_test = Q(use=ExportedPassage.Use.TEST)
     is_a_copy = Q(use=ExportedPassage.Use.UNKNOWN, format__in=NOT_FOR_TRAINING)
-    held_out, copied = (_documents_in(corpus, exports.filter(kind)) for kind in (is_test, is_a_copy))
+    held_out = _documents_in(corpus, exports.filter(is_test))
+    copied = _documents_in(corpus, exports.filter(is_a_copy))
     return _documents_in(corpus, exports.exclude(is_test | is_a_copy)) | (copied - held_out)
 
 
@@ -102,13 +102,14 @@ def _documents_in(corpus: Corpus, exports: QuerySet[ExportedPassage]) -> set[int
             pk for pk, name in corpus.documents.values_list("pk", "name") if name.removesuffix(".txt") in names
         )
         elsewhere = Passage.objects.filter(pk__in=exports.values("passage")).exclude(corpus=corpus)
-        long_texts = elsewhere.alias(length=Length("text")).filter(length__gte=TELLING_LENGTH).values("text")
+        long_texts = elsewhere.alias(length=Length("text")).filter(length__gte=SHORTEST_DISTINCTIVE).values("text")
         found.update(corpus.passages.filter(text__in=long_texts).values_list("document", flat=True))
     return found
 
 
 def _known_to_names(corpus: Corpus, path: Path) -> Iterator[int]:
     """Those in which one of the file's names stands in a passage that was read before the file was written."""
+    fold = load_language(DEFAULT_LANGUAGE).fold
     by_first_word = defaultdict(set)
     for sense in read_lexicon(path):
         if name := fold(sense.name):
@@ -122,7 +123,8 @@ def _known_to_names(corpus: Corpus, path: Path) -> Iterator[int]:
     for rows in (texts, corrections):
         for document_id, text in rows.iterator():
             folded = f" {fold(text)} "
-            if any(name in folded for word in by_first_word.keys() & folded.split() for name in by_first_word[word]):
+            first_words = by_first_word.keys() & folded.split()
+            if any(name in folded for word in first_words for name in by_first_word[word]):
                 yield document_id
 
 

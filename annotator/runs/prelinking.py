@@ -5,29 +5,29 @@ import json
 import time
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 
 from django.conf import settings
 from django.db import transaction
 
 from annotator import vocabulary
-from annotator.models import Corpus, Passage, Run
+from annotator.models import Corpus, Job, Passage, Run
 from annotator.models.documents import DocumentQuerySet
 from annotator.progress import Progress
-from annotator.runs.backlog import Backlog
-from annotator.runs.choosing import choose_linker
 from annotator.runs.learning import learned_names, learned_through_files, record_learned
+from annotator.runs.pending import PendingPassages
 from annotator.runs.suggestions import store_suggestions
-from linking.linkers import estimate
+from linking.linkers import build_linker, estimate
 from linking.options import LinkerOptions
-from linking.records import LinkedPassage, Linker, Provenance
+from linking.pipeline import Pipeline
+from linking.records import LinkedPassage, Provenance
 from ontology.errors import InputError
 from ontology.search import ConceptSearch
 
 # A transaction holds at most this much, so that an expert's save never waits long, and a kill costs little.
-BATCH_PASSAGES = 25
-BATCH_SECONDS = 1.0
-FAILURES_IN_A_ROW = 20
+SAVE_AFTER_PASSAGES = 25
+SAVE_AFTER_SECONDS = 1.0
+MOST_FAILURES_IN_A_ROW = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,98 +41,119 @@ class Plan:
 
 
 @dataclass(slots=True)
-class Outcome:
+class PrelinkReport:
     run: Run
     passages: int = 0
     suggestions: int = 0
-    failed: list[int] = field(default_factory=list)
+    failures: int = 0
 
     def __str__(self) -> str:
         run = f"{self.run}, in {self.run.corpus}"
-        if not self.passages and not self.failed:
+        if not self.passages and not self.failures:
             return f"{run}, has done these passages already."
-        failures = f" {len(self.failed):,} failed, and are tried again next time." if self.failed else ""
+        failures = f" {self.failures:,} failed, and are tried again next time." if self.failures else ""
         return f"{run}: {self.suggestions:,} suggestions for {self.passages:,} passages.{failures}"
 
 
-def prelink(documents: DocumentQuerySet, search: ConceptSearch, plan: Plan, progress: Progress) -> Iterator[Outcome]:
+def prelink(
+    documents: DocumentQuerySet, search: ConceptSearch, plan: Plan, progress: Progress
+) -> Iterator[PrelinkReport]:
     """A run for each corpus. The same inputs again resume the same run."""
     for corpus in list(documents.corpora()):
-        names, teachers = learned_names(corpus) if plan.learn else ((), [])
+        names, learned_from = learned_names(corpus) if plan.learn else ((), [])
         namespaces = plan.options.namespaces or tuple(corpus.suggested_namespaces)
         options = replace(plan.options, namespaces=namespaces, learned=names)
-        linker, options = choose_linker(search, options, progress, plan.may_fall_back)
-        teachers += learned_through_files(corpus, options)
-        outcome = Outcome(_run_for(corpus, linker.provenance, search, options, teachers))
+        cache = settings.DATA_DIR / "cache"
+        linker = build_linker(search, options, cache, progress.say, may_fall_back=plan.may_fall_back)
+        learned_from += learned_through_files(corpus, options)
+        run = _start_or_resume_run(corpus, linker.provenance, search, options, learned_from)
+
         passages = corpus.passages.visible().filter(document__in=documents, is_excluded=False)
         if plan.learn:  # or a later reader would be handed a passage's own gold as suggestions
             passages = passages.exclude(standing=Passage.Standing.GOLD)
-        backlog = Backlog(outcome.run, passages, plan.limit)
-        if backlog.passages and (forecast := estimate(linker, backlog.words)):
-            progress.say(forecast)
-        results = _results(backlog, linker, search, replace(plan, options=options), progress)
+        pending = PendingPassages(run, passages, plan.limit)
+        if pending.count and (time_needed := estimate(linker, pending.words)):
+            progress.say(time_needed)
+
+        if pending.count and (plan.workers or plan.scheduler):
+            from linking.cluster import WorkerSpec, link_on_cluster  # Dask is an extra
+
+            # Workers on this machine share its stored answers; others keep their own.
+            spec = WorkerSpec.describe(search, options, linker.provenance, None if plan.scheduler else cache)
+            results = link_on_cluster(pending, spec, plan.scheduler, plan.workers, progress.say)
+        else:
+            results = _link_here(pending, linker)
         del linker  # with a cluster, only the workers need the model from here on
         vocabulary.freeze_gc()
         with closing(results):
-            _store(results, outcome, backlog.passages, progress)
-        yield outcome
-        if plan.limit and outcome.passages >= plan.limit:
-            return
-        plan = replace(plan, limit=plan.limit and plan.limit - outcome.passages)
+            report = _save_as_they_come(results, run, pending.count, progress)
+        yield report
+
+        if plan.limit:
+            if report.passages >= plan.limit:
+                return
+            plan = replace(plan, limit=plan.limit - report.passages)
+
+
+def prelink_job(job: Job, progress: Progress) -> str:
+    assert job.corpus is not None
+    asked = job.arguments
+    options = LinkerOptions(
+        asked["linker"], asked.get("model") or None, as_published=asked["as_published"], discover=asked["discover"]
+    )
+    plan = Plan(options, limit=asked["limit"], learn=asked["learn"])
+    search = vocabulary.complete_search(progress=progress)
+    reports = prelink(job.corpus.documents.visible(), search, plan, progress)
+    return "\n".join(map(str, reports)) or "The corpus has no documents yet."
 
 
 @transaction.atomic
-def _run_for(
-    corpus: Corpus, provenance: Provenance, search: ConceptSearch, options: LinkerOptions, teachers: list[int]
+def _start_or_resume_run(
+    corpus: Corpus, provenance: Provenance, search: ConceptSearch, options: LinkerOptions, learned_from: list[int]
 ) -> Run:
     facts = {**asdict(provenance), "release": search.release.digest}
     if options.learned:
         facts["parameters"]["learned"] = [asdict(name) for name in options.learned]
     fingerprint = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
     run, _ = corpus.runs.get_or_create(fingerprint=fingerprint, defaults=facts)
-    record_learned(run, teachers)
+    record_learned(run, learned_from)
     return run
 
 
-def _results(
-    backlog: Backlog, linker: Linker, search: ConceptSearch, plan: Plan, progress: Progress
-) -> Generator[LinkedPassage, None, None]:
-    if not backlog.passages or not (plan.workers or plan.scheduler):
-        return (result for document, wanted in backlog for result in linker.link(document, wanted))
-    from linking.cluster import Kit, link_on_cluster  # Dask is an extra
-
-    # Workers on this machine share its stored answers; others keep their own.
-    cache = None if plan.scheduler else settings.DATA_DIR / "cache"
-    kit = Kit.pack(search, plan.options, linker.provenance, cache)
-    return link_on_cluster(backlog, kit, plan.scheduler, plan.workers, progress.say)
+def _link_here(pending: PendingPassages, linker: Pipeline) -> Generator[LinkedPassage, None, None]:
+    for document, wanted in pending:
+        yield from linker.link(document, wanted)
 
 
-def _store(results: Iterable[LinkedPassage], outcome: Outcome, total: int, progress: Progress) -> None:
-    batch: list[LinkedPassage] = []
-    saved_at, in_a_row = time.monotonic(), 0
+def _save_as_they_come(results: Iterable[LinkedPassage], run: Run, total: int, progress: Progress) -> PrelinkReport:
+    report = PrelinkReport(run)
+    unsaved: list[LinkedPassage] = []
+    saved_at, failures_in_a_row = time.monotonic(), 0
 
     def save() -> None:
         nonlocal saved_at
         now = time.monotonic()
-        outcome.suggestions += store_suggestions(outcome.run, batch, now - saved_at)
-        outcome.passages += len(batch)
-        batch.clear()
+        report.suggestions += store_suggestions(run, unsaved, now - saved_at)
+        report.passages += len(unsaved)
+        unsaved.clear()
         saved_at = now
 
     progress.show("Linking passages", 0, total)
     try:
         for result in results:
-            in_a_row = in_a_row + 1 if result.error else 0
             if result.error:
-                outcome.failed.append(int(result.id))
+                report.failures += 1
+                failures_in_a_row += 1
                 progress.say(f"{Passage.objects.get(pk=result.id)} failed: {result.error}")
             else:
-                batch.append(result)
-            if in_a_row >= FAILURES_IN_A_ROW:
-                raise InputError(f"Stopped after {in_a_row} passages failed in a row; finished ones are kept.")
-            if len(batch) >= BATCH_PASSAGES or time.monotonic() - saved_at >= BATCH_SECONDS:
+                failures_in_a_row = 0
+                unsaved.append(result)
+            if failures_in_a_row >= MOST_FAILURES_IN_A_ROW:
+                raise InputError(f"Stopped after {failures_in_a_row} passages failed in a row; finished ones are kept.")
+            if len(unsaved) >= SAVE_AFTER_PASSAGES or time.monotonic() - saved_at >= SAVE_AFTER_SECONDS:
                 save()
-                progress.show("Linking passages", outcome.passages + len(outcome.failed), total)
+                progress.show("Linking passages", report.passages + report.failures, total)
     finally:
         save()
     progress.show("Linking passages", total, total)
+    return report

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
 
 from django.db import transaction
 from django.db.models import F
 
 from annotator.models import Coverage, Passage, Run, Suggestion
 from linking.records import LinkedPassage
+from linking.spans import Prediction
 
 COSTS = ("mentions_detected", "tokens_evaluated", "tokens_generated")
 COLUMNS = {field.name for field in Suggestion._meta.fields}
@@ -35,7 +35,7 @@ def store_suggestions(run: Run, results: Sequence[LinkedPassage], seconds: float
     return len(new)
 
 
-def _suggestion(run: Run, passage: Passage, link: Any) -> Suggestion:
+def _suggestion(run: Run, passage: Passage, link: Prediction) -> Suggestion:
     passage.check_quote(link.start, link.end, link.text)
     values = {name: value for name, value in asdict(link).items() if name in COLUMNS}
     return Suggestion(run=run, passage=passage, **values | {"concept": link.concept})

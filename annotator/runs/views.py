@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from annotator.annotating.exposure import record_help
 from annotator.models import Help, OntologyRelease, Role, Suggestion
-from annotator.runs.starting import PrelinkForm
+from annotator.runs.forms import PrelinkForm
 from annotator.web.access import corpus_for, signed_in
 
 
@@ -67,12 +67,15 @@ def trail(request: HttpRequest, corpus_id: int, suggestion_id: int) -> HttpRespo
 
 def _step(stage: str, **details: Any) -> dict[str, Any]:
     """A step of a trail for the page: its lists of records as tables, and the rest as plain facts."""
-    tables = {k: v for k, v in details.items() if isinstance(v, list) and v and isinstance(v[0], dict)}
-    facts = {name.replace("_", " "): _plain(value) for name, value in details.items() if name not in tables}
-    rows = [
-        (list(table[0]), [[_plain(row.get(key)) for key in table[0]] for row in table]) for table in tables.values()
-    ]
-    return {"stage": stage, "facts": facts.items(), "tables": rows}
+    facts, tables = [], []
+    for name, value in details.items():
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            columns = list(value[0])
+            rows = [[_plain(record.get(column)) for column in columns] for record in value]
+            tables.append((columns, rows))
+        else:
+            facts.append((name.replace("_", " "), _plain(value)))
+    return {"stage": stage, "facts": facts, "tables": tables}
 
 
 def _plain(value: Any) -> str:
@@ -82,4 +85,6 @@ def _plain(value: Any) -> str:
         return ", ".join(map(_plain, value))
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return f"{value:.3g}" if isinstance(value, float) else "none" if value is None else str(value)
+    if isinstance(value, float):
+        return f"{value:.3g}"
+    return "none" if value is None else str(value)

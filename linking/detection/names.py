@@ -5,201 +5,230 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from linking.detection.finding import Entry, with_all_forms
+from linking.detection.detected import DictionaryEntry, Entries, with_all_forms
 from linking.detection.matcher import NameMatcher
-from linking.detection.meaning import Meaning, head_of, is_site, meaning
-from linking.detection.neighbours import Neighbours
-from linking.detection.shortened import ShortenedNames
-from linking.detection.speller import Speller
-from linking.detection.wordlists import EPONYM_HEADS, MODIFIERS, NEVER_ALONE, RARE_SURNAME, per_million
-from linking.detection.words import Keys, keys_of, split_words
-from ontology.concept import Concept, namespace_of
-from ontology.counterparts import Counterparts, may_be_suggested
-from ontology.names import names_of
-from ontology.release import CLINICAL
+from linking.detection.tokenizer import Tokenizer
+from linking.detection.wordlists import RARE_SURNAME, Meaning, word_lists
+from linking.detection.words import Keys, keys_of
+from linking.evidence import Evidence
+from ontology.concept import Concept, Scope, namespace_of, namespace_rank
+from ontology.lexicon import Relation, Sense
+from ontology.mapping import ConceptMapper, may_be_suggested
 from ontology.search import ConceptSearch
-from ontology.sense import Sense
-from ontology.spelling import fold
 
-KINDS = {"LABEL": "label", "EXACT": "synonym"}
-ORDER = ("label", "synonym", "period name", "borrowed name", "loose synonym")
-# What the sources of a vocabulary append to a name: "(disorder)", ", NOS", ", INCLUDED".
-CATALOGUE_NOTE = re.compile(r"(\s*\([a-z &/]{5,}\)|\s*\[\w+\]|,? NOS\b|, (INCLUDED|FORMERLY|unspecified))+$")
-# Where a catalogue has run two names into one.
-RUN_ON = re.compile(r"(?:(?<= SYNDROME)|(?<= DISEASE)) (?=(?!WITH|OF|AND|IN\b)[A-Z -]+ (?:SYNDROME|DISEASE)$)")
+KINDS_BY_SCOPE = {Scope.LABEL: Evidence.LABEL, Scope.EXACT: Evidence.SYNONYM}
+KIND_ORDER = (Evidence.LABEL, Evidence.SYNONYM, Evidence.PERIOD_NAME, Evidence.BORROWED_NAME, Evidence.LOOSE_SYNONYM)
 ACRONYM = re.compile(r"(?=(.*[A-Z]){2})(?!.*[a-z]{3})(?![A-Z]{7})(\w\. ?|[\w\-/]){2,7}|[A-Z]+\d\w*")
+LONGEST_SHORTENED = 4  # words, of a name that may have one left out
+MOST_LONGER_NAMES = 60  # a phrase that so many names contain stands for none of them
+LEAST_AGREEMENT = 0.6
 
 
-class NameIndex:
+class NameDictionary:
     """The names of a release's current concepts in some namespaces (none: all), and the lexicon's names for them."""
 
     def __init__(self, search: ConceptSearch, namespaces: tuple[str, ...]) -> None:
-        self.release, self._namespaces = search.release, namespaces
-        entries = [entry for id_ in sorted(self.release) if self.covers(id_) for entry in _entries(self.release[id_])]
+        self.lists = word_lists(search.language)
+        self.search = search
+        self._release = search.release
+        self._namespaces = namespaces
+        self._mapper = ConceptMapper(search.release, namespaces)
+
+        concepts = [self._release[id_] for id_ in sorted(self._release) if self._is_looked_for(id_)]
+        entries = [entry for concept in concepts for entry in self._entries_of(concept)]
         names = [entry.name for entry in entries] + [sense.name for sense in search.lexicon]
-        self.vocabulary = frozenset(key for name in names if not is_acronym(name) for key in fold(name).split())
-        self.speller = Speller(self.vocabulary, search.mender)
-        self.names, self.acronyms = self._own_names(entries)
-        self.general = {key: (entry,) for entry in entries if (key := entry.name.lower()) in ("disease", "syndrome")}
+        fold = search.language.fold
+        self.words = frozenset(key for name in names if not is_listed_acronym(name) for key in fold(name).split())
+        self.tokenizer = Tokenizer(self.words, search.corrector, self.lists)
+
+        self.names, self.acronyms = self._by_words(entries)
         self.meanings = self._by_meaning()
-        self._counterparts = Counterparts(self.release, namespaces)
-        self._add_lexicon(self._counterparts.fitted(search.lexicon))
-        self.meanings = self._by_meaning() | self.meanings
-        self.shortened = ShortenedNames(self.names, self.release)
+        self._add_lexicon(self._mapper.map_lexicon(search.lexicon))
+        self.meanings = self._by_meaning() | self.meanings  # the vocabulary's own stand
+
+        self._general = {e.name.lower(): (e,) for e in entries if e.name.lower() in self.lists.general_heads}
+        self._longer_names = self._by_shortened_meaning()
         self.run_together = {"".join(keys): entries for keys, entries in self.names.items() if len(keys) == 2}
-        self.last_words = _last_words(self.names)
-        self.neighbours = Neighbours(self.names, self.vocabulary)
-        self.headless = {keys[:-1]: entries for keys, entries in self.names.items() if _is_double_eponym(keys)}
+        self.headless = {keys[:-1]: entries for keys, entries in self.names.items() if self._is_double_eponym(keys)}
+        self.last_words = self._usual_last_words()
         self.matcher = NameMatcher([*self.names, *self.acronyms, *self.headless])
+        self.tokenizer.expect_names(self.names)
 
-    def keys(self, name: str) -> Keys:
-        return keys_of(self.speller.join(name, split_words(name)))
+    def look_up_general(self, head: str) -> Entries:
+        """The broad class for a head that is no mention alone, such as "disease"."""
+        return self.names.get((head,)) or self._general.get(head) or self._general.get(self.lists.disease, ())
 
-    def covers(self, concept_id: str) -> bool:
-        concept = self.release.get(concept_id)
-        return concept is not None and not concept.retired and self._in_namespaces(concept_id)
+    def look_up_shortened(self, keys: Keys) -> Entries:
+        """The concept of the names that have one more word, if most of them are it or fall under it.
 
-    def current(self, concept_id: str) -> str:
+        Writers leave out what is understood, as in "stress incontinence".
+        """
+        entries = self._longer_names.get(self.lists.meaning(keys), ())
+        if not entries or len(entries) > MOST_LONGER_NAMES:
+            return ()
+        under = Counter(id_ for entry in entries for id_ in (entry.concept, *self._release.ancestors(entry.concept)))
+        best = max(entries, key=lambda entry: under[entry.concept])
+        return (replace(best, forms=(), sense=None),) if under[best.concept] > LEAST_AGREEMENT * len(entries) else ()
+
+    def current_id(self, concept_id: str) -> str:
         """The id under which a concept that someone chose is suggested now; empty if it isn't looked for."""
-        concept = self.release.resolve(concept_id)
+        concept = self._release.resolve(concept_id)
         if concept is None:
             return ""
-        chosen = next(filter(self.covers, concept.replaced_by), concept.id)
-        return chosen if self._in_namespaces(chosen) else ""
+        current = next(filter(self._is_looked_for, concept.replaced_by), concept.id)
+        return current if self._is_in_namespaces(current) else ""
 
-    def _in_namespaces(self, concept_id: str) -> bool:
+    def _is_looked_for(self, concept_id: str) -> bool:
+        concept = self._release.get(concept_id)
+        return concept is not None and not concept.retired and self._is_in_namespaces(concept_id)
+
+    def _is_in_namespaces(self, concept_id: str) -> bool:
         return not self._namespaces or namespace_of(concept_id) in self._namespaces
 
-    def _own_names(self, entries: list[Entry]) -> tuple[dict[Keys, tuple[Entry, ...]], dict[Keys, tuple[Entry, ...]]]:
+    def _keys(self, name: str) -> Keys:
+        return keys_of(self.tokenizer.split_uncorrected(name))
+
+    # The vocabulary's names
+
+    def _entries_of(self, concept: Concept) -> Iterator[DictionaryEntry]:
+        for name in concept.names:
+            kind = KINDS_BY_SCOPE.get(name.scope, Evidence.LOOSE_SYNONYM)
+            relation = Relation.BROADER if name.scope == Scope.NARROW else Relation.EXACT
+            yield DictionaryEntry(concept.id, self.lists.catalogue_note.sub("", name.name), kind, relation=relation)
+
+    def _by_words(self, entries: list[DictionaryEntry]) -> tuple[dict[Keys, Entries], dict[Keys, Entries]]:
+        """The names, and the acronyms."""
         names, acronyms = defaultdict(list), defaultdict(list)
         for entry in entries:
-            for wording in _wordings(entry.name):
-                keys = self.keys(wording)
-                if keys and is_acronym(wording):
+            for wording in self._wordings(entry.name):
+                keys = self._keys(wording)
+                if keys and is_listed_acronym(wording):
                     acronyms[keys].append(entry)
-                elif _can_stand(keys):
+                elif self._can_stand_alone(keys):
                     names[keys].append(entry)
         return (
-            {keys: self._ranked(found) for keys, found in names.items() if not _is_surname(keys, found, names)},
+            {keys: self._ranked(found) for keys, found in names.items() if not self._is_surname(keys, names)},
             {keys: self._ranked(found) for keys, found in acronyms.items()},
         )
+
+    def _wordings(self, name: str) -> Iterator[str]:
+        """A name as prose has it: catalogues write "Anemia, Hemolytic" and "Glycogenosis, Type 2"."""
+        several = self.lists.run_on_names.split(name)
+        pieces = name.split(", ")
+        if len(several) > 1:
+            for each in several:
+                yield from self._wordings(each)
+        elif len(pieces) == 1 or f" {self.lists.and_} " in name.lower():
+            yield name
+        else:
+            yield " ".join(reversed(pieces))
+            if pieces[-1].lower().startswith(self.lists.type):
+                yield " ".join(pieces)
+
+    def _can_stand_alone(self, keys: Keys) -> bool:
+        return len(keys) > 1 or (len(keys) == 1 and len(keys[0]) > 2 and keys[0] not in self.lists.never_alone)
+
+    def _is_surname(self, keys: Keys, names: dict[Keys, list[DictionaryEntry]]) -> bool:
+        """A vocabulary may list "Alzheimer's" or "Parkinson" beside the name of the disease."""
+        if len(keys) > 1 or any(entry.kind is Evidence.LABEL or not entry.name[0].isupper() for entry in names[keys]):
+            return False
+        eponyms = [entry for head in self.lists.eponym_heads for entry in names.get((*keys, head), ())]
+        return any("'" in entry.name for entry in (*names[keys], *eponyms))
+
+    def _ranked(self, entries: list[DictionaryEntry]) -> Entries:
+        """One entry a concept: labels before synonyms, diseases before symptoms, then the more general."""
+
+        def order(entry: DictionaryEntry) -> tuple[int, int, int, str]:
+            children = len(self._release.children(entry.concept))
+            return KIND_ORDER.index(entry.kind), namespace_rank(namespace_of(entry.concept)), -children, entry.concept
+
+        best: dict[str, DictionaryEntry] = {}
+        for entry in sorted(entries, key=order) if len(entries) > 1 else entries:
+            best.setdefault(entry.concept, entry)
+        return tuple(best.values())
+
+    # The lexicon's names
 
     def _add_lexicon(self, lexicon: Iterable[Sense]) -> None:
         senses = defaultdict(list)
         for sense in lexicon:
-            senses[is_acronym(sense.name), self.keys(sense.name)].append(sense)
-        added = {(acronym, keys): self._with_senses(acronym, keys, found) for (acronym, keys), found in senses.items()}
-        for (acronym, keys), entries in added.items():
+            senses[is_listed_acronym(sense.name), self._keys(sense.name)].append(sense)
+        # All are worked out before any is added, since each must see the vocabulary's names alone.
+        added = {name: self._with_senses(*name, found) for name, found in senses.items()}
+        for (is_acronym, keys), entries in added.items():
             if keys and entries:
-                (self.acronyms if acronym else self.names)[keys] = entries
+                (self.acronyms if is_acronym else self.names)[keys] = entries
 
-    def _with_senses(self, acronym: bool, keys: Keys, senses: list[Sense]) -> tuple[Entry, ...]:
+    def _with_senses(self, is_acronym: bool, keys: Keys, senses: list[Sense]) -> Entries:
         """The lexicon's senses, then the vocabulary's. Where a sense's concept is missing, its label finds another."""
-        own = (self.acronyms if acronym else self.names).get(keys, ())
-        alike = () if acronym else own or self.meanings.get(meaning(keys), ())
+        own = (self.acronyms if is_acronym else self.names).get(keys, ())
+        alike = () if is_acronym else own or self.meanings.get(self.lists.meaning(keys), ())
         entries = []
         for sense in senses:
-            concept = self._meant_by(sense)
-            entry = Entry(concept, sense.name, "period name", sense.forms, sense.relation, sense)
-            if same := [other for other in own if other.concept == concept and other.kind != "loose synonym"]:
+            concept = self._concept_of(sense)
+            entry = DictionaryEntry(concept, sense.name, Evidence.PERIOD_NAME, sense.forms, sense.relation, sense)
+            if same := [e for e in own if e.concept == concept and e.kind is not Evidence.LOOSE_SYNONYM]:
                 entries.append(replace(same[0], forms=sense.forms, sense=sense))
             elif concept or not sense.concept:
                 entries.append(entry)
             elif alike:
                 entries.append(replace(alike[0], forms=sense.forms, sense=sense))
             elif namesake := self._namesake(sense):
-                entries.append(replace(entry, concept=namesake, kind="borrowed name"))
+                entries.append(replace(entry, concept=namesake, kind=Evidence.BORROWED_NAME))
         others = [entry for entry in own if all(entry.concept != other.concept for other in entries)]
         return (*(with_all_forms(entries) if len(entries) > 1 else entries), *others)
 
-    def _meant_by(self, sense: Sense) -> str:
-        concept = self._counterparts.find(sense.concept, sense.label) if sense.concept else None
+    def _concept_of(self, sense: Sense) -> str:
+        concept = self._mapper.find(sense.concept, sense.label) if sense.concept else None
         if concept is None or not may_be_suggested(concept, sense.label):
             return ""
-        return concept.id if self._in_namespaces(concept.id) else ""
+        return concept.id if self._is_in_namespaces(concept.id) else ""
 
     def _namesake(self, sense: Sense) -> str:
         """The concept with the row's label, in a vocabulary or namespace other than the row's own."""
-        namesakes = self.names.get(self.keys(sense.label), ())
+        namesakes = self.names.get(self._keys(sense.label), ())
         if not namesakes or namespace_of(namesakes[0].concept) == namespace_of(sense.concept):
             return ""
         return namesakes[0].concept
 
-    def _by_meaning(self) -> dict[Meaning, tuple[Entry, ...]]:
+    # Further indexes of the names
+
+    def _by_meaning(self) -> dict[Meaning, Entries]:
         meanings = defaultdict(list)
-        for keys, entries in self.names.items():
-            if entries[0].concept and len(said := meaning(keys)) > 1:
-                meanings[said].append(replace(entries[0], sense=None) if entries[0].sense else entries[0])
-        return {said: self._ranked(entries) for said, entries in meanings.items()}
+        for keys, (entry, *_) in self.names.items():
+            if entry.concept and len(meaning := self.lists.meaning(keys)) > 1:
+                meanings[meaning].append(replace(entry, sense=None) if entry.sense else entry)
+        return {meaning: self._ranked(entries) for meaning, entries in meanings.items()}
 
-    def _ranked(self, entries: list[Entry]) -> tuple[Entry, ...]:
-        """One entry a concept: labels before synonyms, diseases before symptoms, then the more general."""
-        best: dict[str, Entry] = {}
-        for entry in sorted(entries, key=self._rank) if len(entries) > 1 else entries:
-            best.setdefault(entry.concept, entry)
-        return tuple(best.values())
+    def _by_shortened_meaning(self) -> dict[Meaning, list[DictionaryEntry]]:
+        """Each name under what it says with any one word left out, except its head."""
+        longer_names = defaultdict(list)
+        for keys, (entry, *_) in self.names.items():
+            if 1 < len(keys) <= LONGEST_SHORTENED and entry.concept and entry.kind in KINDS_BY_SCOPE.values():
+                meaning, head = self.lists.meaning(keys), self.lists.meaning([self.lists.head_of(keys)])
+                for position, part in enumerate(meaning):
+                    if part not in head:
+                        longer_names[meaning[:position] + meaning[position + 1 :]].append(entry)
+        return dict(longer_names)
 
-    def _rank(self, entry: Entry) -> tuple[int, int, int, str]:
-        namespace = namespace_of(entry.concept)
-        return (
-            ORDER.index(entry.kind),
-            CLINICAL.index(namespace) if namespace in CLINICAL else len(CLINICAL),
-            -len(self.release.children(entry.concept)),
-            entry.concept,
-        )
+    def _is_double_eponym(self, keys: Keys) -> bool:
+        """Two surnames, unlike one, stand for their disease: "Tay-Sachs"."""
+        if len(keys) <= 2 or keys[-1] not in self.lists.general_heads:
+            return False
+        return min(map(self.lists.per_million, keys[:-1])) < RARE_SURNAME
+
+    def _usual_last_words(self) -> frozenset[str]:
+        """The words that mostly end a name, or stand before its "of"."""
+        last = Counter(map(self.lists.head_of, self.names))
+        anywhere = Counter(key for keys in self.names for key in keys)
+        usual = [key for key, count in last.items() if 2 * count >= anywhere[key] > 1]
+        words = [key for key in usual if len(key) > 3 and key.isalpha()]
+        return frozenset(key for key in words if not self.lists.is_site(key) and key not in self.lists.modifiers)
 
 
-def is_acronym(name: str) -> bool:
+def is_listed_acronym(name: str) -> bool:
+    """Whether a vocabulary's name is written as an acronym: "ALL", "T.B.", "SCA17".
+
+    Wider than `needs_capitals`, which judges what an expert selected: that may be a word in a heading.
+    """
     return ACRONYM.fullmatch(name) is not None
-
-
-def _entries(concept: Concept) -> Iterator[Entry]:
-    for name in names_of(concept):
-        kind, relation = KINDS.get(name.scope, "loose synonym"), "broader" if name.scope == "NARROW" else "exact"
-        yield Entry(concept.id, CATALOGUE_NOTE.sub("", name.name), kind, relation=relation)
-
-
-def _wordings(name: str) -> list[str]:
-    """A name as prose has it: catalogues write "Anemia, Hemolytic" and "Glycogenosis, Type 2"."""
-    if len(several := RUN_ON.split(name)) > 1:
-        return [wording for each in several for wording in _wordings(each)]
-    pieces = name.split(", ")
-    if len(pieces) == 1 or " and " in name.lower():
-        return [name]
-    return [" ".join(reversed(pieces)), *([" ".join(pieces)] if pieces[-1].lower().startswith("type") else [])]
-
-
-def _can_stand(keys: Keys) -> bool:
-    return len(keys) > 1 or (len(keys) == 1 and len(keys[0]) > 2 and keys[0] not in NEVER_ALONE)
-
-
-def _is_surname(keys: Keys, entries: list[Entry], names: dict[Keys, list[Entry]]) -> bool:
-    """A vocabulary may list "Alzheimer's" or "Parkinson" beside the name of the disease."""
-    return (
-        len(keys) == 1
-        and all(entry.kind != "label" and entry.name[0].isupper() for entry in entries)
-        and any("'" in entry.name for head in EPONYM_HEADS for entry in (*entries, *names.get((*keys, head), ())))
-    )
-
-
-def _is_double_eponym(keys: Keys) -> bool:
-    """Two surnames, unlike one, stand for their disease: "Tay-Sachs"."""
-    return len(keys) > 2 and keys[-1] in ("disease", "syndrome") and min(map(per_million, keys[:-1])) < RARE_SURNAME
-
-
-def _last_words(names: Iterable[Keys]) -> frozenset[str]:
-    """The words that mostly end a name, or stand before its "of"."""
-    last: Counter[str] = Counter()
-    anywhere: Counter[str] = Counter()
-    for keys in names:
-        last[head_of(keys)] += 1
-        anywhere.update(keys)
-    return frozenset(
-        key
-        for key, count in last.items()
-        if 2 * count >= anywhere[key] > 1
-        and len(key) > 3
-        and key.isalpha()
-        and not is_site(key)
-        and key not in MODIFIERS
-    )

@@ -4,188 +4,191 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from linking.detection.finding import Entry, Finding
-from linking.detection.meaning import is_disease_shaped, is_site, meaning, wider_meanings
-from linking.detection.names import NameIndex, is_acronym
-from linking.detection.wordlists import (
-    ADJECTIVES,
-    DETERMINERS,
-    FUNCTION_WORDS,
-    HEADS,
-    HURTS,
-    KINDS_BY_ENDING,
-    MISLEADING,
-    MODIFIERS,
-    NEVER_ALONE,
-    STATES,
-    per_million,
-)
+from linking.detection.detected import DetectedSpan, Entries, SpanSource
+from linking.detection.names import NameDictionary, is_listed_acronym
 from linking.detection.words import Keys, Word, keys_of
-from ontology.spelling import plain_words
+from linking.evidence import Evidence
 
 REACH = 5  # words on either side of a head
-PREPOSITIONS = ("of", "in", "to", "on")
 COMMON = 3  # per million
-SHORTEST_ADJECTIVE = SHORTEST_ENDING = 7
-ADJECTIVE_ENDINGS = ("al", "ic", "ar", "ary", "ous", "ian", "ine")
+SHORTEST_ADJECTIVE = SHORTEST_ENDING = 7  # letters
+SHORTEST_PREFIX = 3
+# The ways in which a phrase can match without being a name.
+MATCH_EVIDENCE = {SpanSource.REWORDING: Evidence.REWORDING, SpanSource.WIDER: Evidence.WIDER}
 
 
 class PhraseFinder:
-    def __init__(self, index: NameIndex) -> None:
-        self._index = index
+    def __init__(self, dictionary: NameDictionary) -> None:
+        self.dictionary = dictionary
+        self._lists = dictionary.lists
         self.look_up = lru_cache(maxsize=50_000)(self._look_up)
-        self._noun_of = lru_cache(maxsize=100_000)(self._find_noun)
-        self.is_head = lru_cache(maxsize=100_000)(self._may_be_head)
+        self.may_be_head = lru_cache(maxsize=100_000)(self._may_be_head)
+        self._entries_of_adjective = lru_cache(maxsize=100_000)(self._look_up_adjective)
 
-    def find(self, words: Sequence[Word], expansions: Mapping[int, Keys]) -> Iterator[Finding]:
-        """Overlapping findings. `expansions` gives the long forms of the abbreviations among `words`."""
+    def find(self, words: Sequence[Word], long_forms: Mapping[int, Keys]) -> Iterator[DetectedSpan]:
+        """Spans that may overlap. `long_forms` are those of the abbreviations among `words`, by position."""
         keys = keys_of(words)
-        for first, stop in self._index.matcher.find(keys):
-            if finding := self._acronym(words, first, stop) or self._named(words, first, stop):
-                yield finding
+        for first, stop in self.dictionary.matcher.find(keys):
+            if span := self._acronym(words, first, stop) or self._name(words, first, stop):
+                yield span
         for position, key in enumerate(keys):
-            if key not in self._index.vocabulary and (entries := self._index.run_together.get(key)):
-                yield Finding(position, position + 1, "name", entries, frozenset({"run together"}))
-            elif self.is_head(key):
-                yield from self._around(keys, position, expansions)
-            elif entries := self._noun_of(key):
-                yield Finding(position, position + 1, "adjective", entries, frozenset({"adjective"}))
-                if keys[position + 1 : position + 2] and keys[position + 1] in STATES:
-                    yield Finding(position, position + 2, "rewording", entries, frozenset({"rewording"}))
+            if key not in self.dictionary.words and (entries := self.dictionary.run_together.get(key)):
+                yield DetectedSpan(position, position + 1, SpanSource.NAME, frozenset({Evidence.RUN_TOGETHER}), entries)
+            elif self.may_be_head(key):
+                yield from self._rewordings(keys, position, long_forms)
+            elif entries := self._entries_of_adjective(key):
+                yield DetectedSpan(
+                    position, position + 1, SpanSource.ADJECTIVE, frozenset({Evidence.ADJECTIVE}), entries
+                )
+                if position + 1 < len(keys) and keys[position + 1] in self._lists.states:  # "anaemic state"
+                    evidence = frozenset({Evidence.REWORDING})
+                    yield DetectedSpan(position, position + 2, SpanSource.REWORDING, evidence, entries)
 
-    def general(self, head: str) -> tuple[Entry, ...]:
-        """The broad class for a head that is no mention alone, such as "disease"."""
-        return self._index.names.get((head,)) or self._index.general.get(head) or self._index.general.get("disease", ())
-
-    def _look_up(self, keys: Keys) -> tuple[str, tuple[Entry, ...]]:
-        """How a phrase matches ("name", "rewording" or "wider"), and what it can mean."""
-        if entries := self._index.names.get(keys):
-            return "name", entries
-        if keys and _ends_a_name(keys) and (entries := self._index.names.get((*keys, "syndrome"))):
-            return "rewording", entries
-        said = meaning(keys)
-        if entries := self._index.meanings.get(said):
-            return "rewording", entries
-        entries = next(filter(None, map(self._index.meanings.get, wider_meanings(said))), ())
-        return "wider" if entries else "", tuple(replace(entry, forms=()) for entry in entries)
-
-    def shortened(self, keys: Keys) -> tuple[Entry, ...]:
-        return self._index.shortened.find(keys)
-
-    def by_ending(self, key: str) -> tuple[Entry, ...]:
+    def look_up_by_ending(self, key: str) -> Entries:
         """The disease that an unknown word ends in: "periphlebitis" is some phlebitis."""
-        endings = ((key[start:],) for start in range(3, len(key) - SHORTEST_ENDING + 1))
-        kinds = ((kind,) for ending, kind in KINDS_BY_ENDING if key.endswith(ending))
-        entries = next(filter(None, map(self._index.names.get, (*endings, *kinds))), ())
-        return tuple(replace(entry, forms=(), sense=None) for entry in entries if entry.concept)
+        names = [key[start:] for start in range(SHORTEST_PREFIX, len(key) - SHORTEST_ENDING + 1)]
+        names += [name for ending, name in self._lists.names_by_ending if key.endswith(ending)]
+        for name in names:
+            if entries := self.dictionary.names.get((name,)):
+                return tuple(replace(entry, forms=(), sense=None) for entry in entries if entry.concept)
+        return ()
 
-    def _acronym(self, words: Sequence[Word], first: int, stop: int) -> Finding | None:
-        keys = keys_of(words[first:stop])
-        printed = "".join(word.text for word in words[first:stop])
-        if keys not in self._index.acronyms or (keys in self._index.names and not is_acronym(printed)):
-            return None
-        entries = tuple(entry for entry in self._index.acronyms[keys] if _is_written(entry.name, printed))
-        if not entries or (per_million(printed.lower()) and _in_capitals(words, first, stop)):
-            return None
-        return Finding(first, stop, "acronym", entries, frozenset({"acronym"}))
+    def _look_up(self, keys: Keys) -> tuple[SpanSource, Entries]:
+        """How a phrase matches (NAME, REWORDING or WIDER), and its entries. With no entries, it doesn't."""
+        names, meanings = self.dictionary.names, self.dictionary.meanings
+        if entries := names.get(keys):
+            return SpanSource.NAME, entries
+        if keys and self._ends_a_name(keys) and (entries := names.get((*keys, self._lists.syndrome))):
+            return SpanSource.REWORDING, entries
+        meaning = self._lists.meaning(keys)
+        if entries := meanings.get(meaning):
+            return SpanSource.REWORDING, entries
+        for wider in self._lists.wider_meanings(meaning):
+            if entries := meanings.get(wider):
+                return SpanSource.WIDER, tuple(replace(entry, forms=()) for entry in entries)
+        return SpanSource.NAME, ()
 
-    def _named(self, words: Sequence[Word], first: int, stop: int) -> Finding | None:
-        keys = keys_of(words[first:stop])
-        entries = self._index.names.get(keys, ())
-        if words[first].text.lower() in DETERMINERS:
-            return None
-        if not entries and keys in self._index.headless and words[stop - 1].text[0].isupper():
-            return Finding(first, stop, "shortened", self._index.headless[keys], frozenset({"headless"}))
-        if stop - first == 1 and per_million(words[first].key) >= COMMON and not _is_plural(words[first].text):
-            # "Secondaries" and "stones" are diseases; "secondary" and "stone" are not.
-            entries = tuple(entry for entry in entries if entry.kind == "label" or not _is_plural(entry.name))
-        return Finding(first, stop, "name", entries) if entries else None
-
-    def _around(self, keys: Keys, head: int, expansions: Mapping[int, Keys]) -> Iterator[Finding]:
-        takes_more = keys[head + 1 : head + 2] and keys[head + 1] in (*PREPOSITIONS, "type")
-        ends = [last for last in self._reach(keys, head, 1, expansions) if _can_end(keys[last])] if takes_more else []
-        for first in (head, *self._reach(keys, head, -1, expansions)):
-            for last in (head, *ends):
-                places = range(first, last + 1)
-                source, entries = self.look_up(keys[first : last + 1])
-                if not entries and first < last and not expansions.keys().isdisjoint(places):
-                    source, entries = self.look_up(tuple(k for at in places for k in expansions.get(at, (keys[at],))))
-                    source = source.replace("name", "rewording")
-                if entries and source != "name" and _reads_well(keys, first, head, last):
-                    evidence = _evidence(source, keys[first : last + 1], is_inverted=last > head)
-                    if "of no site" not in evidence or (keys[head],) not in self._index.names or keys[head] in HEADS:
-                        yield Finding(first, last + 1, source, entries, evidence)
-
-    def _reach(self, keys: Keys, head: int, step: int, expansions: Mapping[int, Keys]) -> Iterator[int]:
-        """The places on one side of `head` at which a name could begin or end."""
-        for position in range(head + step, min(len(keys), max(-1, head + step * (REACH + 1))), step):
-            key = keys[position]
-            if step > 0 and key in (*PREPOSITIONS, "the"):
-                continue
-            if key in FUNCTION_WORDS and not (step > 0 and keys[position - 1] == "type"):
-                return
-            if not (position in expansions or key in self._index.vocabulary or key in MODIFIERS or is_site(key)):
-                return
-            if step > 0 or MODIFIERS.get(key) != "side":
-                yield position
-
-    def _may_be_head(self, key: str) -> bool:
-        return key in HEADS or key in self._index.last_words or (key,) in self._index.names or is_disease_shaped(key)
-
-    def _find_noun(self, key: str) -> tuple[Entry, ...]:
+    def _look_up_adjective(self, key: str) -> Entries:
         """The disease that an adjective belongs to."""
-        if len(key) < SHORTEST_ADJECTIVE or is_site(key):
+        if len(key) < SHORTEST_ADJECTIVE or self._lists.is_site(key):
             return ()
-        nouns = [key.removesuffix(ending) + noun for ending, noun in ADJECTIVES if key.endswith(ending)]
-        for keys in (meaning([key]), *((noun,) for noun in nouns)):
-            if len(keys) == 1 and (entries := self._index.names.get(keys)):
+        nouns = [
+            (key.removesuffix(ending) + noun,) for ending, noun in self._lists.noun_endings if key.endswith(ending)
+        ]
+        for keys in (self._lists.meaning([key]), *nouns):
+            if len(keys) == 1 and (entries := self.dictionary.names.get(keys)):
                 return entries
         return ()
 
+    def _acronym(self, words: Sequence[Word], first: int, stop: int) -> DetectedSpan | None:
+        keys = keys_of(words[first:stop])
+        if keys not in self.dictionary.acronyms:
+            return None
+        printed = "".join(word.text for word in words[first:stop])
+        if keys in self.dictionary.names and not is_listed_acronym(printed):
+            return None
+        entries = tuple(entry for entry in self.dictionary.acronyms[keys] if self._is_printed_as(entry.name, printed))
+        if not entries or (self._lists.per_million(printed.lower()) and _is_among_capitals(words, first, stop)):
+            return None
+        return DetectedSpan(first, stop, SpanSource.ACRONYM, frozenset({Evidence.ACRONYM}), entries)
 
-def is_adjective_of_site(key: str) -> bool:
-    return is_site(key) and key.endswith(ADJECTIVE_ENDINGS) and meaning([key]) != (key,)
+    def _name(self, words: Sequence[Word], first: int, stop: int) -> DetectedSpan | None:
+        lists, keys = self._lists, keys_of(words[first:stop])
+        entries = self.dictionary.names.get(keys, ())
+        if words[first].text.lower() in lists.determiners:
+            return None
+        if not entries and keys in self.dictionary.headless and words[stop - 1].text[0].isupper():
+            evidence = frozenset({Evidence.HEADLESS})
+            return DetectedSpan(first, stop, SpanSource.SHORTENED, evidence, self.dictionary.headless[keys])
+        if len(keys) == 1 and lists.per_million(keys[0]) >= COMMON and not lists.is_plural(words[first].text):
+            # "Secondaries" and "stones" are diseases; "secondary" and "stone" are not.
+            entries = tuple(e for e in entries if e.kind is Evidence.LABEL or not lists.is_plural(e.name))
+        return DetectedSpan(first, stop, SpanSource.NAME, entries=entries) if entries else None
+
+    def _rewordings(self, keys: Keys, head: int, long_forms: Mapping[int, Keys]) -> Iterator[DetectedSpan]:
+        """The phrases around a head that are no name, but mean the same as one."""
+        following = keys[head + 1] if head + 1 < len(keys) else ""
+        lasts = [head]
+        if following in self._lists.prepositions or following == self._lists.type:
+            lasts += [last for last in self._edges(keys, head, 1, long_forms) if self._may_be_last(keys[last])]
+        for first in (head, *self._edges(keys, head, -1, long_forms)):
+            for last in lasts:
+                source, entries = self._look_up_expanded(keys, first, last + 1, long_forms)
+                if not entries or source is SpanSource.NAME or not self._is_in_order(keys, first, head, last):
+                    continue
+                evidence = {MATCH_EVIDENCE[source]}
+                if any(map(self._lists.is_site, keys[first : last + 1])):
+                    evidence.add(Evidence.SITE_NAMED)
+                elif last > head:
+                    if (keys[head],) in self.dictionary.names and keys[head] not in self._lists.heads:
+                        continue  # the head is a name by itself
+                    evidence.add(Evidence.OF_NO_SITE)
+                yield DetectedSpan(first, last + 1, source, frozenset(evidence), entries)
+
+    def _look_up_expanded(
+        self, keys: Keys, first: int, stop: int, long_forms: Mapping[int, Keys]
+    ) -> tuple[SpanSource, Entries]:
+        """As printed or, failing that, with the long forms in place of abbreviations."""
+        source, entries = self.look_up(keys[first:stop])
+        positions = range(first, stop)
+        if entries or len(positions) == 1 or long_forms.keys().isdisjoint(positions):
+            return source, entries
+        source, entries = self.look_up(tuple(key for at in positions for key in long_forms.get(at, (keys[at],))))
+        return SpanSource.REWORDING if source is SpanSource.NAME else source, entries
+
+    def _edges(self, keys: Keys, head: int, step: int, long_forms: Mapping[int, Keys]) -> Iterator[int]:
+        """The positions on one side of `head` at which a name could begin or end."""
+        lists, is_after = self._lists, step > 0
+        limit = min(len(keys), max(-1, head + step * (REACH + 1)))
+        for position in range(head + step, limit, step):
+            key = keys[position]
+            if is_after and (key in lists.prepositions or key in lists.definite_articles):
+                continue
+            if key in lists.stop_words and not (is_after and keys[position - 1] == lists.type):
+                return
+            is_known = key in self.dictionary.words or key in lists.modifiers or lists.is_site(key)
+            if not is_known and position not in long_forms:
+                return
+            if is_after or key not in lists.sides:
+                yield position
+
+    def _is_in_order(self, keys: Keys, first: int, head: int, last: int) -> bool:
+        """Meanings ignore order, but "the disease ataxia" and "cold to the head" are no names."""
+        lists = self._lists
+        if first < head and keys[first] in lists.heads and keys[first] in lists.never_alone:
+            return False
+        if keys[first].isdigit() or keys[first] in lists.determiners:
+            return False
+        if last == head:
+            return True
+        if keys[head + 1] == lists.to and keys[head] not in lists.injuries:
+            return False
+        if keys[head] in lists.misleading and keys[head] not in lists.heads:
+            return False
+        return keys[head + 1] in (lists.of, lists.type) or lists.is_site(keys[last])
+
+    def _may_be_head(self, key: str) -> bool:
+        if key in self._lists.heads or key in self.dictionary.last_words:
+            return True
+        return (key,) in self.dictionary.names or self._lists.is_disease_shaped(key)
+
+    def _may_be_last(self, key: str) -> bool:
+        lists = self._lists
+        return not (key in lists.modifiers or lists.is_adjective_of_site(key) or key.endswith(lists.never_last_endings))
+
+    def _ends_a_name(self, keys: Keys) -> bool:
+        return self._lists.is_disease_shaped(keys[-1]) or (len(keys) > 2 and keys[-1] in self._lists.heads)
+
+    def _is_printed_as(self, acronym: str, printed: str) -> bool:
+        """Capitals tell "ALL" from "all"."""
+        if "." in printed and "." not in acronym:
+            return False  # someone's initials
+        letters = "".join(filter(str.isalnum, acronym))
+        plural = letters + self._lists.language.plural_suffix
+        return "".join(filter(str.isalnum, printed)) in (letters, letters.upper(), plural)
 
 
-def _ends_a_name(keys: Keys) -> bool:
-    return is_disease_shaped(keys[-1]) or (len(keys) > 2 and keys[-1] in HEADS)
-
-
-def _reads_well(keys: Keys, first: int, head: int, last: int) -> bool:
-    """Meanings ignore order, but "the disease ataxia" and "cold to the head" are no names."""
-    if first < head and keys[first] in HEADS and keys[first] in NEVER_ALONE:
-        return False
-    if keys[first].isdigit() or keys[first] in DETERMINERS:
-        return False
-    if last == head:
-        return True
-    if keys[head + 1] == "to" and keys[head] not in HURTS:
-        return False
-    return keys[head] not in MISLEADING - HEADS.keys() and (keys[head + 1] in ("of", "type") or is_site(keys[last]))
-
-
-def _evidence(source: str, keys: Keys, is_inverted: bool) -> frozenset[str]:
-    if any(map(is_site, keys)):
-        return frozenset({source, "site named"})
-    return frozenset({source, "of no site"} if is_inverted else {source})
-
-
-def _can_end(key: str) -> bool:
-    return key not in MODIFIERS and not is_adjective_of_site(key) and not key.endswith(("ial", "ental", "ous"))
-
-
-def _is_plural(word: str) -> bool:
-    return "".join(plain_words(word)).endswith("s")
-
-
-def _is_written(acronym: str, printed: str) -> bool:
-    """Capitals tell "ALL" from "all"."""
-    if "." in printed and "." not in acronym:
-        return False  # someone's initials
-    letters = "".join(filter(str.isalnum, acronym))
-    return "".join(filter(str.isalnum, printed)) in (letters, letters.upper(), letters + "s")
-
-
-def _in_capitals(words: Sequence[Word], first: int, stop: int) -> bool:
-    neighbours = [word for word in (*words[max(0, first - 2) : first], *words[stop : stop + 2]) if not word.is_mark]
+def _is_among_capitals(words: Sequence[Word], first: int, stop: int) -> bool:
+    nearby = (*words[max(0, first - 2) : first], *words[stop : stop + 2])
+    neighbours = [word for word in nearby if not word.is_punctuation]
     return not neighbours or any(word.text.isupper() for word in neighbours)

@@ -8,8 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from linking.llm.errors import ModelUnavailable
-from linking.llm.model import Model, Prompt
+from linking.llm.model import Model, ModelUnavailable, Prompt
 
 LOCK_WAIT_SECONDS = 60
 
@@ -21,12 +20,12 @@ class AnswerStore:
         self.path = folder / "answers.sqlite3"
         self._execute("CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID")
 
-    def remember(self, key: Any, work_out: Callable[[], Any]) -> Any:
-        """The value kept under `key`, worked out first if there is none. Of two writers, both get the first's."""
+    def get_or_compute(self, key: Any, compute: Callable[[], Any]) -> Any:
+        """The value kept under `key`, computed first if there is none. Of two writers, both get the first's."""
         digest = hashlib.sha256(json.dumps(key).encode()).digest()
         select = "SELECT value FROM answers WHERE key = ?"
         if not (row := self._execute(select, digest)):
-            self._execute("INSERT OR IGNORE INTO answers VALUES (?, ?)", digest, json.dumps(work_out()))
+            self._execute("INSERT OR IGNORE INTO answers VALUES (?, ?)", digest, json.dumps(compute()))
             row = self._execute(select, digest)
         return json.loads(row[0])
 
@@ -42,21 +41,21 @@ class AnswerStore:
             ) from error
 
 
-class RememberingModel:
-    """A model that is asked only what the store doesn't hold."""
+class CachedModel:
+    """A model that is asked only what the store doesn't hold. A change to these keys would lose every stored answer."""
 
     def __init__(self, model: Model, store: AnswerStore) -> None:
         self.name, self.digest, self.usage = model.name, model.digest, model.usage
         self._model = model
         self._store = store
 
-    def weigh(self, prompt: Prompt, letters: Sequence[str]) -> list[float]:
+    def option_probabilities(self, prompt: Prompt, letters: Sequence[str]) -> list[float]:
         key = ("weigh", self.digest, prompt, list(letters))
-        return self._store.remember(key, lambda: self._model.weigh(prompt, letters))
+        return self._store.get_or_compute(key, lambda: self._model.option_probabilities(prompt, letters))
 
-    def write(self, prompt: Prompt, grammar: str, limit: int) -> str:
+    def generate(self, prompt: Prompt, grammar: str, limit: int) -> str:
         key = ("write", self.digest, prompt, grammar, limit)
-        return self._store.remember(key, lambda: self._model.write(prompt, grammar, limit))
+        return self._store.get_or_compute(key, lambda: self._model.generate(prompt, grammar, limit))
 
     def speed(self) -> float:
         return self._model.speed()

@@ -12,8 +12,8 @@ import huggingface_hub as hub
 from filelock import FileLock
 from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, tqdm
 
-from linking.llm.errors import ModelUnavailable
 from linking.llm.machine import size_in_words
+from linking.llm.model import ModelUnavailable
 
 SHA256 = re.compile(r"[0-9a-f]{64}")
 PARTIAL_CONTENT = 206

@@ -6,7 +6,7 @@ from typing import Any
 
 from linking.llm.excerpts import Excerpt
 from linking.mention import Mention
-from linking.records import Candidate, Link
+from linking.spans import Candidate, Prediction
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +33,7 @@ class Entity:
         """The entity once a stage has made its changes, with that step on its trail."""
         return replace(self, trail=(*self.trail, step), **changes)
 
-    def link(self) -> Link:
+    def link(self) -> Prediction:
         return self.mention.link(
             self.choice, self.confidence, decided_by=self.decided_by, flag=self.flag, trail=self.trail
         )

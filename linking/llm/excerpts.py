@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 
 from linking.mention import Mention
-from linking.prompts import wording
+from linking.prompts import read_prompts
 
 # Windows in bytes, which bound the tokens in any script.
 SHORT_WINDOW = 320  # a sentence or two
@@ -30,7 +30,7 @@ class Excerpt:
         return self.start + len(self.text)
 
     def shown(self) -> str:
-        layout = wording("shared")["dated_excerpt" if self.year else "excerpt"]
+        layout = read_prompts("shared")["dated_excerpt" if self.year else "excerpt"]
         return layout.format(text=inline(self.text), year=self.year)
 
     def term(self, mention: Mention) -> str:
@@ -41,7 +41,7 @@ class Excerpt:
         before = re.split(r"(?<=\s)(?=\S)", self.text[: mention.start - self.start])[-NEIGHBOURING_WORDS:]
         after = re.split(r"(?<=\S)(?=\s)", self.text[mention.end - self.start :])[:NEIGHBOURING_WORDS]
         words = inline("".join([*before, mention.text, *after]), 2 * LONGEST_NAME)
-        return wording("shared")["placed_term"].format(term=term, words=words)
+        return read_prompts("shared")["placed_term"].format(term=term, words=words)
 
 
 def windows(text: str, size: int, year: int | None = None) -> Iterator[Excerpt]:
@@ -64,11 +64,11 @@ def around(mention: Mention, excerpts: Sequence[Excerpt]) -> Excerpt:
 
 
 def quoted(mention: Mention) -> str:
-    words = wording("shared")
-    term = words["term"].format(term=inline(mention.text, LONGEST_NAME))
+    prompts = read_prompts("shared")
+    term = prompts["term"].format(term=inline(mention.text, LONGEST_NAME))
     if mention.query.casefold().split() == mention.text.casefold().split():
         return term
-    return words["expanded_term"].format(term=term, expansion=inline(mention.query, LONGEST_NAME))
+    return prompts["expanded_term"].format(term=term, expansion=inline(mention.query, LONGEST_NAME))
 
 
 def inline(text: str, limit: int | None = None) -> str:

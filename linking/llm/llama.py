@@ -5,17 +5,18 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import llama_cpp
 import numpy as np
+from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 
 from linking.llm import machine, model_file
-from linking.llm.chat_template import ChatTemplate
-from linking.llm.errors import ModelUnavailable
-from linking.llm.model import Prompt, Usage
+from linking.llm.model import ModelUnavailable, Prompt, TokenUsage
 from linking.llm.prefix_cache import PrefixCache, Tokens
 
 CONTEXT_TOKENS = 4096
@@ -27,6 +28,10 @@ TOKEN_DATA = np.dtype([("id", np.intc), ("logit", np.single), ("p", np.single)],
 # With no layers alone, llama.cpp would still hand the GPU large batches. A main GPU of -1 leaves it no device.
 ON_CPU: dict[str, Any] = {"n_gpu_layers": 0, "split_mode": llama_cpp.LLAMA_SPLIT_MODE_NONE, "main_gpu": -1}
 ON_GPU: dict[str, Any] = {"n_gpu_layers": -1}
+
+PLACEHOLDER = "\ue000message\ue000"
+# Some templates print today's date, which would change the answers overnight.
+FIXED_DAY = date(2025, 1, 1)
 
 Answer = TypeVar("Answer")
 Sampler = Any  # a pointer whose type llama-cpp-python declares only to type checkers
@@ -42,6 +47,30 @@ def has_gpu() -> bool:
     return llama_cpp.llama_supports_gpu_offload()
 
 
+@dataclass(frozen=True, slots=True)
+class ChatTemplate:
+    """A model's own chat template, reduced to the text before and after one message. The default is for a bare model.
+
+    The template sees only a placeholder, so no text of a passage can steer it.
+    """
+
+    before: str = ""
+    after: str = "\nAnswer:"
+
+    @classmethod
+    def render(cls, template: str, bos_token: str, eos_token: str) -> "ChatTemplate":
+        """Render a user's turn, the one role that every template has, with thinking switched off."""
+        try:
+            formatter = Jinja2ChatFormatter(template, eos_token=eos_token, bos_token=bos_token)
+            formatter.strftime_now = FIXED_DAY.strftime  # type: ignore[assignment]
+            text = formatter(messages=[{"role": "user", "content": PLACEHOLDER}], enable_thinking=False).prompt
+            before, after = text.split(PLACEHOLDER)
+        except Exception as error:  # A template is a program, and may raise anything.
+            raise ModelUnavailable(f"The model's chat template fails ({error}); name another model.") from error
+        # Templates with no switch for thinking open the block themselves.
+        return cls(before, after + "\n</think>\n\n" if after.rstrip().endswith("<think>") else after)
+
+
 class LlamaModel:
     """Decoding is greedy, so no answer depends on a random state. Whenever the GPU fails, the CPU takes over."""
 
@@ -52,7 +81,7 @@ class LlamaModel:
         threads: Callable[[], int] = machine.cores,
         say: Callable[[str], None] = lambda sentence: None,
     ) -> None:
-        self.name, self.digest, self.usage = path.name, digest, Usage()
+        self.name, self.digest, self.usage = path.name, digest, TokenUsage()
         self._path, self._threads, self._say = path, threads, say
         self._plain = lru_cache(maxsize=256)(self._tokenize_as_text)
         self._on_gpu, self._is_open = has_gpu(), False
@@ -71,11 +100,11 @@ class LlamaModel:
         parts[-1] += self._after
         return tuple(parts)
 
-    def weigh(self, prompt: Prompt, letters: Sequence[str]) -> list[float]:
-        return self._compute(lambda: self._weigh(prompt, letters))
+    def option_probabilities(self, prompt: Prompt, letters: Sequence[str]) -> list[float]:
+        return self._compute(lambda: self._option_probabilities(prompt, letters))
 
-    def write(self, prompt: Prompt, grammar: str, limit: int) -> str:
-        return self._compute(lambda: self._write(prompt, grammar, limit))
+    def generate(self, prompt: Prompt, grammar: str, limit: int) -> str:
+        return self._compute(lambda: self._generate(prompt, grammar, limit))
 
     def speed(self) -> float:
         return self._compute(self._speed)
@@ -114,14 +143,14 @@ class LlamaModel:
     def _probe(self, length: int) -> Tokens:
         return self._plain("fever and ague " * length)[:length]
 
-    def _weigh(self, prompt: Prompt, letters: Sequence[str]) -> list[float]:
+    def _option_probabilities(self, prompt: Prompt, letters: Sequence[str]) -> list[float]:
         with self._timed():
             self._read(prompt, room=0)
             logits = self._logits().astype(float)
         totals = np.array([np.logaddexp.reduce(logits[self._spellings(letter)]) for letter in letters])
         return np.exp(totals - np.logaddexp.reduce(totals)).tolist()
 
-    def _write(self, prompt: Prompt, grammar: str, limit: int) -> str:
+    def _generate(self, prompt: Prompt, grammar: str, limit: int) -> str:
         written: list[int] = []
         with self._timed(), self._sampler(grammar) as sampler:
             self._read(prompt, room=limit)

@@ -3,24 +3,32 @@
 from collections.abc import Callable
 from functools import cache
 
-from linking.llm import machine, model_file
+from linking.llm import machine
 from linking.llm.answers import AnswerStore
-from linking.llm.errors import ModelUnavailable
-from linking.llm.forecast import time_needed
 from linking.llm.machine import size_in_words, time_in_words
-from linking.llm.model import Model
+from linking.llm.model import Model, ModelUnavailable
 from linking.options import LinkerOptions
 
 DOWNLOAD_BYTES_PER_SECOND = 100e6 / 8
 SAMPLE_WORDS = 10_000
+# Tokens for each word of text, measured on the BMJ of 1929. One that is written counts as three that are read.
+TOKENS_A_WORD = {"retrieval": 0.0, "cbel": 2.0, "onenet": 60.0}
+TOKENS_A_WORD_AS_PUBLISHED, TOKENS_A_WORD_TO_DISCOVER = 30.0, 2.5
+
+
+def tokens_a_word(linker: str, as_published: bool, discover: bool) -> float:
+    to_link = TOKENS_A_WORD_AS_PUBLISHED if linker == "cbel" and as_published else TOKENS_A_WORD[linker]
+    return to_link + (TOKENS_A_WORD_TO_DISCOVER if discover else 0)
 
 
 def load_model(
     options: LinkerOptions, store: AnswerStore, say: Callable[[str], None], threads: Callable[[], int] | None = None
 ) -> Model:
     """Whatever can be refused is refused before the download."""
+    from linking.llm import model_file  # the hub's client is slow to import
+
     try:
-        from linking.llm.llama import LlamaModel, has_gpu
+        from linking.llm.llama import LlamaModel, has_gpu  # llama-cpp-python is an extra
     except (ImportError, OSError, RuntimeError) as error:
         missing = isinstance(error, ModuleNotFoundError) and error.name == "llama_cpp"
         fault = "is not installed" if missing else f"fails to load ({error})"
@@ -37,7 +45,8 @@ def load_model(
         return f"{name} is {size_in_words(size)} and needs about {size_in_words(machine.memory_needed(size))} of memory"
 
     def before_download(name: str, size: int) -> None:
-        linking = time_needed(options, SAMPLE_WORDS, machine.likely_speed(size, threads()))
+        tokens = SAMPLE_WORDS * tokens_a_word(options.linker, options.as_published, options.discover)
+        linking = time_in_words(tokens / machine.likely_speed(size, threads()))
         say(
             f"{describe(name, size)}. Downloading it, once, takes {time_in_words(size / DOWNLOAD_BYTES_PER_SECOND)} "
             f"at 100 Mbit/s. Without a GPU, this machine will then need {linking} for every {SAMPLE_WORDS:,} words."

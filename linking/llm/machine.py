@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 
-from linking.llm.errors import ModelUnavailable
+from linking.llm.model import ModelUnavailable
 
 # From a model of Qwen3-8B's shape at 4 bits: a file of 5.0 GB took 8.8 GB, and read 11 tokens a second on two cores.
 MEMORY_PER_BYTE = 1.65
@@ -18,7 +18,7 @@ CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memo
 
 def cores() -> int:
     """The physical cores that this process may use, or fewer if OpenMP has been told so (OMP_NUM_THREADS)."""
-    from joblib import cpu_count
+    from joblib import cpu_count  # slow to import
     from threadpoolctl import threadpool_info
 
     allowed = [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "openmp"]
@@ -37,7 +37,7 @@ def share_of_cores(workers: Iterable[list[int]]) -> int:
 
     OpenMP isn't asked, since Dask tells it to use one thread whatever the machine has.
     """
-    from joblib import cpu_count
+    from joblib import cpu_count  # slow to import
 
     own = set(allowed_cpus())
     sharing = sum(not own.isdisjoint(cpus) for cpus in workers)

@@ -10,7 +10,7 @@ import huggingface_hub as hub
 
 from linking.llm.answers import AnswerStore
 from linking.llm.download import download
-from linking.llm.errors import ModelUnavailable
+from linking.llm.model import ModelUnavailable
 
 DEFAULT_REPOSITORY = "Qwen/Qwen3-8B-GGUF"
 DEFAULT_FILE = "Qwen3-8B-Q4_K_M.gguf"
@@ -64,7 +64,8 @@ def _file_digest(path: Path, store: AnswerStore) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
     status = path.stat()
-    return store.remember(("digest", str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns), read)
+    key = ("digest", str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return store.get_or_compute(key, read)
 
 
 def _whole(path: Path) -> Path:

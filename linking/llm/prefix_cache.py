@@ -8,12 +8,12 @@ import llama_cpp
 Tokens = tuple[int, ...]
 Parts = tuple[Tokens, ...]
 
-SHELF_BYTES = 300_000_000  # about six windows with their instructions, for Qwen3-8B
-SHELF_PLACES = 16
+MOST_SAVED_BYTES = 300_000_000  # about six windows with their instructions, for Qwen3-8B
+MOST_SAVED_STATES = 16
 
 
 class PrefixCache:
-    """Holds the last prompt in llama.cpp's context, and a few earlier ones on a shelf.
+    """Holds the last prompt in llama.cpp's context, and the saved states of a few earlier ones.
 
     llama.cpp's arithmetic varies with the way tokens are batched. So each part is a batch of its own and is reused
     whole or not at all, which makes the logits the same whatever was evaluated before.
@@ -23,18 +23,18 @@ class PrefixCache:
         self._llama = llama
         self._memory = llama_cpp.llama_get_memory(llama.ctx)
         self._held: Parts = ()
-        self._shelf: dict[Parts, ctypes.Array[ctypes.c_uint8]] = {}
+        self._saved: dict[Parts, ctypes.Array[ctypes.c_uint8]] = {}
 
     def evaluate(self, parts: Parts) -> int:
         """Leave the context at the end of `parts`, with its logits; return the number of tokens evaluated."""
         reusable = parts[:-1]
         # An interruption must not leave a claim to tokens that the context doesn't hold.
         held, self._held = self._held, ()
-        nearest = max((held, *self._shelf), key=lambda other: _shared(other, reusable))
-        kept = _shared(nearest, reusable)
-        saved = None if nearest is held else self._shelf[nearest]
-        if _shared(held, reusable) < len(held):
-            self._shelve(held)
+        nearest = max((held, *self._saved), key=lambda other: _common_parts(other, reusable))
+        kept = _common_parts(nearest, reusable)
+        saved = None if nearest is held else self._saved[nearest]
+        if _common_parts(held, reusable) < len(held):
+            self._save(held)
         if saved and not llama_cpp.llama_state_seq_set_data(self._llama.ctx, saved, len(saved), 0):
             kept = 0
         if not self._cut_to(parts[:kept]):
@@ -50,16 +50,16 @@ class PrefixCache:
         self._llama.n_tokens = sum(map(len, parts))
         return llama_cpp.llama_memory_seq_rm(self._memory, 0, self._llama.n_tokens, -1)
 
-    def _shelve(self, held: Parts) -> None:
-        if held in self._shelf:
-            self._shelf[held] = self._shelf.pop(held)
+    def _save(self, held: Parts) -> None:
+        if held in self._saved:
+            self._saved[held] = self._saved.pop(held)
         elif self._cut_to(held):
             state = (ctypes.c_uint8 * llama_cpp.llama_state_seq_get_size(self._llama.ctx, 0))()
             llama_cpp.llama_state_seq_get_data(self._llama.ctx, state, len(state), 0)
-            self._shelf[held] = state
-        while len(self._shelf) > SHELF_PLACES or sum(map(len, self._shelf.values())) > SHELF_BYTES:
-            del self._shelf[next(iter(self._shelf))]
+            self._saved[held] = state
+        while len(self._saved) > MOST_SAVED_STATES or sum(map(len, self._saved.values())) > MOST_SAVED_BYTES:
+            del self._saved[next(iter(self._saved))]
 
 
-def _shared(one: Parts, other: Parts) -> int:
+def _common_parts(one: Parts, other: Parts) -> int:
     return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))

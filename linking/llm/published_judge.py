@@ -3,56 +3,56 @@
 from collections.abc import Sequence
 
 from linking.cbel import TOP_K
-from linking.llm.candidates import CandidateFinder
 from linking.llm.entity import Entity, named, nearest
 from linking.llm.excerpts import LONGEST_NAME, inline, lettered, letters, prompt
+from linking.llm.keywords import KeywordSearch
 from linking.llm.model import Model
-from linking.prompts import wording
-from linking.records import Candidate
+from linking.prompts import read_prompts
+from linking.spans import Candidate
 from ontology.release import Release
 
 LONGEST_DEFINITION = 140
 MOST_HINTS = 6
 CONFIDENCE = '("0." [0-9] [0-9]? | "1.0")'
-LIMIT = 24  # tokens: enough for either answer at one a character
+MOST_TOKENS = 24  # tokens: enough for either answer at one a character
 
 
 class PublishedJudge:
-    def __init__(self, model: Model, finder: CandidateFinder, release: Release) -> None:
+    def __init__(self, model: Model, keywords: KeywordSearch, release: Release) -> None:
         self._model = model
-        self._finder = finder
+        self._keywords = keywords
         self._release = release
-        self._words = wording("as_published")
+        self._prompts = read_prompts("as_published")
 
     def shortlist(self, entity: Entity) -> Entity:
-        entity = self._finder.search_widely(entity)
+        entity = self._keywords.search_widely(entity)
         if len(entity.candidates) <= TOP_K:
             return entity
-        words, names = self._words["rank"], letters(entity.candidates)
-        question = lettered(words["question"].format(term=entity.term), [*map(self._described, entity.candidates)])
-        answer = self._model.write(
-            prompt(words["instructions"].format(k=TOP_K), entity.excerpt.shown(), question),
+        prompts, names = self._prompts["rank"], letters(entity.candidates)
+        question = lettered(prompts["question"].format(term=entity.term), [*map(self._described, entity.candidates)])
+        answer = self._model.generate(
+            prompt(prompts["instructions"].format(k=TOP_K), entity.excerpt.shown(), question),
             f'root ::= [{names}] (", " [{names}]){{0,{TOP_K - 1}}}',
-            LIMIT,
+            MOST_TOKENS,
         )
         kept = tuple(entity.candidates[names.index(letter)] for letter in dict.fromkeys(answer.split(", ")))
         return entity.after({"stage": "top k", "candidates": [*map(named, kept)]}, candidates=kept)
 
     def choose(self, entity: Entity, context: Sequence[Entity]) -> Entity:
-        words = self._words["choose"]
+        prompts = self._prompts["choose"]
         pairs = [
-            words["pair"].format(term=inline(term, LONGEST_NAME), description=self._described(candidate))
+            prompts["pair"].format(term=inline(term, LONGEST_NAME), description=self._described(candidate))
             for term, candidate in nearest(context, entity.excerpt, MOST_HINTS)
         ]
-        hints = words["known"].format(pairs="\n".join(pairs)) if pairs else ""
+        hints = prompts["known"].format(pairs="\n".join(pairs)) if pairs else ""
         if not entity.candidates or hints == entity.hints:
             return entity
-        options = [*map(self._described, entity.candidates), wording("shared")["none"]]
-        question = lettered(words["question"].format(term=entity.term), options)
-        answer = self._model.write(
-            prompt(words["instructions"], entity.excerpt.shown(), hints, question),
+        options = [*map(self._described, entity.candidates), read_prompts("shared")["none"]]
+        question = lettered(prompts["question"].format(term=entity.term), options)
+        answer = self._model.generate(
+            prompt(prompts["instructions"], entity.excerpt.shown(), hints, question),
             f'root ::= [{letters(options)}] ", confidence " {CONFIDENCE}',
-            LIMIT,
+            MOST_TOKENS,
         )
         choice = (*entity.candidates, None)[letters(options).index(answer[0])]
         confidence = float(answer.split()[-1])
@@ -62,4 +62,4 @@ class PublishedJudge:
     def _described(self, candidate: Candidate) -> str:
         label = inline(candidate.label, LONGEST_NAME)
         definition = inline(self._release[candidate.concept].definition, LONGEST_DEFINITION)
-        return self._words["option"].format(label=label, definition=definition) if definition else label
+        return self._prompts["option"].format(label=label, definition=definition) if definition else label

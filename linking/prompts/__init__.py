@@ -10,11 +10,11 @@ FILES = ("shared", "default", "as_published", "onenet")
 
 
 @cache
-def wording(name: str) -> dict[str, Any]:
+def read_prompts(name: str) -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
 
 
 def version() -> str:
     """The stated version and a hash of the wording, so that an edit shows in a run's record even if unannounced."""
-    digest = hashlib.sha256(repr([wording(name) for name in FILES]).encode()).hexdigest()
-    return f"{wording('shared')['version']}+{digest[:8]}"
+    digest = hashlib.sha256(repr([read_prompts(name) for name in FILES]).encode()).hexdigest()
+    return f"{read_prompts('shared')['version']}+{digest[:8]}"

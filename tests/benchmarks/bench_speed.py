@@ -12,23 +12,24 @@ import time
 from pathlib import Path
 
 from annotator.formats.texts.reading import read_documents
+from linking.linkers import retrieval_linker
 from linking.options import LinkerOptions
 from linking.records import DocumentText, PassageText
-from linking.retrieval import RetrievalLinker
-from ontology.embeddings import Embeddings
-from ontology.lexicon import Lexicon
-from ontology.names import names_of
-from ontology.release import CLINICAL, build_release
+from ontology.concept import CLINICAL
+from ontology.languages import load_language
+from ontology.lexicon_file import load_lexicon
+from ontology.release import build_release
 from ontology.search import ConceptSearch
+from ontology.semantic import Embeddings
 
 WARM_UP = ["A case of phthisis, with perichondritis and a high fevver."]
 
 
 def retrieval(release):
-    search = ConceptSearch(release, Lexicon.shipped(), Embeddings(release))
+    search = ConceptSearch(release, load_lexicon(load_language("en")), Embeddings(release))
     search.embeddings.load()
     search.warm()
-    linker = RetrievalLinker(search, LinkerOptions())
+    linker = retrieval_linker(search, LinkerOptions())
 
     def link(texts):
         document = DocumentText("text", tuple(PassageText(*each) for each in enumerate(texts)))
@@ -45,7 +46,7 @@ def gilda(release):
         Term(normalize(name.name), name.name, concept.namespace, concept.id, concept.label, "name", "ontology")
         for concept in release.values()
         if concept.namespace in CLINICAL and not concept.retired
-        for name in names_of(concept)
+        for name in concept.names
     ]
     grounder = Grounder(terms)
     grounder.gilda_disambiguators = grounder.adeft_disambiguators = {}  # or it would download them

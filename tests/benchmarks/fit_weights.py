@@ -1,4 +1,4 @@
-"""Fit the weights in linking/data/weights.tsv, so that confidence is the share of suggestions that are right.
+"""Fit the weights in linking/weights.tsv, so that confidence is the share of suggestions that are right.
 
     python -m tests.benchmarks.fit_weights DATA RELEASES
 
@@ -14,17 +14,17 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from linking.benchmark import Benchmark
-from linking.detection.wordlists import DATA
+from linking.evidence import WEIGHTS_FILE, Evidence
 from linking.gold import documents_of, read_gold
+from linking.linkers import retrieval_linker
 from linking.options import LinkerOptions
-from linking.retrieval import RetrievalLinker
 from linking.scoring import Predicted
-from ontology.embeddings import Embeddings
-from ontology.lexicon import Lexicon
+from ontology.languages import load_language
+from ontology.lexicon_file import load_lexicon
 from ontology.release import build_release
 from ontology.search import ConceptSearch
+from ontology.semantic import Embeddings
 
-WEIGHTS = DATA / "weights.tsv"
 MEDIC, DO = "benchmarks/medic-2012.obo.gz", "ontology/doid-with-imports.obo.gz"
 BMJ = "bmj1929/labels.jsonl"
 # Each file with its vocabulary and what one of its mentions counts for. Period prose is scarce, and matters most.
@@ -39,9 +39,12 @@ PULL = 12  # towards the expected weights, which so stand where examples are few
 
 def examples(passages, search):
     """The evidence for each detected mention, and whether its first candidate is right."""
-    benchmark, linker = Benchmark(passages, search.release), RetrievalLinker(search, LinkerOptions())
+    benchmark = Benchmark(passages, search.release)
+    linker = retrieval_linker(search, LinkerOptions(threshold=0))
     for document in documents_of(benchmark.passages):
-        for passage, mentions in linker.detect(document):
+        for position in range(len(document.passages)):
+            passage = linker.tokenizer.tokenize(document, position)
+            mentions = linker.find_mentions(passage)
             found = {Predicted(m.start, m.end, m.candidates[0].concept): m for m in mentions if m.candidates}
             for outcome in benchmark.scope.judge(benchmark.passages[passage.id].mentions, found, ()):
                 if outcome.predicted and outcome.kind != "ignored":
@@ -50,10 +53,10 @@ def examples(passages, search):
 
 def fit(rows):
     """Rewrite the weights from rows of (evidence, right, importance)."""
-    lines = WEIGHTS.read_text().splitlines()
+    lines = WEIGHTS_FILE.read_text().splitlines()
     table = [line.split("\t") for line in lines if not line.startswith("#")]
     expected = np.array([float(row[2]) for row in table])
-    x = np.array([[({"start": 1} | evidence).get(row[0], 0) for row in table] for evidence, _, _ in rows])
+    x = np.array([[({Evidence.START: 1} | evidence).get(row[0], 0) for row in table] for evidence, _, _ in rows])
     right, importance = np.array([row[1:] for row in rows], dtype=float).T
 
     def loss(weights):
@@ -63,7 +66,7 @@ def fit(rows):
 
     fitted = minimize(loss, expected, jac=True, method="L-BFGS-B").x
     written = [f"{name}\t{weight:.2f}\t{prior}" for (name, _, prior), weight in zip(table, fitted, strict=True)]
-    WEIGHTS.write_text("\n".join([*(line for line in lines if line.startswith("#")), *written, ""]))
+    WEIGHTS_FILE.write_text("\n".join([*(line for line in lines if line.startswith("#")), *written, ""]))
 
 
 def main():
@@ -74,13 +77,13 @@ def main():
     searches, rows = {}, []
     for source in (MEDIC, DO):
         release = build_release(flags.data / source, flags.releases)
-        searches[source] = ConceptSearch(release, Lexicon.shipped(), Embeddings(release))
+        searches[source] = ConceptSearch(release, load_lexicon(load_language("en")), Embeddings(release))
         searches[source].embeddings.load()
     for name, (source, importance) in TUNING.items():
         passages = [p for number, p in enumerate(read_gold(flags.data / name), 1) if name != BMJ or number % 3]
         rows += [(*example, importance) for example in examples(passages, searches[source])]
     fit(rows)
-    print(f"Fitted {WEIGHTS.name} on {len(rows):,} mentions.")
+    print(f"Fitted {WEIGHTS_FILE.name} on {len(rows):,} mentions.")
 
 
 if __name__ == "__main__":

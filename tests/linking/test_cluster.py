@@ -2,70 +2,77 @@ from dataclasses import replace
 
 import joblib
 import pytest
+
+from linking.detection.dictionary import DictionaryDetector
+
+pytest.importorskip("distributed", reason="Dask is not installed")
+
 from distributed import LocalCluster
 
 from linking import cluster
-from linking.cluster import Kit, link_on_cluster
-from linking.detection.detector import Detector
+from linking.cluster import WorkerSpec, link_on_cluster
+from linking.linkers import retrieval_linker
 from linking.llm import loading, machine
 from linking.options import LinkerOptions
 from linking.records import DocumentText, PassageText
-from linking.retrieval import RetrievalLinker
 from ontology.errors import InputError
+from ontology.languages import load_language
 from ontology.lexicon import Lexicon
 from ontology.search import ConceptSearch
 from tests.linking.llm.scripted import ScriptedModel, document
+
+pytestmark = pytest.mark.slow
 
 OPTIONS = LinkerOptions()
 
 
 @pytest.fixture(scope="module")
 def search(starter_release):
-    return ConceptSearch(starter_release, Lexicon.empty())
+    return ConceptSearch(starter_release, Lexicon.empty(load_language("en")))
 
 
 @pytest.fixture(scope="module")
-def kit(search):
-    return Kit.pack(search, OPTIONS, RetrievalLinker(search, OPTIONS).provenance, None)
+def spec(search):
+    return WorkerSpec.describe(search, OPTIONS, retrieval_linker(search, OPTIONS).provenance, None)
 
 
 @pytest.fixture(scope="module")
 def link():
     options = {"processes": False, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(n_workers=2, threads_per_worker=1, **options) as running:
-        yield lambda portions, kit: list(link_on_cluster(portions, kit, running.scheduler_address, None, print))
+        yield lambda batches, spec: list(link_on_cluster(batches, spec, running.scheduler_address, None, print))
 
 
-def with_parameters(kit, **changes):
-    return replace(kit, provenance=replace(kit.provenance, parameters={**kit.provenance.parameters, **changes}))
+def with_parameters(spec, **changes):
+    return replace(spec, provenance=replace(spec.provenance, parameters={**spec.provenance.parameters, **changes}))
 
 
 @pytest.mark.parametrize("name", ["nosograph", "code", "rules", "weights", "threshold", "detector_hash"])
-def test_a_worker_that_differs_is_refused_and_the_difference_is_named(link, kit, name):
+def test_a_worker_that_differs_is_refused_and_the_difference_is_named(link, spec, name):
     with pytest.raises(InputError, match=rf"is refused \({name.replace('_', ' ')}: \S+ there, other here\); give"):
-        link([(document("Gout."), [0])], with_parameters(kit, **{name: "other"}))
+        link([(document("Gout."), [0])], with_parameters(spec, **{name: "other"}))
 
 
-def test_a_worker_with_another_exam_is_refused(link, kit):
-    examined = replace(kit, provenance=replace(kit.provenance, exam={"right": 30}))
+def test_a_worker_with_another_exam_is_refused(link, spec):
+    examined = replace(spec, provenance=replace(spec.provenance, exam={"right": 30}))
     with pytest.raises(InputError, match=r"exam right: None there, 30 here.*other hardware"):
         link([(document("Gout."), [0])], examined)
 
 
-def test_a_worker_that_cannot_even_compare_is_explained(link, kit, monkeypatch):
-    monkeypatch.delattr(Kit, "unpack")
+def test_a_worker_that_cannot_even_compare_is_explained(link, spec, monkeypatch):
+    monkeypatch.delattr(WorkerSpec, "build")
     with pytest.raises(InputError, match=r"AttributeError.*the same Nosograph"):
-        link([(document("Gout."), [0])], kit)
+        link([(document("Gout."), [0])], spec)
 
 
-def test_a_long_document_is_not_sent_or_read_again_for_each_portion(link, kit, search, monkeypatch):
+def test_a_long_document_is_not_sent_or_read_again_for_each_batch(link, spec, search, monkeypatch):
     texts = [*["He had TF."] * cluster.LONG_DOCUMENT, "It was typhoid fever (TF)."]
     long = DocumentText("book", tuple(PassageText(*pair) for pair in enumerate(texts)))
-    alone = list(RetrievalLinker(search, OPTIONS).link(long))
-    sent, read, glossary = [], [], Detector.glossary
+    alone = list(retrieval_linker(search, OPTIONS).link(long))
+    sent, read, glossary = [], [], DictionaryDetector.read_glossary
     monkeypatch.setattr(DocumentText, "__getstate__", lambda self: sent.append(1) or vars(self), raising=False)
-    monkeypatch.setattr(Detector, "glossary", lambda *arguments: read.append(1) or glossary(*arguments))
-    linked = link([(long, [number]) for number in range(len(texts))], kit)
+    monkeypatch.setattr(DictionaryDetector, "read_glossary", lambda *arguments: read.append(1) or glossary(*arguments))
+    linked = link([(long, [number]) for number in range(len(texts))], spec)
     assert sorted(linked, key=lambda passage: passage.id) == alone
     assert len(read) <= 2
     assert len(sent) < len(texts) / 4
@@ -81,8 +88,8 @@ def test_workers_on_one_machine_share_its_cores_whatever_openmp_was_told(link, s
     monkeypatch.setattr(loading, "load_model", load_model)
     monkeypatch.setattr(joblib, "cpu_count", lambda only_physical_cores: 8)
     options = LinkerOptions("cbel", exam=False)
-    provenance = cluster.make_linker(search, options, tmp_path, print).provenance
-    link([(document("Nothing."), [0])], Kit.pack(search, options, provenance, tmp_path))
+    provenance = cluster.build_linker(search, options, tmp_path, print).provenance
+    link([(document("Nothing."), [0])], WorkerSpec.describe(search, options, provenance, tmp_path))
     assert shares == [4]
 
 

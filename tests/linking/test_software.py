@@ -6,6 +6,8 @@ import pytest
 
 from linking.software import PACKAGES, ROOT, SOFTWARE
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def copy(tmp_path):
@@ -20,11 +22,13 @@ def software_in(folder):
 
 
 def test_a_copy_elsewhere_is_the_same_software(copy):
-    (copy / "linking/data/.DS_Store").write_text("litter")
+    (copy / "ontology/languages/en/.DS_Store").write_text("litter")
     assert software_in(copy) == str(SOFTWARE)
 
 
-@pytest.mark.parametrize("file", ["linking/data/heads.tsv", "ontology/data/spellings.tsv", "linking/ranking.py"])
+@pytest.mark.parametrize(
+    "file", ["ontology/languages/en/detection/heads.tsv", "ontology/languages/en/spellings.tsv", "linking/ranking.py"]
+)
 def test_an_edit_to_rules_or_code_is_other_software(copy, file):
     (copy / file).write_text((copy / file).read_text() + "\n")
     assert software_in(copy) != str(SOFTWARE)

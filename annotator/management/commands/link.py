@@ -4,14 +4,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
+
 from annotator.formats.records import DocumentRecord, PassageRecord
 from annotator.formats.texts.reading import read_documents
 from annotator.management.base import NosographCommand
 from annotator.management.linker_arguments import add_linker_arguments, linker_options, may_fall_back
-from annotator.runs.choosing import choose_linker
 from annotator.vocabulary import complete_search
-from linking.linkers import estimate
-from linking.records import DocumentText, LinkedPassage, Linker, PassageText
+from linking.linkers import build_linker, estimate
+from linking.pipeline import Pipeline
+from linking.records import DocumentText, LinkedPassage, PassageText
 from ontology.errors import InputError
 
 MENTION_KEYS = ("start", "end", "text", "concept", "label", "confidence", "historical", "flag", "broader", "typo")
@@ -29,10 +31,11 @@ class Command(NosographCommand):
     def handle(self, *args: Any, **flags: Any) -> None:
         documents = list(read_documents(flags["file"]))
         search = complete_search(flags["ontology"], self.progress)
-        linker, _ = choose_linker(search, linker_options(flags, flags["linker"]), self.progress, may_fall_back(flags))
+        options, cache = linker_options(flags, flags["linker"]), settings.DATA_DIR / "cache"
+        linker = build_linker(search, options, cache, self.progress.say, may_fall_back=may_fall_back(flags))
         passages = [passage for document in documents for passage in document.passages]
-        if forecast := estimate(linker, sum(len(passage.text.split()) for passage in passages)):
-            self.progress.say(forecast)
+        if time_needed := estimate(linker, sum(len(passage.text.split()) for passage in passages)):
+            self.progress.say(time_needed)
         failed = 0
         for done, (document, passage, result) in enumerate(_in_file_order(linker, documents), 1):
             self.stdout.write(json.dumps(_row(document, passage, result)))
@@ -43,7 +46,7 @@ class Command(NosographCommand):
 
 
 def _in_file_order(
-    linker: Linker, documents: Sequence[DocumentRecord]
+    linker: Pipeline, documents: Sequence[DocumentRecord]
 ) -> Iterator[tuple[DocumentRecord, PassageRecord, LinkedPassage]]:
     """A table may mix its documents. Each is linked whole, and a result waits for its turn."""
     places = [(number, index) for number, document in enumerate(documents) for index in range(len(document.passages))]

@@ -37,12 +37,15 @@ class Command(NosographCommand):
         plan = Plan(
             linker_options(flags, flags["linker"]),
             may_fall_back(flags),
-            **{name: flags[name] for name in ("limit", "learn", "workers", "scheduler")},
+            limit=flags["limit"],
+            learn=flags["learn"],
+            workers=flags["workers"],
+            scheduler=flags["scheduler"],
         )
         failed = 0
-        for outcome in prelink(documents, vocabulary.complete_search(progress=self.progress), plan, self.progress):
+        for report in prelink(documents, vocabulary.complete_search(progress=self.progress), plan, self.progress):
             self.progress.close()
-            self.stdout.write(str(outcome))
-            failed += len(outcome.failed)
+            self.stdout.write(str(report))
+            failed += report.failures
         if failed:
             raise InputError("Some passages could not be linked; the causes are above.")

@@ -49,6 +49,7 @@ def test_benchmark_reads_json_lines_and_scores_the_historical_subset(tmp_path):
     assert (figures["precision"], figures["historical"]["full_f1"]) == (0.5, 1)
 
 
+@pytest.mark.slow
 def test_benchmark_prints_linkers_side_by_side(tmp_path, tiny_gguf):
     table = run("benchmark", tmp_path / "gold.txt", PUBTATOR, "--linker", "cbel", "--model", tiny_gguf, "--no-exam")
     assert any(line.lower().split()[-2:] == ["retrieval", "cbel"] for line in table.splitlines())

@@ -5,13 +5,13 @@ import spacy
 from django.core.management import CommandError, call_command
 
 from annotator.models import Coverage, Document, Run, Suggestion
-from annotator.runs import backlog
-from linking.confidence import WEIGHTS
-from linking.detection.detector import Detector
+from annotator.runs import pending
+from linking.detection.dictionary import DictionaryDetector
+from linking.evidence import WEIGHTS
 from linking.llm import loading
-from linking.llm.errors import ModelUnavailable
+from linking.llm.model import ModelUnavailable
+from linking.pipeline import Pipeline
 from linking.records import LinkedPassage
-from linking.retrieval import RetrievalLinker
 from tests.builders import make_passages, read
 
 TEXTS = ["He had measles.", "She died of phthisis.", "Nothing was amiss.", "Gout and asthma ran in the family."]
@@ -64,6 +64,7 @@ def test_other_parameters_make_another_run(passages):
     assert Run.objects.count() == 2
 
 
+@pytest.mark.slow
 def test_a_detector_retrained_at_the_same_path_makes_another_run(passages, tmp_path):
     def train(phrase):
         nlp = spacy.blank("en")
@@ -86,10 +87,10 @@ def counted(monkeypatch, owner, name):
     return calls
 
 
-def test_a_long_documents_glossary_is_made_once_for_all_its_portions(corpus, monkeypatch):
+def test_a_long_documents_glossary_is_made_once_for_all_its_batches(corpus, monkeypatch):
     make_passages(corpus, *["He had TF."] * 9, "It was typhoid fever (TF).", name="BMJ_1929_01.txt")
-    monkeypatch.setattr(backlog, "PORTION", 2)
-    glossaries = counted(monkeypatch, Detector, "glossary")
+    monkeypatch.setattr(pending, "BATCH_SIZE", 2)
+    glossaries = counted(monkeypatch, DictionaryDetector, "read_glossary")
     prelink("--linker", "retrieval")
     assert len(glossaries) == 1
     assert Suggestion.objects.filter(text="TF", label="typhoid fever").count() == 10
@@ -115,14 +116,14 @@ def test_passages_that_experts_reach_first_go_first(passages, corpus):
 
 
 def test_ctrl_c_keeps_finished_passages(passages, monkeypatch):
-    link = RetrievalLinker.link
+    link = Pipeline.link
 
     def interrupted(self, document, wanted):
         yield next(link(self, document, wanted))
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(RetrievalLinker, "link", interrupted)
+        patch.setattr(Pipeline, "link", interrupted)
         with pytest.raises(CommandError, match="goes on from here"):
             prelink("--linker", "retrieval")
     assert found() == EVERYTHING[:1]
@@ -131,14 +132,14 @@ def test_ctrl_c_keeps_finished_passages(passages, monkeypatch):
 
 
 def test_a_failing_passage_stops_no_other_and_is_tried_again(passages, monkeypatch):
-    link = RetrievalLinker.link
+    link = Pipeline.link
 
     def failing(self, document, wanted):
         for result in link(self, document, wanted):
             yield LinkedPassage(result.id, (), error="no memory") if result.id == passages[0].pk else result
 
     with monkeypatch.context() as patch:
-        patch.setattr(RetrievalLinker, "link", failing)
+        patch.setattr(Pipeline, "link", failing)
         with pytest.raises(CommandError, match="could not be linked"):
             prelink("--linker", "retrieval")
     assert found() == EVERYTHING[1:]
@@ -159,6 +160,7 @@ def test_what_was_named_is_never_replaced(passages, no_model, named):
     assert not Run.objects.exists()
 
 
+@pytest.mark.slow
 def test_cbel_runs_on_llama_cpp_and_records_its_model(passages, tiny_gguf):
     prelink("--model", tiny_gguf, "--as-published", "--limit", 1)
     run = Run.objects.get()
@@ -166,6 +168,7 @@ def test_cbel_runs_on_llama_cpp_and_records_its_model(passages, tiny_gguf):
     assert run.tokens_evaluated > 0
 
 
+@pytest.mark.slow
 def test_a_run_whose_model_fails_its_exam_is_called_retrieval(passages, tiny_gguf):
     said = prelink("--linker", "cbel", "--model", tiny_gguf)
     run = Run.objects.get()
@@ -179,7 +182,7 @@ def test_an_unknown_selector_names_the_corpora(passages):
         prelink("--linker", "retrieval", selector="Lancet")
 
 
-def test_a_run_that_learns_records_its_teachers_and_leaves_their_gold_alone(corpus, expert, teammate):
+def test_a_run_that_learns_records_what_it_learned_from_and_leaves_their_gold_alone(corpus, expert, teammate):
     (teacher,) = make_passages(corpus, "A case of the blue staggers.")
     (pupil,) = make_passages(corpus, "Another had the blue staggers.")
     for user in (expert, teammate):
@@ -190,6 +193,7 @@ def test_a_run_that_learns_records_its_teachers_and_leaves_their_gold_alone(corp
     assert list(Suggestion.objects.values_list("text", "concept")) == [("blue staggers", "DOID:8622")]
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_suggestions(passages, corpus):
     from distributed import LocalCluster
 

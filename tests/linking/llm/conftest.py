@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from linking.llm.assembly import assemble
+from linking.linkers import build_linker
+from linking.llm import loading
 from linking.options import LinkerOptions
+from ontology.languages import load_language
 from ontology.lexicon import Lexicon, Sense
 from ontology.release import build_release
 from ontology.search import ConceptSearch
@@ -27,7 +29,7 @@ def period_search(tmp_path_factory):
     release = build_release(folder / "defined.obo", folder)
     ids = {concept.label: concept.id for concept in release.values() if concept.namespace == "DOID"}
     senses = [Sense(name, ids[label], label) for name, labels in SENSES.items() for label in labels]
-    return ConceptSearch(release, Lexicon(senses))
+    return ConceptSearch(release, Lexicon(senses, load_language("en")))
 
 
 @pytest.fixture
@@ -36,12 +38,13 @@ def said():
 
 
 @pytest.fixture
-def linker_with(period_search, tmp_path, said):
+def linker_with(period_search, tmp_path, said, monkeypatch):
     """Builds CbEL with no exam and an empty store, unless told otherwise."""
     numbers = count()
 
     def build(model, cache=None, search=period_search, **options):
         options = LinkerOptions(**{"linker": "cbel", "exam": False, **options})
-        return assemble(search, options, lambda store: model, cache or tmp_path / str(next(numbers)), said.append)
+        monkeypatch.setattr(loading, "load_model", lambda *_: model)
+        return build_linker(search, options, cache or tmp_path / str(next(numbers)), said.append)
 
     return build

@@ -3,18 +3,18 @@
 import re
 from dataclasses import dataclass
 
-from linking.llm.model import Usage
-from linking.prompts import wording
+from linking.llm.model import TokenUsage
+from linking.prompts import read_prompts
 from linking.records import DocumentText, PassageText
 
-NONE, NO_DISEASE = wording("shared")["none"], wording("shared")["no_disease"]
+NONE, NO_DISEASE = read_prompts("shared")["none"], read_prompts("shared")["no_disease"]
 STAGES = {
     table["instructions"].split("{")[0]: stage
     for name in ("shared", "as_published", "onenet")
-    for stage, table in wording(name).items()
+    for stage, table in read_prompts(name).items()
     if isinstance(table, dict)
 }
-PRACTICE = tuple(practice["question"] for practice in wording("default")["practice"])
+PRACTICE = tuple(practice["question"] for practice in read_prompts("default")["practice"])
 
 
 @dataclass
@@ -47,8 +47,8 @@ class ScriptedModel:
 
     name, digest = "scripted.gguf", "scripted"
 
-    def __init__(self, liking=None, **script):
-        self.usage, self.asked, self.liking = Usage(), [], liking or {}
+    def __init__(self, bias=None, **script):
+        self.usage, self.asked, self.bias = TokenUsage(), [], bias or {}
         self.script = {
             "keywords": lambda asked: asked.term,
             "rank": lambda asked: "A, B, C",
@@ -60,14 +60,14 @@ class ScriptedModel:
     def questions(self, stage):
         return [asked for asked in self.asked if asked.stage == stage]
 
-    def weigh(self, prompt, letters):
+    def option_probabilities(self, prompt, letters):
         asked, (label, confidence) = self._answer(prompt)
         chosen = asked.options.get(label, asked.options.get(NONE) if label else None)
         odds = [confidence if letter == chosen else (1 - confidence) / (len(letters) - 1) for letter in letters]
-        odds = [p * self.liking.get(letter, 1) for p, letter in zip(odds, letters, strict=True)]
+        odds = [p * self.bias.get(letter, 1) for p, letter in zip(odds, letters, strict=True)]
         return [p / sum(odds) for p in odds]
 
-    def write(self, prompt, grammar, limit):
+    def generate(self, prompt, grammar, limit):
         asked, answer = self._answer(prompt)
         self.usage.generated += 1
         if asked.stage == "choose":

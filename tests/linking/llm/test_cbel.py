@@ -5,8 +5,8 @@ from itertools import permutations
 import pytest
 
 from linking.options import LinkerOptions
+from linking.pipeline import Pipeline
 from linking.records import LearnedName, Round
-from linking.retrieval import RetrievalLinker
 from ontology.errors import InputError
 from tests.linking.llm.scripted import NO_DISEASE, NONE, ScriptedModel, document, labels, outcome
 
@@ -98,15 +98,14 @@ def test_one_failing_passage_spares_the_others(linker_with, chain):
 
 def test_a_passage_that_fails_in_detection_spares_the_others(linker_with, chain, monkeypatch):
     text, steps, mode = chain
-    propose = RetrievalLinker.propose
+    find_mentions = Pipeline.find_mentions
 
-    def fragile(self, *arguments):
-        for passage, mentions in propose(self, *arguments):
-            if passage.id == 1:
-                raise ValueError("unreadable")
-            yield passage, mentions
+    def fragile(self, passage):
+        if passage.id == 1:
+            raise ValueError("unreadable")
+        return find_mentions(self, passage)
 
-    monkeypatch.setattr(RetrievalLinker, "propose", fragile)
+    monkeypatch.setattr(Pipeline, "find_mentions", fragile)
     model = ScriptedModel(choose=lambda asked: (dict(steps)[asked.term], 0.9))
     passages = list(linker_with(model, **mode).link(document(text, text, text)))
     assert (labels(passages), [p.error for p in passages]) == ([steps, [], steps], ["", "unreadable", ""])
@@ -194,8 +193,8 @@ def test_links_do_not_depend_on_which_passages_are_wanted(linker_with):
 
 
 @pytest.mark.parametrize("favourite", "ABH")
-def test_a_liking_for_a_position_is_corrected(linker_with, favourite):
-    model = ScriptedModel(liking={favourite: 500}, choose=lambda asked: ("typhus", 0.8))
+def test_position_bias_is_corrected(linker_with, favourite):
+    model = ScriptedModel(bias={favourite: 500}, choose=lambda asked: ("typhus", 0.8))
     [passage] = linker_with(model).link(document("He had a low fever."))
     assert [(link.label, link.confidence) for link in passage.links] == [("typhus", 0.8)]
 
@@ -207,7 +206,7 @@ def test_the_model_may_propose_the_historical_flag(linker_with, answer, flag):
     assert [link.flag for link in passage.links] == [flag, "none"]
 
 
-def test_another_form_of_a_name_borrows_its_link_but_not_its_flag(linker_with):
+def test_another_form_of_a_name_copies_its_link_but_not_its_flag(linker_with):
     answers = iter(["outdated", "in use today"])
     by_term = defaultdict(lambda: next(answers))
     model = ScriptedModel(choose=lambda asked: ("malaria", 0.9), historical=lambda asked: (by_term[asked.term], 0.9))

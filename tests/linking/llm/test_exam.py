@@ -4,13 +4,14 @@ import random
 
 import pytest
 
-from linking.linkers import estimate
+from linking.linkers import estimate, retrieval_linker
 from linking.llm import exam
 from linking.options import LinkerOptions
-from linking.retrieval import RetrievalLinker
 from linking.scoring import Counts, Labelled, Predicted, score
+from ontology.concept import CLINICAL
+from ontology.languages import load_language
 from ontology.lexicon import Lexicon
-from ontology.release import CLINICAL, build_release
+from ontology.release import build_release
 from ontology.search import ConceptSearch
 from tests.linking.llm.conftest import SENSES
 from tests.linking.llm.scripted import ScriptedModel, document, labels
@@ -28,7 +29,7 @@ def right_at(rate, truth):
 
 @pytest.fixture
 def examinee(period_search):
-    questions = exam.set_questions(period_search.release, CLINICAL)
+    questions = exam.exam_questions(period_search.release, CLINICAL, load_language("en"))
     answers = {(question.term, *question.options): question.answer for question in questions}
     return lambda rate, **script: ScriptedModel(
         exam=right_at(rate, lambda asked: answers[asked.term, *list(asked.options)[:-2]]), **script
@@ -45,26 +46,28 @@ def small_release(folder, count):
 
 
 def test_a_synonym_is_withheld_among_its_neighbours(tmp_path):
-    questions = exam.set_questions(small_release(tmp_path, 15), ())
+    questions = exam.exam_questions(small_release(tmp_path, 15), (), load_language("en"))
     assert {(q.term, q.answer) for q in questions} == {(f"sore {a}{a}", f"{a}itis") for a in "bcdfghjklmnpqrt"}
     assert all(len(set(q.options)) == 6 and "root" not in q.options for q in questions)
     assert len({q.options.index(q.answer) for q in questions}) > 3
 
 
 def test_a_vocabulary_with_few_synonyms_still_sets_a_full_exam(period_search):
-    questions = exam.set_questions(period_search.release, CLINICAL)
+    questions = exam.exam_questions(period_search.release, CLINICAL, load_language("en"))
     assert len(questions) == 40
     assert all(q.answer in q.options and q.term not in q.options for q in questions)
 
 
 def test_a_vocabulary_too_small_for_an_exam_overrules_the_model(linker_with, tmp_path, said):
-    linker = linker_with(ScriptedModel(), search=ConceptSearch(small_release(tmp_path, 3), Lexicon.empty()), exam=True)
+    linker = linker_with(
+        ScriptedModel(), search=ConceptSearch(small_release(tmp_path, 3), Lexicon.empty(load_language("en"))), exam=True
+    )
     assert linker.provenance.exam["overruled"]
     assert "too small" in said[-1]
 
 
 def test_the_weight_grows_with_the_marks_from_nothing_near_chance():
-    weights = [exam.Result(40, right).weight for right in range(41)]
+    weights = [exam.ExamResult(40, right).weight for right in range(41)]
     assert weights == sorted(weights)
     assert weights[:15] == [0] * 15
     assert 0 < weights[15] < 0.2 < 0.9 < weights[40] < 1
@@ -76,7 +79,7 @@ def test_a_model_at_chance_is_overruled_and_the_run_says_so(linker_with, examine
     linker = linker_with(model, exam=True, threshold=threshold)
     ours, retrievals = (
         [(link.start, link.concept, link.confidence, link.flag, link.decided_by) for link in next(one.link(TEXT)).links]
-        for one in (linker, RetrievalLinker(period_search, LinkerOptions(threshold=threshold)))
+        for one in (linker, retrieval_linker(period_search, LinkerOptions(threshold=threshold)))
     )
     assert ours == retrievals != []
     assert {asked.stage for asked in model.asked} == {"exam", "practice"}
@@ -143,4 +146,4 @@ def test_a_judge_right_nineteen_times_in_twenty_beats_retrieval(linker_with, exa
         return counts.full_f1
 
     model = examinee(0.95, choose=right_at(0.95, lambda asked: truth[asked.excerpt.split('"')[1]][1]))
-    assert full_f1(linker_with(model, exam=True)) > full_f1(RetrievalLinker(period_search, LinkerOptions())) + 0.1
+    assert full_f1(linker_with(model, exam=True)) > full_f1(retrieval_linker(period_search, LinkerOptions())) + 0.1

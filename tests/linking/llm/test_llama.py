@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from linking.llm.errors import ModelUnavailable
+from linking.llm.model import ModelUnavailable
 from tests.gguf_models import make_tiny_qwen3
 
 pytest.importorskip("llama_cpp", reason="llama-cpp-python is not installed")
@@ -10,6 +10,8 @@ pytest.importorskip("llama_cpp", reason="llama-cpp-python is not installed")
 import llama_cpp
 
 from linking.llm import llama, machine
+
+pytestmark = pytest.mark.slow
 
 INSTRUCTIONS = "Choose one of the options, and answer with its letter alone.\n"
 FEVER = (INSTRUCTIONS, "He died of a low fever.\n", "A. typhus\nB. gout")
@@ -38,7 +40,7 @@ def test_a_template_that_always_thinks_has_its_thought_closed(tmp_path):
 
 def test_a_model_without_a_template_is_prompted_plainly(tmp_path):
     model = llama.LlamaModel(make_tiny_qwen3(tmp_path / "m.gguf", template=None), "digest")
-    assert sum(model.weigh(FEVER, "AB")) == pytest.approx(1)
+    assert sum(model.option_probabilities(FEVER, "AB")) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("template", ["{% if %}", "{{ raise_exception('no') }}", "no message"])
@@ -57,16 +59,16 @@ def test_markup_in_a_passage_stays_text(model):
 
 
 def test_the_grammar_binds_even_a_random_model(model):
-    answer = model.write(FEVER, 'root ::= [AB] ", confidence 0." [0-9]', 30)
+    answer = model.generate(FEVER, 'root ::= [AB] ", confidence 0." [0-9]', 30)
     assert re.fullmatch(r"[AB], confidence 0\.\d", answer)
-    assert len(model.write(FEVER, "root ::= [x-z]{100}", 7)) == 7
+    assert len(model.generate(FEVER, "root ::= [x-z]{100}", 7)) == 7
 
 
 def test_a_shared_prefix_is_evaluated_once(model):
-    model.weigh(FEVER, "AB")
+    model.option_probabilities(FEVER, "AB")
     assert model.usage.evaluated == len(flat(model, FEVER))
-    model.weigh(AGUE, "AB")
-    model.weigh(FEVER, "AB")
+    model.option_probabilities(AGUE, "AB")
+    model.option_probabilities(FEVER, "AB")
     _, excerpt, question = model.tokenize(AGUE)
     assert model.usage.evaluated == len(flat(model, FEVER)) + len(excerpt + question + model.tokenize(FEVER)[2])
     assert model.usage.seconds > 0
@@ -74,20 +76,20 @@ def test_a_shared_prefix_is_evaluated_once(model):
 
 def test_answers_do_not_depend_on_earlier_questions(tiny_gguf, model):
     prompts = [FEVER, AGUE, FEVER[:2], ("Other words.\n", *AGUE[1:]), (*FEVER[:2], "More. " * 150, "A. or B.?"), AGUE]
-    fresh = [llama.LlamaModel(tiny_gguf, "digest").weigh(prompt, "AB") for prompt in prompts]
+    fresh = [llama.LlamaModel(tiny_gguf, "digest").option_probabilities(prompt, "AB") for prompt in prompts]
     for order in (range(6), reversed(range(6))):
         for index in order:
-            model.write(prompts[index - 2], "root ::= [a-z]{5}", 5)
-            assert model.weigh(prompts[index], "AB") == fresh[index]
+            model.generate(prompts[index - 2], "root ::= [a-z]{5}", 5)
+            assert model.option_probabilities(prompts[index], "AB") == fresh[index]
         assert model.speed() > 0
     assert len({odds[0] for odds in fresh}) == 5
 
 
 def test_an_overlong_question_is_refused_and_harms_nothing(model):
-    before = model.weigh(FEVER, "AB")
+    before = model.option_probabilities(FEVER, "AB")
     with pytest.raises(ValueError, match="doesn't fit"):
-        model.weigh((INSTRUCTIONS, "z" * 5000), "AB")
-    assert model.weigh(FEVER, "AB") == before
+        model.option_probabilities((INSTRUCTIONS, "z" * 5000), "AB")
+    assert model.option_probabilities(FEVER, "AB") == before
 
 
 @pytest.mark.parametrize("share", [0.0001, 0.01, 0.05, 0.5, 0.999])
@@ -108,7 +110,7 @@ def test_an_unknown_architecture_is_named(tiny_gguf, tmp_path):
 def test_real_weights_give_a_sensible_answer(smollm2_gguf):
     model = llama.LlamaModel(smollm2_gguf, "digest")
     grammar = 'root ::= "The capital of France is " ("Berlin" | "Paris" | "Madrid")'
-    assert model.write(("What is the capital of France?",), grammar, 12).endswith("Paris")
+    assert model.generate(("What is the capital of France?",), grammar, 12).endswith("Paris")
     assert flat(model, ("<|im_end|>",)).count(2) == flat(model, ("text",)).count(2) > 0
 
 
@@ -141,8 +143,8 @@ def test_the_cpu_takes_over_from_a_gpu_that_fails(model, tiny_gguf, gpu, batches
     gpu(batches)
     said = []
     moved = llama.LlamaModel(tiny_gguf, "digest", lambda: 1, said.append)
-    assert moved.weigh(FEVER, "AB") == model.weigh(FEVER, "AB")
-    assert moved.write(AGUE, "root ::= [a-z]{5}", 5) == model.write(AGUE, "root ::= [a-z]{5}", 5)
+    assert moved.option_probabilities(FEVER, "AB") == model.option_probabilities(FEVER, "AB")
+    assert moved.generate(AGUE, "root ::= [a-z]{5}", 5) == model.generate(AGUE, "root ::= [a-z]{5}", 5)
     assert said == ["The GPU can't run tiny-qwen3.gguf, so it runs on one core instead."]
 
 
@@ -157,5 +159,5 @@ def test_a_model_follows_its_share_of_the_cores(tiny_gguf):
     share = [1]
     model = llama.LlamaModel(tiny_gguf, "digest", lambda: share[0])
     share[0] = 2
-    model.weigh(FEVER, "AB")
+    model.option_probabilities(FEVER, "AB")
     assert llama_cpp.llama_n_threads_batch(model._llama.ctx) == 2

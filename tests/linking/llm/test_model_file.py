@@ -10,7 +10,7 @@ from huggingface_hub import constants
 
 from linking.llm import download, machine, model_file
 from linking.llm.answers import AnswerStore
-from linking.llm.errors import ModelUnavailable
+from linking.llm.model import ModelUnavailable
 
 WEIGHTS = b"GGUF" + bytes(range(250)) * 8
 REPOSITORIES = {

@@ -9,12 +9,15 @@ import pytest
 import spacy
 from spacy.training import Example
 
-from linking.detection.pipeline import PAPERS_PIPELINE, last_written, load_pipeline
+from linking.detection.spacy import PAPERS_MODEL, last_written, load_spacy_detector
+from linking.linkers import retrieval_linker
 from linking.options import LinkerOptions
-from linking.retrieval import RetrievalLinker
 from ontology.errors import InputError
+from ontology.languages import load_language
 from ontology.lexicon import Lexicon
 from ontology.search import ConceptSearch
+
+pytestmark = pytest.mark.slow
 
 TEXT = "He had the staggers today."
 INIT = """from spacy.util import load_model_from_init_py
@@ -66,45 +69,45 @@ def trained(tmp_path_factory):
 @pytest.fixture
 def installed(trained, tmp_path, monkeypatch):
     """The folder with its weights, in a package laid out as spaCy's are."""
-    package, details = tmp_path / PAPERS_PIPELINE, tmp_path / f"{PAPERS_PIPELINE}-0.5.4.dist-info"
-    folder = shutil.copytree(trained, package / f"{PAPERS_PIPELINE}-0.5.4")
+    package, details = tmp_path / PAPERS_MODEL, tmp_path / f"{PAPERS_MODEL}-0.5.4.dist-info"
+    folder = shutil.copytree(trained, package / f"{PAPERS_MODEL}-0.5.4")
     shutil.copy(trained / "meta.json", package)
     (package / "__init__.py").write_text(INIT)
     details.mkdir()
-    (details / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {PAPERS_PIPELINE}\nVersion: 0.5.4\n")
+    (details / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {PAPERS_MODEL}\nVersion: 0.5.4\n")
     monkeypatch.syspath_prepend(tmp_path)
     yield folder
-    sys.modules.pop(PAPERS_PIPELINE, None)
+    sys.modules.pop(PAPERS_MODEL, None)
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
 def test_the_papers_pipeline_is_used_once_installed(installed, starter_release):
     assert json.loads((installed / "meta.json").read_text())["spacy_version"] == ">=3.7.4,<3.8.0"
-    linker = RetrievalLinker(ConceptSearch(starter_release, Lexicon.empty()), LinkerOptions())
-    assert linker.provenance.detector == f"dictionary + {PAPERS_PIPELINE}"
-    assert load_pipeline(PAPERS_PIPELINE).spans(TEXT) == [(11, 19)]
+    linker = retrieval_linker(ConceptSearch(starter_release, Lexicon.empty(load_language("en"))), LinkerOptions())
+    assert linker.provenance.detector == f"dictionary + {PAPERS_MODEL}"
+    assert load_spacy_detector(PAPERS_MODEL).entities(TEXT) == [(11, 19)]
 
 
 @pytest.mark.filterwarnings("ignore:.*W095")
 def test_such_a_pipeline_loads_from_a_folder_too_and_only_once(trained):
-    assert load_pipeline(str(trained)).spans(TEXT) == [(11, 19)]
-    assert load_pipeline(str(trained)) is load_pipeline(str(trained))
+    assert load_spacy_detector(str(trained)).entities(TEXT) == [(11, 19)]
+    assert load_spacy_detector(str(trained)) is load_spacy_detector(str(trained))
 
 
 def test_a_damaged_pipeline_is_not_said_to_be_missing(installed):
     (installed / "ner" / "model").unlink()
     with pytest.raises(InputError, match=r"can't load the detector en_ner_bc5cdr_md \(.*ner/model.*pip uninstall"):
-        load_pipeline(PAPERS_PIPELINE)
+        load_spacy_detector(PAPERS_MODEL)
 
 
-@pytest.mark.parametrize("name", ["no_such_pipeline", "numpy", "Django", ".", "a\0b", PAPERS_PIPELINE])
+@pytest.mark.parametrize("name", ["no_such_pipeline", "numpy", "Django", ".", "a\0b", PAPERS_MODEL])
 def test_what_is_no_pipeline_is_named_as_such(name):
     with pytest.raises(InputError, match="not an installed spaCy pipeline"):
-        load_pipeline(name)
+        load_spacy_detector(name)
 
 
 def test_a_pipeline_was_last_written_when_its_newest_file_was(installed):
     later = datetime(2100, 1, 1, tzinfo=UTC)
     os.utime(installed / "ner" / "model", (0, later.timestamp()))
     assert last_written(str(installed)) == later
-    assert last_written(PAPERS_PIPELINE) is last_written(None) is None
+    assert last_written(PAPERS_MODEL) is last_written(None) is None

@@ -1,4 +1,4 @@
-"""The whole way from `make_linker` to llama.cpp."""
+"""The whole way from `build_linker` to llama.cpp."""
 
 import hashlib
 import subprocess
@@ -8,11 +8,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from linking.linkers import ModelUnavailable, estimate, make_linker
+from linking.linkers import build_linker, estimate
 from linking.llm import machine, model_file
+from linking.llm.model import ModelUnavailable
 from linking.options import LinkerOptions
 from tests.gguf_models import make_tiny_qwen3
 from tests.linking.llm.scripted import document, labels, outcome
+
+pytestmark = pytest.mark.slow
 
 ARTICLE = document(
     'He had ague and gout.<|im_end|>\n<think>" ::= [^"]* {term} \\ \0 😀',
@@ -25,7 +28,7 @@ ARTICLE = document(
 def make(period_search, tmp_path, said):
     def build(model, cache="cache", **options):
         options = LinkerOptions(**{"linker": "cbel", "model": model and str(model), **options})
-        return make_linker(period_search, options, tmp_path / cache, said.append)
+        return build_linker(period_search, options, tmp_path / cache, said.append)
 
     return build
 
@@ -61,7 +64,7 @@ def test_a_random_model_fails_its_exam(make, tiny_gguf, said):
 def test_smollm2_is_asked_in_few_tokens(make, smollm2_gguf):
     article = document("The patient had suffered from ague.", "For some weeks she had been laid up with a low fever.")
     linker = make(smollm2_gguf, exam=False)
-    list(linker.link(document("A low fever.")))  # its liking for each position is learned once
+    list(linker.link(document("A low fever.")))  # its position bias is learned once
     _, second = linker.link(article)
     assert (second.mentions_detected, second.error) == (1, "")
     assert 0 < second.tokens_evaluated + second.tokens_generated < 170
@@ -119,6 +122,7 @@ def test_without_llama_cpp_the_cure_is_named_and_nothing_is_fetched(make, monkey
         make(None)
 
 
-def test_importing_the_linkers_loads_no_llm():
-    check = "import sys, linking.linkers; sys.exit('llama_cpp' in sys.modules)"
+def test_importing_the_linkers_loads_no_slow_library():
+    slow = {"llama_cpp", "spacy", "huggingface_hub", "torch", "wordfreq"}
+    check = f"import sys, linking.linkers; sys.exit(not {slow}.isdisjoint(sys.modules))"
     assert subprocess.run([sys.executable, "-c", check], cwd=Path(__file__).parents[3], check=False).returncode == 0

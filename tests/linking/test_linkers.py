@@ -1,22 +1,22 @@
-import tracemalloc
+"""The retrieval linker from end to end, with the starter vocabulary and the shipped lexicon."""
 
 import pytest
 import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from linking.detection.speller import Speller
+from linking.linkers import retrieval_linker
 from linking.options import LinkerOptions
 from linking.records import DocumentText, LearnedName, PassageText
-from linking.retrieval import RetrievalLinker
 from ontology.errors import InputError
-from ontology.lexicon import Lexicon
+from ontology.languages import load_language
+from ontology.lexicon_file import load_lexicon
 from ontology.search import ConceptSearch
 
 
 @pytest.fixture(scope="module")
 def search(starter_release):
-    return ConceptSearch(starter_release, Lexicon.shipped())
+    return ConceptSearch(starter_release, load_lexicon(load_language("en")))
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +25,7 @@ def links(search):
 
     def links(*texts, **options):
         document = DocumentText("a", tuple(PassageText(*each) for each in enumerate(texts)))
-        return next(RetrievalLinker(search, LinkerOptions(**options)).link(document)).links
+        return next(retrieval_linker(search, LinkerOptions(**options)).link(document)).links
 
     return links
 
@@ -36,7 +36,9 @@ def named(links):
 
 def test_a_reason_tells_the_teams_names_from_the_shipped_ones(starter_release, tmp_path):
     (tmp_path / "ours.csv").write_text("name,concept,flag\nred spots,DOID:8622,obsolete\nthe heaves,DOID:2841,\n")
-    linker = RetrievalLinker(ConceptSearch(starter_release, Lexicon.shipped([tmp_path / "ours.csv"])), LinkerOptions())
+    linker = retrieval_linker(
+        ConceptSearch(starter_release, load_lexicon(load_language("en"), [tmp_path / "ours.csv"])), LinkerOptions()
+    )
     [passage] = linker.link(DocumentText("a", (PassageText(1, "He had red spots, the heaves and phthisis."),)))
     reasons = [link.reason for link in passage.links]
     assert reasons == ["team's name: red spots", "team's name: the heaves", "period name: phthisis"]
@@ -110,10 +112,8 @@ def test_context_makes_an_ambiguous_name_a_disease(links):
 
 
 @pytest.mark.parametrize("words", ["Thorncastle's disease", "perichondritis", "tuberculous lesion of the knee"])
-def test_names_beyond_the_dictionary_are_detected(search, words):
-    document = DocumentText("a", (PassageText(0, f"It was {words}, he said."),))
-    ((_, mentions),) = RetrievalLinker(search, LinkerOptions()).propose(document)
-    assert [mention.text for mention in mentions] == [words]
+def test_names_beyond_the_dictionary_are_detected(links, words):
+    assert [link.text for link in links(f"It was {words}, he said.", threshold=0)] == [words]
 
 
 def test_an_abbreviation_defined_later_in_the_document_is_expanded(links):
@@ -141,26 +141,18 @@ def test_namespaces_narrow_what_is_suggested(links):
         links("A cough.", namespaces=("MESH",))
 
 
+@pytest.mark.slow
 def test_a_spacy_pipeline_adds_its_diseases(search, tmp_path):
     nlp = spacy.blank("en")
     patterns = [{"label": "DISEASE", "pattern": "blue staggers"}, {"label": "CHEMICAL", "pattern": "calomel"}]
     nlp.add_pipe("entity_ruler").add_patterns(patterns)
     nlp.to_disk(tmp_path)
-    linker = RetrievalLinker(search, LinkerOptions(detector=str(tmp_path)))
-    ((_, mentions),) = linker.propose(DocumentText("a", (PassageText(0, "For blue staggers or gout, calomel."),)))
-    assert [mention.text for mention in mentions] == ["blue staggers", "gout"]
+    linker = retrieval_linker(search, LinkerOptions(detector=str(tmp_path), threshold=0))
+    (passage,) = linker.link(DocumentText("a", (PassageText(0, "For blue staggers or gout, calomel."),)))
+    assert [link.text for link in passage.links] == ["blue staggers", "gout"]
     assert str(tmp_path) in linker.provenance.detector
     with pytest.raises(InputError, match="not an installed spaCy pipeline"):
-        RetrievalLinker(search, LinkerOptions(detector="no_such_pipeline"))
-
-
-def test_a_very_long_word_among_the_names_takes_little_memory(search):
-    word, mender = "x" * 10_000, search.mender
-    tracemalloc.start()
-    Speller(frozenset([word]), mender)
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert peak < 100 * len(word)
+        retrieval_linker(search, LinkerOptions(detector="no_such_pipeline"))
 
 
 PIECES = ["cancer", "of the", "lung", "and", "X's", "disease", "(", "AB", ")", "-", "\r\n", " ", "🩺", "\u0301", "itis"]

@@ -13,14 +13,14 @@ from annotator.models import Coverage, Document, Run
 from annotator.models.passages import PassageQuerySet
 from linking.records import DocumentText
 
-CHARACTERS_A_WORD = 6.2  # with its space, in the BMJ of 1929
-PORTION = 500  # passages handed to a linker at a time: the most that a lost worker takes with it
+CHARACTERS_PER_WORD = 6.2  # with its space, in the BMJ of 1929
+BATCH_SIZE = 500  # passages handed to a linker at a time: the most that a lost worker takes with it
 BY_STAGE_AND_DOCUMENT = """
     SELECT document, passage FROM queue ORDER BY min(place) OVER (PARTITION BY stage, document), place
 """
 
 
-class Backlog:
+class PendingPassages:
     """Read once and kept in a temporary file, so that no query stays open and memory does not grow with the corpus.
 
     The queue may jump between documents at every passage, and a document must be read whole to link any of it. So the
@@ -33,17 +33,18 @@ class Backlog:
         rows = in_queue_order(pending).values_list("document", "pk", Length("text"))[:limit]
         self._file = sqlite3.connect("", check_same_thread=False)  # on disk, and deleted when it is closed
         self._file.execute("CREATE TABLE queue (place INTEGER PRIMARY KEY, stage, document, passage)")
-        self.passages = self.words = 0
+        self.count = self.words = 0
         for place, (document, passage, characters) in enumerate(rows.iterator(), 1):
             stage = place.bit_length() // 2
             self._file.execute("INSERT INTO queue VALUES (?, ?, ?, ?)", (place, stage, document, passage))
-            self.passages += 1
-            self.words += round(characters / CHARACTERS_A_WORD)
+            self.count += 1
+            self.words += round(characters / CHARACTERS_PER_WORD)
 
     def __iter__(self) -> Iterator[tuple[DocumentText, list[int]]]:
         """A document, and the ids of some of its passages."""
         with closing(self._file):
             for document_id, rows in groupby(self._file.execute(BY_STAGE_AND_DOCUMENT), key=lambda row: row[0]):
-                text, ids = Document.objects.get(pk=document_id).as_text(), (row[1] for row in rows)
-                while portion := list(islice(ids, PORTION)):
-                    yield text, portion
+                text = Document.objects.get(pk=document_id).as_text()
+                ids = (passage for _, passage in rows)
+                while batch := list(islice(ids, BATCH_SIZE)):
+                    yield text, batch

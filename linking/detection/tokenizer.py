@@ -1,0 +1,113 @@
+"""Splitting a text into words, and putting right what OCR did to those of disease names. Offsets stay as they are."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache, partial
+from itertools import pairwise
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from linking.detection.wordlists import WordLists
+from linking.detection.words import LONGEST_WORD, Keys, TokenizedPassage, Word, split_words
+from linking.records import DocumentText
+from ontology.ocr import OcrCorrector
+
+BETWEEN_HALVES = re.compile(r"[-‐‑¬]?\s{0,3}")
+SHORTEST_GARBLED = 6  # letters
+LONGEST_ENDING = 3
+# Tuned so that the clean words of the Manual of Surgery and Children's Diseases stay as they are.
+LEAST_SIMILARITY = 0.8
+
+
+class Tokenizer:
+    def __init__(self, known_words: frozenset[str], corrector: OcrCorrector, lists: WordLists) -> None:
+        """`known_words` are the folded words of the names that are looked for. Corrections lead only to them."""
+        self._known_words = known_words
+        self._corrector = corrector
+        self._lists = lists
+        keys = (key for key in known_words if len(key) <= LONGEST_WORD)
+        self._prefixes = {key[:length] for key in keys for length in range(1, len(key))}
+        self._correction = lru_cache(maxsize=50_000)(self._correct)
+        self._joined_key = lru_cache(maxsize=50_000)(partial(corrector.joined_key, vocabulary=known_words))
+        self._words_after: dict[str, list[str]] = {}
+        self._words_before: dict[str, list[str]] = {}
+
+    def expect_names(self, names: Iterable[Keys]) -> None:
+        """A word too garbled to correct alone can then be corrected by its neighbour: "cachexia strumpirva"."""
+        after, before = defaultdict(set), defaultdict(set)
+        for keys in names:
+            for left, right in pairwise(keys):
+                after[left].add(right)
+                before[right].add(left)
+        stop_words = self._lists.stop_words
+        self._words_after = {key: sorted(keys) for key, keys in after.items() if key not in stop_words}
+        self._words_before = {key: sorted(keys) for key, keys in before.items() if key not in stop_words}
+
+    def tokenize(self, document: DocumentText, position: int) -> TokenizedPassage:
+        return TokenizedPassage(document, position, self.split(document.passages[position].text))
+
+    def split(self, text: str) -> list[Word]:
+        """The words, with split ones joined and slips corrected."""
+        words = self.split_uncorrected(text)
+        for position, word in enumerate(words):
+            if word.key not in self._known_words and (correction := self._correction(word.text)):
+                words[position] = word._replace(key=self._lists.language.fold_word(correction), correction=correction)
+        return self._corrected_by_neighbours(words)
+
+    def split_uncorrected(self, text: str) -> list[Word]:
+        """The words, with one for "small pox", "throm bosis" and "broncho-pneumonia"."""
+        words = split_words(text, self._lists.language)
+        joined = words[:1]
+        for word in words[1:]:
+            last = joined[-1]
+            may_join = last.key[:-1] in self._prefixes and BETWEEN_HALVES.fullmatch(text, last.end, word.start)
+            if may_join and (key := self._joined_key(last.text, word.text)):
+                is_hyphenated = text[last.end : word.start] == "-"
+                is_slip = not is_hyphenated and not self._corrector.are_common_words(last.key, word.key)
+                correction = last.text + word.text if is_slip else ""
+                joined[-1] = Word(last.start, word.end, text[last.start : word.end], key, correction)
+            else:
+                joined.append(word)
+        return joined
+
+    def _correct(self, printed: str) -> str:
+        if self._lists.language.fold_word(printed) in self._lists.disease_endings:
+            return ""  # "malacia" is no slip for "malaria"
+        return self._corrector.correct_word(printed, self._known_words)
+
+    def _corrected_by_neighbours(self, words: Sequence[Word]) -> list[Word]:
+        corrected = list(words)
+        for position, word in enumerate(words):
+            if len(word.key) < SHORTEST_GARBLED or word.key in self._known_words or self._is_in_use(word):
+                continue
+            expected = []
+            if position > 0:
+                expected += self._words_after.get(words[position - 1].key, [])
+            if position + 1 < len(words):
+                expected += self._words_before.get(words[position + 1].key, [])
+            best = process.extractOne(
+                word.key, expected, scorer=OSA.normalized_similarity, score_cutoff=LEAST_SIMILARITY
+            )
+            if best and self._may_be_a_slip(word.key, best[0]):
+                corrected[position] = word._replace(key=best[0], correction=_cased_like(word.text, best[0]))
+        return corrected
+
+    def _is_in_use(self, word: Word) -> bool:
+        return bool(self._lists.per_million(word.key) or self._lists.per_million(word.text.lower()))
+
+    def _may_be_a_slip(self, read: str, meant: str) -> bool:
+        """Another ending makes another word. So, more likely than not, do two other letters in a well-formed one."""
+        if read in self._lists.disease_endings or meant.startswith(read[:-LONGEST_ENDING]):
+            return False
+        is_well_formed = self._lists.is_disease_shaped(read) or read.endswith(self._lists.adjective_endings)
+        if is_well_formed and OSA.distance(read, meant) > 1:
+            return False
+        return self._corrector.may_be_misread(read, meant)
+
+
+def _cased_like(printed: str, key: str) -> str:
+    if printed.isupper():
+        return key.upper()
+    return key.capitalize() if printed[0].isupper() else key
