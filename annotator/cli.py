@@ -7,7 +7,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from django.db import Error
 
-from annotator.faults import explain, fault_behind
+from annotator.faults import explain, find_fault
 
 
 def main() -> None:
@@ -20,7 +20,7 @@ def main() -> None:
     except ImproperlyConfigured as error:
         sys.exit(str(error))
     except Error as error:  # from Django's own commands, such as `migrate`
-        fault = fault_behind(error)
+        fault = find_fault(error)
         if fault is None:
             raise
         sys.exit(explain(fault, error))

@@ -51,7 +51,7 @@ class DamagedDatabase(SiteFault):
         )
 
 
-class DatabaseAway(SiteFault):
+class DatabaseUnavailable(SiteFault):
     status = "no database"
 
     def __init__(self) -> None:
@@ -70,7 +70,7 @@ class MissingRelease(SiteFault):
         )
 
 
-def fault_behind(error: BaseException | None) -> SiteFault | None:
+def find_fault(error: BaseException | None) -> SiteFault | None:
     """None if it is a mistake of the user's, or of this program's."""
     causes = list(_causes(error))
     for cause in causes:
@@ -84,18 +84,18 @@ def fault_behind(error: BaseException | None) -> SiteFault | None:
             return DamagedDatabase()
     if any(isinstance(cause, OperationalError | InterfaceError) for cause in causes):
         # With no room for its -shm file, SQLite speaks only of an I/O error.
-        return DiskFull() if is_full(settings.DATA_DIR) else DatabaseAway()
+        return DiskFull() if is_disk_full(settings.DATA_DIR) else DatabaseUnavailable()
     return None
 
 
 def explain(fault: SiteFault, error: BaseException) -> str:
     """For a terminal, where the database's own words are no secret and there is no log to look in."""
-    if isinstance(fault, DatabaseAway):
+    if isinstance(fault, DatabaseUnavailable):
         return "The database can't be used: " + str(error).partition("\n")[0]
     return str(fault)
 
 
-def is_full(folder: Path) -> bool:
+def is_disk_full(folder: Path) -> bool:
     """It tries a small write too, which meets a quota that the count of free bytes does not show."""
     try:
         if shutil.disk_usage(folder).free < LEAST_FREE_BYTES:
@@ -125,8 +125,13 @@ def _says(error: BaseException, signs: tuple[str, ...]) -> bool:
 def _full_disk(file: object) -> DiskFull:
     """A failed write seldom names its file, and may have been an export's or a temporary one."""
     is_site_file = isinstance(file, str | Path) and Path(file).is_relative_to(settings.DATA_DIR)
-    if is_site_file or is_full(settings.DATA_DIR):
+    if is_site_file or is_disk_full(settings.DATA_DIR):
         return DiskFull()
-    if is_full(Path(tempfile.gettempdir())):
+    if is_disk_full(Path(tempfile.gettempdir())):
         return DiskFull("The disk that holds temporary files")
     return DiskFull("The disk that was being written to")
+
+
+# Former names, until their callers have moved.
+fault_behind = find_fault
+is_full = is_disk_full

@@ -12,15 +12,11 @@ from django.db.models import Count
 from filelock import FileLock
 
 from annotator import vocabulary
-from annotator.corpora import queue_order
 from annotator.models import Corpus, Flag, Passage, Suggestion
 from annotator.models.passages import PassageQuerySet
 from annotator.progress import Progress
-from ontology.counterparts import Counterparts
-from ontology.flags import printed_form
 from ontology.lexicon import Lexicon, Sense
-from ontology.sense import in_context
-from ontology.spelling import fold, fold_word, plain_words
+from ontology.mapping import ConceptMapper
 
 BATCH = 2000  # passages a transaction
 HISTORICAL_LEAD = 2**30  # taken off the rank, which puts a passage before every turn of a sample
@@ -30,23 +26,26 @@ class PeriodNames:
     """Finds the lexicon's historical and obsolete names."""
 
     def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
         self._by_first_word: dict[str, dict[tuple[str, ...], tuple[Sense, ...]]] = defaultdict(dict)
         for sense in lexicon:
-            if any(form.flag != Flag.NONE for form in sense.forms) and (name := tuple(fold(sense.name).split())):
+            if any(form.flag != Flag.NONE for form in sense.forms) and (
+                name := tuple(lexicon.language.fold(sense.name).split())
+            ):
                 self._by_first_word[name[0]][name] = lexicon.senses(sense.name)
 
     def stand_in(self, text: str) -> bool:
         for senses, printed in self._names_in(text).items():
-            meant = in_context(senses, text)[0]
-            forms = (printed_form(words, meant.forms, meant.label) for words in printed)
+            meant = self._lexicon.in_context(senses, text)[0]
+            forms = (self._lexicon.printed_form(words, meant.forms, meant.label) for words in printed)
             if meant.concept and any(form and form.flag != Flag.NONE for form in forms):
                 return True
         return False
 
     def _names_in(self, text: str) -> dict[tuple[Sense, ...], set[str]]:
         """The senses of each name, with the ways in which the text has it."""
-        words = plain_words(text)
-        keys = tuple(map(fold_word, words))
+        words = self._lexicon.language.plain_words(text)
+        keys = tuple(map(self._lexicon.language.fold_word, words))
         found = defaultdict(set)
         for first, key in enumerate(keys):
             for name, senses in self._by_first_word.get(key, {}).items():
@@ -77,7 +76,7 @@ def arrange(corpus: Corpus, progress: Progress) -> None:
 def _lexicon() -> Lexicon:
     """With the release's labels, which are no period names, and which a lead's rows may lack."""
     lexicon, release = vocabulary.current_lexicon(), vocabulary.active_release()
-    return lexicon if release is None else Counterparts(release).fitted(lexicon)
+    return lexicon if release is None else ConceptMapper(release).map_lexicon(lexicon)
 
 
 def _sample(corpus: Corpus, progress: Progress) -> dict[int, int]:
@@ -85,8 +84,8 @@ def _sample(corpus: Corpus, progress: Progress) -> dict[int, int]:
     sizes = dict(included.values_list("document__year").annotate(Count("pk")))
     fields = ("pk", "document__name", "line", "document__year")
     batches = (batch.filter(is_excluded=False) for batch in _batches(corpus, "Drawing the sample", progress))
-    entries = (queue_order.Entry(*row) for batch in batches for row in batch.values_list(*fields))
-    return queue_order.draw(entries, sizes, corpus.sample_size or 0, corpus.sample_seed)
+    entries = (Entry(*row) for batch in batches for row in batch.values_list(*fields))
+    return draw(entries, sizes, corpus.sample_size or 0, corpus.sample_seed)
 
 
 def _likely_historical(passages: PassageQuerySet, names: PeriodNames) -> set[int]:

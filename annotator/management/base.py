@@ -11,7 +11,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from annotator.faults import DamagedDatabase, DatabaseAway, explain, fault_behind
+from annotator.faults import DamagedDatabase, DatabaseUnavailable, explain, find_fault
 from annotator.progress import Terminal
 from annotator.site.backups.damage import site_is_damaged
 from ontology.errors import InputError
@@ -60,8 +60,8 @@ class NosographCommand(BaseCommand):
 
 
 def _sentence_for(error: Exception) -> str | None:
-    fault = fault_behind(error)
-    is_unexplained = isinstance(fault, DatabaseAway) if fault else not isinstance(error, InputError | OSError)
+    fault = find_fault(error)
+    is_unexplained = isinstance(fault, DatabaseUnavailable) if fault else not isinstance(error, InputError | OSError)
     if is_unexplained and not isinstance(error, CommandError):
         # Garbage that is read from a damaged page can fail in any way.
         with suppress(Error):

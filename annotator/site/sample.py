@@ -12,7 +12,7 @@ from annotator import vocabulary
 from annotator.annotating import actions
 from annotator.exchange.texts.storing import store_document
 from annotator.formats.records import DocumentRecord
-from annotator.formats.texts.reading import read_documents
+from annotator.formats.texts.documents import read_documents
 from annotator.models import Corpus, Origin, Reading, User
 from annotator.progress import Progress
 from annotator.runs.prelinking import Plan, prelink

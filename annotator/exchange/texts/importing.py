@@ -16,9 +16,9 @@ from annotator.exchange.texts.seen_documents import Entry, Ledger
 from annotator.exchange.texts.storing import Comparison, compare, store_documents, stored_texts
 from annotator.formats.records import DocumentRecord
 from annotator.formats.texts.details import Details, read_details
+from annotator.formats.texts.documents import read_documents
 from annotator.formats.texts.names import document_name
 from annotator.formats.texts.options import ReadOptions
-from annotator.formats.texts.reading import read_documents
 from annotator.formats.texts.rows import NoColumn
 from annotator.formats.texts.sources import Source
 from annotator.formats.texts.text_layer import open_pdf

@@ -8,8 +8,8 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from annotator.exchange.texts.report import Report
+from annotator.formats.texts.documents import SUFFIXES
 from annotator.formats.texts.names import document_name, pmc_id_in, stem, storable
-from annotator.formats.texts.reading import SUFFIXES
 from annotator.formats.texts.sources import Archives, Source, files_in
 from ontology.errors import InputError
 

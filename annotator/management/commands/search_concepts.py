@@ -9,8 +9,8 @@ from annotator.management.base import NosographCommand, positive
 from annotator.vocabulary import complete_search
 from ontology.decoding import decode
 from ontology.errors import InputError
-from ontology.match import Match
 from ontology.release import Release
+from ontology.search import Match
 
 
 class Command(NosographCommand):

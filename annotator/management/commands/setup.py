@@ -6,7 +6,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 
-from annotator.faults import DiskFull, is_full
+from annotator.faults import DiskFull, is_disk_full
 from annotator.gold.store import recompute_outdated
 from annotator.management.base import NosographCommand, has_pending_migrations
 from annotator.models import OntologyRelease
@@ -33,7 +33,7 @@ class Command(NosographCommand):
 
     def handle(self, *, ontology: str | None, no_demo: bool, **options: Any) -> None:
         leftovers.clear_scratch_files()
-        if is_full(settings.DATA_DIR):
+        if is_disk_full(settings.DATA_DIR):
             raise DiskFull
         damage.check_site()
         lost = self._mend(ontology) if has_tables() else []

@@ -11,7 +11,7 @@ from django.db import connection
 from django.utils import timezone
 
 from annotator.corpora.scans.files import UNFINISHED
-from annotator.faults import DamagedDatabase, DiskFull, fault_behind
+from annotator.faults import DamagedDatabase, DiskFull, find_fault
 from annotator.files import durable
 from annotator.files.scratch import scratch_folder
 from annotator.models import Corpus
@@ -36,7 +36,7 @@ def back_up(file: Path, progress: Progress, incomplete: bool = False) -> list[Na
         with scratch_folder(file.parent, BACKUP_PREFIX, BACKUP_DRAFTS) as scratch:
             return _write(file, scratch, progress, incomplete)
     except Exception as error:
-        if isinstance(fault_behind(error), DiskFull) and file.parent.stat().st_dev != settings.DATA_DIR.stat().st_dev:
+        if isinstance(find_fault(error), DiskFull) and file.parent.stat().st_dev != settings.DATA_DIR.stat().st_dev:
             raise DiskFull(f"The disk that holds {file.parent}") from error
         raise
 

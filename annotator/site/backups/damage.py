@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db import OperationalError, connection
 from django.utils import timezone
 
-from annotator.faults import DamagedDatabase, fault_behind
+from annotator.faults import DamagedDatabase, find_fault
 
 COMPANIONS = ("-wal", "-shm", "-journal")
 
@@ -27,7 +27,7 @@ def is_damaged(file: Path, thorough: bool = True) -> bool:
     except sqlite3.Error as error:
         if error.sqlite_errorname == "SQLITE_READONLY_ROLLBACK":  # the next writer undoes a write that was cut short
             return False
-        if isinstance(fault_behind(error), DamagedDatabase):
+        if isinstance(find_fault(error), DamagedDatabase):
             return True
         raise OperationalError(str(error)) from error
 

@@ -68,7 +68,7 @@ def _finish_outdated_gold() -> None:
 @contextmanager
 def running() -> Iterator[None]:
     stopping, supervisor = threading.Event(), Supervisor()
-    jobs = threading.Thread(target=_repeat, args=(supervisor.attend, stopping), daemon=True)
+    jobs = threading.Thread(target=_repeat, args=(supervisor.check, stopping), daemon=True)
     jobs.start()
     for step in (Warmer().attend, _finish_outdated_gold):
         threading.Thread(target=_repeat, args=(step, stopping), daemon=True).start()

@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
 
-from annotator.faults import DamagedDatabase, SiteFault, fault_behind
+from annotator.faults import DamagedDatabase, SiteFault, find_fault
 from annotator.site.server import health
 
 logger = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ class ExplainFaults(MiddlewareMixin):
     """A known fault costs the log one line, since every open page goes on asking and the disk may be full."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        fault = fault_behind(error)
+        fault = find_fault(error)
         if fault is None:
             return None
         logger.error("%s (%s: %s)", fault, type(error).__name__, str(error).partition("\n")[0])
@@ -30,7 +30,7 @@ class ExplainFaults(MiddlewareMixin):
 
 def server_error(request: HttpRequest) -> HttpResponse:
     """Django's last resort, also for what fails outside a view."""
-    return _answer(request, fault_behind(sys.exception()))
+    return _answer(request, find_fault(sys.exception()))
 
 
 def _answer(request: HttpRequest, fault: SiteFault | None) -> HttpResponse:

@@ -9,7 +9,7 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 
 from annotator import vocabulary
-from annotator.faults import DamagedDatabase, DatabaseAway, DiskFull, MissingRelease, fault_behind, is_full
+from annotator.faults import DamagedDatabase, DatabaseUnavailable, DiskFull, MissingRelease, find_fault, is_disk_full
 from annotator.models import OntologyRelease
 from annotator.site.backups.damage import DamageWatch
 
@@ -22,13 +22,13 @@ def health(request: HttpRequest) -> JsonResponse:
     try:
         answer = _examine()
     except Error as error:
-        fault = fault_behind(error) or DatabaseAway()
+        fault = find_fault(error) or DatabaseUnavailable()
         answer = {"status": fault.status, "detail": str(fault)}
     return JsonResponse(answer, status=200 if answer["status"] == "ok" else 503)
 
 
 def _examine() -> dict[str, str]:
-    if is_full(settings.DATA_DIR):
+    if is_disk_full(settings.DATA_DIR):
         raise DiskFull
     if not os.access(settings.DATA_DIR, os.W_OK):
         return {"status": "read-only", "detail": "The data directory can't be written to; check its disk and owner."}

@@ -12,7 +12,7 @@ from django.db import transaction
 from django_tasks_db.models import DBTaskResult
 from filelock import Timeout
 
-from annotator.faults import is_full
+from annotator.faults import is_disk_full
 from annotator.jobs.tasks import enqueue
 from annotator.models import Job
 from annotator.site import leftovers
@@ -31,12 +31,12 @@ class Supervisor:
         self._workers: dict[str, subprocess.Popen[bytes]] = {}
         self._clearing_due = 0.0
 
-    def attend(self) -> None:
+    def check(self) -> None:
         if time.monotonic() >= self._clearing_due:
             self._clearing_due = time.monotonic() + CLEARING_SECONDS
             leftovers.clear_scratch_files()
             leftovers.clear_job_files()
-        if is_full(settings.DATA_DIR):
+        if is_disk_full(settings.DATA_DIR):
             return  # a worker would die at once, and its job be blamed
         recover()
         self._workers = {queue: worker for queue, worker in self._workers.items() if worker.poll() is None}
@@ -76,11 +76,14 @@ def _start_worker(queue: str) -> subprocess.Popen[bytes]:
     # In a group of its own, so that Ctrl-C reaches the server alone and no job is marked as failed by it. Not in a
     # session of its own: Linux may share the cores evenly among sessions, whatever their priority.
     worker = subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=0)
-    give_way(worker.pid)
+    lower_priority(worker.pid)
     return worker
 
 
-def give_way(pid: int | None = None) -> None:
+def lower_priority(pid: int | None = None) -> None:
     """Lower a process's priority, by default this one's."""
     with suppress(psutil.AccessDenied):  # it is lower already
         psutil.Process(pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", NICENESS))
+
+
+give_way = lower_priority  # its former name, until its callers have moved

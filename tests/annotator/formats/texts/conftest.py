@@ -1,7 +1,7 @@
 import pytest
 
+from annotator.formats.texts.documents import read_documents
 from annotator.formats.texts.options import ReadOptions
-from annotator.formats.texts.reading import read_documents
 
 
 @pytest.fixture

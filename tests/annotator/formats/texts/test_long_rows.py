@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotator.formats.texts import limits, rows
+from annotator.formats.texts.documents import read_documents
 from annotator.formats.texts.options import ReadOptions
-from annotator.formats.texts.reading import read_documents
 from ontology.errors import InputError
 
 SIZE = 8_000_000

@@ -4,7 +4,7 @@ import pypdfium2
 import pytest
 
 from annotator.formats.texts import limits
-from annotator.formats.texts.reading import read_documents
+from annotator.formats.texts.documents import read_documents
 from ontology.errors import InputError
 from tests.pdfs import column, make_pdf, prose
 

@@ -163,5 +163,5 @@ def test_a_job_that_fills_the_disk_says_so_and_gives_the_room_back(lead, corpus,
 def test_jobs_wait_while_the_disk_is_full_and_say_why(browser, lead, corpus, full_disk, monkeypatch):
     monkeypatch.setattr(supervisor, "_start_worker", failing(AssertionError("A worker was started.")))
     job = start_job("export", "Export", lead, corpus)
-    supervisor.Supervisor().attend()
+    supervisor.Supervisor().check()
     assert "disk is full" in browser.get(job.get_absolute_url()).text

@@ -1,0 +1,89 @@
+"""One file of any kind, as documents."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from annotator.formats.records import DocumentRecord
+from annotator.formats.texts import limits, rows
+from annotator.formats.texts.names import details_in, document_name
+from annotator.formats.texts.ocr import read_ocr
+from annotator.formats.texts.options import ReadOptions, Tick
+from annotator.formats.texts.plain import read_plain
+from annotator.formats.texts.tables import read_table
+from annotator.formats.texts.text_layer import read_pdf
+from ontology.decoding import decode
+from ontology.errors import InputError
+
+MARKDOWN = {".md", ".mmd", ".markdown"}
+OCR = {".xml", ".alto", ".hocr", ".html", ".htm", ".xhtml"}
+SUFFIXES = {".txt", ".text", ".pdf", *MARKDOWN, *OCR, *rows.FORMS}
+REFUSED = {
+    "is a word processor's file; save it as plain text": ".doc .docx .odt .rtf .pages",
+    "is a spreadsheet of another kind; save it as .xlsx or CSV": ".xls .xlsb .xlsm .ods .numbers",
+    "is a picture; OCR it first": ".jpg .jpeg .png .tif .tiff .jp2 .gif .heic .djvu",
+    "is packed; unpack it first": ".zip .gz .tgz .tar .bz2 .xz .7z .rar",
+    "holds brat annotations; use import_annotations": ".ann",
+    "is an ontology; use load_ontology": ".obo .owl",
+}
+PUBTATOR = re.compile(r"\s*([^|\s]+)\|t\|[^\r\n]*[\r\n]+\1\|a\|")
+BINARY = re.compile("[\0-\x08]")
+STRAY_BYTES = 0.02  # a text may have a few control characters, left by OCR or an old editor
+
+
+def read_documents(
+    path: Path, options: ReadOptions | None = None, name: str = "", tick: Tick = lambda name, done: None
+) -> Iterator[DocumentRecord]:
+    """A bad file raises InputError before its first document. `name` stands in for the file's own.
+
+    For a file's passages in the file's order, sort them by `position`: the sort is stable.
+    """
+    name = document_name(name or path.name)
+    is_empty = True
+    try:
+        for document in _read(path, name, options or ReadOptions(), tick):
+            if document.passages:
+                is_empty = False
+                yield _completed(document)
+    except OSError as error:
+        raise InputError(f"{name} can't be read: {error.strerror or error}.") from error
+    if is_empty:
+        raise InputError(f"{name} has no text.")
+
+
+def _read(path: Path, name: str, options: ReadOptions, tick: Tick) -> Iterator[DocumentRecord]:
+    suffix = path.suffix.lower()
+    for cause, suffixes in REFUSED.items():
+        if suffix in suffixes.split():
+            raise InputError(f"{name} {cause}.")
+    if suffix in rows.FORMS:
+        yield from read_table(path, name, options, tick)
+    elif suffix == ".pdf":
+        yield read_pdf(path, name, tick)
+    else:
+        limits.check_size(path, name, limits.FILE_BYTES)
+        if suffix in OCR:
+            yield read_ocr(path.read_bytes(), name, options.encoding)
+        else:
+            yield read_plain(_text(path, name, options.encoding), name, options.layout, suffix in MARKDOWN)
+
+
+def _text(path: Path, name: str, encoding: str) -> str:
+    text = decode(path.read_bytes(), name, encoding)
+    head = text[:10_000]
+    if head.startswith(("%PDF-", "{\\rtf")) or len(BINARY.findall(head.rstrip("\0"))) > 1 + STRAY_BYTES * len(head):
+        raise InputError(f"{name} is not plain text; give it its right extension, or name its encoding.")
+    if PUBTATOR.match(head):
+        raise InputError(f"{name} is a PubTator file; use import_annotations.")
+    return text
+
+
+def _completed(document: DocumentRecord) -> DocumentRecord:
+    limits.check_count(document.name, len(document.passages), limits.DOCUMENT_PASSAGES, "passages")
+    for passage in document.passages:
+        limits.check_passage(passage.text, document.name, passage.line)
+    details = details_in(document.name.partition(": ")[0])
+    missing: dict[str, Any] = {field: value for field, value in details.items() if not getattr(document, field)}
+    return replace(document, **missing)
