@@ -13,9 +13,10 @@ from annotator.faults import MissingRelease
 from annotator.models import OntologyRelease
 from annotator.progress import Progress, Silent
 from ontology.errors import InputError
+from ontology.languages import DEFAULT_LANGUAGE, load_language
 from ontology.lexicon import Lexicon
-from ontology.lexicon_file import read_lexicon
-from ontology.release import CONTENTS, UNREADABLE, Release, build_release
+from ontology.lexicon_file import load_lexicon, read_lexicon
+from ontology.release import CONTENTS, Release, build_release
 from ontology.search import ConceptSearch
 from ontology.semantic import Embeddings
 
@@ -114,7 +115,7 @@ def lexicon_folder() -> Path:
 def _open_if_whole(folder: Path) -> Release | None:
     try:
         return _open(folder)
-    except UNREADABLE:
+    except InputError:
         return None
 
 
@@ -122,7 +123,7 @@ def _open_if_whole(folder: Path) -> Release | None:
 def _can_be_read(folder: Path, stamp: tuple[int, ...]) -> bool:
     try:
         Release(folder)
-    except UNREADABLE:
+    except InputError:
         return False
     return True
 
@@ -139,7 +140,7 @@ def _embeddings(release: Release, folder: Path, model: str) -> Embeddings | None
 
 @lru_cache(maxsize=1)
 def _lexicon(stamps: tuple[tuple[Path, int], ...]) -> Lexicon:
-    return Lexicon.shipped(path for path, _ in stamps if _is_readable(path))
+    return load_lexicon(load_language(DEFAULT_LANGUAGE), [path for path, _ in stamps if _is_readable(path)])
 
 
 def _is_readable(path: Path) -> bool:

@@ -6,7 +6,8 @@ from annotator import vocabulary
 from annotator.annotating import actions
 from annotator.models import Corpus, Document, Passage, Reading, Role, Run, User
 from annotator.runs.suggestions import store_suggestions
-from linking.records import Link, LinkedPassage
+from linking.records import LinkedPassage
+from linking.spans import Prediction
 
 PASSWORD = "a long test password"
 
@@ -53,7 +54,7 @@ def change(annotation, **changes):
         annotation.pk,
         changes,
         release=vocabulary.current_release(),
-        revision=annotation.revision,
+        seen={"revision": annotation.revision},
     )
 
 
@@ -61,15 +62,17 @@ def read(user, passage, links=None):
     """A finished reading; `links` maps quotes to concepts."""
     for quote, concept in (links or {}).items():
         annotate(user, passage, quote, concept)
-    return actions.set_status(user, passage, Reading.Status.FINISHED)
+    actions.set_status(user, passage, Reading.Status.FINISHED)
+    return Reading.objects.get(user=user, passage=passage)
 
 
 def suggest(passage, links, run=None, confidence=0.9, **fields):
     """Cover a passage in a run; `links` maps quotes to concepts."""
     run = run or Run.objects.create(corpus=passage.corpus, linker="retrieval")
     release = vocabulary.current_release()
+    fields = {"confidence": confidence, "reason": "exact name", "decided_by": "retrieval", **fields}
     found = [
-        Link(start, start + len(quote), quote, concept, release[concept].label, confidence, "exact name", **fields)
+        Prediction(start, start + len(quote), quote, (concept,), release[concept].label, **fields)
         for quote, concept in links.items()
         for start in [passage.text.index(quote)]
     ]

@@ -1,20 +1,22 @@
 """Every write of readings, annotations, rejections and decisions.
 
 Pages, the API and imports all call these. They alone lock the passage, record help, keep history and recompute gold, so
-no caller has a rule to remember.
+no caller has a rule to remember. A caller may give `seen`, the values that its user was looking at, so that nothing
+newer is overwritten; and a `change_id`, so that a change which is sent twice is applied once.
 """
 
 import uuid
-from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
+from annotator.annotating.editing import apply_changes, would_overwrite
 from annotator.annotating.exposure import (
+    add_help_seen,
     help_recorded,
     record_help,
     record_labels_open_to_curators,
@@ -25,14 +27,13 @@ from annotator.gold.store import recompute_gold
 from annotator.gold.votes import votes_for_curator
 from annotator.models import (
     Annotation,
-    Conflict,
     Decision,
-    Duplicate,
     Help,
     Membership,
     Origin,
     Passage,
     Reading,
+    Receipt,
     Rejection,
     Revision,
     Suggestion,
@@ -44,6 +45,23 @@ from ontology.errors import InputError
 from ontology.release import Release
 
 
+class AnnotationConflict(Exception):
+    """`current` stands in the way. Nothing was written."""
+
+    def __init__(self, current: Annotation, message: str = "This annotation was changed elsewhere.") -> None:
+        super().__init__(message)
+        self.current = current
+
+
+class DuplicateAnnotation(AnnotationConflict):
+    def __init__(self, current: Annotation) -> None:
+        super().__init__(current, "You have already linked these words to this concept.")
+
+
+class StatusConflict(Exception):
+    """The reading was finished or skipped meanwhile. Nothing was written."""
+
+
 class StaleDecision(Exception):
     """The group of spans is no longer as the curator saw it. Nothing was written."""
 
@@ -51,10 +69,8 @@ class StaleDecision(Exception):
 @transaction.atomic
 def start_or_resume(user: User, passage: Passage) -> Reading:
     """Begin or continue a reading. A finished one stays finished; a skipped one is taken up again."""
-    member = Membership.objects.of(user).filter(corpus=passage.corpus_id).first()
-    if member is None:
-        raise PermissionDenied
-    passage.lock()
+    member = _member(user, passage)
+    _lock(passage)
     reading = Reading.objects.filter(user=user, passage=passage).first()
     reading = reading or Reading(user=user, corpus_id=passage.corpus_id)
     reading.passage, reading.source = passage, Reading.Source.SITE
@@ -71,7 +87,15 @@ def start_or_resume(user: User, passage: Passage) -> Reading:
 
 
 @transaction.atomic
-def set_status(user: User, passage: Passage, status: str, skip_reason: str = "") -> Reading:
+def set_status(
+    user: User,
+    passage: Passage,
+    status: str,
+    skip_reason: str = "",
+    *,
+    seen: Mapping[str, Any] | None = None,
+    change_id: uuid.UUID | None = None,
+) -> None:
     """Finish, skip or reopen a reading. Doing it twice changes nothing, and its annotations stay."""
     if status not in Reading.Status.values:
         raise InputError(f"A reading's status is one of {', '.join(Reading.Status.values)}.")
@@ -79,9 +103,15 @@ def set_status(user: User, passage: Passage, status: str, skip_reason: str = "")
         skip_reason = ""
     elif skip_reason not in Reading.SkipReason.values:
         raise InputError(f"The reason for skipping is one of {', '.join(Reading.SkipReason.values)}.")
-    same = Reading.objects.filter(user=user, passage=passage, status=status, skip_reason=skip_reason).first()
-    if same and Membership.objects.of(user).filter(corpus=passage.corpus_id).exists():
-        return same
+    _lock(passage)
+    if _was_received(change_id):
+        return
+    current = Reading.objects.filter(user=user, passage=passage).values("status", "skip_reason").first()
+    if current == {"status": status, "skip_reason": skip_reason}:
+        _member(user, passage)
+        return
+    if seen is not None and current and current != seen and current["status"] != Reading.Status.IN_PROGRESS:
+        raise StatusConflict
     reading = start_or_resume(user, passage)
     if reading.status == Reading.Status.FINISHED and status != Reading.Status.FINISHED:
         record_labels_open_to_curators(passage.corpus, Passage.objects.filter(pk=passage.pk))
@@ -89,7 +119,6 @@ def set_status(user: User, passage: Passage, status: str, skip_reason: str = "")
     reading.finished_at = reading.updated_at if status == Reading.Status.FINISHED else None
     reading.save()
     recompute_gold([passage.pk])
-    return reading
 
 
 def drop_claims(readings: ReadingQuerySet) -> None:
@@ -105,38 +134,41 @@ def save_annotation(
     changes: Mapping[str, Any],
     *,
     release: Release,
-    revision: int = 0,
+    seen: Mapping[str, Any] | None = None,
+    create_defaults: Mapping[str, Any] | None = None,
     change_id: uuid.UUID | None = None,
     origin: str = Origin.MANUAL,
     suggestion: Suggestion | None = None,
 ) -> Annotation:
     """Create, change, remove or restore an annotation, keeping its history.
 
-    `changes` holds any of `EDITABLE`, and `revision` is the one that they were made to: 0 for a new annotation.
-    A `change_id` that was applied before is not applied again. Raises `Conflict`, `Duplicate`, `InputError` or
-    `PermissionDenied`.
+    `changes` holds any of `EDITABLE`. `create_defaults`, `origin` and `suggestion` count only if the annotation is
+    new, and with no `seen` it must be. Raises `AnnotationConflict`, `InputError` or `PermissionDenied`.
     """
     if suggestion and suggestion.passage_id != passage.pk:
         raise InputError("That suggestion belongs to another passage.")
-    passage.lock()
+    _lock(passage)
     annotation = Annotation.objects.filter(pk=annotation_id).first()
-    if suggestion and annotation is None:
+    if annotation:
+        if (annotation.user_id, annotation.passage_id) != (user.pk, passage.pk):
+            raise PermissionDenied
+        if change_id and annotation.history.filter(change_id=change_id).exists():
+            return annotation
+        if seen is None or would_overwrite(annotation, changes, seen):
+            raise AnnotationConflict(annotation)
+    elif suggestion:
         record_help(user, [passage.pk], [Help.SUGGESTIONS])
+
     reading = start_or_resume(user, passage)
     if annotation is None:
         annotation = Annotation(pk=annotation_id, user=user, reading=reading, passage=passage, revision=0)
         annotation.origin, annotation.suggestion = Origin.SUGGESTION if suggestion else origin, suggestion
-    elif (annotation.user_id, annotation.passage_id) != (user.pk, passage.pk):
-        raise PermissionDenied
-    elif change_id and annotation.history.filter(change_id=change_id).exists():
-        return annotation
-    elif annotation.revision != revision:
-        raise Conflict(annotation)
-    annotation.apply(changes, release)
+        changes = {**(create_defaults or {}), **changes}
+    apply_changes(annotation, changes, release)
     passage.check_quote(annotation.start, annotation.end, annotation.text)
     twins = reading.annotations.filter(start=annotation.start, end=annotation.end, concept=annotation.concept)
     if not annotation.removed and (twin := twins.filter(removed=False).exclude(pk=annotation.pk).first()):
-        raise Duplicate(twin)
+        raise DuplicateAnnotation(twin)
     annotation.revision += 1
     annotation.updated_at = reading.updated_at
     annotation.save()
@@ -147,10 +179,21 @@ def save_annotation(
 
 
 @transaction.atomic
-def reject(user: User, passage: Passage, start: int, end: int, concept: str, rejected: bool = True) -> None:
+def reject(
+    user: User,
+    passage: Passage,
+    start: int,
+    end: int,
+    concept: str,
+    rejected: bool = True,
+    change_id: uuid.UUID | None = None,
+) -> None:
     """Reject a suggestion or a hint, or take that back. It holds for the same proposal from any run."""
     text = passage.text[start:end]
     passage.check_quote(start, end, text)
+    _lock(passage)
+    if _was_received(change_id):
+        return
     start_or_resume(user, passage)
     state = {"text": text, "withdrawn": not rejected}
     Rejection.objects.update_or_create(
@@ -167,7 +210,7 @@ def decide(
     None withdraws the decision that stands, so that the votes speak again. Decisions are only ever added, and votes
     are never touched. Raises `StaleDecision` or `PermissionDenied`.
     """
-    passage.lock()
+    _lock(passage)
     votes = votes_for_curator(curator, passage)
     result = votes.result_at(at)
     if result is None or votes.version_token(result) != seen:
@@ -222,20 +265,22 @@ def store_imported(passage_ids: Collection[int], rows_for: Callable[[list[Passag
     return rows
 
 
-def add_help_seen(imported: Sequence[Reading]) -> None:
-    """Add to imported readings of one corpus the help that their readers have had on this site. Nothing is saved.
+def _member(user: User, passage: Passage) -> Membership:
+    member = Membership.objects.of(user).filter(corpus=passage.corpus_id).first()
+    if member is None:
+        raise PermissionDenied
+    return member
 
-    A reading from an export says itself whether its reader could see others' labels when they made it.
-    """
-    by_reader: dict[int, dict[int, Reading]] = defaultdict(dict)
-    for reading in imported:
-        if reading.user.pk and reading.passage.pk:
-            by_reader[reading.user.pk][reading.passage.pk] = reading
-    for user_id, readings in by_reader.items():
-        for passage_id, kinds in help_recorded(user_id, readings).items():
-            readings[passage_id].add_help(kinds)
-        from_files = [pk for pk, reading in readings.items() if reading.source == Reading.Source.FILE]
-        member = Membership.objects.filter(user=user_id, corpus=imported[0].corpus_id).first()
-        if member and from_files:
-            for passage_id in with_labels_open_to(member, from_files):
-                readings[passage_id].add_help([Help.OTHERS])
+
+def _lock(passage: Passage) -> None:
+    """Make other writers to this passage wait until the transaction ends. A run's suggestions need not."""
+    if connection.features.has_select_for_update:
+        list(Passage.objects.select_for_update(no_key=True).filter(pk=passage.pk).values_list("pk"))
+
+
+def _was_received(change_id: uuid.UUID | None) -> bool:
+    """Notes that it now has been. Changes to annotations need no receipt, since their history holds the id."""
+    if change_id is None:
+        return False
+    _, is_new = Receipt.objects.get_or_create(pk=change_id)
+    return not is_new

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from annotator.annotating.help import search_hints
-from annotator.annotating.hints import Precedent
+from annotator.annotating.hints import EarlierLink
 from annotator.models import Corpus, Flag, Passage, User
 from ontology.concept import BROAD_CLASSES
-from ontology.match import cites_lexicon
+from ontology.lexicon import Relation
 from ontology.release import Release
-from ontology.search import ConceptSearch, Match
+from ontology.search import ConceptSearch, Match, MatchKind
 
 LIMIT = 12
 # A name that only resembles the words says nothing of their age, breadth or spelling.
-NAMING_KINDS = ("exact", "period", "variant", "slip", "broader")
+NAMING_KINDS = (MatchKind.EXACT, MatchKind.PERIOD, MatchKind.VARIANT, MatchKind.CORRECTED, MatchKind.BROADER)
 NAMESPACES = {
     "DOID": "disease",
     "SYMP": "symptom",
@@ -30,7 +30,7 @@ NAMESPACES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class SearchRequest:
     """`words` are the span's, `context` is the text around them, and `query` is what stands in the search box."""
 
     query: str
@@ -40,7 +40,7 @@ class Question:
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
+class ConceptChoice:
     concept: str
     label: str
     reason: str = ""
@@ -52,24 +52,30 @@ class Choice:
     from_lexicon: bool = False
 
 
-def choices_for(search: ConceptSearch, question: Question, user: User, passage: Passage | None) -> list[Choice]:
-    """The expert's precedents, then the search's results. Flag and typo follow the words, whatever was typed."""
-    matches = search.search(question.query, LIMIT, question.namespaces, question.context)
-    naming = matches if question.query == question.words else search.look_up(question.words, context=question.context)
+def choices_for(
+    search: ConceptSearch, search_request: SearchRequest, user: User, passage: Passage | None
+) -> list[ConceptChoice]:
+    """The expert's earlier links, then the search's results. Flag and typo follow the words, whatever was typed."""
+    matches = search.search(search_request.query, LIMIT, search_request.namespaces, search_request.context)
+    naming = (
+        matches
+        if search_request.query == search_request.words
+        else search.look_up(search_request.words, context=search_request.context)
+    )
     of_words = {match.concept.id: match for match in naming if match.kind in NAMING_KINDS}
     found = {match.concept.id: _choice(match, of_words.get(match.concept.id)) for match in matches}
     known = []
-    for precedent in search_hints(user, question.query, passage):
-        if not question.namespaces or precedent.concept.namespace in question.namespaces:
-            known.append(_with_precedent(found.pop(precedent.concept.id, None), precedent, question))
+    for earlier_link in search_hints(user, search_request.query, passage):
+        if not search_request.namespaces or earlier_link.concept.namespace in search_request.namespaces:
+            known.append(_with_earlier_link(found.pop(earlier_link.concept.id, None), earlier_link, search_request))
     return [*known, *found.values()][:LIMIT]
 
 
-def quick_picks(release: Release, corpus: Corpus) -> list[Choice]:
+def quick_picks(release: Release, corpus: Corpus) -> list[ConceptChoice]:
     """The guideline's broad classes, as far as the release has them in use and the corpus wants them."""
     concepts = [concept for concept in map(release.get, BROAD_CLASSES) if concept and not concept.retired]
     wanted = namespaces_of(release, corpus)
-    return [Choice(c.id, c.label, "broad class", broader=True) for c in concepts if c.namespace in wanted]
+    return [ConceptChoice(c.id, c.label, "broad class", broader=True) for c in concepts if c.namespace in wanted]
 
 
 def namespaces_of(release: Release, corpus: Corpus) -> dict[str, str]:
@@ -79,22 +85,24 @@ def namespaces_of(release: Release, corpus: Corpus) -> dict[str, str]:
     return known | {namespace: "" for namespace in wanted if namespace not in known}
 
 
-def _choice(match: Match, of_words: Match | None) -> Choice:
+def _choice(match: Match, of_words: Match | None) -> ConceptChoice:
     concept = match.concept
     is_glossed = match.flag != Flag.NONE or bool(match.note)
-    from_lexicon = cites_lexicon(match.reason) or (is_glossed and not match.from_lead)
-    choice = Choice(
+    from_lexicon = match.from_lexicon or (is_glossed and not match.from_lead)
+    choice = ConceptChoice(
         concept.id, concept.label, match.reason, concept.retired, note=match.note, from_lexicon=from_lexicon
     )
     if of_words is None:
         return choice
-    return replace(choice, flag=of_words.flag, broader=of_words.relation == "broader", typo=of_words.correction)
+    return replace(choice, flag=of_words.flag, broader=of_words.relation == Relation.BROADER, typo=of_words.correction)
 
 
-def _with_precedent(found: Choice | None, precedent: Precedent, question: Question) -> Choice:
-    concept = precedent.concept
-    choice = found or Choice(concept.id, concept.label, retired=concept.retired)
-    choice = replace(choice, reason="; ".join(filter(None, [precedent.reason, choice.reason])))
-    if question.query == question.words:
-        return replace(choice, flag=precedent.flag_or(choice.flag), broader=precedent.broader)
+def _with_earlier_link(
+    found: ConceptChoice | None, earlier_link: EarlierLink, search_request: SearchRequest
+) -> ConceptChoice:
+    concept = earlier_link.concept
+    choice = found or ConceptChoice(concept.id, concept.label, retired=concept.retired)
+    choice = replace(choice, reason="; ".join(filter(None, [earlier_link.reason, choice.reason])))
+    if search_request.query == search_request.words:
+        return replace(choice, flag=earlier_link.flag_or(choice.flag), broader=earlier_link.broader)
     return choice

@@ -12,10 +12,10 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from annotator import vocabulary
 from annotator.annotating import repeats
-from annotator.annotating.concept_choices import Question, choices_for, namespaces_of
+from annotator.annotating.concept_choices import SearchRequest, choices_for, namespaces_of
 from annotator.annotating.forms import SearchForm, SpanForm, TextForm, checked
-from annotator.annotating.outbox import receive
-from annotator.annotating.page import work_of
+from annotator.annotating.outbox import apply_change
+from annotator.annotating.page import passage_state
 from annotator.web.access import corpus_for, passage_for, signed_in
 
 BATCH_LIMIT = 100
@@ -37,7 +37,7 @@ def changes(request: HttpRequest) -> HttpResponse:
         raise BadRequest(f"Send at most {BATCH_LIMIT} changes at once.")
     if account != user.pseudonym:
         return _other_account()
-    return JsonResponse({"results": [receive(user, change) for change in batch]})
+    return JsonResponse({"results": [apply_change(user, change) for change in batch]})
 
 
 @require_GET
@@ -46,7 +46,7 @@ def work(request: HttpRequest, corpus_id: int, number: int) -> HttpResponse:
     user, passage = signed_in(request), passage_for(request, corpus_id, number)
     if request.GET.get("account", user.pseudonym) != user.pseudonym:
         return _other_account()
-    return JsonResponse(work_of(user, passage, proposals="proposals" in request.GET))
+    return JsonResponse(passage_state(user, passage, proposals="proposals" in request.GET))
 
 
 def _other_account() -> HttpResponse:
@@ -61,7 +61,7 @@ def same_term(request: HttpRequest, corpus_id: int, number: int) -> HttpResponse
     found = repeats.occurrences(user, passage, **checked(SpanForm, request.GET))
     answer: dict[str, object] = {"count": len(found)}
     if "show" in request.GET:
-        repeats.offer(user, found)
+        repeats.record_shown(user, found)
         answer["occurrences"] = [asdict(occurrence) for occurrence in found]
     return JsonResponse(answer)
 
@@ -73,11 +73,13 @@ def search(request: HttpRequest, corpus_id: int) -> HttpResponse:
     concepts = vocabulary.current_search()
     chosen = asked["namespace"] in namespaces_of(concepts.release, corpus)
     namespaces = [asked["namespace"]] if chosen else corpus.namespaces
-    question = Question(asked["q"], asked["words"], asked["context"], namespaces)
+    search_request = SearchRequest(asked["q"], asked["words"], asked["context"], namespaces)
     passage = corpus.passages.filter(number=asked["passage"]).first() if asked["passage"] else None
     return JsonResponse(
         {
-            "choices": [asdict(choice) for choice in choices_for(concepts, question, signed_in(request), passage)],
+            "choices": [
+                asdict(choice) for choice in choices_for(concepts, search_request, signed_in(request), passage)
+            ],
             "release": concepts.release.digest,
             "meaning": "ready" if concepts.semantic else "waiting" if concepts.embeddings else "off",
         }

@@ -1,7 +1,7 @@
 """Which help someone has seen for a passage. A reading counts as unassisted only if there was none."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
@@ -69,3 +69,22 @@ def record_labels_open_to(members: Iterable[Membership], passages: PassageQueryS
         ids = list(visible.values_list("pk", flat=True))
         for first in range(0, len(ids), BATCH):
             record_help(member.user, ids[first : first + BATCH], [Help.OTHERS])
+
+
+def add_help_seen(imported: Sequence[Reading]) -> None:
+    """Add to imported readings of one corpus the help that their readers have had on this site. Nothing is saved.
+
+    A reading from an export says itself whether its reader could see others' labels when they made it.
+    """
+    by_reader: dict[int, dict[int, Reading]] = defaultdict(dict)
+    for reading in imported:
+        if reading.user.pk and reading.passage.pk:
+            by_reader[reading.user.pk][reading.passage.pk] = reading
+    for user_id, readings in by_reader.items():
+        for passage_id, kinds in help_recorded(user_id, readings).items():
+            readings[passage_id].add_help(kinds)
+        from_files = [pk for pk, reading in readings.items() if reading.source == Reading.Source.FILE]
+        member = Membership.objects.filter(user=user_id, corpus=imported[0].corpus_id).first()
+        if member and from_files:
+            for passage_id in with_labels_open_to(member, from_files):
+                readings[passage_id].add_help([Help.OTHERS])

@@ -4,31 +4,25 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import chain
 
+import pydantic.dataclasses
+
 from annotator.annotating import hints
 from annotator.annotating.exposure import record_help
-from annotator.annotating.intervals import Spans
+from annotator.annotating.intervals import Intervals
 from annotator.formats.annotations.kinds import UNLABELLED
 from annotator.models import Corpus, Flag, Help, Passage, Suggestion, User
-from annotator.models.spans import term_of
-from linking.records import Candidate
+from annotator.models.spans import span_values, term_of
+from linking.spans import RECORD_CONFIG, Candidate, Prediction
 from ontology.concept import namespace_of
 
+SUGGESTION_COLUMNS = [field.attname for field in Suggestion._meta.fields if field.name != "trail"]
 
-@dataclass(frozen=True, slots=True)
-class Proposal:
+
+@pydantic.dataclasses.dataclass(frozen=True, slots=True, config=RECORD_CONFIG)
+class Proposal(Prediction):
     """A run's suggestion or, with no `suggestion` id and no confidence, a personal hint."""
 
-    start: int
-    end: int
-    text: str
-    concept: str
-    label: str
-    flag: str
-    broader: bool
-    reason: str
-    confidence: float | None = None
-    typo: str = ""
-    runners_up: tuple[Candidate, ...] = ()
+    confidence: float | None = None  # type: ignore[assignment]
     suggestion: int | None = None
     rejected: bool = False
 
@@ -57,19 +51,20 @@ def allows_hints(passage: Passage) -> bool:
     return not passage.is_unassisted and passage.corpus.suggestions != Corpus.Suggestions.NEVER
 
 
-def search_hints(user: User, query: str, passage: Passage | None) -> list[hints.Precedent]:
+def search_hints(user: User, query: str, passage: Passage | None) -> list[hints.EarlierLink]:
     """The concepts to put first in a search made from this passage."""
     if passage is None or not allows_hints(passage):
         return []
-    precedents = hints.precedents_for(user, query, passage)
-    if precedents:
+    earlier_links = hints.earlier_links_for(user, query, passage)
+    if earlier_links:
         record_help(user, [passage.pk], [Help.HINTS])
-    return precedents
+    return earlier_links
 
 
 def _proposals(user: User, passage: Passage) -> list[Proposal]:
-    shown = Suggestion.objects.filter(passage=passage).shown().defer("trail")
-    proposals = _with_hints([_from_suggestion(suggestion) for suggestion in shown], user, passage)
+    shown = Suggestion.objects.filter(passage=passage).shown().values(*SUGGESTION_COLUMNS)
+    suggested = [Proposal(**span_values(row), suggestion=row["id"]) for row in shown]
+    proposals = _with_hints(suggested, user, passage)
     by_span = {(proposal.start, proposal.end, proposal.concept): proposal for proposal in proposals}
     terms = {key: term_of(proposal.text) for key, proposal in by_span.items()}
     against = hints.net_rejections(user, set(terms.values()))
@@ -84,25 +79,25 @@ def _proposals(user: User, passage: Passage) -> list[Proposal]:
 
 
 def _with_hints(suggested: list[Proposal], user: User, passage: Passage) -> list[Proposal]:
-    """An expert's precedent goes before the run's opinion of the same words, but not before a longer mention."""
-    spans = Spans((proposal.start, proposal.end) for proposal in suggested)
+    """An earlier link goes before the run's suggestion for the same words, but not before a longer mention."""
+    spans = Intervals((proposal.start, proposal.end) for proposal in suggested)
     by_start = defaultdict(list)
     for proposal in suggested:
         by_start[proposal.start].append(proposal)
     hinted = []
-    for start, end, precedents in hints.precedents_in(user, passage):
+    for start, end, earlier_links in hints.earlier_links_in(user, passage):
         if spans.cover_more_than(start, end):
             continue
         rivals = [proposal for proposal in by_start[start] if proposal.end == end]
-        hinted.append(_hint(start, end, passage.text[start:end], precedents, rivals))
+        hinted.append(_hint(start, end, passage.text[start:end], earlier_links, rivals))
         for inside in range(start, end):
             by_start[inside] = [proposal for proposal in by_start[inside] if proposal.end > end]
     return [*hinted, *chain.from_iterable(by_start.values())]
 
 
-def _hint(start: int, end: int, text: str, precedents: list[hints.Precedent], rivals: list[Proposal]) -> Proposal:
+def _hint(start: int, end: int, text: str, earlier_links: list[hints.EarlierLink], rivals: list[Proposal]) -> Proposal:
     """`rivals` are the run's suggestions for this span. Their flag stands unless this very form was linked before."""
-    best, *others = precedents
+    best, *others = earlier_links
     if same := next((p for p in rivals if p.concept == best.concept.id), None):
         return replace(same, flag=best.flag_or(same.flag), reason=f"{best.reason}; {same.reason}")
     suggested_flag = rivals[0].flag if rivals else Flag.NONE.value
@@ -110,15 +105,16 @@ def _hint(start: int, end: int, text: str, precedents: list[hints.Precedent], ri
     for other in others:
         concept, flag = other.concept, other.flag_or(suggested_flag)
         runners_up[concept.id] = Candidate(concept.id, concept.label, 0, other.reason, flag)
-    flag = best.flag_or(suggested_flag)
-    hint = Proposal(start, end, text, best.concept.id, best.concept.label, flag, best.broader, best.reason)
-    return replace(hint, runners_up=tuple(runners_up.values()))
-
-
-def _from_suggestion(s: Suggestion) -> Proposal:
-    runners_up = tuple(Candidate(**candidate) for candidate in s.runners_up)
     return Proposal(
-        s.start, s.end, s.text, s.concept, s.label, s.flag, s.broader, s.reason, s.confidence, s.typo, runners_up, s.pk
+        start,
+        end,
+        text,
+        (best.concept.id,),
+        best.concept.label,
+        flag=best.flag_or(suggested_flag),
+        broader=best.broader,
+        reason=best.reason,
+        runners_up=tuple(runners_up.values()),
     )
 
 

@@ -10,9 +10,9 @@ from django.db.models import Count, Q, QuerySet
 
 from annotator import vocabulary
 from annotator.models import Annotation, Corpus, Flag, GoldMention, Passage, Rejection, User
-from annotator.models.spans import KEY_LIMIT, PRECEDENT_FIELDS, first_word_of, form_digest_of, term_of
+from annotator.models.spans import HINT_FIELDS, KEY_LIMIT, first_word_of, form_digest_of, term_of
 from ontology.concept import Concept
-from ontology.spelling import WORD, needs_capitals
+from ontology.languages import WORD, needs_capitals
 
 FADE = 0.6  # each rejection beyond their acceptances multiplies a proposal's confidence by this
 FADED = 3  # and after this many it is no longer offered
@@ -20,7 +20,7 @@ PIECES_A_WORD = 4  # a term's one word may be printed as several: "Bright's", "G
 
 
 @dataclass(frozen=True, slots=True)
-class Precedent:
+class EarlierLink:
     """How a term was linked before: by this expert, or in the gold of other passages."""
 
     concept: Concept
@@ -39,7 +39,7 @@ class Precedent:
         return self.flag if self.same_form else otherwise
 
 
-class _Links(NamedTuple):
+class _LinkCount(NamedTuple):
     """Earlier links that are alike."""
 
     term: str
@@ -52,30 +52,36 @@ class _Links(NamedTuple):
     is_own: bool
 
 
-def precedents_for(user: User, query: str, passage: Passage) -> list[Precedent]:
+def earlier_links_for(user: User, query: str, passage: Passage) -> list[EarlierLink]:
     """For a search made from this passage: the likeliest first."""
-    return _precedents(_links(user, passage, Q(term=term_of(query))), form_digest_of(query))
+    return _summarise(_link_counts(user, passage, Q(term=term_of(query))), form_digest_of(query))
 
 
-def precedents_in(user: User, passage: Passage) -> Iterator[tuple[int, int, list[Precedent]]]:
+def earlier_links_in(user: User, passage: Passage) -> Iterator[tuple[int, int, list[EarlierLink]]]:
     """Each span of the passage whose term was linked before; the longest where they overlap."""
     keys = {word: {first_word_of(word), term_of(word)} for word in set(WORD.findall(passage.text))}
     first_words = set[str]().union(*keys.values())
-    places = list(_places(passage.text, keys, _terms_that_begin_with(first_words, user, passage)))
-    terms = {place.term for place in places}
-    found = set[str]().union(*(keys[place.word] for place in places))
-    links = _links(user, passage, Q(first_word__in=found, term__in=terms))
+    positions = list(_term_positions(passage.text, keys, _terms_that_begin_with(first_words, user, passage)))
+    terms = {position.term for position in positions}
+    found = set[str]().union(*(keys[position.word] for position in positions))
+    links = _link_counts(user, passage, Q(first_word__in=found, term__in=terms))
     by_term = defaultdict(list)
     for each in links:
         by_term[each.term].append(each)
-    precedents = cache(lambda term, form: _precedents(by_term[term], form))
+    earlier_links = cache(lambda term, form: _summarise(by_term[term], form))
     in_any_case = {each.term for each in links if not needs_capitals(each.first_word)}
     abbreviations = {(each.term, each.first_word) for each in links if needs_capitals(each.first_word)}
     taken = 0
-    for place in places:
-        if place.start >= taken and (place.term in in_any_case or (place.term, place.word) in abbreviations):
-            taken = place.end
-            yield place.start, place.end, precedents(place.term, form_digest_of(passage.text[place.start : place.end]))
+    for position in positions:
+        if position.start >= taken and (
+            position.term in in_any_case or (position.term, position.word) in abbreviations
+        ):
+            taken = position.end
+            yield (
+                position.start,
+                position.end,
+                earlier_links(position.term, form_digest_of(passage.text[position.start : position.end])),
+            )
 
 
 def net_rejections(user: User, terms: Collection[str]) -> Counter[tuple[str, str]]:
@@ -112,7 +118,7 @@ def _own_and_gold(user: User, passage: Passage) -> tuple[QuerySet[Any], QuerySet
 
 
 def _terms_that_begin_with(first_words: Collection[str], user: User, passage: Passage) -> dict[str, set[str]]:
-    """By first word, those to look for. This reads indexes alone, so `_links` may find that some don't count."""
+    """By first word, those to look for. This reads indexes alone, so `_link_counts` may find that some don't count."""
     terms = defaultdict(set)
     for spans in _own_and_gold(user, passage):
         for first_word, term in spans.filter(first_word__in=first_words).values_list("first_word", "term").distinct():
@@ -121,14 +127,16 @@ def _terms_that_begin_with(first_words: Collection[str], user: User, passage: Pa
     return terms
 
 
-class _Place(NamedTuple):
+class _TermPosition(NamedTuple):
     start: int
     end: int
     word: str  # the first, as printed
     term: str
 
 
-def _places(text: str, keys: Mapping[str, set[str]], by_first_word: Mapping[str, set[str]]) -> Iterator[_Place]:
+def _term_positions(
+    text: str, keys: Mapping[str, set[str]], by_first_word: Mapping[str, set[str]]
+) -> Iterator[_TermPosition]:
     """Wherever one of the terms stands, in order; of those that start together, the longest first."""
     terms = set[str]().union(*by_first_word.values())
     beginnings = {" ".join(parts[:count]) for parts in map(str.split, terms) for count in range(len(parts))}
@@ -144,22 +152,22 @@ def _places(text: str, keys: Mapping[str, set[str]], by_first_word: Mapping[str,
             elif term.rpartition(" ")[0] not in beginnings:  # only its last word can change as more is read
                 break
         for term, end in reversed(ends.items()):
-            yield _Place(first.start(), end, first[0], term)
+            yield _TermPosition(first.start(), end, first[0], term)
 
 
-def _links(user: User, passage: Passage, match: Q) -> list[_Links]:
+def _link_counts(user: User, passage: Passage, match: Q) -> list[_LinkCount]:
     """Under the ids of the site's release. A concept that it lacks could not be accepted."""
     own, gold = _own_and_gold(user, passage)
     own, gold = own.filter(_counts_for(user)), gold.exclude(passage__in=_excluded_after_reading(user))
     release, found = vocabulary.current_release(), []
     for spans in (own, gold):
-        for row in spans.filter(match).values(*PRECEDENT_FIELDS).annotate(times=Count("*")):
+        for row in spans.filter(match).values(*HINT_FIELDS).annotate(times=Count("*")):
             if concept := release.resolve(row["concept"]):
-                found.append(_Links(**row | {"concept": concept}, is_own=spans is own))
+                found.append(_LinkCount(**row | {"concept": concept}, is_own=spans is own))
     return found
 
 
-def _precedents(links: Iterable[_Links], form: str) -> list[Precedent]:
+def _summarise(links: Iterable[_LinkCount], form: str) -> list[EarlierLink]:
     """What the links of one term say of it where it is printed in this form; the likeliest first."""
     by_concept = defaultdict(list)
     for each in links:
@@ -170,11 +178,11 @@ def _precedents(links: Iterable[_Links], form: str) -> list[Precedent]:
         flag = _usual("flag", same_form) if same_form else Flag.NONE.value
         own = sum(each.times for each in alike if each.is_own)
         gold = sum(each.times for each in alike if not each.is_own)
-        found.append(Precedent(concept, flag, bool(same_form), _usual("broader", alike), own, gold))
-    return sorted(found, key=lambda precedent: (-precedent.own, -precedent.gold, precedent.concept.id))
+        found.append(EarlierLink(concept, flag, bool(same_form), _usual("broader", alike), own, gold))
+    return sorted(found, key=lambda earlier_link: (-earlier_link.own, -earlier_link.gold, earlier_link.concept.id))
 
 
-def _usual(field: str, links: list[_Links]) -> Any:
+def _usual(field: str, links: list[_LinkCount]) -> Any:
     """The commonest value among the expert's own links or, if they have none, in the gold."""
     times: Counter[Any] = Counter()
     for each in [each for each in links if each.is_own] or links:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 
-class Spans:
+class Intervals:
     """Each is a start and an exclusive end. They may overlap."""
 
     def __init__(self, spans: Iterable[tuple[int, int]]) -> None:

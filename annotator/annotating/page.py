@@ -12,11 +12,16 @@ from annotator.annotating.practice import Lesson, lessons
 from annotator.models import Annotation, Corpus, Passage, Reading, User
 from annotator.models.annotations import COMMENT_LIMIT, EDITABLE
 from annotator.web.highlights import Highlight, marked
-from ontology.match import cites_lexicon
+from linking.spans import MARKS
 from ontology.release import Release
 
-GLIMPSE = 170  # characters of a neighbouring paragraph that show before it is unfolded
+PREVIEW = 170  # characters of a neighbouring paragraph that show before it is unfolded
 SHOWN_WHOLE = 260
+ANNOTATION_FIELDS = (*EDITABLE, "id", "label", "other_concepts", "origin", "suggestion")
+PROPOSAL_FIELDS = (
+    *("start", "end", "text", "concept", "label", "flag", *MARKS, "typo"),
+    *("confidence", "reason", "from_lexicon", "suggestion", "rejected"),
+)
 
 
 class Neighbour(NamedTuple):
@@ -28,7 +33,7 @@ def passage_page(user: User, passage: Passage, *, switched_off: bool) -> dict[st
     """`switched_off` is the expert's standing wish not to be shown automatic labels."""
     corpus = passage.corpus
     automatic = allows_hints(passage) and corpus.suggestions == Corpus.Suggestions.ON and not switched_off
-    work = work_of(user, passage, proposals=automatic)
+    work = passage_state(user, passage, proposals=automatic)
     place = [corpus.pk, passage.number]
     setup = _setup(corpus, vocabulary.current_release(), passage.text, work, automatic)
     setup["passage"] |= {"id": passage.pk, "number": passage.number, "url": passage.get_absolute_url()}
@@ -60,11 +65,11 @@ def passage_page(user: User, passage: Passage, *, switched_off: bool) -> dict[st
 def practice_page(corpus: Corpus, lesson: Lesson, number: int) -> dict[str, Any]:
     release = vocabulary.current_release()
     proposals = [
-        Proposal(*lesson.span_of(p["text"]), p["text"], c.id, c.label, p["flag"], False, p["reason"])
-        for p in lesson.proposals
-        if (c := release.resolve(p["concept"]))
+        Proposal(*lesson.offsets_of(row["text"]), concepts=(concept.id,), label=concept.label, **row)
+        for row in lesson.proposals
+        if (concept := release.resolve(row["concept"]))
     ]
-    work = {"annotations": [], "reading": {}, "proposals": [shown(p) for p in proposals], "others": []}
+    work = {"annotations": [], "reading": {}, "proposals": [proposal_state(p) for p in proposals], "others": []}
     setup = _setup(corpus, release, lesson.text, work, automatic=True)
     setup["urls"]["feedback"] = reverse("practice_feedback", args=[corpus.pk, number])
     return {
@@ -84,6 +89,7 @@ def _setup(corpus: Corpus, release: Release, text: str, work: dict[str, Any], au
         "work": work,
         "automatic": automatic,
         "release": release.digest,
+        "marks": MARKS,
         "namespaces": namespaces_of(release, corpus),
         "quick_picks": [asdict(choice) for choice in quick_picks(release, corpus)],
         "urls": {name: reverse(f"annotate_{name}", args=[corpus.pk]) for name in ("search", "concept")},
@@ -94,36 +100,34 @@ def _neighbours(passage: Passage) -> dict[str, Neighbour | None]:
     texts = passage.document.passages.visible().order_by("line").values_list("text", flat=True)
     before = texts.filter(line__lt=passage.line).last() or ""
     after = texts.filter(line__gt=passage.line).first() or ""
-    tail = before.rfind(" ", 0, len(before) - GLIMPSE) + 1 if len(before) > SHOWN_WHOLE else 0
-    head = space if len(after) > SHOWN_WHOLE and (space := after.find(" ", GLIMPSE)) > 0 else len(after)
+    tail = before.rfind(" ", 0, len(before) - PREVIEW) + 1 if len(before) > SHOWN_WHOLE else 0
+    head = space if len(after) > SHOWN_WHOLE and (space := after.find(" ", PREVIEW)) > 0 else len(after)
     return {
         "before": Neighbour(marked(before[tail:]), marked(before[:tail])) if before else None,
         "after": Neighbour(marked(after[:head]), marked(after[head:])) if after else None,
     }
 
 
-ANNOTATION_FIELDS = (*EDITABLE, "id", "label", "other_concepts", "origin", "suggestion")
-
-
-def state_of(annotation: Annotation) -> dict[str, Any]:
+def annotation_state(annotation: Annotation) -> dict[str, Any]:
     return {name: annotation.serializable_value(name) for name in ANNOTATION_FIELDS}
 
 
-def shown(proposal: Proposal) -> dict[str, Any]:
-    return asdict(proposal) | {"from_lexicon": cites_lexicon(proposal.reason)}
+def proposal_state(proposal: Proposal) -> dict[str, Any]:
+    runners_up = [asdict(candidate) for candidate in proposal.runners_up]
+    return {name: getattr(proposal, name) for name in PROPOSAL_FIELDS} | {"runners_up": runners_up}
 
 
-def status_of(user: User, passage: Passage) -> dict[str, Any]:
+def reading_state(user: User, passage: Passage) -> dict[str, Any]:
     reading = Reading.objects.filter(user=user, passage=passage).values("status", "skip_reason").first()
     return dict(reading or {"status": Reading.Status.IN_PROGRESS, "skip_reason": ""})
 
 
-def work_of(user: User, passage: Passage, *, proposals: bool) -> dict[str, Any]:
+def passage_state(user: User, passage: Passage, *, proposals: bool) -> dict[str, Any]:
     """Removed annotations are among them, so that a page that was left open learns of the removal."""
     help_given = assist(user, passage, proposals=proposals)
     return {
         "annotations": list(passage.annotations.filter(user=user).order_by("created_at").values(*ANNOTATION_FIELDS)),
-        "reading": status_of(user, passage),
-        "proposals": [shown(proposal) for proposal in help_given.proposals],
+        "reading": reading_state(user, passage),
+        "proposals": [proposal_state(proposal) for proposal in help_given.proposals],
         "others": help_given.others_spans,
     }

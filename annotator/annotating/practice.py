@@ -4,9 +4,11 @@ import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 from django.conf import settings
 
+from linking.spans import LinkedSpan
 from ontology.release import Release
 
 
@@ -27,20 +29,11 @@ class Lesson:
     task: str
     text: str
     answers: tuple[Answer, ...]
-    proposals: tuple[dict[str, str], ...]
+    proposals: tuple[dict[str, Any], ...]
 
-    def span_of(self, words: str) -> tuple[int, int]:
+    def offsets_of(self, words: str) -> tuple[int, int]:
         start = self.text.index(words)
         return start, start + len(words)
-
-
-@dataclass(frozen=True, slots=True)
-class Attempt:
-    start: int
-    end: int
-    concept: str
-    flag: str = "none"
-    typo: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,11 +59,11 @@ def lessons() -> tuple[Lesson, ...]:
         )
 
 
-def feedback(lesson: Lesson, attempts: Sequence[Attempt], release: Release) -> list[Remark]:
+def feedback(lesson: Lesson, attempts: Sequence[LinkedSpan], release: Release) -> list[Remark]:
     """A remark on each answer, and on each attempt that touches none."""
     remarks, stray = [], list(attempts)
     for answer in lesson.answers:
-        start, end = lesson.span_of(answer.text)
+        start, end = lesson.offsets_of(answer.text)
         near = [attempt for attempt in attempts if attempt.start < end and start < attempt.end]
         stray = [attempt for attempt in stray if attempt not in near]
         faults = [_fault(answer, attempt, (start, end), release) for attempt in near]
@@ -83,8 +76,8 @@ def feedback(lesson: Lesson, attempts: Sequence[Attempt], release: Release) -> l
     return remarks + [Remark(lesson.text[a.start : a.end], False, "Not in our answer.", why) for a in stray]
 
 
-def _fault(answer: Answer, attempt: Attempt, span: tuple[int, int], release: Release) -> str:
-    if (attempt.start, attempt.end) != span:
+def _fault(answer: Answer, attempt: LinkedSpan, offsets: tuple[int, int], release: Release) -> str:
+    if attempt.offsets != offsets:
         return "Mark exactly these words."
     # Another vocabulary may have none of our concepts, and then any will do.
     known = [concept for concept in answer.concepts if concept in release]

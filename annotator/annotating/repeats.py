@@ -10,7 +10,8 @@ from django.db.models import Exists, OuterRef
 from django.urls import reverse
 
 from annotator.annotating.exposure import record_help
-from annotator.annotating.intervals import Spans
+from annotator.annotating.intervals import Intervals
+from annotator.formats.context import words_around
 from annotator.models import Annotation, Corpus, Help, Passage, Reading, User
 from annotator.models.spans import form_digest_of
 
@@ -50,7 +51,7 @@ def occurrences(user: User, passage: Passage, start: int, end: int) -> list[Occu
     return list(islice(_unlinked(user, passage, term, linked), LIMIT))
 
 
-def offer(user: User, found: list[Occurrence]) -> None:
+def record_shown(user: User, found: list[Occurrence]) -> None:
     """Seeing a term pointed out in a passage is help with that passage."""
     record_help(user, {occurrence.passage for occurrence in found}, [Help.HINTS])
 
@@ -69,20 +70,11 @@ def _unlinked(
     stem = max(re.findall("[A-Za-z0-9]+", " ".join(words)), key=len, default="")
     rows = passages.filter(~Exists(skipped), text__icontains=stem).order_by("line")
     for pk, number, line, text in rows.values_list("pk", "number", "line", "text").iterator():
-        taken = Spans(linked.get(pk, ()))
+        taken = Intervals(linked.get(pk, ()))
         for match in pattern.finditer(text):
             start, end = match.span()
             if not taken.cover(start, end):
                 url = reverse("passage", args=[passage.corpus_id, number])
                 same_form = form_digest_of(match[0]) == form_digest_of(term)
-                yield Occurrence(
-                    pk, url, line, start, end, _before(text, start), match[0], _after(text, end), same_form
-                )
-
-
-def _before(text: str, start: int) -> str:
-    return text[:start] if start <= CONTEXT else "…" + text[start - CONTEXT : start].split(" ", 1)[-1]
-
-
-def _after(text: str, end: int) -> str:
-    return text[end:] if len(text) - end <= CONTEXT else text[end : end + CONTEXT].rsplit(" ", 1)[0] + "…"
+                before, after = words_around(text, start, end, CONTEXT)
+                yield Occurrence(pk, url, line, start, end, before, match[0], after, same_form)

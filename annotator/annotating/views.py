@@ -14,9 +14,11 @@ from annotator import vocabulary
 from annotator.annotating import queue
 from annotator.annotating.forms import AttemptForm, NumberForm, TextForm, checked
 from annotator.annotating.page import passage_page, practice_page
-from annotator.annotating.practice import Attempt, Lesson, feedback, lessons
+from annotator.annotating.practice import Lesson, feedback, lessons
 from annotator.models import Corpus, Passage, Reading
+from annotator.models.spans import span_values
 from annotator.web.access import corpus_for, passage_for, signed_in
+from linking.spans import LinkedSpan
 
 FILES_LISTED = 12
 
@@ -92,7 +94,7 @@ def practice(request: HttpRequest, corpus_id: int, number: int = 1) -> HttpRespo
 def practice_feedback(request: HttpRequest, corpus_id: int, number: int) -> HttpResponse:
     corpus_for(request, corpus_id)
     try:
-        attempts = [Attempt(**checked(AttemptForm, dict(sent))) for sent in json.loads(request.body)]
+        attempts = [LinkedSpan(**span_values(checked(AttemptForm, dict(sent)))) for sent in json.loads(request.body)]
     except (ValueError, TypeError, RecursionError) as error:
         raise BadRequest("Send a list of annotations.") from error
     remarks = feedback(_lesson(number), attempts, vocabulary.current_release())

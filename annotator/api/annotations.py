@@ -15,9 +15,10 @@ from annotator import vocabulary
 from annotator.annotating import actions
 from annotator.api.parsing import Strict, count_field, example, id_field
 from annotator.api.resource import Listed, query_of
-from annotator.api.spans import SPAN_FIELDS, ConceptField, SpanFilters
-from annotator.models import Annotation, Conflict, Duplicate, Flag, Origin, Passage, Reading, Suggestion
+from annotator.api.spans import EXPERT_SPAN_KEYS, ConceptField, SpanFilters, SpanSerializer
+from annotator.models import Annotation, Flag, Origin, Passage, Reading, Suggestion
 from annotator.models.annotations import COMMENT_LIMIT
+from linking.spans import MARKS
 
 CHANGE_ID = "A UUID of your making. A request that repeats one is not applied again, so it is safe to resend."
 
@@ -30,7 +31,7 @@ class AnnotationSerializer(serializers.ModelSerializer):
     class Meta:
         model = Annotation
         fields = read_only_fields = [
-            *("id", "annotator", "reading", *SPAN_FIELDS, "other_concepts", "unsure", "flag_source", "comment"),
+            *("id", "annotator", "reading", *EXPERT_SPAN_KEYS, "flag_source", "comment"),
             *("release", "origin", "suggestion", "revision", "removed", "created_at", "updated_at"),
         ]
 
@@ -40,20 +41,14 @@ class ConflictSerializer(serializers.Serializer):
     current = AnnotationSerializer(help_text="The annotation that stands in the way.")
 
 
-class RevisionSerializer(serializers.Serializer):
+class RevisionSerializer(SpanSerializer):
     revision = serializers.IntegerField()
     at = serializers.DateTimeField()
-    start = serializers.IntegerField()
-    end = serializers.IntegerField()
-    text = serializers.CharField()
-    concept = ConceptField()
-    label = serializers.CharField()  # type: ignore[assignment]
-    flag = serializers.ChoiceField(Flag.choices)
-    broader = serializers.BooleanField()
-    unsure = serializers.BooleanField()
-    typo = serializers.CharField()
     comment = serializers.CharField()
     removed = serializers.BooleanField()
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return super().get_fields() | {mark: serializers.BooleanField() for mark in MARKS}
 
 
 class AnnotationFilters(SpanFilters):
@@ -66,17 +61,18 @@ class AnnotationFilters(SpanFilters):
     updated_since = serializers.DateTimeField(source="updated_at__gte", required=False)
 
 
-class Marks(Strict):
+class OptionalFields(Strict):
     flag = serializers.ChoiceField(Flag.choices, required=False)
-    broader = serializers.BooleanField(required=False)
-    unsure = serializers.BooleanField(required=False)
     typo = serializers.CharField(required=False, allow_blank=True, max_length=1000)
     comment = serializers.CharField(required=False, allow_blank=True, trim_whitespace=False, max_length=COMMENT_LIMIT)
     change_id = serializers.UUIDField(required=False, help_text=CHANGE_ID)
 
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return super().get_fields() | {mark: serializers.BooleanField(required=False) for mark in MARKS}
+
 
 @example(passage=1, start=0, end=7, text="Measles", concept="DOID:8622")
-class NewAnnotation(Marks):
+class NewAnnotation(OptionalFields):
     id = serializers.UUIDField(required=False, help_text="Made for you if left out.")
     passage = id_field()
     start = count_field(help_text="In Unicode code points, from 0.")
@@ -87,7 +83,7 @@ class NewAnnotation(Marks):
 
 
 @example(revision=1, flag="historical")
-class AnnotationChange(Marks):
+class AnnotationChange(OptionalFields):
     revision = count_field(help_text="The one that you are changing.")
     start = count_field(required=False)
     end = count_field(required=False)
@@ -151,7 +147,9 @@ class Annotations(Listed):
     @action(detail=True, pagination_class=None)
     def history(self, request: Request, pk: str) -> Response:
         """List an annotation's revisions, oldest first"""
-        rows = [{**r.state, "revision": r.number, "at": r.at} for r in self.get_object().history.all()]
+        unset = dict.fromkeys(MARKS, False)  # a revision may be older than a mark
+        history = self.get_object().history.all()
+        rows = [{**unset, **each.state, "revision": each.number, "at": each.at} for each in history]
         return Response(RevisionSerializer(rows, many=True).data)
 
     def _own(self) -> Annotation:
@@ -168,15 +166,22 @@ class Annotations(Listed):
         suggestion: Suggestion | None = None,
         success: int = status.HTTP_200_OK,
     ) -> Response:
-        options = {name: sent.pop(name) for name in ("revision", "change_id") if name in sent}
-        release = vocabulary.current_release()
+        seen = {"revision": sent.pop("revision")} if "revision" in sent else None
+        change_id, release = sent.pop("change_id", None), vocabulary.current_release()
         try:
             actions.save_annotation(
-                self.user, passage, annotation_id, sent, release=release, suggestion=suggestion, **options
+                self.user,
+                passage,
+                annotation_id,
+                sent,
+                release=release,
+                seen=seen,
+                change_id=change_id,
+                suggestion=suggestion,
             )
-        except (Conflict, Duplicate) as refusal:
-            current = refusal.current if isinstance(refusal, Conflict) else refusal.existing
-            return Response({"detail": str(refusal), "current": self._shown(current.pk)}, status.HTTP_409_CONFLICT)
+        except actions.AnnotationConflict as conflict:
+            answer = {"detail": str(conflict), "current": self._shown(conflict.current.pk)}
+            return Response(answer, status.HTTP_409_CONFLICT)
         return Response(self._shown(annotation_id), success)
 
     def _shown(self, annotation_id: uuid.UUID) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from annotator.annotating import actions
 from annotator.api.parsing import Strict, example, id_field
 from annotator.api.resource import Listed, Listing
-from annotator.api.spans import SPAN_FIELDS, ConceptField, PassageFilters, SpanFilters
+from annotator.api.spans import EXPERT_SPAN_KEYS, ConceptField, PassageFilters, SpanFilters
 from annotator.gold.store import recompute_outdated
 from annotator.models import ExportedPassage, GoldMention, Reading
 
@@ -63,8 +63,9 @@ class Readings(Listed):
         Only a finished reading counts for gold and for scores. Doing the same twice changes nothing.
         """
         sent = ReadingChange.read(request.data)
-        reading = actions.set_status(self.user, self.passage(sent.pop("passage")), **sent)
-        return Response(ReadingSerializer(self.visible().get(pk=reading.pk)).data)
+        passage = self.passage(sent.pop("passage"))
+        actions.set_status(self.user, passage, **sent)
+        return Response(ReadingSerializer(self.visible().get(user=self.user, passage=passage)).data)
 
 
 class GoldMentionSerializer(serializers.ModelSerializer):
@@ -73,15 +74,7 @@ class GoldMentionSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = GoldMention
-        fields = read_only_fields = [
-            *SPAN_FIELDS,
-            "other_concepts",
-            "unsure",
-            "release",
-            "experts",
-            "settled",
-            "own_dispute",
-        ]
+        fields = read_only_fields = [*EXPERT_SPAN_KEYS, "release", "experts", "settled", "own_dispute"]
 
 
 @extend_schema_view(list=extend_schema(description="List gold mentions (curators)"))

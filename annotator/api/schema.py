@@ -3,20 +3,15 @@
 from typing import Any
 
 from drf_spectacular.openapi import AutoSchema
-from drf_spectacular.utils import OpenApiResponse
 
 from annotator.api.errors import ErrorSerializer
 
-REFUSAL = OpenApiResponse(
-    ErrorSerializer,
-    "400: the request is wrong. 401: the token is. 403: your role, or a read-only token, does not allow this. "
+ERRORS = {
+    "4XX": "400: the request is wrong. 401: the token is. 403: your role, or a read-only token, does not allow this. "
     "404: there is no such thing, or it is not open to you. Nothing was changed.",
-)
-FAILURE = OpenApiResponse(
-    ErrorSerializer,
-    "503: the site needs mending, as when its disk is full, and `detail` says how; send the request again later. "
-    "500: the server failed in some other way.",
-)
+    "5XX": "503: the site needs mending, as when its disk is full, and `detail` says how; send the request again "
+    "later. 500: the server failed in some other way.",
+}
 
 
 class Schema(AutoSchema):
@@ -33,6 +28,7 @@ class Schema(AutoSchema):
         operation = super().get_operation(*args, **kwargs)
         if operation:
             operation["description"] = operation["description"].partition("\n")[2].strip()
-            operation["responses"]["4XX"] = self._get_response_for_code(REFUSAL, "400", ["application/json"])
-            operation["responses"]["5XX"] = self._get_response_for_code(FAILURE, "503", ["application/json"])
+            content = {"application/json": {"schema": self.resolve_serializer(ErrorSerializer, "response").ref}}
+            for codes, description in ERRORS.items():
+                operation["responses"][codes] = {"content": content, "description": description}
         return operation

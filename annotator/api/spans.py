@@ -9,8 +9,10 @@ from annotator.api.parsing import id_field
 from annotator.api.resource import Filters
 from annotator.models import Flag, User
 from annotator.models.spans import KEY_LIMIT, term_of
+from linking.spans import MARKS
 
-SPAN_FIELDS = ["passage", "start", "end", "text", "concept", "label", "flag", "broader", "typo"]
+SPAN_KEYS = ["passage", "start", "end", "text", "concept", "label", "flag", "broader", "typo"]
+EXPERT_SPAN_KEYS = [*SPAN_KEYS, "other_concepts", *(mark for mark in MARKS if mark not in SPAN_KEYS)]
 
 
 class ConceptField(serializers.CharField):
@@ -22,6 +24,17 @@ class ConceptField(serializers.CharField):
 
     def to_representation(self, value: str) -> Any:
         return value or None
+
+
+class SpanSerializer(serializers.Serializer):
+    start = serializers.IntegerField()
+    end = serializers.IntegerField()
+    text = serializers.CharField()
+    concept = ConceptField()
+    label = serializers.CharField()  # type: ignore[assignment]
+    flag = serializers.ChoiceField(Flag.choices)
+    broader = serializers.BooleanField()
+    typo = serializers.CharField()
 
 
 class PassageFilters(Filters):

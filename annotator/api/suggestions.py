@@ -9,7 +9,7 @@ from rest_framework import serializers
 from annotator.annotating.exposure import record_help
 from annotator.api.parsing import id_field
 from annotator.api.resource import Listed
-from annotator.api.spans import SPAN_FIELDS, ConceptField, SpanFilters
+from annotator.api.spans import SPAN_KEYS, ConceptField, SpanFilters, SpanSerializer
 from annotator.models import Flag, Help, Suggestion
 
 
@@ -21,15 +21,7 @@ class CandidateSerializer(serializers.Serializer):
     flag = serializers.ChoiceField(Flag.choices)
 
 
-class MentionSerializer(serializers.Serializer):
-    start = serializers.IntegerField()
-    end = serializers.IntegerField()
-    text = serializers.CharField()
-    concept = ConceptField()
-    label = serializers.CharField()  # type: ignore[assignment]
-    flag = serializers.ChoiceField(Flag.choices)
-    broader = serializers.BooleanField()
-    typo = serializers.CharField()
+class MentionSerializer(SpanSerializer):
     confidence = serializers.FloatField()
     reason = serializers.CharField()
     runners_up = CandidateSerializer(many=True)
@@ -54,7 +46,7 @@ class SuggestionSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Suggestion
-        fields = read_only_fields = ["id", "run", *SPAN_FIELDS, "confidence", "reason", "runners_up", "decided_by"]
+        fields = read_only_fields = ["id", "run", *SPAN_KEYS, "confidence", "reason", "runners_up", "decided_by"]
 
 
 class SuggestionFilters(SpanFilters):

@@ -1,6 +1,5 @@
 """Documents and passages."""
 
-from dataclasses import asdict
 from typing import Any
 
 from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
@@ -163,4 +162,4 @@ class Passages(Listed):
         is recorded, and makes your reading of the passage an assisted one.
         """
         Strict.read(query_of(request))
-        return Response(AssistanceSerializer(asdict(assist(self.user, self.get_object(), proposals=True))).data)
+        return Response(AssistanceSerializer(assist(self.user, self.get_object(), proposals=True)).data)

@@ -1,6 +1,6 @@
 """What the database holds."""
 
-from annotator.models.annotations import Annotation, Conflict, Duplicate, Origin, Receipt, Revision
+from annotator.models.annotations import Annotation, Origin, Receipt, Revision
 from annotator.models.corpora import Corpus, EarlierGuideline, Membership, Role
 from annotator.models.documents import Document
 from annotator.models.exports import ExportedFile, ExportedPassage
@@ -17,13 +17,11 @@ from annotator.models.tokens import AccessLink, Token
 __all__ = [
     "AccessLink",
     "Annotation",
-    "Conflict",
     "Corpus",
     "Coverage",
     "Decision",
     "Dispute",
     "Document",
-    "Duplicate",
     "EarlierGuideline",
     "ExportedFile",
     "ExportedPassage",

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from annotator.models.passages import Passage
 from annotator.models.people import User
-from annotator.models.spans import PRECEDENT_FIELDS, VOTE_FIELDS, ExpertSpan
+from annotator.models.spans import HINT_FIELDS, VOTE_FIELDS, ExpertSpan
 from linking.spans import LinkedSpan
 
 
@@ -97,7 +97,7 @@ class GoldMention(ExpertSpan):
 
     class Meta:
         indexes = [
-            models.Index(fields=[*PRECEDENT_FIELDS, "unsure", "corpus", "passage"], name="gold_precedents"),
+            models.Index(fields=[*HINT_FIELDS, "unsure", "corpus", "passage"], name="gold_precedents"),
             models.Index(fields=["term"], name="gold_by_term"),
             models.Index(fields=["concept"], name="gold_by_concept"),
         ]

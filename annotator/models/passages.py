@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import Iterable
 
 from django.conf import settings
-from django.db import connection, models
+from django.db import models
 from django.db.models import Exists, F, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
@@ -105,11 +105,6 @@ class Passage(models.Model):
     def check_quote(self, start: int, end: int, quote: str) -> None:
         if not 0 <= start < end <= len(self.text) or self.text[start:end] != quote:
             raise InputError(f"The passage does not read “{quote[:80]}” from {start} to {end}.")
-
-    def lock(self) -> None:
-        """Make other writers to this passage wait until the transaction ends. A run's suggestions need not."""
-        if connection.features.has_select_for_update:
-            list(Passage.objects.select_for_update(no_key=True).filter(pk=self.pk).values_list("pk"))
 
 
 class ReadingQuerySet(models.QuerySet["Reading"]):

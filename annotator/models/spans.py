@@ -14,7 +14,7 @@ from ontology.languages import DEFAULT_LANGUAGE, WORD, load_language, needs_capi
 KEY_LIMIT = 200
 FORM_DIGEST_LENGTH = 12
 # Hints count links by these whenever a passage is opened. Indexes hold all that they ask for, so they read no row.
-PRECEDENT_FIELDS = ("first_word", "term", "form_digest", "concept", "flag", "broader")
+HINT_FIELDS = ("first_word", "term", "form_digest", "concept", "flag", "broader")
 
 # What counts as a vote, and what gold and decisions keep. A comment stays with its author's annotation.
 VOTE_FIELDS = tuple(name for name in SPAN_FIELDS if name not in ("comment", "type"))

@@ -1,12 +1,12 @@
 from annotator import vocabulary
-from annotator.annotating.concept_choices import Question, choices_for, quick_picks
+from annotator.annotating.concept_choices import SearchRequest, choices_for, quick_picks
 from ontology.release import build_release
 from tests.builders import annotate, make_passages
 from tests.ontologies import obo, term
 
 
 def flag_offered(words, user, passage):
-    return choices_for(vocabulary.current_search(), Question(words, words), user, passage)[0].flag
+    return choices_for(vocabulary.current_search(), SearchRequest(words, words), user, passage)[0].flag
 
 
 def test_a_choice_sets_the_flag_of_the_words_as_printed(corpus, expert):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from annotator.annotating import actions, hints
 from annotator.annotating.help import assist, search_hints
-from annotator.annotating.intervals import Spans
+from annotator.annotating.intervals import Intervals
 from annotator.annotating.repeats import occurrences
 from annotator.models import Annotation, Passage, Reading
 from tests.builders import annotate, make_corpus, make_passages, read, suggest
@@ -157,7 +157,7 @@ def test_a_hint_is_flagged_only_in_the_form_that_was_flagged(corpus, expert, tea
         annotate(user, first, linked, GOUT, flag="historical")
         read(user, first)
     assert [offered(user, second)[0][:2] for user in (expert, curator)] == [(met, flag)] * 2
-    assert [precedent.flag for precedent in search_hints(expert, met, second)] == [flag]
+    assert [earlier_link.flag for earlier_link in search_hints(expert, met, second)] == [flag]
 
 
 @pytest.mark.parametrize("suggested_concept", [GOUT, BLOOD])
@@ -244,5 +244,5 @@ SPAN = st.tuples(st.integers(0, 8), st.integers(1, 4)).map(lambda span: (span[0]
 @given(st.lists(SPAN), SPAN)
 def test_spans_know_what_they_cover(spans, span):
     covering = {(start, end) for start, end in spans if start <= span[0] and span[1] <= end}
-    assert Spans(spans).cover(*span) == bool(covering)
-    assert Spans(spans).cover_more_than(*span) == bool(covering - {span})
+    assert Intervals(spans).cover(*span) == bool(covering)
+    assert Intervals(spans).cover_more_than(*span) == bool(covering - {span})
