@@ -4,17 +4,40 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from itertools import zip_longest
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from linking.gold import GoldPassage, documents_of
-from linking.records import LinkedPassage, Linker, Provenance, Round
-from linking.retrieval import RetrievalLinker
+from linking.records import DocumentText, LinkedPassage, Linker, PassageText, Provenance, Round
 from linking.scope import Scope
-from linking.scoring import Counts, Outcome, Predicted, calibration, ratio, tally
+from linking.scoring import Counts, Outcome, calibration, count_outcomes, is_required, ratio
+from linking.spans import LinkedSpan, Prediction
 from ontology.errors import InputError
 from ontology.release import Release
 
+if TYPE_CHECKING:  # it brings in spaCy, which reading a gold file shouldn't wait for
+    from linking.retrieval import RetrievalLinker
+
 Figures = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class GoldPassage:
+    document: str
+    name: str  # as the file has it, for lists of errors
+    text: str
+    mentions: tuple[LinkedSpan, ...]
+
+
+def documents_of(passages: Sequence[GoldPassage]) -> list[DocumentText]:
+    """What a linker is given. A passage's id is its index in `passages`."""
+    grouped: dict[str, list[PassageText]] = {}
+    for index, passage in enumerate(passages):
+        grouped.setdefault(passage.document, []).append(PassageText(index, passage.text))
+    return [DocumentText(name, tuple(texts), _year(name)) for name, texts in grouped.items()]
+
+
+def _year(name: str) -> int | None:
+    years = [int(part) for part in name.split("_")[1:] if len(part) == 4 and part.isdecimal()]
+    return years[0] if years else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +54,7 @@ class Benchmark:
     def __init__(self, passages: Sequence[GoldPassage], release: Release) -> None:
         self.passages, self.release, self.scope = passages, release, Scope(release)
         mentions = (mention for passage in passages for mention in self.scope.gold(passage.mentions, ()))
-        required = [mention for mention in mentions if mention.required]
+        required = list(filter(is_required, mentions))
         self.unknown = sum(self.scope.lacks(mention.concepts) for mention in required)
         if required and self.unknown == len(required):
             example = required[0].concepts[0]
@@ -47,12 +70,12 @@ class Benchmark:
         seconds = time.perf_counter() - started
         linked = [results[index] for index in range(len(self.passages))]
         outcomes = [
-            self.scope.judge(passage.mentions, predictions(result), linker.provenance.namespaces)
+            self.scope.outcomes(passage.mentions, map(_as_prediction, result.links), linker.provenance.namespaces)
             for passage, result in zip(self.passages, linked, strict=True)
         ]
         return Trial(linker.provenance, linked, outcomes, seconds)
 
-    def candidate_recall(self, retrieval: RetrievalLinker) -> float | None:
+    def candidate_recall(self, retrieval: "RetrievalLinker") -> float | None:
         """The share of gold mentions that are detected exactly, with a right concept among their candidates."""
         reached = total = 0
         namespaces = retrieval.provenance.namespaces
@@ -64,21 +87,20 @@ class Benchmark:
                     for candidate in mention.candidates
                 }
                 for gold in self.scope.gold(self.passages[int(passage.id)].mentions, namespaces):
-                    total += gold.required
+                    total += is_required(gold)
                     right = {(gold.start, gold.end, self.release.canonical(concept)) for concept in gold.concepts}
-                    reached += gold.required and not offered.isdisjoint(right)
+                    reached += is_required(gold) and not offered.isdisjoint(right)
         return ratio(reached, total)
 
     def figures(self, trial: Trial) -> Figures:
         """Plain values, fit for JSON. An undefined figure is None."""
         outcomes = [outcome for outcomes in trial.outcomes for outcome in outcomes]
         words = sum(len(passage.text.split()) for passage in self.passages)
-        pairs = [(o.predicted.confidence, o.kind == "right") for o in outcomes if o.predicted and o.kind != "ignored"]
         return {
             "linker": trial.provenance.linker,
-            **_scores(tally(outcomes)),
-            "historical": _scores(tally(outcomes, historical_only=True)),
-            "calibration": [asdict(group) | {"accuracy": group.accuracy} for group in calibration(pairs)],
+            **_scores(count_outcomes(outcomes)),
+            "historical": _scores(count_outcomes(outcomes, historical_only=True)),
+            "calibration": [asdict(group) | {"accuracy": group.accuracy} for group in calibration(outcomes)],
             "passages": len(self.passages),
             "passages_failed": sum(bool(result.error) for result in trial.linked),
             "words": words,
@@ -100,15 +122,12 @@ class Benchmark:
             }
             for passage, outcomes in zip(self.passages, trial.outcomes, strict=True)
             for outcome in outcomes
-            if outcome.kind not in ("right", "ignored")
+            if outcome.is_error
         ]
 
 
-def predictions(result: LinkedPassage) -> list[Predicted]:
-    return [
-        Predicted(link.start, link.end, link.concept, link.confidence, link.historical, link.text)
-        for link in result.links
-    ]
+def _as_prediction(link: Any) -> Prediction:
+    return Prediction(link.start, link.end, link.text, (link.concept,), flag=link.flag, confidence=link.confidence)
 
 
 def _scores(counts: Counts) -> Figures:

@@ -10,13 +10,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cache, cached_property
-from typing import TypeVar
 
-from linking.scoring import Labelled, Outcome, Predicted, judge
+from linking.scoring import Outcome, match_predictions
+from linking.spans import LinkedSpan, Prediction
 from ontology.concept import namespace_of
 from ontology.release import Release
-
-AnyLabel = TypeVar("AnyLabel", bound=Labelled)
 
 # What BC5CDR, BioRED and PubTator's own exports label beside diseases.
 OTHER_TYPES = {
@@ -32,51 +30,51 @@ class Scope:
     def __init__(self, release: Release | None) -> None:
         self.release = release
         self.canonical = cache(release.canonical if release is not None else str)
-        self.meaning = cache(self._meaning)
+        self.canonical_ids = cache(self._canonical_ids)
         self.namespaces = cache(self._namespaces)
         self.lacks = cache(self._lacks)
         self._acceptable = cache(self._with_owners)
 
-    def judge(
-        self, labels: Collection[Labelled], predicted: Iterable[Predicted], namespaces: Collection[str]
+    def outcomes(
+        self, labels: Collection[LinkedSpan], predicted: Iterable[Prediction], namespaces: Collection[str]
     ) -> list[Outcome]:
         """Score one passage for a linker that looked in `namespaces`."""
         gold = self.gold(labels, namespaces)
+        predictions = [span for span in predicted if self.within(span.concepts[:1], namespaces)]
         # Another system's output may hold the chemicals and genes too.
-        others = {(label.start, label.end) for label in labels if self.is_of_another_type(label)}
-        others -= {(label.start, label.end) for label in gold}
-        guesses = [
-            guess
-            for guess in predicted
-            if not guess.concept or self.within((guess.concept,), namespaces)
-            if (guess.start, guess.end) not in others or not self.lacks((guess.concept,))
-        ]
-        return judge(gold, guesses, self.canonical)
+        if other_types := {label.offsets for label in labels if self.is_of_another_type(label)}:
+            other_types -= {mention.offsets for mention in gold}
+            predictions = [
+                span for span in predictions if not (span.offsets in other_types and self.lacks(span.concepts[:1]))
+            ]
+        return match_predictions(gold, predictions, self.canonical)
 
-    def gold(self, labels: Iterable[AnyLabel], namespaces: Collection[str]) -> list[AnyLabel]:
+    judge = outcomes  # the former name; goes once nothing calls it
+
+    def gold(self, labels: Iterable[LinkedSpan], namespaces: Collection[str]) -> list[LinkedSpan]:
         """The labels as the scorer should see them. One that repeats another is given once."""
-        kept: dict[object, AnyLabel] = {}
+        kept: dict[object, LinkedSpan] = {}
         for label in labels:
             if self.is_of_another_type(label):
                 continue
-            if not label.unsure and not label.optional and not self.within(label.concepts, namespaces):
+            if not label.unsure and not self.within(label.concepts, namespaces):
                 if not self.lacks(label.concepts):
                     continue
-                label = replace(label, optional=True)
+                label = replace(label, unsure=True)
             if (acceptable := self._acceptable(label.concepts)) != label.concepts:
                 label = replace(label, concepts=acceptable)
-            kept.setdefault((label.start, label.end, self.meaning(label.concepts)), label)
+            kept.setdefault((label.start, label.end, self.canonical_ids(label.concepts)), label)
         return list(kept.values())
 
     def within(self, concepts: tuple[str, ...], namespaces: Collection[str]) -> bool:
         """No namespaces means all, and "no suitable concept" belongs to every one."""
         return not namespaces or not concepts or not self.namespaces(concepts).isdisjoint(namespaces)
 
-    def with_namesakes(self, meaning: frozenset[str]) -> frozenset[str]:
+    def with_namesakes(self, concepts: frozenset[str]) -> frozenset[str]:
         """A disease and the symptom of its name are no disagreement, so they are scored or left out together."""
-        return meaning.union(*(self._namesakes.get(concept, ()) for concept in meaning))
+        return concepts.union(*(self._namesakes.get(concept, ()) for concept in concepts))
 
-    def is_of_another_type(self, label: Labelled) -> bool:
+    def is_of_another_type(self, label: LinkedSpan) -> bool:
         if not self.lacks(label.concepts):
             return False
         return label.type.lower() in OTHER_TYPES or not self.namespaces(label.concepts).isdisjoint(OTHER_NAMESPACES)
@@ -89,14 +87,14 @@ class Scope:
         """In MEDIC one OMIM number can be an alternative id of several concepts."""
         if self.release is None:
             return concepts
-        owners = [owner.id for concept in concepts for owner in self.release.absorbing(concept)]
+        owners = [owner.id for concept in concepts for owner in self.release.merged_into(concept)]
         return tuple(dict.fromkeys([*concepts, *owners]))
 
-    def _meaning(self, concepts: tuple[str, ...]) -> frozenset[str]:
+    def _canonical_ids(self, concepts: tuple[str, ...]) -> frozenset[str]:
         return frozenset(map(self.canonical, concepts))
 
     def _namespaces(self, concepts: tuple[str, ...]) -> frozenset[str]:
-        return frozenset(map(namespace_of, self.with_namesakes(self.meaning(concepts)).union(concepts)))
+        return frozenset(map(namespace_of, self.with_namesakes(self.canonical_ids(concepts)).union(concepts)))
 
     @cached_property
     def _namesakes(self) -> dict[str, list[str]]:

@@ -4,8 +4,8 @@ A prediction is right when its span equals a gold span and its concept is that s
 
 - Several acceptable concepts: any one of them is right. Concepts are compared after `canonical`.
 - Broader: scored like any other mention, so only the concept that the expert chose is right.
-- Unsure and optional: the mention counts neither way, nor does a prediction that has its span, or that overlaps only
-  such mentions. Text that a file leaves unlabelled is one unsure mention.
+- Unsure: the mention counts neither way, nor does a prediction that has its span, or that overlaps only such mentions.
+  A file's optional mention is read as unsure, and text that a file leaves unlabelled is one unsure mention.
 - No suitable concept: nothing is missed by leaving the span alone; linking it to a concept is a false positive.
 - The historical subset holds the flagged gold mentions. Its false positives are the wrong predictions that overlap
   one of them, and the predictions that the linker itself flagged where there is no gold mention.
@@ -17,34 +17,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["right", "wrong_concept", "wrong_span", "spurious", "missed", "ignored"]
+from linking.spans import LinkedSpan, Prediction
 
-
-@dataclass(frozen=True, slots=True)
-class Labelled:
-    start: int
-    end: int
-    concepts: tuple[str, ...]  # any is right; none means no suitable concept
-    historical: bool = False
-    optional: bool = False
-    unsure: bool = False
-    broader: bool = False
-    text: str = ""
-    type: str = ""  # as a file gave it, such as Chemical
-
-    @property
-    def required(self) -> bool:
-        return bool(self.concepts) and not (self.optional or self.unsure)
-
-
-@dataclass(frozen=True, slots=True)
-class Predicted:
-    start: int
-    end: int
-    concept: str
-    confidence: float = 1.0
-    historical: bool = False
-    text: str = ""
+OutcomeKind = Literal["right", "wrong_concept", "wrong_span", "spurious", "missed", "ignored"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,14 +29,18 @@ class Outcome:
     So a prediction that only overlaps a gold mention gives two: "wrong_span" for it, and "missed" for the mention.
     """
 
-    kind: Kind
-    gold: Labelled | None
-    predicted: Predicted | None
+    kind: OutcomeKind
+    gold: LinkedSpan | None
+    predicted: Prediction | None
 
     @property
     def historical(self) -> bool:
-        subject = self.gold or self.predicted
-        return subject is not None and subject.historical
+        span = self.gold or self.predicted
+        return span is not None and span.historical
+
+    @property
+    def is_error(self) -> bool:
+        return self.kind not in ("right", "ignored")
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +80,7 @@ class Counts:
 
 
 @dataclass(frozen=True, slots=True)
-class Bin:
+class ConfidenceBin:
     """The predictions whose confidence is from `low` up to `high`."""
 
     low: float
@@ -119,78 +98,111 @@ def ratio(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
-def score(
-    gold: Iterable[Labelled],
-    predicted: Iterable[Predicted],
-    canonical: Callable[[str], str],
-    historical_only: bool = False,
-) -> Counts:
+def is_required(mention: LinkedSpan) -> bool:
+    """Whether a linker that leaves this gold mention alone has missed it."""
+    return bool(mention.concepts) and not mention.unsure
+
+
+def score(gold: Iterable[LinkedSpan], predicted: Iterable[Prediction], canonical: Callable[[str], str]) -> Counts:
     """Count one passage. Add the counts of several for micro-averaged figures."""
-    return tally(judge(gold, predicted, canonical), historical_only)
+    return count_outcomes(match_predictions(gold, predicted, canonical))
 
 
-def tally(outcomes: Iterable[Outcome], historical_only: bool = False) -> Counts:
-    kinds = [outcome.kind for outcome in outcomes if outcome.historical or not historical_only]
-    right = kinds.count("right")
-    spans = right + kinds.count("wrong_concept")
-    return Counts(
-        spans + kinds.count("missed"), spans + kinds.count("wrong_span") + kinds.count("spurious"), spans, right
-    )
+def count_outcomes(outcomes: Iterable[Outcome], historical_only: bool = False) -> Counts:
+    kinds = [outcome.kind for outcome in outcomes if not historical_only or outcome.historical]
+    links_right = kinds.count("right")
+    spans_right = links_right + kinds.count("wrong_concept")
+    gold = spans_right + kinds.count("missed")
+    predicted = spans_right + kinds.count("wrong_span") + kinds.count("spurious")
+    return Counts(gold, predicted, spans_right, links_right)
 
 
-def judge(gold: Iterable[Labelled], predicted: Iterable[Predicted], canonical: Callable[[str], str]) -> list[Outcome]:
+def match_predictions(
+    gold: Iterable[LinkedSpan], predicted: Iterable[Prediction], canonical: Callable[[str], str]
+) -> list[Outcome]:
     """Pair one passage's predictions with its gold mentions, each at most once, whatever their order."""
-    mentions = sorted(gold, key=lambda mention: (mention.start, mention.end, len(mention.concepts), mention.concepts))
-    unpaired: defaultdict[tuple[int, int], list[Labelled]] = defaultdict(list)
-    for mention in mentions:
-        if mention.required:
-            unpaired[mention.start, mention.end].append(mention)
+    mentions = sorted(gold, key=lambda span: (span.start, span.end, len(span.concepts), span.concepts))
+    predictions = sorted(predicted, key=lambda span: (span.start, span.end, -span.confidence, span.concept))
+    unpaired: defaultdict[tuple[int, int], list[LinkedSpan]] = defaultdict(list)
+    for mention in filter(is_required, mentions):
+        unpaired[mention.offsets].append(mention)
+
     outcomes, not_right = [], []
-    for guess in sorted(predicted, key=lambda guess: (guess.start, guess.end, -guess.confidence, guess.concept)):
-        here = unpaired[guess.start, guess.end]
-        same = [mention for mention in here if canonical(guess.concept) in map(canonical, mention.concepts)]
-        if same:
-            here.remove(same[0])
-            outcomes.append(Outcome("right", same[0], guess))
+    for prediction in predictions:
+        same_span, concept = unpaired[prediction.offsets], canonical(prediction.concept)
+        for index, mention in enumerate(same_span):
+            if concept in map(canonical, mention.concepts):
+                outcomes.append(Outcome("right", same_span.pop(index), prediction))
+                break
         else:
-            not_right.append(guess)
-    for guess in not_right:
-        here = unpaired[guess.start, guess.end]
-        outcomes.append(Outcome("wrong_concept", here.pop(0), guess) if here else _unpaired(guess, mentions))
-    outcomes += [Outcome("missed", mention, None) for here in unpaired.values() for mention in here]
-    return sorted(outcomes, key=_position)
+            not_right.append(prediction)
+    for prediction in not_right:
+        if same_span := unpaired[prediction.offsets]:
+            outcomes.append(Outcome("wrong_concept", same_span.pop(0), prediction))
+        else:
+            outcomes.append(_unpaired_outcome(prediction, mentions))
+    for missed in unpaired.values():
+        outcomes += [Outcome("missed", mention, None) for mention in missed]
+    return sorted(outcomes, key=_offsets)
 
 
-def calibration(pairs: Iterable[tuple[float, bool]]) -> list[Bin]:
-    """Group (confidence, right) pairs by the nearest tenth, so that one bin is "near 0.9". No bin is empty."""
-    groups: defaultdict[int, list[tuple[float, bool]]] = defaultdict(list)
-    for confidence, right in pairs:
-        groups[int(round(confidence * 10, 6) + 0.5)].append((confidence, right))
+def confidences(outcomes: Iterable[Outcome]) -> list[tuple[float, bool]]:
+    """Each scored prediction's confidence, and whether it was right."""
     return [
-        Bin(
-            low=max(0.0, (2 * tenth - 1) / 20),
-            high=min(1.0, (2 * tenth + 1) / 20),
+        (outcome.predicted.confidence, outcome.kind == "right")
+        for outcome in outcomes
+        if outcome.predicted and outcome.kind != "ignored"
+    ]
+
+
+def bin_bounds(confidence: float) -> tuple[float, float]:
+    """Bins lie around the tenths, so that one is "near 0.9"."""
+    tenth = int(round(confidence * 10, 6) + 0.5)
+    return max(0.0, (2 * tenth - 1) / 20), min(1.0, (2 * tenth + 1) / 20)
+
+
+def calibration(outcomes: Iterable[Outcome]) -> list[ConfidenceBin]:
+    """The scored predictions, grouped by their confidence. No bin is empty."""
+    groups: defaultdict[tuple[float, float], list[tuple[float, bool]]] = defaultdict(list)
+    for confidence, right in confidences(outcomes):
+        groups[bin_bounds(confidence)].append((confidence, right))
+    return [
+        ConfidenceBin(
+            low,
+            high,
             count=len(group),
             right=sum(right for _, right in group),
             confidence=sum(confidence for confidence, _ in group) / len(group),
         )
-        for tenth, group in sorted(groups.items())
+        for (low, high), group in sorted(groups.items())
     ]
 
 
-def _unpaired(guess: Predicted, mentions: list[Labelled]) -> Outcome:
-    near = [mention for mention in mentions if mention.start < guess.end and guess.start < mention.end]
-    for mention in near:
-        if (mention.optional or mention.unsure) and (mention.start, mention.end) == (guess.start, guess.end):
-            return Outcome("ignored", mention, guess)
-    if required := [mention for mention in near if mention.required]:
-        return Outcome("wrong_span", max(required, key=lambda mention: mention.historical), guess)
-    for mention in near:
-        if mention.optional or mention.unsure or not guess.concept:
-            return Outcome("ignored", mention, guess)
-    return Outcome("spurious", near[0] if near else None, guess)
+def _unpaired_outcome(prediction: Prediction, mentions: list[LinkedSpan]) -> Outcome:
+    overlapping = [span for span in mentions if span.start < prediction.end and prediction.start < span.end]
+    for mention in overlapping:
+        if mention.unsure and mention.offsets == prediction.offsets:
+            return Outcome("ignored", mention, prediction)
+    if required := list(filter(is_required, overlapping)):
+        return Outcome("wrong_span", max(required, key=lambda mention: mention.historical), prediction)
+    for mention in overlapping:
+        if mention.unsure or not prediction.concept:
+            return Outcome("ignored", mention, prediction)
+    return Outcome("spurious", overlapping[0] if overlapping else None, prediction)
 
 
-def _position(outcome: Outcome) -> tuple[int, int]:
-    subject = outcome.predicted or outcome.gold
-    return (subject.start, subject.end) if subject else (0, 0)
+def _offsets(outcome: Outcome) -> tuple[int, int]:
+    span = outcome.predicted or outcome.gold
+    return span.offsets if span else (0, 0)
+
+
+def Labelled(start, end, concepts, historical=False, optional=False, unsure=False, broader=False, text="", type=""):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN201
+    """The former name; goes once its callers make a `LinkedSpan`."""
+    flag = "historical" if historical else "none"
+    return LinkedSpan(start, end, text, concepts, flag=flag, broader=broader, unsure=unsure or optional, type=type)
+
+
+def Predicted(start, end, concept, confidence=1.0, historical=False, text=""):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN201
+    """The former name; goes once its callers make a `Prediction`."""
+    flag = "historical" if historical else "none"
+    return Prediction(start, end, text, (concept,) if concept else (), flag=flag, confidence=confidence)

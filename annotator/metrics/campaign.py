@@ -13,7 +13,7 @@ from annotator import vocabulary
 from annotator.gold.replacements import Replacements
 from annotator.metrics.comparison import Mark, Marking, where_both_read
 from annotator.metrics.concepts import Concepts
-from annotator.models import Annotation, Document, Flag, GoldMention, Passage, Reading, User
+from annotator.models import Annotation, Document, GoldMention, Passage, Reading, User
 from annotator.models.documents import DocumentQuerySet
 
 HELP = ("unassisted", "assisted")
@@ -153,8 +153,8 @@ class Campaign:
         concepts = self.settlements[corpus].concepts(ids) if ids[0] else ()
         if not self.concepts.within(concepts, self.corpora[corpus].namespaces):
             return None
-        meaning, historical = self.concepts.meaning(concepts), flag != Flag.NONE
-        return Mark(start, end, concepts, historical, unsure=unsure, text=text, type=kind, flag=flag, meaning=meaning)
+        meaning = self.concepts.canonical_ids(concepts)
+        return Mark(start, end, text, concepts, unsure=unsure, type=kind, flag=flag, meaning=meaning)
 
 
 def _with_types(gold: list[Mark], readings: Iterable[FinishedReading]) -> list[Mark]:

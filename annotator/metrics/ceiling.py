@@ -53,7 +53,7 @@ def _by_help(scores: dict[str, Score]) -> dict[str, Any]:
     return {**figures.pop(""), **figures}
 
 
-def _as_predictions(judged: JudgedRun, marking: Marking) -> list[Predicted]:
+def _as_predictions(judged: JudgedRun, marking: Marking) -> list[Any]:
     """A run gives a span one concept, so of several this takes the first that the run could have given."""
     predictions = []
     for mark in marking.links.values():

@@ -4,17 +4,16 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from annotator.formats.annotations.kinds import UNLABELLED
-from linking.scoring import Labelled
+from linking.spans import LinkedSpan
 
 Position = tuple[int, int]
 AGES = {"none": 0, "historical": 1, "obsolete": 2}
 
 
 @dataclass(frozen=True, slots=True)
-class Mark(Labelled):
+class Mark(LinkedSpan):
     """An annotation or a gold mention. Two name the same thing when their `meaning`, the canonical ids, is equal."""
 
-    flag: str = "none"
     meaning: frozenset[str] = frozenset()
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from annotator.metrics.figures import Measure, Tally
 from annotator.metrics.judging import Judgement
-from linking.scoring import Counts, Outcome, calibration, tally
+from linking.scoring import Counts, Outcome, calibration, count_outcomes
 
 THRESHOLDS = [step / 20 for step in range(21)]
 CURVE = (
@@ -18,7 +18,7 @@ CURVE = (
 def curve(judgements: Sequence[Judgement]) -> list[dict[str, Any]]:
     tallies = {threshold: Tally(Counts) for threshold in THRESHOLDS}
     for document, outcomes in _by_document(judgements).items():
-        gold, guesses = tally(outcomes).gold, _guesses(outcomes)
+        gold, guesses = count_outcomes(outcomes).gold, _guesses(outcomes)
         for threshold, kept in tallies.items():
             above = [right for confidence, right in guesses if confidence >= threshold]
             kept.add(document, Counts(gold=gold, predicted=len(above), links_right=sum(above)))
@@ -29,8 +29,8 @@ def bins(judgements: Sequence[Judgement]) -> list[dict[str, Any]]:
     tallies: dict[float, Tally] = defaultdict(lambda: Tally(Counts))
     guesses = []
     for document, outcomes in _by_document(judgements).items():
-        guesses += (here := _guesses(outcomes))
-        for group in calibration(here):
+        guesses += outcomes
+        for group in calibration(outcomes):
             tallies[group.low].add(document, Counts(predicted=group.count, links_right=group.right))
     return [
         {

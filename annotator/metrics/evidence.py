@@ -13,7 +13,7 @@ from annotator.metrics.exhibits import Exhibit
 from annotator.metrics.figures import Measure
 from annotator.metrics.judging import MEASURES, JudgedRun, Part
 from annotator.models import Run
-from linking.scoring import Outcome, calibration, tally
+from linking.scoring import Outcome, bin_bounds, count_outcomes
 
 # What is found: a passage, how much of it counts against the figure, and how to show that.
 Finding = tuple[ReadPassage, float, Callable[[], Exhibit]]
@@ -83,7 +83,7 @@ def _ceiling(judged: JudgedRun, query: Query) -> Iterator[Finding]:
         other, outcomes = (pair.other, pair.of_expert) if query.of == "ceiling" else ("", pair.of_model)
         outcomes = _narrowed(outcomes, query)
         if query.help in ("", pair.help) and (outcomes or not query.historical):
-            shortfall = _measure(MEASURES, query.figure).shortfall(tally(outcomes))
+            shortfall = _measure(MEASURES, query.figure).shortfall(count_outcomes(outcomes))
             yield pair.passage, shortfall, partial(exhibits.of_outcomes, judged.concepts, pair.truth, outcomes, other)
 
 
@@ -93,7 +93,7 @@ def _judged(judged: JudgedRun, query: Query) -> Iterator[Finding]:
     for judgement in judged.judgements():
         for parts, outcomes in judgement.parts():
             if part in parts and ((outcomes := _narrowed(outcomes, query)) or not narrowed):
-                shortfall = _measure(MEASURES, query.figure).shortfall(tally(outcomes))
+                shortfall = _measure(MEASURES, query.figure).shortfall(count_outcomes(outcomes))
                 exhibit = partial(exhibits.of_outcomes, judged.concepts, judgement.expert or "Gold", outcomes)
                 yield judgement.passage, len(outcomes) if query.error else shortfall, exhibit
 
@@ -113,7 +113,7 @@ def _narrowed(outcomes: list[Outcome], query: Query) -> list[Outcome]:
         return [outcome for outcome in errors_in(outcomes) if Error.of(outcome).key == query.error]
     if query.low is not None:
         guesses = ((o, o.predicted.confidence) for o in outcomes if o.predicted and o.kind != "ignored")
-        return [outcome for outcome, confidence in guesses if calibration([(confidence, True)])[0].low == query.low]
+        return [outcome for outcome, confidence in guesses if bin_bounds(confidence)[0] == query.low]
     return list(_kept(outcomes, query.threshold or 0))
 
 

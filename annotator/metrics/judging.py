@@ -8,7 +8,7 @@ from annotator.metrics.campaign import Campaign, ReadPassage, help_given
 from annotator.metrics.comparison import Mark
 from annotator.metrics.figures import Measure, Tally
 from annotator.models import Flag, Run
-from linking.scoring import Counts, Outcome, Predicted, tally
+from linking.scoring import Counts, Outcome, Predicted, count_outcomes
 from ontology.concept import namespace_of
 
 UNDATED = "undated"
@@ -71,7 +71,7 @@ class Score:
 
 
 def add_outcomes(scores: Iterable[Score], passage: ReadPassage, outcomes: list[Outcome]) -> None:
-    counts, historical = tally(outcomes), tally(outcomes, historical_only=True)
+    counts, historical = count_outcomes(outcomes), count_outcomes(outcomes, historical_only=True)
     for score in scores:
         score.whole.add(passage.document, counts, passage.pk)
         if historical.gold or historical.predicted:
@@ -121,7 +121,7 @@ class JudgedRun:
         scopes = self.run.namespaces, self.campaign.corpora[self.run.corpus_id].namespaces
         return all(self.concepts.within((concept,), scope) for scope in scopes)
 
-    def _predictions(self, campaign: Campaign) -> dict[int, list[Predicted]]:
+    def _predictions(self, campaign: Campaign) -> dict[int, list[Any]]:
         suggestions = self.run.suggestions.filter(passage__in=campaign.passage_ids)
         rows = suggestions.values_list("passage", "start", "end", "concept", "confidence", "flag", "text")
         predictions, settled = defaultdict(list), campaign.settlements[self.run.corpus_id].concept

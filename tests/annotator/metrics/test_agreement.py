@@ -123,7 +123,7 @@ def test_the_samples_readers_never_enter_real_figures(corpus, expert):
 
 MARKS = st.lists(
     st.builds(
-        lambda start, length, concept: Mark(start, start + length, (concept,), meaning=frozenset([concept])),
+        lambda start, length, concept: Mark(start, start + length, concepts=(concept,), meaning=frozenset([concept])),
         st.integers(0, 12),
         st.integers(1, 4),
         st.sampled_from([MEASLES, PULMONARY, TUBERCULOSIS]),
