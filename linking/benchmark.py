@@ -4,17 +4,15 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from linking.records import DocumentText, LinkedPassage, Linker, PassageText, Provenance, Round
+from linking.pipeline import Pipeline
+from linking.records import DocumentText, LinkedPassage, PassageText, Provenance, Round
 from linking.scope import Scope
 from linking.scoring import Counts, Outcome, calibration, count_outcomes, is_required, ratio
-from linking.spans import LinkedSpan, Prediction
+from linking.spans import LinkedSpan
 from ontology.errors import InputError
 from ontology.release import Release
-
-if TYPE_CHECKING:  # it brings in spaCy, which reading a gold file shouldn't wait for
-    from linking.retrieval import RetrievalLinker
 
 Figures = dict[str, Any]
 
@@ -41,7 +39,7 @@ def _year(name: str) -> int | None:
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class BenchmarkResult:
     """One linker's work on the gold passages. The lists run parallel to them."""
 
     provenance: Provenance
@@ -52,15 +50,17 @@ class Trial:
 
 class Benchmark:
     def __init__(self, passages: Sequence[GoldPassage], release: Release) -> None:
-        self.passages, self.release, self.scope = passages, release, Scope(release)
+        self.passages = passages
+        self.release = release
+        self.scope = Scope(release)
         mentions = (mention for passage in passages for mention in self.scope.gold(passage.mentions, ()))
         required = list(filter(is_required, mentions))
-        self.unknown = sum(self.scope.lacks(mention.concepts) for mention in required)
-        if required and self.unknown == len(required):
+        self.unknown_mentions = sum(self.scope.lacks(mention.concepts) for mention in required)
+        if required and self.unknown_mentions == len(required):
             example = required[0].concepts[0]
             raise InputError(f"The ontology has none of the gold file's concepts, such as {example}; use --ontology.")
 
-    def run(self, linker: Linker, progress: Callable[[int, int], None] = lambda done, total: None) -> Trial:
+    def run(self, linker: progress: Callable[[int, int], None] = lambda done, total: None) -> BenchmarkResult:
         results: dict[int | str, LinkedPassage] = {}
         started = time.perf_counter()
         for document in documents_of(self.passages):
@@ -70,79 +70,85 @@ class Benchmark:
         seconds = time.perf_counter() - started
         linked = [results[index] for index in range(len(self.passages))]
         outcomes = [
-            self.scope.outcomes(passage.mentions, map(_as_prediction, result.links), linker.provenance.namespaces)
+            self.scope.outcomes(passage.mentions, result.links, linker.provenance.namespaces)
             for passage, result in zip(self.passages, linked, strict=True)
         ]
-        return Trial(linker.provenance, linked, outcomes, seconds)
+        return BenchmarkResult(linker.provenance, linked, outcomes, seconds)
 
-    def candidate_recall(self, retrieval: "RetrievalLinker") -> float | None:
-        """The share of gold mentions that are detected exactly, with a right concept among their candidates."""
-        reached = total = 0
-        namespaces = retrieval.provenance.namespaces
+    def candidate_recall(self, retrieval: Pipeline) -> float | None:
+        """The share of gold mentions that are detected exactly, with a right concept among their candidates.
+
+        Give a linker whose threshold is 0, since any other finds no candidates for a hopeless span.
+        """
+        reached = []
         for document in documents_of(self.passages):
-            for passage, mentions in retrieval.propose(document):
-                offered = {
-                    (mention.start, mention.end, self.release.canonical(candidate.concept))
-                    for mention in mentions
-                    for candidate in mention.candidates
-                }
-                for gold in self.scope.gold(self.passages[int(passage.id)].mentions, namespaces):
-                    total += is_required(gold)
-                    right = {(gold.start, gold.end, self.release.canonical(concept)) for concept in gold.concepts}
-                    reached += is_required(gold) and not offered.isdisjoint(right)
-        return ratio(reached, total)
+            for position, passage in enumerate(document.passages):
+                offered = self._candidate_links(retrieval, document, position)
+                gold = self.scope.gold(self.passages[int(passage.id)].mentions, retrieval.provenance.namespaces)
+                for mention in filter(is_required, gold):
+                    concepts = self.scope.canonical_ids(mention.concepts)
+                    reached.append(any((mention.start, mention.end, concept) in offered for concept in concepts))
+        return ratio(sum(reached), len(reached))
 
-    def figures(self, trial: Trial) -> Figures:
+    def _candidate_links(self, linker: Pipeline, document: DocumentText, position: int) -> set[tuple[int, int, str]]:
+        mentions = linker.find_mentions(linker.tokenizer.tokenize(document, position))
+        return {
+            (mention.start, mention.end, self.scope.canonical(candidate.concept))
+            for mention in map(linker.candidates.widen, mentions)
+            for candidate in mention.candidates
+        }
+
+    def figures(self, result: BenchmarkResult) -> Figures:
         """Plain values, fit for JSON. An undefined figure is None."""
-        outcomes = [outcome for outcomes in trial.outcomes for outcome in outcomes]
+        outcomes = [outcome for outcomes in result.outcomes for outcome in outcomes]
         words = sum(len(passage.text.split()) for passage in self.passages)
         return {
-            "linker": trial.provenance.linker,
+            "linker": result.provenance.linker,
             **_scores(count_outcomes(outcomes)),
             "historical": _scores(count_outcomes(outcomes, historical_only=True)),
             "calibration": [asdict(group) | {"accuracy": group.accuracy} for group in calibration(outcomes)],
             "passages": len(self.passages),
-            "passages_failed": sum(bool(result.error) for result in trial.linked),
+            "passages_failed": sum(bool(passage.error) for passage in result.linked),
             "words": words,
-            "seconds": trial.seconds,
-            "words_per_second": ratio(words, trial.seconds),
-            **_costs(trial),
+            "seconds": result.seconds,
+            "words_per_second": ratio(words, result.seconds),
+            **_costs(result),
             "ontology": {"name": self.release.name, "version": self.release.version, "digest": self.release.digest},
-            "provenance": asdict(trial.provenance),
+            "provenance": asdict(result.provenance),
         }
 
-    def errors(self, trial: Trial) -> list[Figures]:
+    def errors(self, result: BenchmarkResult) -> list[Figures]:
         return [
-            {
-                "passage": passage.name,
-                "kind": outcome.kind,
-                "gold": outcome.gold and _fields(outcome.gold, "start", "end", "text", "concepts"),
-                "predicted": outcome.predicted
-                and _fields(outcome.predicted, "start", "end", "text", "concept", "confidence"),
-            }
-            for passage, outcomes in zip(self.passages, trial.outcomes, strict=True)
+            _error(passage, outcome)
+            for passage, outcomes in zip(self.passages, result.outcomes, strict=True)
             for outcome in outcomes
             if outcome.is_error
         ]
 
 
-def _as_prediction(link: Any) -> Prediction:
-    return Prediction(link.start, link.end, link.text, (link.concept,), flag=link.flag, confidence=link.confidence)
+def _error(passage: GoldPassage, outcome: Outcome) -> Figures:
+    gold, predicted = outcome.gold, outcome.predicted
+    return {
+        "passage": passage.name,
+        "kind": outcome.kind,
+        "gold": _fields(gold, "start", "end", "text", "concepts") if gold else None,
+        "predicted": _fields(predicted, "start", "end", "text", "concept", "confidence") if predicted else None,
+    }
 
 
 def _scores(counts: Counts) -> Figures:
     return _fields(counts, "ner_f1", "disambiguation_accuracy", "full_f1", "precision", "recall") | asdict(counts)
 
 
-def _costs(trial: Trial) -> Figures:
-    detected = sum(result.mentions_detected for result in trial.linked)
-    evaluated = sum(result.tokens_evaluated for result in trial.linked)
-    generated = sum(result.tokens_generated for result in trial.linked)
-    inside = sum(result.model_seconds for result in trial.linked)
-    links = [link for result in trial.linked for link in result.links]
+def _costs(result: BenchmarkResult) -> Figures:
+    detected = sum(passage.mentions_detected for passage in result.linked)
+    evaluated = sum(passage.tokens_evaluated for passage in result.linked)
+    generated = sum(passage.tokens_generated for passage in result.linked)
+    model_seconds = sum(passage.model_seconds for passage in result.linked)
+    links = [link for passage in result.linked for link in passage.links]
     rounds = [
         Round(sum(each.unsure for each in same), sum(each.rescued for each in same))
-        for same in zip_longest(*(result.rounds for result in trial.linked), fillvalue=Round(0, 0))
+        for same in zip_longest(*(passage.rounds for passage in result.linked), fillvalue=Round(0, 0))
     ]
     return {
         "mentions_detected": detected,
@@ -150,7 +156,7 @@ def _costs(trial: Trial) -> Figures:
         "tokens_generated": generated,
         "tokens_per_mention": ratio(evaluated + generated, detected),
         "share_decided_by_llm": ratio(sum(link.decided_by == "llm" for link in links), len(links)),
-        "share_of_time_outside_llm": ratio(trial.seconds - inside, trial.seconds) if inside else None,
+        "share_of_time_outside_llm": ratio(result.seconds - model_seconds, result.seconds) if model_seconds else None,
         "rounds": [asdict(each) | {"share_rescued": ratio(each.rescued, each.unsure)} for each in rounds],
     }
 

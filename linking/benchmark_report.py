@@ -1,10 +1,11 @@
 """A benchmark's figures as text: a column for each linker, as in the paper's Table 1."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from linking.benchmark import Figures
 from ontology.release import Release
+
+Shares = dict[float, tuple[int, int]]  # for each row, a part and its whole
 
 SCORES = {
     "ner_f1": "NER F1",
@@ -34,13 +35,15 @@ def _heading(column: Figures) -> str:
     return str(column["linker"])
 
 
-def table(columns: Sequence[Figures]) -> str:
+def results_table(columns: Sequence[Figures]) -> str:
     rows = [["", *map(_heading, columns)], *_rows(columns)]
     widths = [max(len(row[column]) for row in rows if len(row) > 1) for column in range(len(rows[0]))]
-    lines = [
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) if len(row) > 1 else f"\n{row[0]}"
-        for row in rows
-    ]
+    lines = []
+    for title, *cells in rows:
+        if cells:
+            lines.append("  ".join([title.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))
+        else:
+            lines += ["", title]
     return "\n".join(lines)
 
 
@@ -53,25 +56,37 @@ def error_line(error: Figures, release: Release) -> str:
 
     predicted, gold = error["predicted"], error["gold"]
     linked = f"linked {described(predicted, [predicted['concept']])} ({predicted['confidence']})" if predicted else ""
-    return "\t".join(
-        [error["passage"], error["kind"], linked, f"gold {described(gold, gold['concepts'])}" if gold else ""]
-    )
+    expected = f"gold {described(gold, gold['concepts'])}" if gold else ""
+    return "\t".join([error["passage"], error["kind"], linked, expected])
 
 
 def _rows(columns: Sequence[Figures]) -> Iterator[list[str]]:
-    yield from ([title, *(_cell(column[key]) for column in columns)] for key, title in SCORES.items())
+    """A row with one cell is a heading."""
+    yield from _score_rows(columns)
     if columns[0]["historical"]["gold"]:
         yield ["Historical subset"]
-        yield from ([title, *(_cell(c["historical"][key]) for c in columns)] for key, title in SCORES.items())
+        yield from _score_rows([column["historical"] for column in columns])
     yield ["Candidates and cost"]
-    yield from ([title, *(_cell(column[key], style) for column in columns)] for key, (title, style) in COSTS.items())
-    rounds = [{n: (r["rescued"], r["unsure"]) for n, r in enumerate(c["rounds"], 1)} for c in columns]
-    yield from _shares("Unsure mentions rescued", "Round {}", rounds)
-    bins = [{round(b["confidence"] + 1e-9, 1): (b["right"], b["count"]) for b in c["calibration"]} for c in columns]
-    yield from _shares("Calibration: links that were right", "Confidence near {}", bins)
+    for key, (title, style) in COSTS.items():
+        yield [title, *(_cell(column[key], style) for column in columns)]
+    yield from _shares("Unsure mentions rescued", "Round {}", list(map(_rescued_by_round, columns)))
+    yield from _shares("Calibration: links that were right", "Confidence near {}", list(map(_right_by_tenth, columns)))
 
 
-def _shares(heading: str, title: str, columns: Sequence[dict[Any, tuple[int, int]]]) -> Iterator[list[str]]:
+def _score_rows(columns: Sequence[Figures]) -> Iterator[list[str]]:
+    for key, title in SCORES.items():
+        yield [title, *(_cell(column[key]) for column in columns)]
+
+
+def _rescued_by_round(column: Figures) -> Shares:
+    return {number: (each["rescued"], each["unsure"]) for number, each in enumerate(column["rounds"], 1)}
+
+
+def _right_by_tenth(column: Figures) -> Shares:
+    return {round(each["confidence"] + 1e-9, 1): (each["right"], each["count"]) for each in column["calibration"]}
+
+
+def _shares(heading: str, title: str, columns: Sequence[Shares]) -> Iterator[list[str]]:
     keys = sorted({key for column in columns for key in column})
     if keys:
         yield [heading]
@@ -81,4 +96,6 @@ def _shares(heading: str, title: str, columns: Sequence[dict[Any, tuple[int, int
 
 
 def _cell(value: float | None, style: str = "") -> str:
-    return "n/a" if value is None else format(value, style or ("," if isinstance(value, int) else ".3f"))
+    if value is None:
+        return "n/a"
+    return format(value, style or ("," if isinstance(value, int) else ".3f"))

@@ -3,24 +3,15 @@
 import gzip
 import json
 import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from linking.benchmark import GoldPassage
+from linking.benchmark import documents_of as documents_of
 from linking.pubtator import concept_ids, read_pubtator
-from linking.records import DocumentText, PassageText
 from linking.scoring import Labelled
 from ontology.decoding import decode
 from ontology.errors import InputError
-
-
-@dataclass(frozen=True, slots=True)
-class GoldPassage:
-    document: str
-    name: str  # as the file has it, for lists of errors
-    text: str
-    mentions: tuple[Labelled, ...]
 
 
 def read_gold(path: Path) -> list[GoldPassage]:
@@ -32,19 +23,6 @@ def read_gold(path: Path) -> list[GoldPassage]:
             raise InputError(f"{path.name} is a damaged or cut-off gzip file.") from error
     text = decode(data, path.name)
     return _json_lines(text, path.name) if text.lstrip().startswith(("{", "[")) else _pubtator(text, path.name)
-
-
-def documents_of(passages: Sequence[GoldPassage]) -> list[DocumentText]:
-    """What a linker is given. A passage's id is its index in `passages`."""
-    grouped: dict[str, list[PassageText]] = {}
-    for index, passage in enumerate(passages):
-        grouped.setdefault(passage.document, []).append(PassageText(index, passage.text))
-    return [DocumentText(name, tuple(texts), _year(name)) for name, texts in grouped.items()]
-
-
-def _year(name: str) -> int | None:
-    years = [int(part) for part in name.split("_")[1:] if len(part) == 4 and part.isdecimal()]
-    return years[0] if years else None
 
 
 def _pubtator(text: str, name: str) -> list[GoldPassage]:
@@ -93,7 +71,7 @@ def _passage(row: Any, number: int) -> GoldPassage:
     return GoldPassage(document, title, row["text"], tuple(_labelled(label, row["text"]) for label in labels))
 
 
-def _labelled(label: Any, text: str) -> Labelled:
+def _labelled(label: Any, text: str) -> Any:
     if not isinstance(label, dict) or not all(type(label.get(key)) is int for key in ("start", "end")):
         raise InputError('a mention needs whole numbers for "start" and "end".')
     start, end = label["start"], label["end"]

@@ -15,12 +15,13 @@ from django.conf import settings
 
 from linking.benchmark import Benchmark
 from linking.gold import read_gold
+from linking.linkers import retrieval_linker
 from linking.options import LinkerOptions
-from linking.retrieval import RetrievalLinker
-from ontology.embeddings import Embeddings
-from ontology.lexicon import Lexicon
+from ontology.languages import load_language
+from ontology.lexicon_file import load_lexicon
 from ontology.release import build_release
 from ontology.search import ConceptSearch
+from ontology.semantic import Embeddings
 
 README = Path(__file__).parents[2] / "README.md"
 KEPT_RELEASES = os.environ.get("TEST_RELEASES")
@@ -47,7 +48,9 @@ def measure(shared_data):
     @cache
     def search_in(ontology):
         release = build_release(shared_data / ontology, Path(KEPT_RELEASES or settings.DATA_DIR / "releases"))
-        search = ConceptSearch(release, Lexicon.shipped(), Embeddings(release) if KEPT_RELEASES else None)
+        search = ConceptSearch(
+            release, load_lexicon(load_language("en")), Embeddings(release) if KEPT_RELEASES else None
+        )
         if search.embeddings:
             search.embeddings.load()
         return search
@@ -56,7 +59,7 @@ def measure(shared_data):
     def measure(pinned):
         search = search_in(pinned.ontology)
         benchmark = Benchmark(read_gold(shared_data / pinned.gold), search.release)
-        return benchmark.figures(benchmark.run(RetrievalLinker(search, LinkerOptions())))
+        return benchmark.figures(benchmark.run(retrieval_linker(search, LinkerOptions())))
 
     return measure
 

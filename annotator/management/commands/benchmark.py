@@ -1,16 +1,20 @@
 import json
 from argparse import ArgumentParser
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
+
 from annotator.management.base import NosographCommand, has_pending_migrations, positive
 from annotator.management.linker_arguments import add_linker_arguments, linker_options, may_fall_back
-from annotator.runs.choosing import choose_linker
 from annotator.runs.learning import texts_learned_through_files
 from annotator.vocabulary import complete_search, lexicon_files
-from linking.gold import GoldPassage, read_gold
-from linking.linkers import estimate
+from linking.benchmark import Benchmark, Figures, GoldPassage
+from linking.benchmark_report import error_line, results_table
+from linking.gold import read_gold
+from linking.linkers import build_linker, estimate, retrieval_linker
 from ontology.errors import InputError
 from ontology.search import ConceptSearch
 
@@ -27,23 +31,20 @@ class Command(NosographCommand):
         parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
 
     def handle(self, *args: Any, **flags: Any) -> None:
-        # These bring in spaCy, which `--help` shouldn't wait for.
-        from linking.benchmark import Benchmark
-        from linking.benchmark_report import error_line, table
-        from linking.retrieval import RetrievalLinker
-
         passages = read_gold(flags["gold"])[: flags["limit"]]
         search = complete_search(flags["ontology"], self.progress)
         search.warm()
         passages = self._without_learned(passages, flags)
         benchmark = Benchmark(passages, search.release)
-        if benchmark.unknown:
+        if benchmark.unknown_mentions:
             self.progress.say(
-                f"Gold mentions whose concept the ontology lacks: {benchmark.unknown}. They count as errors, or "
+                f"Gold mentions whose concept the ontology lacks: {benchmark.unknown_mentions}. They count as errors, or "
                 "neither way if they are outside the namespaces that the linker looks in."
             )
-        columns = [self._column(benchmark, search, name, flags) for name in dict.fromkeys(flags["linker"] or [None])]
-        recall = benchmark.candidate_recall(RetrievalLinker(search, linker_options(flags, "retrieval")))
+        names = dict.fromkeys(flags["linker"] or [None])
+        columns = [self._score_linker(benchmark, search, name, flags) for name in names]
+        retrieval = retrieval_linker(search, replace(linker_options(flags, "retrieval"), threshold=0))
+        recall = benchmark.candidate_recall(retrieval)
         columns = [column | {"candidate_recall": recall} for column in columns]
         if flags["json"]:
             self.stdout.write(json.dumps(columns[0] if len(columns) == 1 else {"linkers": columns}))
@@ -54,7 +55,7 @@ class Command(NosographCommand):
         self.stdout.write(
             f"{flags['gold'].name}: {len(passages):,} passages, {search.release.name} {search.release.version}"
         )
-        self.stdout.write(table(columns))
+        self.stdout.write(results_table(columns))
 
     def _without_learned(self, passages: list[GoldPassage], flags: dict[str, Any]) -> list[GoldPassage]:
         """The site's own gold may have taught the team's names, or the detector."""
@@ -70,12 +71,18 @@ class Command(NosographCommand):
             self.progress.say(f"Passages that are not scored: {len(passages) - len(kept):,}, since {cause}.")
         return kept
 
-    def _column(self, benchmark: Any, search: ConceptSearch, name: str | None, flags: dict[str, Any]) -> dict[str, Any]:
-        linker, _ = choose_linker(search, linker_options(flags, name), self.progress, may_fall_back(flags))
+    def _score_linker(
+        self, benchmark: Benchmark, search: ConceptSearch, name: str | None, flags: dict[str, Any]
+    ) -> Figures:
+        options, cache = linker_options(flags, name), settings.DATA_DIR / "cache"
+        linker = build_linker(search, options, cache, self.progress.say, may_fall_back=may_fall_back(flags))
         if forecast := estimate(linker, sum(len(passage.text.split()) for passage in benchmark.passages)):
             self.progress.say(forecast)
-        trial = benchmark.run(linker, partial(self.progress.show, f"Linking with {linker.provenance.linker}"))
-        for passage, result in zip(benchmark.passages, trial.linked, strict=True):
-            if result.error:
-                self.progress.say(f"{passage.name} failed, and its mentions count as missed: {result.error}")
-        return benchmark.figures(trial) | ({"errors": benchmark.errors(trial)} if flags["errors"] else {})
+        result = benchmark.run(linker, partial(self.progress.show, f"Linking with {linker.provenance.linker}"))
+        for passage, linked in zip(benchmark.passages, result.linked, strict=True):
+            if linked.error:
+                self.progress.say(f"{passage.name} failed, and its mentions count as missed: {linked.error}")
+        figures = benchmark.figures(result)
+        if flags["errors"]:
+            figures["errors"] = benchmark.errors(result)
+        return figures
