@@ -60,7 +60,7 @@ class Benchmark:
             example = required[0].concepts[0]
             raise InputError(f"The ontology has none of the gold file's concepts, such as {example}; use --ontology.")
 
-    def run(self, linker: progress: Callable[[int, int], None] = lambda done, total: None) -> BenchmarkResult:
+    def run(self, linker: Pipeline, progress: Callable[[int, int], None] = lambda done, total: None) -> BenchmarkResult:
         results: dict[int | str, LinkedPassage] = {}
         started = time.perf_counter()
         for document in documents_of(self.passages):

@@ -38,8 +38,8 @@ class Command(NosographCommand):
         benchmark = Benchmark(passages, search.release)
         if benchmark.unknown_mentions:
             self.progress.say(
-                f"Gold mentions whose concept the ontology lacks: {benchmark.unknown_mentions}. They count as errors, or "
-                "neither way if they are outside the namespaces that the linker looks in."
+                f"Gold mentions whose concept the ontology lacks: {benchmark.unknown_mentions}. They count as "
+                "errors, or neither way if they are outside the namespaces that the linker looks in."
             )
         names = dict.fromkeys(flags["linker"] or [None])
         columns = [self._score_linker(benchmark, search, name, flags) for name in names]
