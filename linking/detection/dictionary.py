@@ -11,7 +11,7 @@ from linking.detection.matcher import NameMatcher
 from linking.detection.names import NameDictionary
 from linking.detection.phrases import MATCH_EVIDENCE, PhraseFinder
 from linking.detection.wordlists import RARE_SURNAME
-from linking.detection.words import Keys, TokenizedPassage, Word, keys_of, split_words
+from linking.detection.words import Keys, TokenizedPassage, Word, keys_of
 from linking.evidence import Evidence
 from linking.records import DocumentText, LearnedName
 from ontology.languages import needs_capitals
@@ -59,7 +59,7 @@ class DictionaryDetector:
         long_forms: dict[tuple[str, ...], LongForm] = {}
         for passage in document.passages:
             for definition in find_definitions(passage.text):
-                short = tuple(word.text for word in split_words(definition.short, self._lists.language))
+                short = tuple(word.text for word in self.dictionary.tokenizer.split_as_printed(definition.short))
                 if short not in long_forms:
                     words = self._split(definition.long)
                     long_forms[short] = LongForm(keys_of(words), self._defined(definition, words) if words else None)

@@ -86,7 +86,7 @@ class NameDictionary:
         return not self._namespaces or namespace_of(concept_id) in self._namespaces
 
     def _keys(self, name: str) -> Keys:
-        return keys_of(self.tokenizer.split_uncorrected(name))
+        return keys_of(self.tokenizer.split_and_join(name))
 
     # The vocabulary's names
 

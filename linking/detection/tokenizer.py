@@ -10,10 +10,15 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from linking.detection.wordlists import WordLists
-from linking.detection.words import LONGEST_WORD, Keys, TokenizedPassage, Word, split_words
+from linking.detection.words import Keys, TokenizedPassage, Word
 from linking.records import DocumentText
 from ontology.ocr import OcrCorrector
 
+LONGEST_WORD = 60
+INVISIBLE = r"\u0300-\u036f\u00ad\u200b-\u200f"  # accents, soft hyphens and invisible marks stay inside their word
+INITIALS = r"(?:[A-Za-z]\.){2,8}(?![^\W_])"
+WORD = rf"[^\W_](?:[^\W_]|[{INVISIBLE}])*+"
+PUNCTUATION = rf"[^\s\-‐‑–{INVISIBLE}]|--+|(?<=\s)[-–](?=\s)"
 BETWEEN_HALVES = re.compile(r"[-‐‑¬]?\s{0,3}")
 SHORTEST_GARBLED = 6  # letters
 LONGEST_ENDING = 3
@@ -27,6 +32,7 @@ class Tokenizer:
         self._known_words = known_words
         self._corrector = corrector
         self._lists = lists
+        self._token = re.compile(f"(?P<word>{INITIALS}|{WORD}(?:{lists.possessive})?)|{PUNCTUATION}")
         keys = (key for key in known_words if len(key) <= LONGEST_WORD)
         self._prefixes = {key[:length] for key in keys for length in range(1, len(key))}
         self._correction = lru_cache(maxsize=50_000)(self._correct)
@@ -50,15 +56,15 @@ class Tokenizer:
 
     def split(self, text: str) -> list[Word]:
         """The words, with split ones joined and slips corrected."""
-        words = self.split_uncorrected(text)
+        words = self.split_and_join(text)
         for position, word in enumerate(words):
             if word.key not in self._known_words and (correction := self._correction(word.text)):
                 words[position] = word._replace(key=self._lists.language.fold_word(correction), correction=correction)
         return self._corrected_by_neighbours(words)
 
-    def split_uncorrected(self, text: str) -> list[Word]:
+    def split_and_join(self, text: str) -> list[Word]:
         """The words, with one for "small pox", "throm bosis" and "broncho-pneumonia"."""
-        words = split_words(text, self._lists.language)
+        words = self.split_as_printed(text)
         joined = words[:1]
         for word in words[1:]:
             last = joined[-1]
@@ -71,6 +77,16 @@ class Tokenizer:
             else:
                 joined.append(word)
         return joined
+
+    def split_as_printed(self, text: str) -> list[Word]:
+        """Words and punctuation marks. Hyphens only part words, since OCR loses them as often as not."""
+        fold_word, words = self._lists.language.fold_word, []
+        for token in self._token.finditer(text):
+            printed = key = token[0]
+            if token.lastgroup == "word":
+                key = fold_word(printed) if len(printed) <= LONGEST_WORD else ""
+            words.append(Word(token.start(), token.end(), printed, key or "?"))
+        return words
 
     def _correct(self, printed: str) -> str:
         if self._lists.language.fold_word(printed) in self._lists.disease_endings:

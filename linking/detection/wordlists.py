@@ -97,6 +97,7 @@ class WordLists:
         self.conjunctions = [tuple(phrase.split()) for phrase in grammar["conjunctions"]]
         self.list_separators = {tuple(phrase.split()) for phrase in grammar["list_separators"]}
         self.never_last_endings = tuple(grammar["never_last_endings"])
+        self.possessive: str = grammar["possessive"]
         self.catalogue_note = re.compile(grammar["catalogue_note"])
         self.run_on_names = re.compile(grammar["run_on_names"])
         self._site_adjective_endings = tuple(grammar["site_adjective_endings"])
