@@ -42,6 +42,7 @@ def test_a_retired_id_that_another_concept_lists_was_merged(build):
     assert (change.kind, change.now.id) == ("merged", "DOID:11")
 
 
+@pytest.mark.slow
 def test_from_the_release_of_2021_in_owl_to_that_of_2024(shared_data, real_release, tmp_path):
     old = build_release(shared_data / "ontology" / "doid-2021-03-29.owl.gz", tmp_path)
     changes = {id_: change for id_, was in old.items() if (change := change_of(was, real_release))}

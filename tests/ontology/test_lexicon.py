@@ -2,9 +2,9 @@
 
 import pytest
 
+from linking.linkers import retrieval_linker
 from linking.options import LinkerOptions
 from linking.records import DocumentText, LearnedName, PassageText
-from linking.retrieval import RetrievalLinker
 from ontology.languages import load_language
 from ontology.lexicon import Lexicon, Relation, Sense
 from ontology.search import ConceptSearch
@@ -56,7 +56,7 @@ def search_with(build):
 
 def flags(search, words, **options):
     document = DocumentText("a", (PassageText(0, f"He had {words}, it seems."),))
-    (passage,) = RetrievalLinker(search, LinkerOptions(threshold=0, **options)).link(document)
+    (passage,) = retrieval_linker(search, LinkerOptions(threshold=0, **options)).link(document)
     return [link.flag for link in passage.links]
 
 
@@ -105,7 +105,8 @@ def test_a_flag_that_experts_gave_one_form_is_not_learned_for_another(search_wit
 
 def test_a_choice_that_is_borrowed_from_another_spelling_does_not_bring_its_flag(search_with):
     document = DocumentText("a", (PassageText(0, "Two lipomata and a lipoma."),))
-    ((_, (old, modern)),) = RetrievalLinker(search_with(), LinkerOptions()).propose(document)
+    linker = retrieval_linker(search_with(), LinkerOptions(threshold=0))
+    old, modern = linker.find_mentions(linker.tokenizer.tokenize(document, 0))
     assert modern.link(old.candidates[0]).flag == "none"
     assert old.link(modern.candidates[0], flag="none").flag == "historical"
 

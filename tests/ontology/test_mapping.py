@@ -2,9 +2,9 @@
 
 import pytest
 
+from linking.linkers import retrieval_linker
 from linking.options import LinkerOptions
 from linking.records import DocumentText, PassageText
-from linking.retrieval import RetrievalLinker
 from ontology.languages import load_language
 from ontology.lexicon import Lexicon, Sense
 from ontology.mapping import ConceptMapper
@@ -23,7 +23,7 @@ def found(build):
     def found(rows, *terms):
         search = ConceptSearch(build(obo("2026-01-01", term("DOID:4", "disease"), *terms)), Lexicon(rows, ENGLISH))
         document = DocumentText("a", (PassageText(0, f"He had {rows[0].name}, it seems."),))
-        (passage,) = RetrievalLinker(search, LinkerOptions()).link(document)
+        (passage,) = retrieval_linker(search, LinkerOptions()).link(document)
         in_use = [link.concept for link in passage.links if not search.release[link.concept].retired]
         assert [m.concept.id for m in search.look_up(rows[0].name) if not m.concept.retired][:1] == in_use
         return [(link.concept, "broader") if link.broader else link.concept for link in passage.links]

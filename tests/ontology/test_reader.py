@@ -169,6 +169,7 @@ def test_a_release_is_parsed_once_and_opens_without_its_file(build):
     assert Release(contents.parent)["DOID:14"].label == "asthma"
 
 
+@pytest.mark.slow
 def test_the_whole_ontology_loads_with_its_imports(real_release):
     assert len(real_release) == 18_832
     assert {"DOID", "SYMP", "HP", "UBERON", "NCBITaxon", "CHEBI"} <= set(real_release.namespaces)

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 import pytest
 from django.conf import settings
 
+from linking.linkers import retrieval_linker
 from linking.options import LinkerOptions
 from linking.records import DocumentText, PassageText
-from linking.retrieval import RetrievalLinker
 from ontology.concept import BROAD_CLASSES
 from ontology.languages import load_language
 from ontology.lexicon_file import read_descriptions, read_lexicon
@@ -36,6 +36,7 @@ def todays_release(shared_data, real_release, tmp_path_factory):
     return build_release(path, settings.DATA_DIR / "releases")
 
 
+@pytest.mark.slow
 def test_every_id_and_label_of_the_lexicon_and_descriptions_is_a_real_concept_in_use(real_release):
     rows = [sense for path in ENGLISH.folder.glob("lexicon/*.tsv") for sense in read_lexicon(path) if sense.concept]
     in_use = {(concept.id, concept.label) for concept in real_release.values() if not concept.retired}
@@ -43,6 +44,7 @@ def test_every_id_and_label_of_the_lexicon_and_descriptions_is_a_real_concept_in
     assert {(row.concept, row.label) for row in (*rows, *read_descriptions(ENGLISH))} - in_use == set()
 
 
+@pytest.mark.slow
 def test_every_row_and_description_has_its_concept_in_todays_release(lexicon, todays_release):
     rows = [sense for sense in ConceptMapper(todays_release).map_lexicon(lexicon) if sense.concept]
     in_use = {(concept.id, ENGLISH.fold(concept.label)) for concept in todays_release.values()}
@@ -50,11 +52,13 @@ def test_every_row_and_description_has_its_concept_in_todays_release(lexicon, to
     assert set(BROAD_CLASSES) <= set(todays_release)
 
 
+@pytest.mark.slow
 def test_every_preferred_label_is_a_real_one(lexicon, real_release, todays_release):
     labels = {concept.label for release in (real_release, todays_release) for concept in release.values()}
     assert {sense.preferred_label for sense in lexicon} - labels == {""}
 
 
+@pytest.mark.slow
 def test_no_row_hides_a_disease_that_todays_release_has_added(lexicon, real_release, todays_release):
     mapped = ConceptMapper(todays_release).map_lexicon(lexicon)
     added = [concept for concept in todays_release.values() if concept.id not in real_release]
@@ -63,6 +67,7 @@ def test_no_row_hides_a_disease_that_todays_release_has_added(lexicon, real_rele
     assert [concept.label for concept, senses in named if senses[0].concept != concept.id] == []
 
 
+@pytest.mark.slow
 def test_names_link_rightly_in_both_releases(lexicon, real_release, todays_release):
     expected = {
         "a stroke": ("cerebrovascular disease", "stroke"),
@@ -77,7 +82,7 @@ def test_names_link_rightly_in_both_releases(lexicon, real_release, todays_relea
     document = DocumentText("a", tuple(PassageText(words, f"The patient had {words}.") for words in expected))
 
     def labels(release):
-        passages = RetrievalLinker(ConceptSearch(release, lexicon), LinkerOptions()).link(document)
+        passages = retrieval_linker(ConceptSearch(release, lexicon), LinkerOptions()).link(document)
         return [link.label + " (broader)" * link.broader for passage in passages for link in passage.links]
 
     assert list(zip(labels(real_release), labels(todays_release), strict=True)) == list(expected.values())
@@ -96,6 +101,7 @@ def test_ambiguous_names_list_their_senses(lexicon):
     assert [len(lexicon.senses(name)) > 1 for name in ("apoplexy", "consumption", "angina")] == [True] * 3
 
 
+@pytest.mark.slow
 def test_the_starter_has_real_ids_labels_and_parents(starter_release, real_release):
     def facts(release):
         return [(release[id_].label, release[id_].parents, release[id_].retired) for id_ in starter_release]
