@@ -123,7 +123,7 @@ JOBS = {
     "import_annotations": "annotator.exchange.jobs.import_upload",
     "preview_texts": "annotator.exchange.texts.uploads.preview_upload",
     "import_texts": "annotator.exchange.texts.uploads.import_upload",
-    "prelink": "annotator.runs.starting.prelink_job",
+    "prelink": "annotator.runs.prelinking.prelink_job",
     "apply_settings": "annotator.corpora.settings.catch_up_job",
     "read_release": "annotator.releases.loading.stage_job",
     "switch_release": "annotator.releases.loading.switch_job",

@@ -1,6 +1,6 @@
 """The concepts that a span may mean, from the dictionary and from the search, with the evidence for the first."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -11,7 +11,7 @@ from linking.mention import Mention
 from linking.spans import Candidate
 from ontology.concept import CLINICAL, namespace_of
 from ontology.fuzzy import CEILING
-from ontology.lexicon import Relation, Sense
+from ontology.lexicon import Relation
 from ontology.search import ConceptSearch, Match
 
 MOST_CANDIDATES = 10
@@ -51,7 +51,7 @@ class CandidateFinder:
     ) -> None:
         """To save time, a span with no entries isn't searched for if no result could reach `least_confidence`."""
         self.search = search
-        self._namespaces = namespaces
+        self.namespaces = namespaces
         self._least_confidence = least_confidence
         self._always_widen = always_widen
         self._cached_search = lru_cache(maxsize=5_000)(self._search)
@@ -66,16 +66,14 @@ class CandidateFinder:
         """A ranked mention with candidates enough for a model to choose from: the search's, after its own."""
         if mention.confidence >= SURE and not self._always_widen:
             return mention
-        return replace(
-            mention, candidates=_distinct([*mention.candidates, *map(_from_match, self.matches(mention.query))])
-        )
+        return _with_matches(mention, self.matches(mention.query), at_front=False)
 
     def matches(self, query: str) -> tuple[Match, ...]:
         return self._cached_search(query, self.search.semantic)
 
     def _search(self, query: str, semantic: bool) -> tuple[Match, ...]:
         """`semantic` is here for the cache: what was found before the embeddings were ready must not stay."""
-        matches = self.search.search(query, limit=MOST_CANDIDATES, namespaces=self._namespaces)
+        matches = self.search.search(query, limit=MOST_CANDIDATES, namespaces=self.namespaces)
         return tuple(match for match in matches if not match.concept.retired)
 
     def _mention(self, span: DetectedSpan, passage: TokenizedPassage) -> Mention:
@@ -85,19 +83,17 @@ class CandidateFinder:
         query = span.query or " ".join(corrected.split())
 
         entries = [entry for entry in span.entries if entry.concept]
-        candidates = [self._from_entry(entry, place, span, query) for place, entry in enumerate(entries)]
-        broader = {
-            entry.concept for entry in entries if entry.relation == Relation.BROADER or span.evidence & SAYS_MORE
-        }
-        evidence = self._evidence_of_entries(span, entries)
-
-        matches = self.matches(query) if self._needs_search(span, entries) else ()
-        if matches and _beats(matches[0], entries):
-            candidates = list(_distinct([*map(_from_match, matches), *candidates]))
-            broader |= {match.concept.id for match in matches if match.relation == Relation.BROADER}
-            evidence = _evidence_of_search(span, matches[0].score)
-
-        return Mention(
+        candidates, broader, from_lexicon = [], set(), set()
+        for place, entry in enumerate(entries):
+            label = self.search.release[entry.concept].label
+            reason, cites_lexicon = self._reason(entry, span, query, label)
+            flag = self._flag(entry, span, query, label)
+            candidates.append(Candidate(entry.concept, label, round(LATER_SENSE**place, 3), reason, flag))
+            if cites_lexicon:
+                from_lexicon.add(candidates[-1])
+            if entry.relation == Relation.BROADER or span.evidence & SAYS_MORE:
+                broader.add(entry.concept)
+        mention = Mention(
             start=start,
             end=end,
             text=printed,
@@ -107,8 +103,22 @@ class CandidateFinder:
             typo=corrected if corrected != printed else "",
             source=span.source,
             broader=frozenset(broader),
-            evidence=evidence,
+            from_lexicon=frozenset(from_lexicon),
+            evidence=self._evidence_of_entries(span, entries),
         )
+        return self._searched(mention, span) if self._needs_search(span, entries) else mention
+
+    def _searched(self, mention: Mention, span: DetectedSpan) -> Mention:
+        """With the search's results first, if it has no candidates or they begin with a close and different one."""
+        matches = self.matches(mention.query)
+        if not matches:
+            return mention
+        best = matches[0]
+        if mention.candidates and (best.score <= CLOSE or best.concept.id == mention.candidates[0].concept):
+            return mention
+        broader = {match.concept.id for match in matches if match.relation == Relation.BROADER}
+        mention = replace(mention, broader=mention.broader | broader, evidence=_evidence_of_search(span, best.score))
+        return _with_matches(mention, matches, at_front=True)
 
     def _needs_search(self, span: DetectedSpan, entries: Sequence[DictionaryEntry]) -> bool:
         if not entries:
@@ -129,18 +139,25 @@ class CandidateFinder:
                 evidence.update(worse for usual, worse in WORSE_IN_DO.items() if usual in span.evidence)
         return dict.fromkeys(evidence, 1.0)
 
-    def _from_entry(self, entry: DictionaryEntry, place: int, span: DetectedSpan, query: str) -> Candidate:
-        label, lexicon = self.search.release[entry.concept].label, self.search.lexicon
+    def _flag(self, entry: DictionaryEntry, span: DetectedSpan, query: str, label: str) -> str:
         if span.source is SpanSource.ADJECTIVE:
-            flag = lexicon.flag_of_adjective(entry.forms, label)
-        else:
-            flag = lexicon.flag_of(query, entry.forms, label)
-        form = (lexicon.printed_form(query, entry.forms, label) or entry.sense) if entry.sense else None
-        return Candidate(entry.concept, label, round(LATER_SENSE**place, 3), _reason(entry, span, form), flag)
+            return self.search.lexicon.flag_of_adjective(entry.forms, label)
+        return self.search.lexicon.flag_of(query, entry.forms, label)
 
-
-def _beats(match: Match, entries: Sequence[DictionaryEntry]) -> bool:
-    return not entries or (match.score > CLOSE and match.concept.id != entries[0].concept)
+    def _reason(self, entry: DictionaryEntry, span: DetectedSpan, query: str, label: str) -> tuple[str, bool]:
+        """In words, and whether they cite the shipped lexicon."""
+        if span.source is SpanSource.ABBREVIATION:
+            return f"defined in the document as “{span.query}”", False
+        if span.evidence & SAYS_MORE:
+            return f"a kind of {entry.name}", False
+        if span.source in REASONS_BY_SOURCE:
+            return f"{REASONS_BY_SOURCE[span.source]} {entry.name}", False
+        is_only_in_lexicon = entry.kind is Evidence.PERIOD_NAME
+        if entry.sense:
+            form = self.search.lexicon.printed_form(query, entry.forms, label) or entry.sense
+            if form.flag != "none" or is_only_in_lexicon:
+                return f"{form.title}: {form.name}", not form.from_lead
+        return f"{REASONS_BY_KIND.get(entry.kind, 'synonym')}: {entry.name}", is_only_in_lexicon
 
 
 def _evidence_of_search(span: DetectedSpan, score: float) -> dict[Evidence, float]:
@@ -148,25 +165,12 @@ def _evidence_of_search(span: DetectedSpan, score: float) -> dict[Evidence, floa
     return dict.fromkeys([*span.evidence, Evidence.SEARCHED], 1.0) | {Evidence.SIMILARITY: similarity}
 
 
-def _reason(entry: DictionaryEntry, span: DetectedSpan, form: Sense | None) -> str:
-    """`form` is the lexicon's row for the name as it is printed."""
-    if span.source is SpanSource.ABBREVIATION:
-        return f"defined in the document as “{span.query}”"
-    if span.evidence & SAYS_MORE:
-        return f"a kind of {entry.name}"
-    if span.source in REASONS_BY_SOURCE:
-        return f"{REASONS_BY_SOURCE[span.source]} {entry.name}"
-    if form and (form.flag != "none" or entry.kind is Evidence.PERIOD_NAME):
-        return f"{form.title}: {form.name}"
-    return f"{REASONS_BY_KIND.get(entry.kind, 'synonym')}: {entry.name}"
-
-
-def _from_match(match: Match) -> Candidate:
-    return Candidate(match.concept.id, match.concept.label, round(match.score, 3), match.reason, match.flag or "none")
-
-
-def _distinct(candidates: Iterable[Candidate]) -> tuple[Candidate, ...]:
-    first: dict[str, Candidate] = {}
-    for candidate in candidates:
-        first.setdefault(candidate.concept, candidate)
-    return tuple(first.values())[:MOST_CANDIDATES]
+def _with_matches(mention: Mention, matches: Sequence[Match], at_front: bool) -> Mention:
+    """With the search's results among its candidates, each concept once."""
+    found = [Candidate(m.concept.id, m.concept.label, round(m.score, 3), m.reason, m.flag or "none") for m in matches]
+    from_lexicon = {candidate for candidate, match in zip(found, matches, strict=True) if match.from_lexicon}
+    by_concept: dict[str, Candidate] = {}
+    for candidate in [*found, *mention.candidates] if at_front else [*mention.candidates, *found]:
+        by_concept.setdefault(candidate.concept, candidate)
+    candidates = tuple(by_concept.values())[:MOST_CANDIDATES]
+    return replace(mention, candidates=candidates, from_lexicon=mention.from_lexicon | from_lexicon)

@@ -16,21 +16,21 @@ from linking.detection.detected import Detector
 from linking.detection.dictionary import DictionaryDetector
 from linking.detection.names import NameDictionary
 from linking.detection.spacy import default_spacy_model, load_spacy_detector
+from linking.discovery import Discovery
 from linking.evidence import WEIGHTS
+from linking.judges import DefaultCbel, EntityMaker, OneNet, PublishedCbel, RetrievalWithDiscovery, ThresholdJudge
 from linking.llm import loading
 from linking.llm.answers import AnswerStore, CachedModel
 from linking.llm.default_judge import DefaultJudge
-from linking.llm.discovery import Discovery
 from linking.llm.exam import ExamResult, exam_questions, run_exam
 from linking.llm.keywords import KeywordSearch
 from linking.llm.machine import time_in_words
 from linking.llm.model import Model, ModelUnavailable, explain_failure
 from linking.llm.onenet_judge import OneNetJudge
-from linking.llm.passage_judges import DefaultCbel, EntityMaker, OneNet, PublishedCbel, RetrievalWithDiscovery
 from linking.llm.published_judge import PublishedJudge
 from linking.options import LinkerOptions
 from linking.pipeline import PassageJudge, Pipeline
-from linking.ranking import RETRIEVAL_THRESHOLD, ThresholdJudge, rank
+from linking.ranking import RETRIEVAL_THRESHOLD, rank
 from linking.records import Provenance
 from linking.software import SOFTWARE
 from ontology.checksums import checksum
@@ -130,38 +130,38 @@ def _model_linker(
     """The retrieval linker's pipeline, with a judge that asks the model."""
     search = retrieval.candidates.search
     candidates = CandidateFinder(search, retrieval.provenance.namespaces, always_widen=options.as_published)
-    keywords = KeywordSearch(model, candidates)
     entities = EntityMaker(shows_year=not options.as_published, discovery=discovery)
     parameters = {**retrieval.provenance.parameters, "discover": options.discover}
+    is_overruled = exam is not None and not exam.weight
+
+    judge: PassageJudge
+    if is_overruled:
+        judge = RetrievalWithDiscovery(entities, parameters["threshold"])
+    elif options.linker == "onenet":
+        judge = OneNet(entities, KeywordSearch(model, candidates), OneNetJudge(model, search.release))
+        del parameters["threshold"]
+    else:
+        weight = exam.weight if exam else 1.0
+        threshold = _cbel_threshold(weight) if options.threshold is None else options.threshold
+        parameters.update(threshold=threshold, rounds=options.rounds, top_k=TOP_K)
+        if options.as_published:
+            judge = PublishedCbel(entities, PublishedJudge(model, candidates, TOP_K), threshold, options.rounds)
+        else:
+            default_judge = DefaultJudge(model, candidates, TOP_K, weight, options.seed)
+            judge = DefaultCbel(entities, default_judge, threshold, options.rounds, search.language)
+            parameters.update(exam=exam is not None, weight=weight)
+
     provenance = replace(
         retrieval.provenance,
-        linker=options.linker,
+        linker="retrieval" if is_overruled else options.linker,  # a run bears the name of what decides its links
         model=model.name,
         model_hash=model.digest,
         prompts_version=prompts.version(),
         parameters=parameters,
         exam=exam.record(model.name, options.discover) if exam else {},
     )
-    weight = exam.weight if exam else 1.0
-    judge: PassageJudge
-    if not weight:
-        # Retrieval decides every link, so the run bears its name. The model is kept only if it quotes mentions.
-        provenance = replace(provenance, linker="retrieval")
-        if not discovery:
-            return replace(retrieval, provenance=replace(provenance, model=""))
-        judge = RetrievalWithDiscovery(entities, parameters["threshold"])
-    elif options.linker == "onenet":
-        del parameters["threshold"]
-        judge = OneNet(entities, keywords, OneNetJudge(model, search.release))
-    else:
-        threshold = _cbel_threshold(weight) if options.threshold is None else options.threshold
-        parameters.update(threshold=threshold, rounds=options.rounds, top_k=TOP_K)
-        if options.as_published:
-            judge = PublishedCbel(entities, PublishedJudge(model, keywords, search.release), threshold, options.rounds)
-        else:
-            parameters.update(exam=exam is not None, weight=weight)
-            default_judge = DefaultJudge(model, keywords, weight, provenance, search.language)
-            judge = DefaultCbel(entities, default_judge, threshold, options.rounds, search.language)
+    if is_overruled and not discovery:  # the model has nothing left to do, and needn't stay in memory
+        return replace(retrieval, provenance=replace(provenance, model=""))
     return replace(retrieval, candidates=candidates, judge=judge, provenance=provenance, model=model)
 
 

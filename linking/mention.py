@@ -23,6 +23,7 @@ class Mention:
     typo: str = ""
     source: SpanSource = SpanSource.NAME
     broader: frozenset[str] = frozenset()  # the candidates known to be broader than the term
+    from_lexicon: frozenset[Candidate] = frozenset()  # those whose reason cites the shipped lexicon
     evidence: Mapping[Evidence, float] = field(default_factory=dict, hash=False)  # for the first candidate
 
     def link(
@@ -49,6 +50,7 @@ class Mention:
             flag=flag if flag and own_flag == "none" else own_flag,
             typo=self.typo,
             broader=chosen.concept in self.broader,
+            from_lexicon=chosen in self.from_lexicon,
             runners_up=tuple(other for other in self.candidates if other.concept != chosen.concept)[:RUNNERS_UP],
             decided_by=decided_by,
             trail=(*self._steps(), *trail),

@@ -1,12 +1,10 @@
-"""Ranking a span's alternatives by their evidence, and the judge that needs nothing more."""
+"""Ranking a span's alternatives by their evidence."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from linking.detection.words import TokenizedPassage
 from linking.evidence import confidence
 from linking.mention import Mention
-from linking.records import LinkedPassage
 
 # F1 is highest when what is kept is right at least half as often as the F1 itself.
 RETRIEVAL_THRESHOLD = 0.38
@@ -20,14 +18,3 @@ def rank(alternatives: Iterable[Mention]) -> Mention:
         if ranked[-1].confidence >= RETRIEVAL_THRESHOLD:
             break
     return max(ranked, key=lambda mention: mention.confidence)
-
-
-@dataclass(frozen=True)
-class ThresholdJudge:
-    """Retrieval's judge: links each mention that is likely enough to its first candidate."""
-
-    threshold: float
-
-    def decide(self, passage: TokenizedPassage, mentions: list[Mention], pipeline: object) -> LinkedPassage:
-        likely = [mention for mention in mentions if mention.candidates and mention.confidence >= self.threshold]
-        return LinkedPassage(passage.id, tuple(mention.link() for mention in likely), len(mentions))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from linking.spans import Candidate as Candidate
+from linking.spans import Candidate as Candidate  # its former home; delete once nothing imports it from here
 from linking.spans import Prediction
 
 
@@ -89,12 +89,3 @@ class Provenance:
     seed: int = 0
     parameters: Mapping[str, Any] = field(default_factory=dict)
     exam: Mapping[str, Any] = field(default_factory=dict)  # with a plain sentence under "summary"
-
-
-# Former names. Delete all below, and the import of `Candidate`, once nothing imports them.
-Linker = Any
-
-
-def Link(start: int, end: int, text: str, concept: str, label: str, *evidence: Any, **rest: Any) -> Prediction:
-    rest = {"decided_by": "retrieval", **dict(zip(("confidence", "reason"), evidence, strict=False)), **rest}
-    return Prediction(start, end, text, (concept,), label, **rest)

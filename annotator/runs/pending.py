@@ -1,14 +1,13 @@
 """The passages that a run has still to do, in the order in which experts will reach them."""
 
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
 from itertools import groupby, islice
 
 from django.db.models import Exists, OuterRef
 from django.db.models.functions import Length
 
 from annotator.annotating.queue import in_queue_order
+from annotator.files.temporary_database import TemporaryDatabase
 from annotator.models import Coverage, Document, Run
 from annotator.models.passages import PassageQuerySet
 from linking.records import DocumentText
@@ -31,20 +30,22 @@ class PendingPassages:
     def __init__(self, run: Run, passages: PassageQuerySet, limit: int | None) -> None:
         pending = passages.filter(~Exists(Coverage.objects.filter(run=run, passage=OuterRef("pk"))))
         rows = in_queue_order(pending).values_list("document", "pk", Length("text"))[:limit]
-        self._file = sqlite3.connect("", check_same_thread=False)  # on disk, and deleted when it is closed
-        self._file.execute("CREATE TABLE queue (place INTEGER PRIMARY KEY, stage, document, passage)")
+        self._database = TemporaryDatabase("CREATE TABLE queue (place INTEGER PRIMARY KEY, stage, document, passage)")
         self.count = self.words = 0
         for place, (document, passage, characters) in enumerate(rows.iterator(), 1):
             stage = place.bit_length() // 2
-            self._file.execute("INSERT INTO queue VALUES (?, ?, ?, ?)", (place, stage, document, passage))
+            self._database.execute("INSERT INTO queue VALUES (?, ?, ?, ?)", (place, stage, document, passage))
             self.count += 1
             self.words += round(characters / CHARACTERS_PER_WORD)
 
     def __iter__(self) -> Iterator[tuple[DocumentText, list[int]]]:
         """A document, and the ids of some of its passages."""
-        with closing(self._file):
-            for document_id, rows in groupby(self._file.execute(BY_STAGE_AND_DOCUMENT), key=lambda row: row[0]):
-                text = Document.objects.get(pk=document_id).as_text()
-                ids = (passage for _, passage in rows)
-                while batch := list(islice(ids, BATCH_SIZE)):
-                    yield text, batch
+        rows = self._database.execute(BY_STAGE_AND_DOCUMENT)
+        for document_id, own_rows in groupby(rows, key=lambda row: row[0]):
+            text = Document.objects.get(pk=document_id).as_text()
+            ids = (passage for _, passage in own_rows)
+            while batch := list(islice(ids, BATCH_SIZE)):
+                yield text, batch
+
+    def close(self) -> None:
+        self._database.close()

@@ -85,7 +85,7 @@ def prelink(
             results = _link_here(pending, linker)
         del linker  # with a cluster, only the workers need the model from here on
         vocabulary.freeze_gc()
-        with closing(results):
+        with closing(pending), closing(results):
             report = _save_as_they_come(results, run, pending.count, progress)
         yield report
 

@@ -1,6 +1,5 @@
-"""The former home of these two. Delete it once nothing imports it."""
+"""The former home of the form. Delete it once nothing imports it."""
 
 from annotator.runs.forms import PrelinkForm
-from annotator.runs.prelinking import prelink_job
 
-__all__ = ["PrelinkForm", "prelink_job"]
+__all__ = ["PrelinkForm"]

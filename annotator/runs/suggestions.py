@@ -1,17 +1,17 @@
 """The one way that suggestions get into the database, from our linkers and from other systems."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, fields
 
 from django.db import transaction
 from django.db.models import F
 
 from annotator.models import Coverage, Passage, Run, Suggestion
 from linking.records import LinkedPassage
-from linking.spans import Prediction
+from linking.spans import SPAN_FIELDS, Prediction
 
 COSTS = ("mentions_detected", "tokens_evaluated", "tokens_generated")
-COLUMNS = {field.name for field in Suggestion._meta.fields}
+EVIDENCE_FIELDS = [field.name for field in fields(Prediction) if field.name not in SPAN_FIELDS]
 
 
 def store_suggestions(run: Run, results: Sequence[LinkedPassage], seconds: float = 0) -> int:
@@ -37,5 +37,6 @@ def store_suggestions(run: Run, results: Sequence[LinkedPassage], seconds: float
 
 def _suggestion(run: Run, passage: Passage, link: Prediction) -> Suggestion:
     passage.check_quote(link.start, link.end, link.text)
-    values = {name: value for name, value in asdict(link).items() if name in COLUMNS}
-    return Suggestion(run=run, passage=passage, **values | {"concept": link.concept})
+    values = asdict(link)
+    evidence = {name: values[name] for name in EVIDENCE_FIELDS}
+    return Suggestion(run=run, passage=passage, **Suggestion.columns_for(link), **evidence)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from linking.cbel import TOP_K
+from linking.candidates import CandidateFinder
 from linking.llm.entity import Entity, named, nearest
 from linking.llm.exam import shuffle_key
 from linking.llm.excerpts import LONGEST_NAME, inline
@@ -13,10 +13,8 @@ from linking.llm.model import Model
 from linking.llm.multiple_choice import MultipleChoice
 from linking.mention import Mention
 from linking.prompts import read_prompts
-from linking.records import Provenance
 from linking.spans import Candidate
 from ontology.concept import CLINICAL
-from ontology.languages import Language
 
 MOST_HINTS = 3
 SURE_OF_FLAG = 0.75
@@ -26,16 +24,15 @@ DISEASE_NAMESPACES = frozenset({*CLINICAL, "MESH", "OMIM"})
 class DefaultJudge:
     """`weight` is the exam's; at 1 the model is taken at its word."""
 
-    def __init__(
-        self, model: Model, keywords: KeywordSearch, weight: float, provenance: Provenance, language: Language
-    ) -> None:
+    def __init__(self, model: Model, finder: CandidateFinder, top_k: int, weight: float, seed: int) -> None:
         self._multiple_choice = MultipleChoice(model)
-        self._keywords = keywords
+        self._keywords = KeywordSearch(model, finder)
+        self._language = finder.search.language
+        self._top_k = top_k
         self._weight = weight
-        self._seed = provenance.seed
-        self._language = language
+        self._seed = seed
         self._prompts, shared = read_prompts("default"), read_prompts("shared")
-        only_diseases = DISEASE_NAMESPACES.issuperset(provenance.namespaces)
+        only_diseases = DISEASE_NAMESPACES.issuperset(finder.namespaces)
         self._refusals = [shared["none"], shared["no_disease" if only_diseases else "no_term"]]
 
     def shortlist(self, entity: Entity) -> Entity:
@@ -60,7 +57,7 @@ class DefaultJudge:
 
         order = np.argsort(-combined, kind="stable").tolist()
         choice, confidence = options[order[0]], _rounded(combined[order[0]])
-        top = [options[n] for n in order if options[n]][:TOP_K]
+        top = [options[n] for n in order if options[n]][: self._top_k]
         scores = [
             {**named(options[n]), "label": labels[n], "score": _rounded(combined[n]), "model": _rounded(by_model[n])}
             for n in order

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from linking.cbel import TOP_K
+from linking.candidates import CandidateFinder
 from linking.llm.entity import Entity, named, nearest
 from linking.llm.excerpts import LONGEST_NAME, inline, lettered, letters, prompt
 from linking.llm.keywords import KeywordSearch
 from linking.llm.model import Model
 from linking.prompts import read_prompts
 from linking.spans import Candidate
-from ontology.release import Release
 
 LONGEST_DEFINITION = 140
 MOST_HINTS = 6
@@ -18,21 +17,22 @@ MOST_TOKENS = 24  # tokens: enough for either answer at one a character
 
 
 class PublishedJudge:
-    def __init__(self, model: Model, keywords: KeywordSearch, release: Release) -> None:
+    def __init__(self, model: Model, finder: CandidateFinder, top_k: int) -> None:
         self._model = model
-        self._keywords = keywords
-        self._release = release
+        self._keywords = KeywordSearch(model, finder)
+        self._release = finder.search.release
+        self._top_k = top_k
         self._prompts = read_prompts("as_published")
 
     def shortlist(self, entity: Entity) -> Entity:
         entity = self._keywords.search_widely(entity)
-        if len(entity.candidates) <= TOP_K:
+        if len(entity.candidates) <= self._top_k:
             return entity
         prompts, names = self._prompts["rank"], letters(entity.candidates)
         question = lettered(prompts["question"].format(term=entity.term), [*map(self._described, entity.candidates)])
         answer = self._model.generate(
-            prompt(prompts["instructions"].format(k=TOP_K), entity.excerpt.shown(), question),
-            f'root ::= [{names}] (", " [{names}]){{0,{TOP_K - 1}}}',
+            prompt(prompts["instructions"].format(k=self._top_k), entity.excerpt.shown(), question),
+            f'root ::= [{names}] (", " [{names}]){{0,{self._top_k - 1}}}',
             MOST_TOKENS,
         )
         kept = tuple(entity.candidates[names.index(letter)] for letter in dict.fromkeys(answer.split(", ")))

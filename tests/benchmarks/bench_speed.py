@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from annotator.formats.texts.reading import read_documents
+from annotator.formats.texts.documents import read_documents
 from linking.linkers import retrieval_linker
 from linking.options import LinkerOptions
 from linking.records import DocumentText, PassageText

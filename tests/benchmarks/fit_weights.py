@@ -13,12 +13,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from linking.benchmark import Benchmark
+from linking.benchmark import Benchmark, documents_of
 from linking.evidence import WEIGHTS_FILE, Evidence
-from linking.gold import documents_of, read_gold
+from linking.gold import read_gold
 from linking.linkers import retrieval_linker
 from linking.options import LinkerOptions
-from linking.scoring import Predicted
 from ontology.languages import load_language
 from ontology.lexicon_file import load_lexicon
 from ontology.release import build_release
@@ -45,10 +44,11 @@ def examples(passages, search):
         for position in range(len(document.passages)):
             passage = linker.tokenizer.tokenize(document, position)
             mentions = linker.find_mentions(passage)
-            found = {Predicted(m.start, m.end, m.candidates[0].concept): m for m in mentions if m.candidates}
-            for outcome in benchmark.scope.judge(benchmark.passages[passage.id].mentions, found, ()):
+            found = {mention.start: mention for mention in mentions if mention.candidates}
+            links = [mention.link() for mention in found.values()]
+            for outcome in benchmark.scope.outcomes(benchmark.passages[passage.id].mentions, links, ()):
                 if outcome.predicted and outcome.kind != "ignored":
-                    yield found[outcome.predicted].evidence, outcome.kind == "right"
+                    yield found[outcome.predicted.start].evidence, outcome.kind == "right"
 
 
 def fit(rows):

@@ -45,3 +45,7 @@ def test_a_sure_mention_is_widened_only_on_request(find, tiny_search):
     sure = rank(find("It was anemia."))
     assert labels(CandidateFinder(tiny_search, ()).widen(sure)) == ["anemia"]
     assert labels(CandidateFinder(tiny_search, (), always_widen=True).widen(sure))[:2] == ["anemia", "hemolytic anemia"]
+
+
+def test_a_link_says_whether_it_rests_on_the_lexicon(find):
+    assert [find(text)[0].link().from_lexicon for text in ("It was low fever.", "It was gout.")] == [True, False]

@@ -42,6 +42,7 @@ def test_a_reason_tells_the_teams_names_from_the_shipped_ones(starter_release, t
     [passage] = linker.link(DocumentText("a", (PassageText(1, "He had red spots, the heaves and phthisis."),)))
     reasons = [link.reason for link in passage.links]
     assert reasons == ["team's name: red spots", "team's name: the heaves", "period name: phthisis"]
+    assert [link.from_lexicon for link in passage.links] == [False, False, True]
 
 
 @pytest.mark.parametrize(

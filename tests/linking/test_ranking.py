@@ -1,6 +1,7 @@
 from linking.evidence import Evidence, confidence
+from linking.judges import ThresholdJudge
 from linking.mention import Mention
-from linking.ranking import ThresholdJudge, rank
+from linking.ranking import rank
 from linking.spans import Candidate
 
 GOUT = (Candidate("DOID:9", "gout"),)

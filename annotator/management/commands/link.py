@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 
 from annotator.formats.records import DocumentRecord, PassageRecord
-from annotator.formats.texts.reading import read_documents
+from annotator.formats.texts.documents import read_documents
 from annotator.management.base import NosographCommand
 from annotator.management.linker_arguments import add_linker_arguments, linker_options, may_fall_back
 from annotator.vocabulary import complete_search

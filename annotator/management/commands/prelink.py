@@ -7,7 +7,7 @@ from annotator.management.base import NosographCommand, positive
 from annotator.management.linker_arguments import add_linker_arguments, linker_options, may_fall_back
 from annotator.models import Document
 from annotator.runs.prelinking import Plan, prelink
-from annotator.site.server.supervisor import give_way
+from annotator.site.server.supervisor import lower_priority
 from ontology.errors import InputError
 
 
@@ -25,7 +25,7 @@ class Command(NosographCommand):
         cluster.add_argument("--scheduler", metavar="ADDRESS", help="use a running Dask cluster")
 
     def run_from_argv(self, argv: list[str]) -> None:
-        give_way()
+        lower_priority()
         super().run_from_argv(argv)
 
     def handle(self, *, selector: str, **flags: Any) -> None:

@@ -47,6 +47,7 @@ def test_a_run_stores_suggestions_and_how_to_repeat_it(passages, site):
     assert "4 suggestions for 4 passages" in prelink("--linker", "retrieval")
     run = Run.objects.get()
     assert (run.linker, run.release, run.coverage.count()) == ("retrieval", site.digest, 4)
+    assert [suggestion.text for suggestion in run.suggestions.filter(from_lexicon=True)] == ["phthisis"]
     assert found() == EVERYTHING
 
 

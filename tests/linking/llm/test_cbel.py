@@ -174,6 +174,7 @@ def test_a_repeated_name_is_asked_about_once_in_a_document(linker_with):
     passages = list(linker.link(document("He had ague, and the ague returned.", "Ague is rare now.")))
     assert labels(passages) == [[("ague", "influenza")] * 2, [("Ague", "influenza")]]
     assert [link.start for passage in passages for link in passage.links] == [7, 21, 0]
+    assert all(link.from_lexicon for passage in passages for link in passage.links)
     assert len(model.questions("choose")) == 1
     list(linker.link(document("Another author's ague.")))
     assert len(model.questions("choose")) == 2

@@ -7,7 +7,8 @@ import pytest
 from linking.linkers import estimate, retrieval_linker
 from linking.llm import exam
 from linking.options import LinkerOptions
-from linking.scoring import Counts, Labelled, Predicted, score
+from linking.scoring import Counts, score
+from linking.spans import LinkedSpan
 from ontology.concept import CLINICAL
 from ontology.languages import load_language
 from ontology.lexicon import Lexicon
@@ -140,9 +141,9 @@ def test_a_judge_right_nineteen_times_in_twenty_beats_retrieval(linker_with, exa
     def full_f1(linker):
         counts = Counts()
         for text, (name, label) in truth.items():
-            gold = [Labelled(text.index(name), len(text) - 1, (ids[label],))]
+            gold = [LinkedSpan(text.index(name), len(text) - 1, concepts=(ids[label],))]
             links = next(linker.link(document(text))).links
-            counts += score(gold, [Predicted(link.start, link.end, link.concept) for link in links], release.canonical)
+            counts += score(gold, links, release.canonical)
         return counts.full_f1
 
     model = examinee(0.95, choose=right_at(0.95, lambda asked: truth[asked.excerpt.split('"')[1]][1]))

@@ -1,4 +1,4 @@
-"""The pipeline's last stage for the linkers with a language model. Each runs its algorithm on a passage."""
+"""The pipeline's last stage, one class for each linker. The questions that a model is asked are in `llm/`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,8 +7,8 @@ from linking.candidates import SURE
 from linking.cbel import cbel
 from linking.detection.detected import SpanSource
 from linking.detection.words import TokenizedPassage
+from linking.discovery import Discovery
 from linking.llm.default_judge import DefaultJudge
-from linking.llm.discovery import Discovery
 from linking.llm.entity import Entity
 from linking.llm.excerpts import LONG_WINDOW, SHORT_WINDOW, around, windows
 from linking.llm.keywords import KeywordSearch
@@ -24,6 +24,17 @@ from ontology.languages import Language
 
 SenseKey = tuple[str, str, bool]
 Place = tuple[int, int]  # a passage's position, and an offset in it
+
+
+@dataclass(frozen=True)
+class ThresholdJudge:
+    """Retrieval's judge: links each mention that is likely enough to its first candidate."""
+
+    threshold: float
+
+    def decide(self, passage: TokenizedPassage, mentions: list[Mention], pipeline: Pipeline) -> LinkedPassage:
+        likely = [mention for mention in mentions if mention.candidates and mention.confidence >= self.threshold]
+        return LinkedPassage(passage.id, tuple(mention.link() for mention in likely), len(mentions))
 
 
 @dataclass(frozen=True)
@@ -152,6 +163,7 @@ class DefaultCbel:
         except Exception:  # One passage's failure must not spread to all that repeat its names.
             linked, dropped = cbel([repeat], self._judge, self._threshold, self._rounds)
             return self._judge.propose_flag(linked[0]) if linked else dropped[0]
+        mention = replace(mention, from_lexicon=first.mention.from_lexicon)  # the reason is copied with the choice
         copy = first.after({"stage": "repeat", "of": first.excerpt.text.strip()}, mention=mention)
         is_same_form = self._language.plain_words(first.mention.query) == self._language.plain_words(mention.query)
         if is_same_form or not first.is_sure(self._threshold):
