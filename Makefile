@@ -7,7 +7,7 @@ COMPILE := CXXFLAGS="$(CXXFLAGS) -U__AMX_INT8__" $(INSTALL) --no-cache-dir
 GPU_FLAGS ?= -DGGML_CUDA=on
 DETECTOR ?= https://s3-us-west-2.amazonaws.com/ai2-s2-scispacy/releases/v0.5.4/en_ner_bc5cdr_md-0.5.4.tar.gz
 
-.PHONY: run setup llm gpu detector test lint lock platform
+.PHONY: run setup llm gpu detector quick test lint lock platform
 
 # ARGS goes to the last command, as in `make run ARGS="--port 8001"`.
 run: setup
@@ -27,6 +27,10 @@ gpu: .venv/has-app
 # The paper's spaCy pipeline. It asks for spaCy 3.7, to which pip would go back without --no-deps.
 detector: .venv/has-app
 	$(INSTALL) --no-deps '$(DETECTOR)'
+
+# A minute or two: no browser, no language model, no second process and nothing to compile.
+quick: .venv/has-test
+	$(BIN)/python -m pytest -m "not slow" $(ARGS)
 
 test: .venv/has-test .venv/has-llm
 	$(BIN)/python -m pytest $(ARGS)
