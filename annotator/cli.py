@@ -7,7 +7,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from django.db import Error
 
-from annotator.faults import explain, find_fault
+from annotator.faults import find_fault, terminal_message
 
 
 def main() -> None:
@@ -23,4 +23,4 @@ def main() -> None:
         fault = find_fault(error)
         if fault is None:
             raise
-        sys.exit(explain(fault, error))
+        sys.exit(terminal_message(fault, error))

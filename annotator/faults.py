@@ -1,4 +1,4 @@
-"""What can go wrong with a whole site, each with its cure, in the same words for pages, the API, jobs and commands.
+"""What can go wrong with a whole site and what to do then, in the same words for pages, the API, jobs and commands.
 
 The sentences name no path, since `/health` tells them to anyone.
 """
@@ -14,10 +14,10 @@ from django.conf import settings
 from django.db import DatabaseError, IntegrityError, InterfaceError, OperationalError
 
 NO_SPACE = (errno.ENOSPC, errno.EDQUOT)
-LEAST_FREE_BYTES = 2**20  # room for a few saves
+MIN_FREE_BYTES = 2**20  # room for a few saves
 # In the words of SQLite and PostgreSQL.
-SIGNS_OF_NO_SPACE = ("database or disk is full", "No space left on device")
-SIGNS_OF_DAMAGE = (
+NO_SPACE_MESSAGES = ("database or disk is full", "No space left on device")
+DAMAGE_MESSAGES = (
     "database disk image is malformed",
     "malformed database schema",
     "file is not a database",
@@ -26,7 +26,7 @@ SIGNS_OF_DAMAGE = (
 
 
 class SiteFault(OperationalError):
-    """Nothing was wrong with what was asked, and it can be asked again once the site is mended.
+    """Nothing was wrong with what was asked, and it can be asked again once the site is repaired.
 
     So it is no `InputError`, and is passed on wherever a database that is away would be.
     """
@@ -78,9 +78,9 @@ def find_fault(error: BaseException | None) -> SiteFault | None:
             return cause
         if isinstance(cause, OSError) and cause.errno in NO_SPACE:
             return _full_disk(cause.filename)
-        if _says(cause, SIGNS_OF_NO_SPACE):
+        if _database_reports(cause, NO_SPACE_MESSAGES):
             return _full_disk(None)
-        if _says(cause, SIGNS_OF_DAMAGE):
+        if _database_reports(cause, DAMAGE_MESSAGES):
             return DamagedDatabase()
     if any(isinstance(cause, OperationalError | InterfaceError) for cause in causes):
         # With no room for its -shm file, SQLite speaks only of an I/O error.
@@ -88,8 +88,8 @@ def find_fault(error: BaseException | None) -> SiteFault | None:
     return None
 
 
-def explain(fault: SiteFault, error: BaseException) -> str:
-    """For a terminal, where the database's own words are no secret and there is no log to look in."""
+def terminal_message(fault: SiteFault, error: BaseException) -> str:
+    """In a terminal the database's own words are no secret, and there is no log to look in."""
     if isinstance(fault, DatabaseUnavailable):
         return "The database can't be used: " + str(error).partition("\n")[0]
     return str(fault)
@@ -98,7 +98,7 @@ def explain(fault: SiteFault, error: BaseException) -> str:
 def is_disk_full(folder: Path) -> bool:
     """It tries a small write too, which meets a quota that the count of free bytes does not show."""
     try:
-        if shutil.disk_usage(folder).free < LEAST_FREE_BYTES:
+        if shutil.disk_usage(folder).free < MIN_FREE_BYTES:
             return True
         with tempfile.TemporaryFile(dir=folder) as probe:
             probe.write(bytes(4096))
@@ -116,10 +116,10 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__ or error.__context__
 
 
-def _says(error: BaseException, signs: tuple[str, ...]) -> bool:
+def _database_reports(error: BaseException, messages: tuple[str, ...]) -> bool:
     """Only a database is believed, since other errors may quote a user's text."""
     is_from_database = isinstance(error, sqlite3.Error | DatabaseError) and not isinstance(error, IntegrityError)
-    return is_from_database and any(sign in str(error) for sign in signs)
+    return is_from_database and any(message in str(error) for message in messages)
 
 
 def _full_disk(file: object) -> DiskFull:

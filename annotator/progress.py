@@ -21,7 +21,7 @@ class Silent:
         pass
 
 
-class Terminal:
+class TerminalProgress:
     """A bar with the time left, for each task that lasts over a second."""
 
     def __init__(self, stream: TextIO) -> None:

@@ -83,9 +83,9 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "annotator.site.server.request_log.log_requests",
+    "annotator.site.server.logs.log_requests",
     "csp.middleware.CSPMiddleware",
-    "annotator.site.server.failures.ExplainFaults",
+    "annotator.site.server.health.SiteFaultMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -107,7 +107,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "annotator.site.navigation.frame",
+                "annotator.site.navigation.menus",
             ]
         },
     }
@@ -124,7 +124,7 @@ JOBS = {
     "preview_texts": "annotator.exchange.texts.uploads.preview_upload",
     "import_texts": "annotator.exchange.texts.uploads.import_upload",
     "prelink": "annotator.runs.prelinking.prelink_job",
-    "apply_settings": "annotator.corpora.settings.catch_up_job",
+    "apply_settings": "annotator.corpora.settings.apply_settings_job",
     "read_release": "annotator.releases.loading.stage_job",
     "switch_release": "annotator.releases.loading.switch_job",
     "embed": "annotator.releases.loading.embed",
@@ -204,7 +204,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "plain": {
-            "class": "annotator.site.server.log_format.Discreet",
+            "class": "annotator.site.server.logs.RedactingFormatter",
             "format": "{asctime} {levelname} {name} {message}",
             "style": "{",
         }

@@ -2,7 +2,7 @@
 
 from django.urls import include, path
 
-handler500 = "annotator.site.server.failures.server_error"
+handler500 = "annotator.site.server.health.server_error"
 
 urlpatterns = [
     path("", include("annotator.accounts.urls")),

@@ -1,15 +1,20 @@
-"""What people tell the site about themselves."""
+"""What people tell the site about themselves, and what a lead says about them."""
 
 from typing import Any
 
 from django import forms
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm, UserCreationForm
 
-from annotator.models import User
+from annotator.models import Role, User
 from annotator.web.forms import EditForm
 
 EXPERTISE_HELP = "Published with your labels, so that doctors' and historians' readings can be compared."
 NAME_TAKEN = "Someone has this name already; choose another."
+ROLES = [
+    (Role.ANNOTATOR, "Annotator: reads passages, and sees only their own labels"),
+    (Role.CURATOR, "Curator: also settles disagreements and sees the figures"),
+    (Role.LEAD, "Lead: also manages the team, the texts, the settings and exports"),
+]
 
 
 def expertise_field() -> forms.ChoiceField:
@@ -18,10 +23,10 @@ def expertise_field() -> forms.ChoiceField:
     )
 
 
-class PlainWording(forms.BaseForm):
+class ShortLabelsMixin(forms.BaseForm):
     """Shorter labels and help than Django gives its account forms."""
 
-    WORDING = {
+    LABELS_AND_HELP = {
         "username": ("User name", "Letters, digits and . - _ @ +, with no spaces. It is not published."),
         "password1": ("Password", "At least 8 characters, and not a common one."),
         "password2": ("Password again", ""),
@@ -32,11 +37,11 @@ class PlainWording(forms.BaseForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        for name in self.fields.keys() & self.WORDING.keys():
-            self.fields[name].label, self.fields[name].help_text = self.WORDING[name]
+        for name in self.fields.keys() & self.LABELS_AND_HELP.keys():
+            self.fields[name].label, self.fields[name].help_text = self.LABELS_AND_HELP[name]
 
 
-class AccountForm(PlainWording, UserCreationForm):
+class AccountForm(ShortLabelsMixin, UserCreationForm):
     """A new account or, given an instance, an imported annotator's that is taken over."""
 
     expertise = expertise_field()
@@ -58,11 +63,11 @@ class AccountForm(PlainWording, UserCreationForm):
         return name
 
 
-class NewPasswordForm(PlainWording, SetPasswordForm):
+class NewPasswordForm(ShortLabelsMixin, SetPasswordForm):
     pass
 
 
-class ChangePasswordForm(PlainWording, PasswordChangeForm):
+class ChangePasswordForm(ShortLabelsMixin, PasswordChangeForm):
     pass
 
 
@@ -81,3 +86,25 @@ class SignInForm(AuthenticationForm):
         """As the account spells it, so that capitals neither matter nor buy a guesser more attempts."""
         account = User.objects.named(self.cleaned_data["username"])
         return account.username if account else self.cleaned_data["username"].lower()
+
+
+class InvitationForm(forms.Form):
+    note = forms.CharField(
+        label="Whom it is for", help_text="Only a reminder for the leads.", max_length=100, required=False
+    )
+    role = forms.ChoiceField(choices=ROLES, widget=forms.RadioSelect, initial=Role.ANNOTATOR)
+
+
+class MemberForm(EditForm):
+    role = forms.ChoiceField(choices=ROLES, widget=forms.RadioSelect)
+    is_active = forms.BooleanField(
+        label="Active", help_text="Untick to end their access. Their work is kept, and still counts.", required=False
+    )
+
+
+class SiteMemberForm(MemberForm):
+    leads_site = forms.BooleanField(
+        label="Leads the whole site",
+        help_text="They then lead every corpus, whatever is chosen above, and may add corpora and load ontologies.",
+        required=False,
+    )

@@ -18,7 +18,7 @@ def points_at_localhost(url: str) -> bool:
     return host in LOCAL_HOSTS or host.startswith("127.") or host.endswith(".localhost")
 
 
-def may_open(lead: User, account: User) -> bool:
+def may_link_to(lead: User, account: User) -> bool:
     """Whoever makes a link to an account can use it, so the account must reach no further than they do."""
     if account.is_sample or (account.is_superuser and not lead.is_superuser):
         return False
@@ -27,13 +27,13 @@ def may_open(lead: User, account: User) -> bool:
     return lead.is_superuser or not elsewhere.exists()
 
 
-def usable(kind: str, token: str) -> AccessLink | None:
+def find_usable(kind: str, token: str) -> AccessLink | None:
     """A live link, provided that whoever made it could still make it now."""
     link = AccessLink.objects.find(kind, token)
     if link is None or link.issuer is None:
         return link
     still_leads = Membership.objects.of(link.issuer, Role.LEAD).filter(corpus=link.corpus_id).exists()
-    return link if still_leads and (link.account is None or may_open(link.issuer, link.account)) else None
+    return link if still_leads and (link.account is None or may_link_to(link.issuer, link.account)) else None
 
 
 def first_account_path() -> str | None:
@@ -53,12 +53,12 @@ def link_to_account(account: User, lead: Membership | None = None) -> str:
 
     With no `lead` it is made in a shell.
     """
-    if lead and not may_open(lead.user, account):
+    if lead and not may_link_to(lead.user, account):
         raise PermissionDenied("This account reaches beyond the corpora that you lead; ask a lead of the whole site.")
     AccessLink.objects.filter(account=account).withdraw()
     kind = AccessLink.Kind.INVITATION if lead and not account.can_sign_in else AccessLink.Kind.RESET
-    maker = {"issuer": lead.user, "corpus": lead.corpus} if lead else {}
-    return AccessLink.objects.issue(kind, account=account, **maker)
+    issuer = {"issuer": lead.user, "corpus": lead.corpus} if lead else {}
+    return AccessLink.objects.issue(kind, account=account, **issuer)
 
 
 @transaction.atomic

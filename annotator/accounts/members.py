@@ -7,7 +7,7 @@ from annotator.annotating.exposure import record_labels_open_to
 from annotator.models import AccessLink, Corpus, Membership, Role, User
 
 
-def why_fixed(lead: User, member: Membership) -> str:
+def why_unchangeable(lead: User, member: Membership) -> str:
     """Why this lead can't change this membership; empty if they can. A corpus thus never loses its last lead."""
     if member.user_id == lead.pk:
         return "You can't change your own membership; another lead can."
@@ -19,7 +19,7 @@ def why_fixed(lead: User, member: Membership) -> str:
 
 
 @transaction.atomic
-def change(
+def change_membership(
     lead: User,
     member: Membership,
     *,
@@ -33,7 +33,7 @@ def change(
     if not Membership.objects.of(lead, Role.LEAD).filter(corpus=member.corpus_id).exists():
         raise PermissionDenied
     member.refresh_from_db()
-    if reason := why_fixed(lead, member):
+    if reason := why_unchangeable(lead, member):
         raise PermissionDenied(reason)
     if leads_site is not None and leads_site != member.user.is_superuser:
         if not User.objects.filter(pk=lead.pk, is_superuser=True).exists():

@@ -1,21 +1,21 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from annotator.accounts import link_views, team_views, views
+from annotator.accounts import views
 
 in_corpus = [
-    path("team/", team_views.team, name="team"),
-    path("team/invitations/<int:link_id>/withdraw/", team_views.withdraw_invitation, name="withdraw_invitation"),
-    path("team/<int:user_id>/", team_views.member, name="member"),
-    path("team/<int:user_id>/link/", team_views.member_link, name="member_link"),
+    path("team/", views.team, name="team"),
+    path("team/invitations/<int:link_id>/withdraw/", views.withdraw_invitation, name="withdraw_invitation"),
+    path("team/<int:user_id>/", views.member, name="member"),
+    path("team/<int:user_id>/link/", views.member_link, name="member_link"),
     path("take-passages/", views.take_passages, name="take_passages"),
 ]
 urlpatterns = [
-    path("sign-in/", views.SignIn.as_view(), name="sign_in"),
+    path("sign-in/", views.SignInView.as_view(), name="sign_in"),
     path("sign-out/", LogoutView.as_view(), name="sign_out"),
-    path("welcome/<slug:token>/", link_views.first_account, name="first_account"),
-    path("join/<slug:token>/", link_views.invitation, name="invitation"),
-    path("reset/<slug:token>/", link_views.reset, name="reset"),
+    path("welcome/<slug:token>/", views.first_account, name="first_account"),
+    path("join/<slug:token>/", views.invitation, name="invitation"),
+    path("reset/<slug:token>/", views.reset, name="reset"),
     path("profile/", views.profile, name="profile"),
     path("profile/password/", views.change_password, name="change_password"),
     path("corpora/<int:corpus_id>/", include(in_corpus)),

@@ -1,21 +1,39 @@
-"""Signing in, and one's own profile."""
+"""Signing in and one's own profile; the pages that one-time links lead to; a lead's pages about the team."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LoginView
+from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotator.accounts.forms import ChangePasswordForm, ProfileForm, SignInForm
-from annotator.models import Membership, Role, User
-from annotator.web.access import membership_in, signed_in
+from annotator.accounts import links, members
+from annotator.accounts.forms import (
+    NAME_TAKEN,
+    AccountForm,
+    ChangePasswordForm,
+    InvitationForm,
+    MemberForm,
+    NewPasswordForm,
+    ProfileForm,
+    SignInForm,
+    SiteMemberForm,
+)
+from annotator.corpora.counts import count_members_work, count_passages
+from annotator.models import AccessLink, Membership, Role, User
+from annotator.models.tokens import LIFETIMES
+from annotator.web.access import corpus_for, membership_in, signed_in
+from ontology.errors import InputError
 
 
-class SignIn(LoginView):
+class SignInView(LoginView):
     template_name = "accounts/sign_in.html"
     form_class = SignInForm
 
@@ -52,3 +70,139 @@ def take_passages(request: HttpRequest, corpus_id: int) -> HttpResponse:
     outcome = "have a queue" if member.takes_passages else "see every label"
     messages.success(request, f"You now {outcome} in {member.corpus}.")
     return redirect("profile")
+
+
+@login_not_required
+@never_cache
+def first_account(request: HttpRequest, token: str) -> HttpResponse:
+    link = links.find_usable(AccessLink.Kind.FIRST_ACCOUNT, token)
+    if link is None or User.objects.able_to_sign_in().exists():
+        return _link_expired(request)
+    return _account_form_page(request, link, AccountForm(request.POST or None), links.create_first_account)
+
+
+@login_not_required
+@never_cache
+def invitation(request: HttpRequest, token: str) -> HttpResponse:
+    link = links.find_usable(AccessLink.Kind.INVITATION, token)
+    if link is None:
+        return _link_expired(request)
+    if request.user.is_authenticated and link.account is None:
+        return _join_as_oneself(request, link)
+    form = AccountForm(request.POST or None, instance=link.account)
+    return _account_form_page(request, link, form, links.accept_invitation)
+
+
+@login_not_required
+@never_cache
+def reset(request: HttpRequest, token: str) -> HttpResponse:
+    link = links.find_usable(AccessLink.Kind.RESET, token)
+    if link is None:
+        return _link_expired(request)
+    return _account_form_page(request, link, NewPasswordForm(link.account, request.POST or None), links.reset_password)
+
+
+def _account_form_page(
+    request: HttpRequest, link: AccessLink, form: Any, save: Callable[[AccessLink, User], None]
+) -> HttpResponse:
+    if form.is_valid():
+        user = form.save(commit=False)
+        try:
+            save(link, user)
+        except InputError:
+            return _link_expired(request)
+        except IntegrityError:  # someone took the name at the same moment
+            form.add_error("username", NAME_TAKEN)
+        else:
+            login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+            return redirect("home")
+    return render(request, f"accounts/{link.kind}.html", {"form": form, "link": link})
+
+
+def _join_as_oneself(request: HttpRequest, link: AccessLink) -> HttpResponse:
+    """A member does not use the link up: it may be the lead, trying it before they send it."""
+    user = signed_in(request)
+    existing = Membership.objects.filter(user=user, corpus=link.corpus_id).first()
+    if existing or request.method != "POST":
+        return render(request, "accounts/invitation.html", {"link": link, "existing": existing})
+    try:
+        links.accept_invitation(link, user)
+    except InputError:
+        return _link_expired(request)
+    messages.success(request, f"You have joined {link.corpus}.")
+    return redirect("home")
+
+
+def _link_expired(request: HttpRequest) -> HttpResponse:
+    return render(request, "accounts/link_expired.html", status=410)
+
+
+@never_cache
+def team(request: HttpRequest, corpus_id: int) -> HttpResponse:
+    lead = membership_in(request, corpus_id, Role.LEAD)
+    corpus = lead.corpus
+    form = InvitationForm(request.POST or None)
+    if form.is_valid():
+        path = links.invite(lead, **form.cleaned_data)
+        return _show_link(request, path, AccessLink.Kind.INVITATION, form.cleaned_data["note"])
+    invitations = corpus.links.live().filter(kind=AccessLink.Kind.INVITATION).select_related("account").order_by("pk")
+    context = {
+        "corpus": corpus,
+        "form": form,
+        "passage_counts": count_passages(corpus),
+        "members": count_members_work(corpus),
+        "invitations": invitations,
+    }
+    return render(request, "accounts/team.html", context)
+
+
+@require_POST
+def withdraw_invitation(request: HttpRequest, corpus_id: int, link_id: int) -> HttpResponse:
+    found = corpus_for(request, corpus_id, Role.LEAD).links.filter(pk=link_id).withdraw()
+    messages.success(request, "The invitation is withdrawn." if found else "That invitation no longer worked anyway.")
+    return redirect("team", corpus_id)
+
+
+def member(request: HttpRequest, corpus_id: int, user_id: int) -> HttpResponse:
+    lead, membership = _lead_and_member(request, corpus_id, user_id)
+    stored = {"role": membership.role, "is_active": membership.is_active, "leads_site": membership.user.is_superuser}
+    form_class = SiteMemberForm if lead.user.is_superuser else MemberForm
+    form = form_class(request.POST or None, stored)
+    if form.is_valid():
+        members.change_membership(lead.user, membership, **form.changes)
+        messages.success(request, f"The membership of {membership.user} is saved.")
+        return redirect("team", corpus_id)
+    context = {
+        "member": membership,
+        "form": form,
+        "why_unchangeable": members.why_unchangeable(lead.user, membership),
+        "may_link_to": links.may_link_to(lead.user, membership.user),
+    }
+    return render(request, "accounts/member.html", context)
+
+
+@require_POST
+@never_cache
+def member_link(request: HttpRequest, corpus_id: int, user_id: int) -> HttpResponse:
+    lead, membership = _lead_and_member(request, corpus_id, user_id)
+    kind = AccessLink.Kind.RESET if membership.user.can_sign_in else AccessLink.Kind.INVITATION
+    return _show_link(request, links.link_to_account(membership.user, lead), kind, membership.user.username)
+
+
+def _lead_and_member(request: HttpRequest, corpus_id: int, user_id: int) -> tuple[Membership, Membership]:
+    lead = membership_in(request, corpus_id, Role.LEAD)
+    memberships = lead.corpus.memberships.select_related("user")
+    return lead, get_object_or_404(memberships, user__in=User.objects.filter(pk=user_id))
+
+
+def _show_link(request: HttpRequest, path: str, kind: AccessLink.Kind, whom: str) -> HttpResponse:
+    """In this one response: a redirect would have to keep the link in the session."""
+    url = settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+    context = {
+        "url": url,
+        "is_local": links.points_at_localhost(url),
+        "kind": kind.label,
+        "whom": whom,
+        "days": LIFETIMES[kind].days,
+    }
+    return render(request, "accounts/new_link.html", context)

@@ -3,12 +3,20 @@
 from typing import Any
 
 from django import forms
+from django.db.models import Q
 from django.http import HttpRequest
 
 from annotator.formats.records import LARGEST_NUMBER
 from annotator.models import Flag
+from linking.spans import MARKS
 
 QUERY_LIMIT = 200
+# What an annotation may be marked with: the choice's value, its label, and its condition.
+MARK_FILTERS = {
+    **{name: (name.replace("_", " ").capitalize(), Q(**{name: True})) for name in MARKS},
+    "no_concept": ("No suitable concept", Q(concept="")),
+    "comment": ("With a comment", ~Q(comment="")),
+}
 
 
 class FilterForm(forms.Form):
@@ -41,7 +49,7 @@ class DocumentFilter(FilterForm):
     year = year_field("Year")
 
 
-class DocumentView(FilterForm):
+class DocumentViewOptions(FilterForm):
     line = number_field()
     suggestions = forms.BooleanField(required=False)
 
@@ -59,12 +67,11 @@ class AnnotationFilter(FilterForm):
     flag = forms.ChoiceField(choices=[("", "Any"), *Flag.choices], required=False)
     mark = forms.ChoiceField(
         label="Marked",
-        choices=[
-            ("", "Any"),
-            ("unsure", "Unsure"),
-            ("broader", "Broader"),
-            ("no_concept", "No suitable concept"),
-            ("comment", "With a comment"),
-        ],
+        choices=[("", "Any"), *((value, label) for value, (label, _) in MARK_FILTERS.items())],
         required=False,
     )
+
+    @property
+    def mark_condition(self) -> Q:
+        mark = self.wanted.get("mark")
+        return MARK_FILTERS[mark][1] if mark else Q()

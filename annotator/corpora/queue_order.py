@@ -1,10 +1,7 @@
 """Putting a corpus's queue in order: its sample, and likely historical terms first."""
 
-import hashlib
-import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator
 
 from django.conf import settings
 from django.db import transaction
@@ -12,6 +9,7 @@ from django.db.models import Count
 from filelock import FileLock
 
 from annotator import vocabulary
+from annotator.corpora.sampling import SampleRow, draw_sample
 from annotator.models import Corpus, Flag, Passage, Suggestion
 from annotator.models.passages import PassageQuerySet
 from annotator.progress import Progress
@@ -19,33 +17,43 @@ from ontology.lexicon import Lexicon, Sense
 from ontology.mapping import ConceptMapper
 
 BATCH = 2000  # passages a transaction
-HISTORICAL_LEAD = 2**30  # taken off the rank, which puts a passage before every turn of a sample
+HISTORICAL_PRIORITY = 2**30  # taken off the rank, which puts a passage before every other of a sample
 
 
-class PeriodNames:
+def order_queue(corpus: Corpus, progress: Progress) -> None:
+    """Make each passage's rank agree with the corpus's settings. It may be stopped, and run again."""
+    with FileLock(settings.DATA_DIR / f"queue-{corpus.pk}.lock"):
+        corpus.refresh_from_db()
+        sample_ranks = _sample_ranks(corpus, progress) if corpus.sample_size else None
+        finder = PeriodNameFinder(_lexicon()) if corpus.historical_first else None
+        for batch in _batches(corpus, "Ordering the queue", progress):
+            _order_batch(corpus, batch, sample_ranks, finder)
+
+
+class PeriodNameFinder:
     """Finds the lexicon's historical and obsolete names."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._by_first_word: dict[str, dict[tuple[str, ...], tuple[Sense, ...]]] = defaultdict(dict)
         for sense in lexicon:
-            if any(form.flag != Flag.NONE for form in sense.forms) and (
-                name := tuple(lexicon.language.fold(sense.name).split())
-            ):
+            is_flagged = any(form.flag != Flag.NONE for form in sense.forms)
+            if is_flagged and (name := tuple(lexicon.language.fold(sense.name).split())):
                 self._by_first_word[name[0]][name] = lexicon.senses(sense.name)
 
-    def stand_in(self, text: str) -> bool:
-        for senses, printed in self._names_in(text).items():
+    def finds_any(self, text: str) -> bool:
+        for senses, spellings in self._names_in(text).items():
             meant = self._lexicon.in_context(senses, text)[0]
-            forms = (self._lexicon.printed_form(words, meant.forms, meant.label) for words in printed)
+            forms = (self._lexicon.printed_form(words, meant.forms, meant.label) for words in spellings)
             if meant.concept and any(form and form.flag != Flag.NONE for form in forms):
                 return True
         return False
 
     def _names_in(self, text: str) -> dict[tuple[Sense, ...], set[str]]:
-        """The senses of each name, with the ways in which the text has it."""
-        words = self._lexicon.language.plain_words(text)
-        keys = tuple(map(self._lexicon.language.fold_word, words))
+        """The senses of each name, with the ways in which the text spells it."""
+        language = self._lexicon.language
+        words = language.plain_words(text)
+        keys = tuple(map(language.fold_word, words))
         found = defaultdict(set)
         for first, key in enumerate(keys):
             for name, senses in self._by_first_word.get(key, {}).items():
@@ -54,23 +62,25 @@ class PeriodNames:
         return found
 
 
-def arrange(corpus: Corpus, progress: Progress) -> None:
-    """Make each passage's place agree with the corpus's settings. It may be stopped, and run again."""
-    with FileLock(settings.DATA_DIR / f"queue-{corpus.pk}.lock"):
-        corpus.refresh_from_db()
-        turns = _sample(corpus, progress) if corpus.sample_size else None
-        names = PeriodNames(_lexicon()) if corpus.historical_first else None
-        for batch in _batches(corpus, "Ordering the queue", progress):
-            places = {pk: (rank, in_sample) for pk, rank, in_sample in batch.values_list("pk", "rank", "in_sample")}
-            sampled = places.keys() if turns is None else places.keys() & turns.keys()
-            historical = _likely_historical(batch.filter(pk__in=sampled), names) if names else set()
-            moves = defaultdict(list)
-            for pk, place in places.items():
-                rank = (turns.get(pk, 0) if turns else 0) - HISTORICAL_LEAD * (pk in historical)
-                if (rank, pk in sampled) != place:
-                    moves[rank, pk in sampled].append(pk)
-            if moves:
-                _move(corpus, moves)
+def _order_batch(
+    corpus: Corpus, batch: PassageQuerySet, sample_ranks: dict[int, int] | None, finder: PeriodNameFinder | None
+) -> None:
+    stored = {pk: (rank, in_sample) for pk, rank, in_sample in batch.values_list("pk", "rank", "in_sample")}
+    ranks = dict.fromkeys(stored, 0) if sample_ranks is None else sample_ranks
+    historical = _likely_historical(batch.filter(pk__in=stored.keys() & ranks.keys()), finder) if finder else set()
+    changes = defaultdict(list)
+    for pk in stored:
+        rank = ranks.get(pk, 0)
+        if pk in historical:
+            rank -= HISTORICAL_PRIORITY
+        wanted = rank, pk in ranks
+        if wanted != stored[pk]:
+            changes[wanted].append(pk)
+    if changes:
+        with transaction.atomic():
+            for (rank, in_sample), ids in changes.items():
+                Passage.objects.filter(pk__in=ids).update(rank=rank, in_sample=in_sample)
+            corpus.rewind_queue()
 
 
 def _lexicon() -> Lexicon:
@@ -79,26 +89,21 @@ def _lexicon() -> Lexicon:
     return lexicon if release is None else ConceptMapper(release).map_lexicon(lexicon)
 
 
-def _sample(corpus: Corpus, progress: Progress) -> dict[int, int]:
+def _sample_ranks(corpus: Corpus, progress: Progress) -> dict[int, int]:
     included = corpus.passages.visible().filter(is_excluded=False)
     sizes = dict(included.values_list("document__year").annotate(Count("pk")))
-    fields = ("pk", "document__name", "line", "document__year")
-    batches = (batch.filter(is_excluded=False) for batch in _batches(corpus, "Drawing the sample", progress))
-    entries = (Entry(*row) for batch in batches for row in batch.values_list(*fields))
-    return draw(entries, sizes, corpus.sample_size or 0, corpus.sample_seed)
+    rows = (
+        SampleRow(*row)
+        for batch in _batches(corpus, "Drawing the sample", progress)
+        for row in batch.filter(is_excluded=False).values_list("pk", "document__name", "line", "document__year")
+    )
+    return draw_sample(rows, sizes, corpus.sample_size or 0, corpus.sample_seed)
 
 
-def _likely_historical(passages: PassageQuerySet, names: PeriodNames) -> set[int]:
+def _likely_historical(passages: PassageQuerySet, finder: PeriodNameFinder) -> set[int]:
     suggestions = Suggestion.objects.filter(passage__in=passages).exclude(flag=Flag.NONE).shown()
     flagged = set(suggestions.values_list("passage", flat=True))
-    return {pk for pk, text in passages.values_list("pk", "text") if pk in flagged or names.stand_in(text)}
-
-
-@transaction.atomic
-def _move(corpus: Corpus, moves: dict[Any, list[int]]) -> None:
-    for (rank, in_sample), ids in moves.items():
-        Passage.objects.filter(pk__in=ids).update(rank=rank, in_sample=in_sample)
-    corpus.rewind_queue()
+    return {pk for pk, text in passages.values_list("pk", "text") if pk in flagged or finder.finds_any(text)}
 
 
 def _batches(corpus: Corpus, task: str, progress: Progress) -> Iterator[PassageQuerySet]:
@@ -106,50 +111,3 @@ def _batches(corpus: Corpus, task: str, progress: Progress) -> Iterator[PassageQ
     for done in range(0, last, BATCH):
         progress.show(task, done, last)
         yield Passage.objects.filter(corpus=corpus, number__gt=done, number__lte=done + BATCH)
-
-
-Year = int | None  # undated documents count as one more year
-
-
-class Entry(NamedTuple):
-    pk: int
-    document: str
-    line: int
-    year: Year
-
-
-def draw(entries: Iterable[Entry], sizes: Mapping[Year, int], wanted: int, seed: int) -> dict[int, int]:
-    """The chosen passages, each with its document's turn. Read by turns, the years come round one after another.
-
-    `sizes` counts the entries of each year. A lot depends on the seed, the document's name and the line alone, so the
-    same texts give the same sample on any site, and a larger sample holds the smaller.
-    """
-    quotas = share_out(sizes, wanted, seed)
-    best: dict[Year, list[tuple[int, int, str]]] = defaultdict(list)
-    for entry in entries:
-        heapq.heappush(best[entry.year], (_lot(seed, entry.document, entry.line), entry.pk, entry.document))
-        if len(best[entry.year]) > quotas.get(entry.year, 0):
-            heapq.heappop(best[entry.year])
-    places: dict[str, tuple[int, int]] = {}
-    for year, chosen in best.items():
-        names = dict.fromkeys(name for _, _, name in sorted(chosen, reverse=True))
-        places |= {name: (turn, _lot(seed, year)) for turn, name in enumerate(names)}
-    turns = {name: turn for turn, name in enumerate(sorted(places, key=places.__getitem__))}
-    return {pk: turns[name] for chosen in best.values() for _, pk, name in chosen}
-
-
-def share_out(sizes: Mapping[Year, int], wanted: int, seed: int) -> dict[Year, int]:
-    """The same number from each year, as far as it has them. Lots decide which years give one more."""
-    quotas = dict.fromkeys(sizes, 0)
-    years = sorted(sizes, key=lambda year: _lot(seed, year))
-    while wanted and (years := [year for year in years if quotas[year] < sizes[year]]):
-        each = max(wanted // len(years), 1)
-        for year in years:
-            taken = min(each, sizes[year] - quotas[year], wanted)
-            quotas[year] += taken
-            wanted -= taken
-    return quotas
-
-
-def _lot(*parts: object) -> int:
-    return int.from_bytes(hashlib.sha256("\n".join(map(str, parts)).encode()).digest()[:8])

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from annotator.annotating.exposure import record_labels_open_to_curators
-from annotator.corpora.queue_order import arrange
+from annotator.corpora.queue_order import order_queue
 from annotator.gold.store import changing_what_gold_rests_on, mark_outdated, recompute_outdated
 from annotator.jobs.tasks import start_job
 from annotator.models import Corpus, Job, Passage, User
@@ -14,33 +14,33 @@ from annotator.models.passages import PassageQuerySet
 from annotator.progress import Progress, Silent
 
 QUEUE_SETTINGS = {"sample_size", "sample_seed", "historical_first"}
-AT_ONCE = 2000  # passages; a larger corpus is brought up to date by a job
+MAX_PASSAGES_WITHOUT_JOB = 2000
 BATCH = 2000
 
 
-def change_settings(lead: User, corpus: Corpus, changes: Mapping[str, Any], *, rearrange: bool = False) -> Job | None:
+def change_settings(lead: User, corpus: Corpus, changes: Mapping[str, Any], *, reorder: bool = False) -> Job | None:
     """Save the changes, and bring gold and the queue in line. Return the job that does so, if it takes one.
 
     What an earlier job left undone is done too.
     """
     values = dict(changes)
-    if rearrange or QUEUE_SETTINGS & changes.keys():
+    if reorder or QUEUE_SETTINGS & changes.keys():
         values["queue_is_outdated"] = True
     if "readings_required" in changes:
-        _save_with_readings(corpus, values)
+        _save_with_new_required_readings(corpus, values)
     else:
         Corpus.objects.filter(pk=corpus.pk).update(**values)
     corpus.refresh_from_db()
     has_work = corpus.queue_is_outdated or corpus.passages.filter(gold_is_outdated=True).exists()
-    if has_work and corpus.last_number() > AT_ONCE:
+    if has_work and corpus.last_number() > MAX_PASSAGES_WITHOUT_JOB:
         return start_job("apply_settings", "Apply the new settings", lead, corpus)
-    _catch_up(corpus, Silent())
+    _apply_settings(corpus, Silent())
     return None
 
 
-def catch_up_job(job: Job, progress: Progress) -> str:
+def apply_settings_job(job: Job, progress: Progress) -> str:
     assert job.corpus is not None
-    _catch_up(job.corpus, progress)
+    _apply_settings(job.corpus, progress)
     return "The queue and gold now follow the corpus's settings."
 
 
@@ -58,7 +58,7 @@ def set_excluded(corpus: Corpus, passages: PassageQuerySet, excluded: bool) -> i
     return count
 
 
-def _save_with_readings(corpus: Corpus, values: Mapping[str, Any]) -> None:
+def _save_with_new_required_readings(corpus: Corpus, values: Mapping[str, Any]) -> None:
     required = values["readings_required"]
     with changing_what_gold_rests_on():
         corpus.refresh_from_db()
@@ -71,9 +71,9 @@ def _save_with_readings(corpus: Corpus, values: Mapping[str, Any]) -> None:
         corpus.rewind_queue()
 
 
-def _catch_up(corpus: Corpus, progress: Progress) -> None:
+def _apply_settings(corpus: Corpus, progress: Progress) -> None:
     recompute_outdated(progress)
     if corpus.queue_is_outdated:
-        arrange(corpus, progress)
-        followed = {name: getattr(corpus, name) for name in QUEUE_SETTINGS}
-        Corpus.objects.filter(pk=corpus.pk, **followed).update(queue_is_outdated=False)
+        order_queue(corpus, progress)
+        applied = {name: getattr(corpus, name) for name in QUEUE_SETTINGS}
+        Corpus.objects.filter(pk=corpus.pk, **applied).update(queue_is_outdated=False)

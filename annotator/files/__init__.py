@@ -1,1 +1,1 @@
-"""Writing files safely: the data directory, scratch folders, and writes that outlive a power cut."""
+"""Writing files safely: the data directory, scratch folders and databases, and writes that outlive a power cut."""

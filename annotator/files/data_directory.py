@@ -21,16 +21,16 @@ FILES = (KEY, DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", f"{DATABASE}-journ
 FOLDERS = ("backups", "cache", "jobs", "lexicon", "releases", "scans", "uploads")
 # Locks, scratch folders, and what an operating system puts in any folder.
 INCIDENTAL = re.compile(r"[\w-]+\.lock|\.(export|restore|upload)-.*|\.[a-z0-9_]{8}|\.DS_Store|lost\+found")
-OTHERS = stat.S_IRWXG | stat.S_IRWXO
+GROUP_AND_OTHERS = stat.S_IRWXG | stat.S_IRWXO
 
 
 def prepare(folder: Path) -> str:
-    """Create the folder and its secret key if need be, close the site to other users, and return the key."""
+    """Create the folder and its secret key if need be, make the site private, and return the key."""
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         key = _secret_key(folder / KEY)
         if _is_mine(folder / KEY):  # or else root is looking after someone's site
-            _close_site(folder)
+            _make_site_private(folder)
         return key
     except OSError as error:
         if error.errno in NO_SPACE:
@@ -71,26 +71,26 @@ def _has_content(file: Path) -> bool:
     return file.exists() and file.stat().st_size > 0
 
 
-def _close_site(folder: Path) -> None:
-    """A folder that others may depend on stays as it is, and the site's own parts in it are closed one by one."""
-    if _is_open(folder) and holds_only_the_site(folder):
-        _close(folder)
-    if _is_open(folder) or not _is_mine(folder):
+def _make_site_private(folder: Path) -> None:
+    """A folder that others may depend on stays as it is, and the site's own parts in it are made private one by one."""
+    if _others_have_access(folder) and holds_only_the_site(folder):
+        _make_private(folder)
+    if _others_have_access(folder) or not _is_mine(folder):
         for name in FOLDERS:
             with suppress(OSError):  # it exists, or the disk is full and nothing can be put in it
                 (folder / name).mkdir(mode=0o700)
     for name in FILES + FOLDERS:
-        _close(folder / name)
+        _make_private(folder / name)
 
 
-def _close(path: Path) -> None:
+def _make_private(path: Path) -> None:
     with suppress(OSError):  # it is absent, or its disk has no permissions
-        if not path.is_symlink() and _is_mine(path) and _is_open(path):
-            path.chmod(stat.S_IMODE(path.stat().st_mode) & ~OTHERS)
+        if not path.is_symlink() and _is_mine(path) and _others_have_access(path):
+            path.chmod(stat.S_IMODE(path.stat().st_mode) & ~GROUP_AND_OTHERS)
 
 
-def _is_open(path: Path) -> bool:
-    return bool(path.stat().st_mode & OTHERS)
+def _others_have_access(path: Path) -> bool:
+    return bool(path.stat().st_mode & GROUP_AND_OTHERS)
 
 
 def _is_mine(path: Path) -> bool:

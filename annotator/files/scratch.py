@@ -1,4 +1,4 @@
-"""Temporary folders that do not outlive a killed process for long: the next one to come by clears them."""
+"""Temporary folders that do not outlive a killed process for long: the next process clears them."""
 
 import fcntl
 import os

@@ -17,7 +17,7 @@ from ontology.errors import InputError
 _LOCK = threading.Lock()
 GRID = 10_000  # PDFium maps a page, however rotated or cropped, to whole numbers
 LINE_END_HYPHEN = "\x02"  # PDFium's stand-in for the hyphen and for the line break after it
-MOST_PIXELS = 20_000_000
+MAX_PIXELS = 20_000_000
 JPEG_QUALITY = 80
 
 
@@ -31,7 +31,7 @@ class Pdf:
 
     def __init__(self, path: Path, name: str) -> None:
         self._name = name
-        with self._turn():
+        with self._locked():
             self._document = pypdfium2.PdfDocument(path)
             self.pages: int = len(self._document)
 
@@ -50,7 +50,7 @@ class Pdf:
     def jpeg(self, number: int, width: int) -> bytes:
         with self._page(number) as page:
             across, down = page.get_size()
-            scale = min(width / across, (MOST_PIXELS / across / down) ** 0.5, MOST_PIXELS**0.5 * 4 / down)
+            scale = min(width / across, (MAX_PIXELS / across / down) ** 0.5, MAX_PIXELS**0.5 * 4 / down)
             with closing(page.render(scale=scale)) as bitmap:
                 image = bitmap.to_pil().convert("RGB")
         image.save(picture := io.BytesIO(), "JPEG", quality=JPEG_QUALITY)
@@ -58,11 +58,11 @@ class Pdf:
 
     @contextmanager
     def _page(self, number: int) -> Iterator[pypdfium2.PdfPage]:
-        with self._turn(), closing(self._document[number - 1]) as page:
+        with self._locked(), closing(self._document[number - 1]) as page:
             yield page
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
+    def _locked(self) -> Iterator[None]:
         with _LOCK:
             try:
                 yield

@@ -28,7 +28,7 @@ def write_csv(stream: TextIO, rows: Iterable[Iterable[Any]]) -> None:
 
 def write_xlsx(path: Path, title: str, widths: Mapping[str, int], rows: Iterable[Iterable[Any]]) -> int:
     """Write a workbook whose columns have these names and widths. Return how many cells had to be altered to fit."""
-    from openpyxl import Workbook
+    from openpyxl import Workbook  # slow to import, and few commands need it
     from openpyxl.cell import WriteOnlyCell
 
     book, altered = Workbook(write_only=True), 0

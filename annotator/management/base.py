@@ -8,12 +8,11 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
-from django.db import Error, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db import Error
 
-from annotator.faults import DamagedDatabase, DatabaseUnavailable, explain, find_fault
-from annotator.progress import Terminal
-from annotator.site.backups.damage import site_is_damaged
+from annotator.faults import DamagedDatabase, DatabaseUnavailable, find_fault, terminal_message
+from annotator.progress import TerminalProgress
+from annotator.site.database import has_pending_migrations, site_is_damaged
 from ontology.errors import InputError
 
 INTERRUPTED = 130
@@ -23,11 +22,6 @@ def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"“{text}” is not a whole number of 1 or more")
     return int(text)
-
-
-def has_pending_migrations() -> bool:
-    executor = MigrationExecutor(connection)
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
 class NosographCommand(BaseCommand):
@@ -40,7 +34,7 @@ class NosographCommand(BaseCommand):
         return not options.get("ontology")
 
     def execute(self, *args: Any, **options: Any) -> Any:
-        self.progress = Terminal(options.get("stderr") or sys.stderr)
+        self.progress = TerminalProgress(options.get("stderr") or sys.stderr)
         try:
             if self.needs_site(options) and has_pending_migrations():
                 raise InputError(f"The site in {settings.DATA_DIR} is not ready; run `{settings.PROGRAM} setup`.")
@@ -50,8 +44,8 @@ class NosographCommand(BaseCommand):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return None
         except Exception as error:
-            if sentence := _sentence_for(error):
-                raise CommandError(sentence) from error
+            if message := _message_for(error):
+                raise CommandError(message) from error
             raise
         except KeyboardInterrupt:
             raise CommandError(self.interrupted, returncode=INTERRUPTED) from None
@@ -59,15 +53,15 @@ class NosographCommand(BaseCommand):
             self.progress.close()
 
 
-def _sentence_for(error: Exception) -> str | None:
+def _message_for(error: Exception) -> str | None:
     fault = find_fault(error)
-    is_unexplained = isinstance(fault, DatabaseUnavailable) if fault else not isinstance(error, InputError | OSError)
-    if is_unexplained and not isinstance(error, CommandError):
+    is_unknown = fault is None and not isinstance(error, InputError | OSError)
+    if (is_unknown or isinstance(fault, DatabaseUnavailable)) and not isinstance(error, CommandError):
         # Garbage that is read from a damaged page can fail in any way.
         with suppress(Error):
             fault = DamagedDatabase() if site_is_damaged() else fault
     if fault:
-        return explain(fault, error)
+        return terminal_message(fault, error)
     if isinstance(error, InputError):
         return str(error)
     if isinstance(error, OSError):

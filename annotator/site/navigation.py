@@ -1,4 +1,4 @@
-"""What surrounds every page: the menus and the banners."""
+"""The context processor for what surrounds every page: the menus and the banners."""
 
 from typing import Any, NamedTuple
 
@@ -6,9 +6,9 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
 
-from annotator.models import Membership, OntologyRelease, Role
+from annotator.models import Membership, OntologyRelease
 
-READING = [
+MEMBER_PAGES = [
     ("Annotate", "resume"),
     ("Documents", "documents"),
     ("Search", "text_search"),
@@ -16,8 +16,8 @@ READING = [
     ("Guideline", "guideline"),
     ("Terms", "terms"),
 ]
-CURATING = [("Disputes", "disputes"), ("Metrics", "metrics"), ("Ontology changes", "ontology_changes")]
-LEADING = [
+CURATOR_PAGES = [("Disputes", "disputes"), ("Metrics", "metrics"), ("Ontology changes", "ontology_changes")]
+LEAD_PAGES = [
     ("Team", "team"),
     ("Settings", "corpus_settings"),
     ("Import", "import_texts"),
@@ -25,17 +25,17 @@ LEADING = [
     ("Export", "export"),
     ("Jobs", "jobs"),
 ]
-SITE = [("New corpus", "new_corpus"), ("Ontology", "ontology")]
-ACCOUNT = [("Profile", "profile"), ("API tokens", "tokens")]
+SITE_LEAD_PAGES = [("New corpus", "new_corpus"), ("Ontology", "ontology")]
+ACCOUNT_PAGES = [("Profile", "profile"), ("API tokens", "tokens")]
 
 
-class Entry(NamedTuple):
+class MenuItem(NamedTuple):
     label: str
     url: str
     is_current: bool
 
 
-def frame(request: HttpRequest) -> dict[str, Any]:
+def menus(request: HttpRequest) -> dict[str, Any]:
     user = getattr(request, "user", None)
     if user is None or not user.is_authenticated:
         return {}
@@ -44,15 +44,15 @@ def frame(request: HttpRequest) -> dict[str, Any]:
         "membership": membership,
         "ontology_release": OntologyRelease.objects.active,
         "program": settings.PROGRAM,
-        "account_menu": _entries(request, ACCOUNT + (SITE if user.is_superuser else [])),
+        "account_menu": _menu(request, ACCOUNT_PAGES + (SITE_LEAD_PAGES if user.is_superuser else [])),
     }
     if membership:
-        managing = {Role.CURATOR.value: CURATING, Role.LEAD.value: CURATING + LEADING}.get(membership.role, [])
-        context["corpus_menu"] = _entries(request, READING, membership.corpus_id)
-        context["manage_menu"] = _entries(request, managing, membership.corpus_id)
+        managing = (CURATOR_PAGES if membership.curates else []) + (LEAD_PAGES if membership.leads else [])
+        context["corpus_menu"] = _menu(request, MEMBER_PAGES, membership.corpus_id)
+        context["manage_menu"] = _menu(request, managing, membership.corpus_id)
     return context
 
 
-def _entries(request: HttpRequest, pages: list[tuple[str, str]], *args: int) -> list[Entry]:
+def _menu(request: HttpRequest, pages: list[tuple[str, str]], *args: int) -> list[MenuItem]:
     urls = {label: reverse(name, args=args) for label, name in pages}
-    return [Entry(label, url, request.path.startswith(url)) for label, url in urls.items()]
+    return [MenuItem(label, url, request.path.startswith(url)) for label, url in urls.items()]

@@ -32,18 +32,20 @@ def install_sample(progress: Progress) -> None:
     if corpus is None and Corpus.objects.exists():  # a site that began without it does not want it on upgrading
         return
     corpus = corpus or Corpus.objects.get_or_create_named(NAME, is_sample=True, unassisted_share=0)
-    for place, path in enumerate(sorted((settings.FIXTURES / "sample").glob("*.txt"))):
+    for index, path in enumerate(sorted((settings.FIXTURES / "sample").glob("*.txt"))):
         (record,) = read_documents(path)
         title = f"{path.stem.split('_', 4)[-1].replace('_', ' ').capitalize()} (invented sample)"
         record = replace(record, title=title, journal="Invented sample", source=SOURCE)
-        store_document(corpus, record if place else replace(record, scan=_printed(record)))
+        if index == 0:
+            record = replace(record, scan=_as_pdf(record))
+        store_document(corpus, record)
     site = vocabulary.current_search()
     without_embeddings = ConceptSearch(site.release, site.lexicon, None)
     list(prelink(corpus.documents.visible(), without_embeddings, Plan(LinkerOptions("retrieval")), progress))
     _add_readings(corpus)
 
 
-def _printed(record: DocumentRecord) -> bytes:
+def _as_pdf(record: DocumentRecord) -> bytes:
     pdf = FPDF(format=(148, 210))
     pdf.set_title(record.title)
     pdf.set_margins(16, 16)
@@ -63,7 +65,8 @@ def _printed(record: DocumentRecord) -> bytes:
 def _add_readings(corpus: Corpus) -> None:
     with (settings.FIXTURES / "sample" / "model_labelled_readings.tsv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
-    release, passages = vocabulary.current_release(), {passage.number: passage for passage in corpus.passages.all()}
+    release = vocabulary.current_release()
+    passages = {passage.number: passage for passage in corpus.passages.all()}
     for letter, expertise in READERS.items():
         name = f"model-labelled-sample-{letter.lower()}"
         reader = User.objects.create_user(name, pseudonym=name, expertise=expertise, is_sample=True)

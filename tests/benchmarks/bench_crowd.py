@@ -18,18 +18,18 @@ def suggestions():
 
 
 def work(expert, seconds):
-    chance = random.Random(expert.account)
-    time.sleep(chance.uniform(0, PAUSE))
+    rng = random.Random(expert.account)
+    time.sleep(rng.uniform(0, PAUSE))
     began = time.monotonic()
     expert.next()
-    phase = chance.randrange(9)  # they don't all finish a passage in the same second
+    phase = rng.randrange(9)  # they don't all finish a passage in the same second
     for step in range(1, seconds // PAUSE):
         time.sleep(max(0, began + step * PAUSE - time.monotonic()))
         if (step + phase) % 9 == 0:
             expert.send(expert.finishing())
             expert.next()
         elif (step + phase) % 9 % 2:
-            expert.search(f"{chance.choice(QUERIES)} {chance.choice(expert.words)[0]}")
+            expert.search(f"{rng.choice(QUERIES)} {rng.choice(expert.words)[0]}")
         else:
             expert.send(expert.annotation())
 
@@ -41,7 +41,7 @@ def main():
     options = parser.parse_args()
     with campaign.scratch_site(options) as site:
         site.run("import_corpus", CORPUS, campaign.write_journal(site.folder / "journal.jsonl", 1500 * options.seconds))
-        tickets = site.call(campaign.enrol, options.experts)
+        logins = site.call(campaign.add_experts, options.experts)
         began = time.monotonic()
         with site.serving() as server:
             print(f"answered {time.monotonic() - began:.1f} s after its start")
@@ -50,7 +50,7 @@ def main():
             prelink = site.start("prelink", CORPUS, "--linker", "retrieval")
             try:
                 before = wait_for(lambda: site.call(suggestions), 600)
-                experts = [Expert(site, *ticket) for ticket in tickets]
+                experts = [Expert(site, *login) for login in logins]
                 with ThreadPoolExecutor(len(experts)) as pool:
                     list(pool.map(work, experts, [options.seconds] * len(experts)))
                 assert prelink.poll() is None, "the prelink did not last the trial"

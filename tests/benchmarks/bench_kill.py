@@ -16,7 +16,7 @@ from tests.sites import wait_for
 
 PASSAGES_A_KILL = 1000
 LONG_DOCUMENT = 1500  # more than one transaction holds
-chance = random.Random(1)
+rng = random.Random(1)
 
 
 def query(site, sql):
@@ -32,7 +32,7 @@ def kill_at_work(site, table, find_process, within=0.25):
     """Kill soon after the table has grown, so that the moment falls in the work and not in the start-up."""
     before = count(site, table)
     wait_for(lambda: count(site, table) != before, 600)
-    time.sleep(chance.uniform(0, within))
+    time.sleep(rng.uniform(0, within))
     process = find_process()
     assert process.status() != psutil.STATUS_ZOMBIE, "the work had ended before the kill"
     process.kill()
@@ -56,7 +56,7 @@ def forget_runs():
 
 def start_prelink_job():
     from annotator.models import Corpus, User
-    from annotator.runs.starting import PrelinkForm
+    from annotator.runs.forms import PrelinkForm
 
     form = PrelinkForm({"linker": "retrieval"}, User.objects.create_user("lead"))
     assert form.is_valid()
@@ -107,9 +107,9 @@ def kill_dask_worker(site, kills, expected):
 
 def kill_servers(site, kills):
     server, ending = site.start_server(), threading.Event()
-    experts = [Expert(site, *ticket) for ticket in site.call(campaign.enrol, 3)]
+    experts = [Expert(site, *login) for login in site.call(campaign.add_experts, 3)]
 
-    def insist(action, *arguments):
+    def retry(action, *arguments):
         while True:
             with suppress(httpx.TransportError):
                 return action(*arguments)
@@ -117,10 +117,10 @@ def kill_servers(site, kills):
 
     def work(expert):
         while not ending.is_set():
-            insist(expert.next)
+            retry(expert.next)
             for _ in range(5):
-                insist(expert.send, expert.annotation())
-            insist(expert.send, expert.finishing())
+                retry(expert.send, expert.annotation())
+            retry(expert.send, expert.finishing())
 
     threads = [threading.Thread(target=work, args=[expert], daemon=True) for expert in experts]
     for thread in threads:

@@ -49,19 +49,19 @@ def main():
     with campaign.scratch_site(options) as site:
         journal = campaign.write_journal(site.folder / "journal.jsonl", options.passages, sentences=1)
         measure(site, "import_corpus", CORPUS, journal)
-        tickets = site.call(campaign.enrol, 8)
+        logins = site.call(campaign.add_experts, 8)
         print(f"{site.call(annotate_the_head_of_the_queue, options.passages // 10)} annotations", flush=True)
         measure(site, "prelink", CORPUS, "--linker", "retrieval")
         measure(site, "export_dataset", CORPUS, "--out", "dataset")
         with site.serving():
             wait_for(lambda: "Search by name is ready" in site.log.read_text())
-            experts, chance = [Expert(site, *ticket) for ticket in tickets], random.Random(1)
+            experts, rng = [Expert(site, *login) for login in logins], random.Random(1)
             for expert in experts * 25:
                 expert.next()
                 expert.send(expert.annotation())
                 expert.send(expert.finishing())
             for expert in experts * 25:
-                expert.open(chance.randint(1, options.passages))
+                expert.open(rng.randint(1, options.passages))
         campaign.print_times(experts)
 
 

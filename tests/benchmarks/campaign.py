@@ -48,29 +48,29 @@ def scratch_site(options):
 
 def write_journal(path, passages, sentences=2, first_document=0, per_document=50):
     """JSON Lines in the form of the paper's, each passage made of the sample's sentences and a number of its own."""
-    chance = random.Random(first_document)
+    rng = random.Random(first_document)
     with path.open("w") as file:
         for index in range(passages):
             document, line = divmod(index, per_document)
-            text = f"Case {index}. " + " ".join(chance.choices(SENTENCES, k=sentences))
+            text = f"Case {index}. " + " ".join(rng.choices(SENTENCES, k=sentences))
             title = f"BMJ_{1900 + document % 70}_art{first_document + document:06}.txt_line_{line + 1}"
             file.write(json.dumps({"id": index, "title": title, "text": text}) + "\n")
     return path
 
 
-def enrol(count):
+def add_experts(count):
     """Runs in the site. Each expert's pseudonym and session, and the corpus's id."""
     from django.test import Client
 
     from annotator.models import Corpus, User
 
-    corpus, tickets = Corpus.objects.get(name=CORPUS), []
+    corpus, logins = Corpus.objects.get(name=CORPUS), []
     for _ in range(count):
         user, client = User.objects.create_user(uuid.uuid4().hex), Client()
         corpus.add_member(user)
         client.force_login(user)
-        tickets.append([user.pseudonym, client.cookies["sessionid"].value, corpus.pk])
-    return tickets
+        logins.append([user.pseudonym, client.cookies["sessionid"].value, corpus.pk])
+    return logins
 
 
 def saved_annotations():

@@ -7,17 +7,17 @@ from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
-from annotator.corpora.scans.alignment import align, letters, likeliest_pages
+from annotator.corpora.scans.alignment import find_lines, letters, likeliest_pages
 from annotator.formats.pdf import Pdf
 from annotator.formats.records import Box
 from annotator.formats.texts.paragraphs import columns
 from annotator.models import Passage
 
-NAME = "The scan"
-SHORT = 80  # letters; a shorter passage is sought together with its neighbours
-CONTEXT = 150
-LONGEST = 8_000  # letters that are sought: more than a page holds
-CANDIDATES = 3
+NAME_IN_MESSAGES = "The scan"
+SHORT_LETTERS = 80  # a shorter passage is sought together with its neighbours
+CONTEXT_LETTERS = 150
+MAX_LETTERS = 8_000  # that are sought: more than a page holds
+CANDIDATE_PAGES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,7 @@ class Location:
 
 
 def locate(passage: Passage, scan: Path) -> Location:
-    with closing(Pdf(scan, NAME)) as pdf:
+    with closing(Pdf(scan, NAME_IN_MESSAGES)) as pdf:
         marked = passage.page if passage.page and passage.page <= pdf.pages else None
         near_mark = _outlines(pdf, passage, [marked]) if marked else []
         if marked and passage.box:
@@ -43,25 +43,26 @@ def locate(passage: Passage, scan: Path) -> Location:
             runs_on = near_mark and _overlap(given, near_mark[0])
             rest = [outline for outline in near_mark if runs_on and not _overlap(given, outline)]
             return Location(pdf.pages, marked, [given, *rest], "coordinates")
-        found = near_mark or _outlines(pdf, passage, _candidates(passage, scan))
+        found = near_mark or _outlines(pdf, passage, _candidate_pages(passage, scan))
         if found:
             return Location(pdf.pages, found[0].page, found, "text layer")
-        basis = "page marker" if marked else "not found" if any(_page_letters(scan)) else "no text layer"
-        return Location(pdf.pages, marked, [], basis)
+        if marked:
+            return Location(pdf.pages, marked, [], "page marker")
+        return Location(pdf.pages, None, [], "not found" if any(_page_letters(scan)) else "no text layer")
 
 
-def _candidates(passage: Passage, scan: Path) -> list[int]:
-    pages, sought = _page_letters(scan), letters(passage.text)[:LONGEST]
+def _candidate_pages(passage: Passage, scan: Path) -> list[int]:
+    pages, sought = _page_letters(scan), letters(passage.text)[:MAX_LETTERS]
     before, after = _context(passage)
-    if len(sought) < SHORT:
-        return likeliest_pages(before + sought + after, pages, CANDIDATES - 1) + likeliest_pages(sought, pages, 1)
-    return likeliest_pages(sought, pages, CANDIDATES)
+    if len(sought) < SHORT_LETTERS:
+        return likeliest_pages(before + sought + after, pages, CANDIDATE_PAGES - 1) + likeliest_pages(sought, pages, 1)
+    return likeliest_pages(sought, pages, CANDIDATE_PAGES)
 
 
 def _outlines(pdf: Pdf, passage: Passage, candidates: Iterable[int]) -> list[Outline]:
     """Its best place on one of these pages, from which it may run into the page before or after."""
-    sought = letters(passage.text)[:LONGEST]
-    contexts = [_context(passage), ("", "")] if len(sought) < SHORT else [("", "")]
+    sought = letters(passage.text)[:MAX_LETTERS]
+    contexts = [_context(passage), ("", "")] if len(sought) < SHORT_LETTERS else [("", "")]
     lines_of = lru_cache(pdf.lines)
     best: tuple[float, list[Outline]] = (0, [])
     for page in dict.fromkeys(candidates):
@@ -71,13 +72,16 @@ def _outlines(pdf: Pdf, passage: Passage, candidates: Iterable[int]) -> list[Out
             lines = [(number, line) for number in numbers for line in lines_of(number)]
             printed = [letters(line.text) for _, line in lines]
             for weight, context in zip((2, 1), contexts, strict=False):
-                score, indexes = align(sought, printed, *context)
+                score, indexes = find_lines(sought, printed, *context)
                 if score * weight > best[0] and any(lines[index][0] == page for index in indexes):
-                    best = score * weight, _joined([(lines[index][0], lines[index][1].box) for index in indexes])
+                    best = (
+                        score * weight,
+                        _outline_columns([(lines[index][0], lines[index][1].box) for index in indexes]),
+                    )
     return best[1]
 
 
-def _joined(lines: Sequence[tuple[int, Box]]) -> list[Outline]:
+def _outline_columns(lines: Sequence[tuple[int, Box]]) -> list[Outline]:
     by_page = groupby(lines, key=lambda line: line[0])
     return [Outline(page, box) for page, group in by_page for box in columns([box for _, box in group])]
 
@@ -86,7 +90,7 @@ def _context(passage: Passage) -> tuple[str, str]:
     texts = passage.document.passages.values_list("text", flat=True)
     before = texts.filter(line__lt=passage.line).order_by("-line")[:3]
     after = texts.filter(line__gt=passage.line).order_by("line")[:3]
-    return letters("".join(list(before)[::-1]))[-CONTEXT:], letters("".join(after))[:CONTEXT]
+    return letters("".join(list(before)[::-1]))[-CONTEXT_LETTERS:], letters("".join(after))[:CONTEXT_LETTERS]
 
 
 def _overlap(one: Outline, other: Outline) -> bool:
@@ -101,5 +105,5 @@ def _overlap(one: Outline, other: Outline) -> bool:
 @lru_cache(maxsize=32)
 def _page_letters(scan: Path) -> tuple[str, ...]:
     """A scan is named by its hash, so this can't go stale."""
-    with closing(Pdf(scan, NAME)) as pdf:
+    with closing(Pdf(scan, NAME_IN_MESSAGES)) as pdf:
         return tuple(letters(pdf.text(number)) for number in range(1, pdf.pages + 1))

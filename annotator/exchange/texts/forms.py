@@ -4,26 +4,7 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
 from annotator.formats.texts.options import ReadOptions
-from annotator.models import Corpus
-from annotator.models.corpora import NAME_LIMIT
 from ontology.errors import InputError
-
-
-class NewCorpusForm(forms.Form):
-    name = forms.CharField(
-        max_length=NAME_LIMIT,
-        help_text="Such as BMJ_1929. Commands and exports use it too.",
-        widget=forms.TextInput({"autofocus": True}),
-    )
-
-    def clean_name(self) -> str:
-        name: str = self.cleaned_data["name"]
-        try:
-            if Corpus.objects.to_add_to(name):
-                raise forms.ValidationError("A corpus has this name already.")
-        except InputError as error:
-            raise forms.ValidationError(str(error)) from error
-        return name
 
 
 class ChoicesForm(forms.Form):

@@ -2,32 +2,34 @@
 
 from typing import NamedTuple
 
-from annotator.exchange.texts.report import counted
-from annotator.exchange.texts.storing import Comparison
+from annotator.exchange.texts.storing import DocumentComparison
 from annotator.formats.records import DocumentRecord, PassageRecord
+from annotator.formats.report import counted
 
 PASSAGES_SHOWN = 8
 HEAD, TAIL = 70, 35  # characters: both ends of a passage show whether it was cut rightly
 
 
-class Cut(NamedTuple):
+class DocumentPreview(NamedTuple):
     name: str
     description: str
     passages: list[tuple[str, str]]  # place and text
     more: int
 
 
-def cut_of(record: DocumentRecord, comparison: Comparison, most: int | None, scale: int = 1) -> Cut:
-    """With `most`, the first passages, shortened (less so at a greater `scale`); without, all of them whole."""
+def preview_document(
+    record: DocumentRecord, comparison: DocumentComparison, limit: int | None, scale: int = 1
+) -> DocumentPreview:
+    """With `limit`, the first passages, shortened (less so at a greater `scale`); without, all of them whole."""
     count = counted(len(record.passages), "passage")
     if len(comparison.new) < len(record.passages):
         count += f", {len(comparison.new) or 'none'} new"
     facts = [record.form, count, record.title, record.journal, record.date, record.pmc_id]
     shown = [
-        (_place(passage), _shortened(passage.text, scale) if most else passage.text)
-        for passage in record.passages[:most]
+        (_place(passage), _shortened(passage.text, scale) if limit else passage.text)
+        for passage in record.passages[:limit]
     ]
-    return Cut(record.name, "; ".join(filter(None, facts)), shown, len(record.passages) - len(shown))
+    return DocumentPreview(record.name, "; ".join(filter(None, facts)), shown, len(record.passages) - len(shown))
 
 
 def _place(passage: PassageRecord) -> str:

@@ -1,18 +1,16 @@
-"""What an import did, or would do."""
+"""What an import of texts did, or would do."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from annotator.exchange.texts.storing import Comparison
-from ontology.errors import InputError
+from annotator.exchange.texts.storing import DocumentComparison
+from annotator.formats.report import ImportReport, counted
 
 NAMES_LISTED = 50
 LINES_LISTED = 10
 
 
 @dataclass
-class Names:
+class NameList:
     """Any number of names, of which the first are kept."""
 
     count: int = 0
@@ -28,37 +26,23 @@ class Names:
         return [heading, *(f"  {name}" for name in self.first + more)] if self.count else []
 
 
-@dataclass
-class Report:
-    corpus: str
-    is_dry_run: bool
+@dataclass(kw_only=True)
+class TextImportReport(ImportReport):
     documents: int = 0  # that gained passages
     passages: int = 0
     known: int = 0
     scans: int = 0
     described: int = 0
-    without_scan: Names = field(default_factory=Names)
-    passed_over: Names = field(default_factory=Names)
-    undescribed: Names = field(default_factory=Names)  # rows of the details table that name no document
-    notes: Names = field(default_factory=Names)
-    failures: list[str] = field(default_factory=list)
+    without_scan: NameList = field(default_factory=NameList)
+    skipped_files: NameList = field(default_factory=NameList)
+    unmatched_details: NameList = field(default_factory=NameList)  # rows of the details table that name no document
+    listed_notes: NameList = field(default_factory=NameList)  # every file may have one, so not all are kept
 
     @property
     def changes_something(self) -> bool:
         return bool(self.passages or self.scans or self.described)
 
-    def fail(self, error: InputError) -> None:
-        self.failures.append(str(error))
-
-    @contextmanager
-    def carrying_on(self) -> Iterator[None]:
-        """A bad file is listed, and stops nothing else."""
-        try:
-            yield
-        except InputError as error:
-            self.fail(error)
-
-    def add(self, name: str, comparison: Comparison) -> None:
+    def add(self, name: str, comparison: DocumentComparison) -> None:
         self.passages += len(comparison.new)
         if comparison.changed:
             lines = ", ".join(map(str, comparison.changed[:LINES_LISTED]))
@@ -86,15 +70,10 @@ class Report:
     def remarks(self) -> list[str]:
         return [
             *self.without_scan.lines(f"No scan for {counted(self.without_scan.count, 'document')}:"),
-            *self.undescribed.lines("In the table of details, but not in the corpus:"),
-            *self.passed_over.lines("Passed over, as not of a kind that holds texts:"),
-            *self.notes.lines("Notes:"),
+            *self.unmatched_details.lines("In the table of details, but not in the corpus:"),
+            *self.skipped_files.lines("Passed over, as not of a kind that holds texts:"),
+            *self.listed_notes.lines("Notes:"),
         ]
 
     def summary(self) -> str:
-        failures = ["Not imported:", *(f"  {failure}" for failure in self.failures)] if self.failures else []
-        return "\n".join([self.headline(), *self.remarks(), *failures])
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+        return "\n".join([self.headline(), *self.remarks(), *self.failure_lines()])

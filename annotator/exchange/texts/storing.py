@@ -18,11 +18,11 @@ from annotator.progress import Progress, Silent
 
 BATCH = 500  # passages a transaction, so that an expert's save never waits long
 DETAILS = ("title", "date", "year", "journal", "pmc_id", "source")
-TELLING_LENGTH = 30  # a shorter text, such as a heading, may well stand on two lines
+MIN_UNIQUE_LENGTH = 30  # a shorter text, such as a heading, may well stand on two lines
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class DocumentComparison:
     """A document in a file, against the one of that name in a corpus."""
 
     new: tuple[PassageRecord, ...]
@@ -32,13 +32,13 @@ class Comparison:
 
 
 @dataclass(frozen=True, slots=True)
-class Stored:
+class StoredDocument:
     document: Document
     record: DocumentRecord
-    comparison: Comparison
+    comparison: DocumentComparison
 
 
-def store_document(corpus: Corpus, record: DocumentRecord, progress: Progress | None = None) -> Stored:
+def store_document(corpus: Corpus, record: DocumentRecord, progress: Progress | None = None) -> StoredDocument:
     """Add what is new. Stored passages never change, and details and a scan only fill gaps."""
     (stored,) = store_documents(corpus, [record], progress)
     return stored
@@ -46,7 +46,7 @@ def store_document(corpus: Corpus, record: DocumentRecord, progress: Progress | 
 
 def store_documents(
     corpus: Corpus, records: Iterable[DocumentRecord], progress: Progress | None = None
-) -> Iterator[Stored]:
+) -> Iterator[StoredDocument]:
     """The same for many, in order; small new documents share a transaction."""
     for batch in _batches(records):
         with FileLock(settings.DATA_DIR / f"import-{corpus.pk}.lock"):
@@ -54,7 +54,7 @@ def store_documents(
             if len(batch[0].passages) <= BATCH and not corpus.documents.filter(name__in=names).exists():
                 stored = _create_at_once(corpus, batch)
             else:
-                stored = [_fill_then_show(corpus, record, progress or Silent()) for record in batch]
+                stored = [_store_in_batches(corpus, record, progress or Silent()) for record in batch]
         yield from stored
 
 
@@ -63,17 +63,18 @@ def stored_texts(corpus: Corpus, name: str) -> dict[int, str]:
     return dict(passages.values_list("line", "text"))
 
 
-def compare(record: DocumentRecord, stored: Mapping[int, str]) -> Comparison:
+def compare(record: DocumentRecord, stored: Mapping[int, str]) -> DocumentComparison:
     """`stored` holds the known texts by line."""
     passages = {passage.line: passage for passage in record.passages}
-    same = {line for line, text in stored.items() if line in passages and passages[line].text.split() == text.split()}
-    displaced = {text: line for line, text in stored.items() if line not in same and len(text) >= TELLING_LENGTH}
+    in_both = stored.keys() & passages.keys()
+    same = {line for line in in_both if passages[line].text.split() == stored[line].split()}
+    displaced = {text: line for line, text in stored.items() if line not in same and len(text) >= MIN_UNIQUE_LENGTH}
     new = tuple(passage for line, passage in passages.items() if line not in stored)
     moved = {displaced[passage.text] for passage in new if passage.text in displaced}
-    changed = tuple(sorted((stored.keys() & passages.keys()) - same | moved))
+    changed = tuple(sorted((in_both - same) | moved))
     if moved or len(changed) > len(same):
-        return Comparison((), frozenset(same), changed, len(new))
-    return Comparison(new, frozenset(same), changed)
+        return DocumentComparison((), frozenset(same), changed, len(new))
+    return DocumentComparison(new, frozenset(same), changed)
 
 
 def _batches(records: Iterable[DocumentRecord]) -> Iterator[list[DocumentRecord]]:
@@ -89,11 +90,13 @@ def _batches(records: Iterable[DocumentRecord]) -> Iterator[list[DocumentRecord]
         yield list(batch.values())
 
 
-def _create_at_once(corpus: Corpus, records: Sequence[DocumentRecord]) -> list[Stored]:
-    stored = [Stored(Document(corpus=corpus, name=record.name), record, compare(record, {})) for record in records]
+def _create_at_once(corpus: Corpus, records: Sequence[DocumentRecord]) -> list[StoredDocument]:
+    stored = [
+        StoredDocument(Document(corpus=corpus, name=record.name), record, compare(record, {})) for record in records
+    ]
     for each in stored:
-        _complete(each.document, each.record)
-    passages = [passage for each in stored for passage in _rows(each.document, each.comparison.new)]
+        _fill_gaps(each.document, each.record)
+    passages = [passage for each in stored for passage in _new_passages(each.document, each.comparison.new)]
     with transaction.atomic():
         Document.objects.bulk_create(each.document for each in stored)
         for number, passage in enumerate(passages, corpus.last_number() + 1):
@@ -102,7 +105,7 @@ def _create_at_once(corpus: Corpus, records: Sequence[DocumentRecord]) -> list[S
     return stored
 
 
-def _fill_then_show(corpus: Corpus, record: DocumentRecord, progress: Progress) -> Stored:
+def _store_in_batches(corpus: Corpus, record: DocumentRecord, progress: Progress) -> StoredDocument:
     document = corpus.documents.get_or_create(name=record.name)[0]
     comparison = compare(record, stored_texts(corpus, record.name))
     # What a killed import left may be of another version of the file.
@@ -112,17 +115,17 @@ def _fill_then_show(corpus: Corpus, record: DocumentRecord, progress: Progress) 
     for start in range(0, len(comparison.new), BATCH):
         if start:
             progress.show(f"Storing {record.name}", start, len(comparison.new))
-        Passage.objects.bulk_create(_rows(document, comparison.new[start : start + BATCH]))
+        Passage.objects.bulk_create(_new_passages(document, comparison.new[start : start + BATCH]))
     is_same_text = len(comparison.same) >= len(comparison.changed)
-    filled = _complete(document, record) if is_same_text else []
+    filled = _fill_gaps(document, record) if is_same_text else []
     if filled or comparison.new:
         with transaction.atomic():
             document.save(update_fields=filled)
             _number_hidden(document, corpus.last_number())
-    return Stored(document, record, comparison)
+    return StoredDocument(document, record, comparison)
 
 
-def _complete(document: Document, record: DocumentRecord) -> list[str]:
+def _fill_gaps(document: Document, record: DocumentRecord) -> list[str]:
     """Fill the document's gaps from the record, and return the fields that were filled."""
     values = {field: getattr(record, field) for field in DETAILS} | {"is_visible": True}
     if record.scan and not document.scan:
@@ -133,7 +136,7 @@ def _complete(document: Document, record: DocumentRecord) -> list[str]:
     return filled
 
 
-def _rows(document: Document, passages: Iterable[PassageRecord]) -> list[Passage]:
+def _new_passages(document: Document, passages: Iterable[PassageRecord]) -> list[Passage]:
     return [
         Passage(
             corpus_id=document.corpus_id,

@@ -16,12 +16,12 @@ from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
-from annotator.exchange.texts.importing import Order, import_texts
-from annotator.exchange.texts.preview import cut_of
-from annotator.exchange.texts.report import counted
-from annotator.exchange.texts.storing import Comparison
+from annotator.exchange.texts.importing import TextImportRequest, import_texts
+from annotator.exchange.texts.preview import preview_document
+from annotator.exchange.texts.storing import DocumentComparison
 from annotator.files.scratch import scratch_folder
 from annotator.formats.records import DocumentRecord
+from annotator.formats.report import counted
 from annotator.formats.texts.names import storable
 from annotator.formats.texts.options import ReadOptions
 from annotator.formats.texts.sources import Source
@@ -43,7 +43,7 @@ class Upload:
 
     @classmethod
     def receive(cls, files: Sequence[UploadedFile], details: UploadedFile | None) -> Upload:
-        _sweep()
+        _remove_old_uploads()
         names = [storable(file.name or "") for file in files]
         upload = cls(uuid.uuid4().hex, names, storable(details.name or "") if details else "")
         with scratch_folder(settings.DATA_DIR, ".upload-") as scratch:
@@ -62,9 +62,9 @@ class Upload:
         return cls(**job.arguments["upload"])
 
     def __str__(self) -> str:
-        return (
-            self.files[0] if len(self.files) == 1 else counted(len(self.files), "file") if self.files else self.details
-        )
+        if len(self.files) > 1:
+            return counted(len(self.files), "file")
+        return self.files[0] if self.files else self.details
 
     @property
     def folder(self) -> Path:
@@ -102,7 +102,8 @@ class Upload:
 
     def _source(self, label: str, name: str) -> Source:
         suffix = PurePosixPath(name).suffix
-        return Source(self.folder / label / ("file" + (suffix if re.fullmatch(r"\.\w{1,10}", suffix) else "")), name)
+        safe_suffix = suffix if re.fullmatch(r"\.\w{1,10}", suffix) else ""
+        return Source(self.folder / label / f"file{safe_suffix}", name)
 
 
 def waiting_previews(corpus: Corpus) -> list[Job]:
@@ -116,23 +117,23 @@ def waiting_previews(corpus: Corpus) -> list[Job]:
 
 
 def preview_upload(job: Job, progress: Progress) -> str:
-    cuts: list[dict[str, Any]] = []
+    documents: list[dict[str, Any]] = []
     count = 0
 
-    def keep(record: DocumentRecord, comparison: Comparison) -> None:
+    def collect(record: DocumentRecord, comparison: DocumentComparison) -> None:
         nonlocal count
         count += 1
         if count <= DOCUMENTS_SHOWN:
-            cuts.append(cut_of(record, comparison, PASSAGES_SHOWN, scale=4)._asdict())
+            documents.append(preview_document(record, comparison, PASSAGES_SHOWN, scale=4)._asdict())
 
-    report = import_texts(_order(job), progress, keep)
+    report = import_texts(_import_request(job), progress, collect)
     shown = {
         "headline": report.headline(),
         "remarks": report.remarks(),
         "failures": report.failures,
         "changes_something": report.changes_something,
-        "cuts": cuts,
-        "more": count - len(cuts),
+        "cuts": documents,  # previews that wait in a data directory have this key
+        "more": count - len(documents),
     }
     (job.folder / "preview.json").write_text(json.dumps(shown))
     return f"{report.headline()} To go on, open this preview from the Import page."
@@ -148,7 +149,7 @@ def import_upload(job: Job, progress: Progress) -> str:
     outcome = job.folder / f"{upload.token}.txt"
     # Were it killed between removing the upload and being marked as done, it would run again.
     if not outcome.exists():
-        report = import_texts(_order(job), progress)
+        report = import_texts(_import_request(job), progress)
         if report.failures and not report.changes_something:
             raise InputError(report.summary())
         if report.failures:
@@ -158,15 +159,17 @@ def import_upload(job: Job, progress: Progress) -> str:
     return outcome.read_text(encoding="utf-8")
 
 
-def _order(job: Job) -> Order:
-    upload, choices = Upload.of(job), dict(job.arguments["choices"])
+def _import_request(job: Job) -> TextImportRequest:
+    upload = Upload.of(job)
+    choices = dict(job.arguments["choices"])
     if not upload.folder.exists():
         raise InputError("These files are no longer kept; upload them again.")
     replace_scans = choices.pop("replace_scans")
-    return Order(cast(Corpus, job.corpus).name, upload.sources, ReadOptions(**choices), upload.table, replace_scans)
+    corpus = cast(Corpus, job.corpus)
+    return TextImportRequest(corpus.name, upload.sources, ReadOptions(**choices), upload.table, replace_scans)
 
 
-def _sweep() -> None:
+def _remove_old_uploads() -> None:
     for folder in (settings.DATA_DIR / "uploads").glob("[0-9a-f]" * 32):
         is_old = folder.stat().st_mtime < time.time() - KEPT_DAYS * 24 * 3600
         if is_old and not Job.objects.unfinished().filter(arguments__upload__token=folder.name).exists():

@@ -1,4 +1,4 @@
-"""Starting a corpus, and importing into it from the browser: upload, preview, import."""
+"""Importing texts from the browser: upload, preview, import."""
 
 from django.conf import settings
 from django.contrib import messages
@@ -8,18 +8,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from annotator.exchange.texts.forms import ChoicesForm, FilesForm, NewCorpusForm
+from annotator.exchange.texts.forms import ChoicesForm, FilesForm
 from annotator.exchange.texts.uploads import Upload, preview_of, waiting_previews
 from annotator.models import Corpus, Job, Role
-from annotator.web.access import corpus_for, signed_in, site_lead
-
-
-def new_corpus(request: HttpRequest) -> HttpResponse:
-    site_lead(request)
-    form = NewCorpusForm(request.POST if request.method == "POST" else None)
-    if form.is_valid():
-        return redirect("import_texts", Corpus.objects.get_or_create_named(form.cleaned_data["name"]).pk)
-    return render(request, "exchange/texts/new_corpus.html", {"form": form})
+from annotator.web.access import corpus_for, signed_in
 
 
 def upload(request: HttpRequest, corpus_id: int) -> HttpResponse:
@@ -40,11 +32,9 @@ def upload(request: HttpRequest, corpus_id: int) -> HttpResponse:
 def preview(request: HttpRequest, corpus_id: int, job_id: int) -> HttpResponse:
     corpus, job = _preview_for(request, corpus_id, job_id)
     if request.headers.get("HX-Request"):
-        return (
-            render(request, "exchange/texts/reading.html", {"job": job})
-            if job.is_unfinished
-            else HttpResponseClientRefresh()
-        )
+        if job.is_unfinished:
+            return render(request, "exchange/texts/progress.html", {"job": job})
+        return HttpResponseClientRefresh()
     received = Upload.of(job)
     if not received.folder.exists():
         messages.info(request, "Those files have been imported or discarded.")

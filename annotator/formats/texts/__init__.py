@@ -1,1 +1,1 @@
-"""Readers of unannotated texts. `reading.read_documents` is the way in."""
+"""Unannotated texts, in every kind of file. `documents.read_documents` is the way in."""

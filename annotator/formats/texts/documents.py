@@ -10,7 +10,7 @@ from annotator.formats.records import DocumentRecord
 from annotator.formats.texts import limits, rows
 from annotator.formats.texts.names import details_in, document_name
 from annotator.formats.texts.ocr import read_ocr
-from annotator.formats.texts.options import ReadOptions, Tick
+from annotator.formats.texts.options import OnProgress, ReadOptions
 from annotator.formats.texts.plain import read_plain
 from annotator.formats.texts.tables import read_table
 from annotator.formats.texts.text_layer import read_pdf
@@ -30,11 +30,11 @@ REFUSED = {
 }
 PUBTATOR = re.compile(r"\s*([^|\s]+)\|t\|[^\r\n]*[\r\n]+\1\|a\|")
 BINARY = re.compile("[\0-\x08]")
-STRAY_BYTES = 0.02  # a text may have a few control characters, left by OCR or an old editor
+MAX_CONTROL_SHARE = 0.02  # a text may have a few control characters, left by OCR or an old editor
 
 
 def read_documents(
-    path: Path, options: ReadOptions | None = None, name: str = "", tick: Tick = lambda name, done: None
+    path: Path, options: ReadOptions | None = None, name: str = "", on_progress: OnProgress = lambda name, done: None
 ) -> Iterator[DocumentRecord]:
     """A bad file raises InputError before its first document. `name` stands in for the file's own.
 
@@ -43,44 +43,46 @@ def read_documents(
     name = document_name(name or path.name)
     is_empty = True
     try:
-        for document in _read(path, name, options or ReadOptions(), tick):
+        for document in _read(path, name, options or ReadOptions(), on_progress):
             if document.passages:
                 is_empty = False
-                yield _completed(document)
+                yield _checked_with_details(document)
     except OSError as error:
         raise InputError(f"{name} can't be read: {error.strerror or error}.") from error
     if is_empty:
         raise InputError(f"{name} has no text.")
 
 
-def _read(path: Path, name: str, options: ReadOptions, tick: Tick) -> Iterator[DocumentRecord]:
+def _read(path: Path, name: str, options: ReadOptions, on_progress: OnProgress) -> Iterator[DocumentRecord]:
     suffix = path.suffix.lower()
     for cause, suffixes in REFUSED.items():
         if suffix in suffixes.split():
             raise InputError(f"{name} {cause}.")
     if suffix in rows.FORMS:
-        yield from read_table(path, name, options, tick)
+        yield from read_table(path, name, options, on_progress)
     elif suffix == ".pdf":
-        yield read_pdf(path, name, tick)
+        yield read_pdf(path, name, on_progress)
     else:
         limits.check_size(path, name, limits.FILE_BYTES)
         if suffix in OCR:
             yield read_ocr(path.read_bytes(), name, options.encoding)
         else:
-            yield read_plain(_text(path, name, options.encoding), name, options.layout, suffix in MARKDOWN)
+            yield read_plain(_plain_text(path, name, options.encoding), name, options.layout, suffix in MARKDOWN)
 
 
-def _text(path: Path, name: str, encoding: str) -> str:
+def _plain_text(path: Path, name: str, encoding: str) -> str:
     text = decode(path.read_bytes(), name, encoding)
     head = text[:10_000]
-    if head.startswith(("%PDF-", "{\\rtf")) or len(BINARY.findall(head.rstrip("\0"))) > 1 + STRAY_BYTES * len(head):
+    if head.startswith(("%PDF-", "{\\rtf")) or len(BINARY.findall(head.rstrip("\0"))) > 1 + MAX_CONTROL_SHARE * len(
+        head
+    ):
         raise InputError(f"{name} is not plain text; give it its right extension, or name its encoding.")
     if PUBTATOR.match(head):
         raise InputError(f"{name} is a PubTator file; use import_annotations.")
     return text
 
 
-def _completed(document: DocumentRecord) -> DocumentRecord:
+def _checked_with_details(document: DocumentRecord) -> DocumentRecord:
     limits.check_count(document.name, len(document.passages), limits.DOCUMENT_PASSAGES, "passages")
     for passage in document.passages:
         limits.check_passage(passage.text, document.name, passage.line)

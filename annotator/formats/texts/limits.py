@@ -21,7 +21,9 @@ DOCUMENT_PASSAGES = 250_000
 
 
 def for_suffix(suffix: str) -> int:
-    return PDF_BYTES if suffix == ".pdf" else STREAMED_BYTES if suffix in STREAMED else FILE_BYTES
+    if suffix == ".pdf":
+        return PDF_BYTES
+    return STREAMED_BYTES if suffix in STREAMED else FILE_BYTES
 
 
 def check_size(path: Path, name: str, limit: int) -> None:

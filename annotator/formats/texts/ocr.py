@@ -10,8 +10,7 @@ from lxml import etree
 
 from annotator.formats.records import Box, DocumentRecord
 from annotator.formats.texts import limits
-from annotator.formats.texts.paragraphs import LASTING_HYPHEN, box_on_page
-from annotator.formats.texts.printed import Block, passages_of
+from annotator.formats.texts.paragraphs import LASTING_HYPHEN, PrintedBlock, box_on_page, passages_of
 from ontology.decoding import decode
 from ontology.errors import InputError
 
@@ -21,7 +20,7 @@ HOCR_PAGE = re.compile(r"""class\s*=\s*["']?[^"'<>]{0,80}\bocr_page\b""")
 HOCR_LINES = {"ocr_line", "ocrx_line", "ocr_header", "ocr_caption", "ocr_textfloat", "ocr_footer"}
 HOCR_BOX = re.compile(r"\bbbox\s+(-?[\d.]+)\s+(-?[\d.]+)\s+(-?[\d.]+)\s+(-?[\d.]+)")
 DECLARED = re.compile(rb"""\s*<\?xml[^<>]*encoding=["'](?!utf)([\w-]+)""", re.I)
-LOOSE_MARK = re.compile(r" (?=[.,;:!?)\]]+(?: |$)|[-‐¬⸗]$)|(?<=[(\[]) ")
+SPACE_AT_PUNCTUATION = re.compile(r" (?=[.,;:!?)\]]+(?: |$)|[-‐¬⸗]$)|(?<=[(\[]) ")
 
 
 def read_ocr(data: bytes, name: str, encoding: str) -> DocumentRecord:
@@ -30,14 +29,15 @@ def read_ocr(data: bytes, name: str, encoding: str) -> DocumentRecord:
     if "<!ENTITY" in text:
         raise InputError(f"{name} declares XML entities, which are not read; save it without them.")
     if HOCR_PAGE.search(text):
-        root = _parsed(text, name, etree.HTMLParser(encoding="utf-8", no_network=True, remove_comments=True))
+        root = _parse_xml(text, name, etree.HTMLParser(encoding="utf-8", no_network=True, remove_comments=True))
         if re.search(r"<html\b", text, re.I) and not re.search(r"</html\s*>", text, re.I):
             raise InputError(f"{name} breaks off before its end; copy it again.")
-        form, pages, read_page = "hOCR", [e for e in root.iter("*") if "ocr_page" in _classes(e)], _hocr
+        pages = [element for element in root.iter("*") if "ocr_page" in _classes(element)]
+        form, read_page = "hOCR", _hocr
     elif re.search(r"<html\b", text[:2000], re.I):
         raise InputError(f"{name} is a web page, not hOCR; save it as text.")
     else:
-        root = _parsed(text, name, etree.XMLParser(encoding="utf-8", resolve_entities=False, no_network=True))
+        root = _parse_xml(text, name, etree.XMLParser(encoding="utf-8", resolve_entities=False, no_network=True))
         kind = etree.QName(root).localname
         if kind not in ("alto", "PcGts"):
             advice = "if it is BioC, use import_annotations" if kind == "collection" else "save it as text"
@@ -49,7 +49,7 @@ def read_ocr(data: bytes, name: str, encoding: str) -> DocumentRecord:
     return DocumentRecord(name, passages_of(blocks), form=form)
 
 
-def _parsed(text: str, name: str, parser: Any) -> Element:
+def _parse_xml(text: str, name: str, parser: Any) -> Element:
     body = text.lstrip()
     try:
         root = etree.fromstring(body.encode(errors="replace"), parser)
@@ -63,20 +63,19 @@ def _parsed(text: str, name: str, parser: Any) -> Element:
     return root
 
 
-def _alto(page: Element, number: int) -> Iterator[Block]:
+def _alto(page: Element, number: int) -> Iterator[PrintedBlock]:
     size = _numbers(page.get("WIDTH"), page.get("HEIGHT"))
     for block in page.iter("{*}TextBlock"):
         lines = []
         for line in block.iter("{*}TextLine"):
             words = list(line.iter("{*}String"))
-            text = _spaced(word.get("CONTENT", "") for word in words)
+            text = _join_words(word.get("CONTENT", "") for word in words)
             if line.find("{*}HYP") is not None or (words and words[-1].get("SUBS_TYPE") == "HypPart1"):
-                is_compound = (
-                    bool(words) and "-" in words[-1].get("SUBS_CONTENT", "")[len(words[-1].get("CONTENT", "")) :]
-                )
+                last = words[-1] if words else {}
+                is_compound = "-" in last.get("SUBS_CONTENT", "")[len(last.get("CONTENT", "")) :]
                 text = text.rstrip("-‐\xad¬⸗") + (LASTING_HYPHEN if is_compound else "-")
             lines.append((text, _alto_box(line, size) or _alto_box(block, size)))
-        yield Block(number, lines)
+        yield PrintedBlock(number, lines)
 
 
 def _alto_box(element: Element, size: list[float]) -> Box | None:
@@ -84,7 +83,7 @@ def _alto_box(element: Element, size: list[float]) -> Box | None:
     return box_on_page(left, top, left + width, top + height, *size)
 
 
-def _page_xml(page: Element, number: int) -> Iterator[Block]:
+def _page_xml(page: Element, number: int) -> Iterator[PrintedBlock]:
     size = _numbers(page.get("imageWidth"), page.get("imageHeight"))
     order = {region: place for place, region in enumerate(_reading_order(page.find("{*}ReadingOrder")))}
 
@@ -95,8 +94,8 @@ def _page_xml(page: Element, number: int) -> Iterator[Block]:
         box = _polygon_box(region, size)
         lines = [(_line_text(line), _polygon_box(line, size) or box) for line in region.findall("{*}TextLine")]
         if not any(text for text, _ in lines) and region.find("{*}TextRegion") is None:
-            lines = [(text, box) for text in _equivalent(region).splitlines()]
-        yield Block(number, lines, is_paragraph=region.get("type") in ("heading", "caption"))
+            lines = [(text, box) for text in _text_equiv(region).splitlines()]
+        yield PrintedBlock(number, lines, is_paragraph=region.get("type") in ("heading", "caption"))
 
 
 def _reading_order(group: Element) -> Iterator[str]:
@@ -107,11 +106,11 @@ def _reading_order(group: Element) -> Iterator[str]:
 
 
 def _line_text(line: Element) -> str:
-    return _spaced(_equivalent(line).split() or map(_equivalent, line.findall("{*}Word")))
+    return _join_words(_text_equiv(line).split() or map(_text_equiv, line.findall("{*}Word")))
 
 
-def _equivalent(element: Element) -> str:
-    """Of several readings, PAGE prefers the one with the lowest index."""
+def _text_equiv(element: Element) -> str:
+    """Of several transcriptions, PAGE prefers the one with the lowest index."""
     best = min(element.findall("{*}TextEquiv"), key=_index, default=None)
     return "" if best is None else (best.findtext("{*}Unicode") or best.findtext("{*}PlainText") or "").strip()
 
@@ -131,13 +130,13 @@ def _polygon_box(element: Element, size: list[float]) -> Box | None:
     return box_on_page(min(points[::2]), min(points[1::2]), max(points[::2]), max(points[1::2]), *size)
 
 
-def _hocr(page: Element, number: int) -> Iterator[Block]:
+def _hocr(page: Element, number: int) -> Iterator[PrintedBlock]:
     size = _corners(page)[2:]
     lines = [e for e in page.iter("*") if _is_hocr_line(e) and not any(map(_is_hocr_line, e.iterdescendants("*")))]
     lines = lines or [e for e in page.iter("*") if "ocr_par" in _classes(e)] or [page]
     for parent, group in groupby(lines, key=lambda line: line.getparent() if _is_hocr_line(line) else line):
         printed = [(_hocr_text(line), box_on_page(*_corners(line), *size)) for line in group]
-        yield Block(number, printed, is_paragraph="ocr_par" in _classes(parent))
+        yield PrintedBlock(number, printed, is_paragraph="ocr_par" in _classes(parent))
 
 
 def _hocr_text(line: Element) -> str:
@@ -148,7 +147,7 @@ def _hocr_text(line: Element) -> str:
             tail = word.tail or ""
             word.clear()
             word.text, word.tail = f" {letters}", tail
-    return _spaced("".join(line.itertext()).split())
+    return _join_words("".join(line.itertext()).split())
 
 
 def _is_hocr_line(element: Element) -> bool:
@@ -164,8 +163,8 @@ def _corners(element: Element) -> list[float]:
     return _numbers(*found.groups()) if found else [0, 0, 0, 0]
 
 
-def _spaced(words: Iterable[str]) -> str:
-    return LOOSE_MARK.sub("", " ".join(filter(None, words)))
+def _join_words(words: Iterable[str]) -> str:
+    return SPACE_AT_PUNCTUATION.sub("", " ".join(filter(None, words)))
 
 
 def _numbers(*texts: str | None) -> list[float]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ontology.errors import InputError
 
-Tick = Callable[[str, int], None]  # told a long file's name, and how many rows or pages have been read
+OnProgress = Callable[[str, int], None]  # told a long file's name, and how many rows or pages have been read
 
 LAYOUTS = ("auto", "lines", "wrapped")
 DATE_ORDERS = ("day-first", "month-first")

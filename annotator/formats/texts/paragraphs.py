@@ -1,9 +1,10 @@
-"""Printed lines, joined again into the paragraphs that they were cut from."""
+"""Printed lines, joined again into the paragraphs that they were cut from: by their lengths, or by their boxes."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from annotator.formats.records import Box, PassageRecord
 
@@ -14,20 +15,27 @@ LASTING_HYPHEN = "‑"  # U+2011: the source says that the word has this hyphen 
 COMPOUND = re.compile(r"(?<!\w)\w+-\w+")
 FIRST_WORD = re.compile(r"\w+")
 # Shares of a full line, read off PMC's OCR text and two Project Gutenberg books.
-FULL = 0.7
-LAST_OF_PARAGRAPH = 0.88
-HEADING = 0.5
+FULL_LINE = 0.7
+MAX_LAST_LINE = 0.88
+MAX_HEADING_LINE = 0.5
 NEXT_COLUMN = 0.02  # of the page; a line that is less far above the last one is a stray piece of it
 LONG_PARAGRAPH = 4_000  # characters; past this, the next full stop at a line's end will do
+INDENT = 0.015  # of a line's width; a skewed scan shifts one line against the next by less
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class TextLine:
     number: int
     text: str
     offset: int = 0
     page: int | None = None
     box: Box | None = None
+
+
+class PrintedBlock(NamedTuple):
+    page: int
+    lines: Sequence[tuple[str, Box | None]]
+    is_paragraph: bool = False  # the source says so; otherwise it may be a whole column
 
 
 def usual_width(widths: Iterable[float]) -> float:
@@ -39,10 +47,12 @@ def usual_width(widths: Iterable[float]) -> float:
 def ends_paragraph(line: str, following: str, fullness: float) -> bool:
     if following[:1].islower():
         return False
-    return fullness < LAST_OF_PARAGRAPH if SENTENCE_END.search(line) else fullness < HEADING and line[-1] not in ",-"
+    if SENTENCE_END.search(line):
+        return fullness < MAX_LAST_LINE
+    return fullness < MAX_HEADING_LINE and line[-1] not in ",-"
 
 
-def cut_at_short_lines(block: Sequence[Line], fullness: Sequence[float]) -> Iterator[Sequence[Line]]:
+def cut_at_short_lines(block: Sequence[TextLine], fullness: Sequence[float]) -> Iterator[Sequence[TextLine]]:
     """For lines with nothing between their paragraphs. `fullness` is each line's width, as a share of a full one's."""
     start = length = 0
     for index, (line, following) in enumerate(pairwise(block)):
@@ -55,14 +65,15 @@ def cut_at_short_lines(block: Sequence[Line], fullness: Sequence[float]) -> Iter
         yield block[start:]
 
 
-def as_passages(paragraphs: Sequence[Sequence[Line]]) -> Iterator[PassageRecord]:
-    """A word broken at a line's end is mended; it keeps its hyphen if the document also spells it so within a line."""
+def as_passages(paragraphs: Sequence[Sequence[TextLine]]) -> Iterator[PassageRecord]:
+    """A word broken at a line's end is joined; it keeps its hyphen if the document also spells it so within a line."""
     compounds = {word.lower() for lines in paragraphs for line in lines for word in COMPOUND.findall(line.text)}
     for lines in paragraphs:
-        parts = [_before(line.text, following.text, compounds) for line, following in pairwise(lines)]
+        parts = [_joined_to_next(line.text, following.text, compounds) for line, following in pairwise(lines)]
         first = lines[0]
         box = next(iter(columns([line.box for line in lines if line.box and line.page == first.page])), None)
-        yield PassageRecord(first.number, "".join(parts) + lines[-1].text.rstrip("\xad"), first.offset, first.page, box)
+        text = "".join(parts) + lines[-1].text.rstrip("\xad")
+        yield PassageRecord(first.number, text, first.offset, first.page, box)
 
 
 def columns(boxes: Sequence[Box]) -> list[Box]:
@@ -91,7 +102,7 @@ def box_on_page(left: float, top: float, right: float, bottom: float, width: flo
     return (left, top, right, bottom) if left < right and top < bottom else None
 
 
-def _before(line: str, following: str, compounds: set[str]) -> str:
+def _joined_to_next(line: str, following: str, compounds: set[str]) -> str:
     broken, rest = BROKEN_WORD.search(line[-64:]), FIRST_WORD.match(following)
     if not broken or not rest:
         return line.rstrip("\xad") + " "
@@ -99,3 +110,52 @@ def _before(line: str, following: str, compounds: set[str]) -> str:
     if is_one_word and line[-1] != LASTING_HYPHEN and f"{broken[1]}-{rest[0]}".lower() not in compounds:
         return line[:-1]
     return line[:-1] + "-"
+
+
+def passages_of(blocks: Iterable[PrintedBlock]) -> tuple[PassageRecord, ...]:
+    """From OCR or a PDF, where lines have a place on a page. A passage's line counts printed lines."""
+    paragraphs: list[list[TextLine]] = []
+    number = offset = 0
+    for block in blocks:
+        lines = []
+        for text, box in block.lines:
+            if text := " ".join(text.split()):
+                number += 1
+                lines.append(TextLine(number, text, offset, block.page, box))
+                offset += len(text) + 1
+        if not lines:
+            continue
+        if paragraphs and _is_drop_capital(paragraphs[-1]) and lines[0].text[0].islower():
+            lines[0] = replace(lines[0], text=paragraphs.pop()[0].text + lines[0].text)
+        is_whole = block.is_paragraph and sum(len(line.text) for line in lines) <= LONG_PARAGRAPH
+        parts = [lines] if is_whole else list(_cut_block(lines))
+        if paragraphs and _runs_on(paragraphs[-1], lines[0]):
+            paragraphs[-1] += parts.pop(0)
+        paragraphs += parts
+    return tuple(passage for passage in as_passages(paragraphs) if not NO_WORDS.fullmatch(passage.text))
+
+
+def _is_drop_capital(paragraph: Sequence[TextLine]) -> bool:
+    return len(paragraph) == len(paragraph[0].text) == 1 and paragraph[0].text.isupper()
+
+
+def _runs_on(paragraph: Sequence[TextLine], following: TextLine) -> bool:
+    """Over the foot of a column. Over the foot of a page only a broken word does, as a running head may intervene."""
+    last = paragraph[-1]
+    if not following.text[0].islower() or sum(len(line.text) for line in paragraph) > LONG_PARAGRAPH:
+        return False
+    is_broken_off = last.page == following.page and not SENTENCE_END.search(last.text)
+    return is_broken_off or bool(BROKEN_WORD.search(last.text[-64:]))
+
+
+def _cut_block(lines: Sequence[TextLine]) -> Iterator[list[TextLine]]:
+    """A paragraph ends with a short line, or before an indented one."""
+    boxes = [line.box for line in lines if line.box]
+    is_placed = len(boxes) == len(lines)
+    widths = [right - left for left, _, right, _ in boxes] if is_placed else [len(line.text) for line in lines]
+    full = usual_width(widths) or 1
+    fullness = [width / full for width in widths]
+    for index, (box, following) in enumerate(pairwise(boxes if is_placed else ())):
+        if following[0] - box[0] > INDENT * full and SENTENCE_END.search(lines[index].text):
+            fullness[index] = 0
+    return map(list, cut_at_short_lines(lines, fullness))

@@ -35,12 +35,12 @@ SEPARATORS = re.compile(r"[\s_.-]+")
 Cells = tuple[int, Sequence[str]]
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     line: int
     cells: dict[str, Any]  # by `heading`
 
 
-class NoColumn(InputError):
+class MissingColumn(InputError):
     """A table lacks the column that it is read for."""
 
 
@@ -48,7 +48,7 @@ def heading(text: str) -> str:
     return SEPARATORS.sub("", text).casefold()
 
 
-def read_rows(path: Path, name: str, encoding: str, wanted: Sequence[str]) -> Iterator[Row]:
+def read_rows(path: Path, name: str, encoding: str, wanted: Sequence[str]) -> Iterator[TableRow]:
     """Every row that is not empty. A table's header is the first row that has one of the `wanted` headings."""
     form = FORMS.get(path.suffix.lower(), "CSV")
     if form == "XLSX":
@@ -110,13 +110,13 @@ def _as_utf8(file: IO[bytes], name: str, encoding: str) -> Iterator[bytes]:
         raise InputError(f"{name} can't be read as {encoding}: {error}.") from error
 
 
-def _json_lines(lines: Iterable[str], name: str) -> Iterator[Row]:
+def _json_lines(lines: Iterable[str], name: str) -> Iterator[TableRow]:
     for number, line in enumerate(lines, 1):
         if line := line.strip().removeprefix("\ufeff"):
             yield _json_row(_json(line, name, number), name, number)
 
 
-def _json_rows(path: Path, name: str, encoding: str) -> Iterator[Row]:
+def _json_rows(path: Path, name: str, encoding: str) -> Iterator[TableRow]:
     """A list of objects, or JSON Lines under the shorter extension."""
     limits.check_size(path, name, limits.FILE_BYTES)
     text = decode(path.read_bytes(), name, encoding)
@@ -138,13 +138,13 @@ def _json(text: str, name: str, line: int) -> Any:
         raise InputError(f"{name}, line {line}: this JSON is too deep or has a number too long to read.") from error
 
 
-def _json_row(item: Any, name: str, line: int) -> Row:
+def _json_row(item: Any, name: str, line: int) -> TableRow:
     if not isinstance(item, dict):
         raise InputError(f'{name}, line {line}: expected an object such as {{"text": "…"}}.')
-    return Row(line, {heading(key): value for key, value in item.items()})
+    return TableRow(line, {heading(key): value for key, value in item.items()})
 
 
-def _csv_rows(lines: Iterator[str], name: str, wanted: Sequence[str]) -> Iterator[Row]:
+def _csv_rows(lines: Iterator[str], name: str, wanted: Sequence[str]) -> Iterator[TableRow]:
     head: list[str] = []
     for line in lines:
         head.append(line)
@@ -191,7 +191,9 @@ def _csv_cells(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Cell
         raise InputError(f"{name}, line {line}: {cause}.") from error
 
 
-def _under_header(rows: Iterator[Cells], name: str, wanted: Sequence[str], is_delimited: bool = True) -> Iterator[Row]:
+def _under_header(
+    rows: Iterator[Cells], name: str, wanted: Sequence[str], is_delimited: bool = True
+) -> Iterator[TableRow]:
     first = ""
     for line, cells in islice(rows, HEADER_WITHIN):
         header = [heading(cell) for cell in cells]
@@ -201,32 +203,32 @@ def _under_header(rows: Iterator[Cells], name: str, wanted: Sequence[str], is_de
             break
         first = first or ", ".join(cell for cell in cells if cell)
     else:
-        raise NoColumn(f"{name} has no column headed “{wanted[0]}” (its first row reads “{first[:100]}”).")
+        raise MissingColumn(f"{name} has no column headed “{wanted[0]}” (its first row reads “{first[:100]}”).")
     for line, cells in rows:
         values = [cell.strip() for cell in cells]
         if is_delimited and any(values[len(header) :]):
             raise InputError(f"{name}, line {line}: the row has more cells than the header; put its text in quotes.")
         if any(values) and [heading(value[:100]) for value in values[: len(header)]] != header:
-            yield Row(line, dict(zip(header, chain(values, repeat("")), strict=False)))
+            yield TableRow(line, dict(zip(header, chain(values, repeat("")), strict=False)))
 
 
-def _workbook_rows(path: Path, name: str, wanted: Sequence[str]) -> Iterator[Row]:
+def _workbook_rows(path: Path, name: str, wanted: Sequence[str]) -> Iterator[TableRow]:
     """From every sheet that has the column."""
-    import openpyxl
+    import openpyxl  # slow to import, and few commands need it
 
     limits.check_size(path, name, limits.FILE_BYTES)
     try:
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
             _check_workbook(zipfile.ZipFile(file), name)
             sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
-            refusals = []
+            errors = []
             for sheet in sheets:
                 try:
                     yield from _under_header(_sheet_cells(sheet), name, wanted, is_delimited=False)
-                except NoColumn as refusal:
-                    refusals.append(refusal)
-            if refusals and len(refusals) == len(sheets):
-                raise refusals[0]
+                except MissingColumn as missing:
+                    errors.append(missing)
+            if errors and len(errors) == len(sheets):
+                raise errors[0]
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise

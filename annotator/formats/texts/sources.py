@@ -16,10 +16,10 @@ from annotator.formats.texts import limits
 from annotator.formats.texts.names import storable
 from ontology.errors import InputError
 
-CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
+SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini"}
 UTF8_NAMES = 0x800
 ENCRYPTED = 0x1
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError)
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError)
 
 
 class Source(NamedTuple):
@@ -41,12 +41,12 @@ def files_in(folder: Path) -> Iterator[Source | InputError]:
     errors: list[OSError] = []
     seen = {folder.resolve()}
     for parent, folders, files in os.walk(folder, onerror=errors.append, followlinks=True):
-        inner = {Path(parent, name).resolve(): name for name in sorted(folders) if not _is_clutter(name)}
+        inner = {Path(parent, name).resolve(): name for name in sorted(folders) if not _is_hidden(name)}
         folders[:] = [name for path, name in inner.items() if path not in seen]
         seen.update(inner)
         for name in sorted(files):
             path = Path(parent, name)
-            if not _is_clutter(name) and (path.is_file() or not path.exists()):
+            if not _is_hidden(name) and (path.is_file() or not path.exists()):
                 yield Source(path, storable(path.relative_to(folder).as_posix()))
     yield from (InputError(f"{storable(str(error.filename))} can't be read: {error.strerror}.") for error in errors)
 
@@ -71,7 +71,7 @@ class Archives:
         for index, entry in enumerate(entries):
             parts = [part for part in _entry_name(entry).split("/") if part not in ("", ".", "..")]
             is_file = not _entry_name(entry).endswith("/") and not stat.S_ISLNK(entry.external_attr >> 16)
-            if parts and is_file and not any(map(_is_clutter, parts)):
+            if parts and is_file and not any(map(_is_hidden, parts)):
                 if entry.flag_bits & ENCRYPTED:
                     raise InputError(f"{source.name} is locked with a password; unpack it first.")
                 found.append(Source(source.path, "/".join([source.name, *parts]), index))
@@ -90,7 +90,7 @@ class Archives:
             with path.open("wb") as copy:
                 try:
                     shutil.copyfileobj(archive.open(entry), copy)
-                except DAMAGE as error:
+                except ZIP_ERRORS as error:
                     raise InputError(f"{source.name} can't be unpacked ({error}).") from error
             yield path
 
@@ -99,7 +99,7 @@ class Archives:
             self.close()
             try:
                 self._open[source.path] = zipfile.ZipFile(source.path)
-            except DAMAGE as error:
+            except ZIP_ERRORS as error:
                 raise InputError(f"{source.name} is damaged or is not a zip file.") from error
         return self._open[source.path]
 
@@ -112,5 +112,5 @@ def _entry_name(entry: zipfile.ZipInfo) -> str:
     return name.replace("\\", "/")
 
 
-def _is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.casefold() in CLUTTER
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.casefold() in SYSTEM_FILES

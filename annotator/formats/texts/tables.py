@@ -6,40 +6,41 @@ before its first document is given out.
 
 import marshal
 import re
-import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from annotator.files.temporary_database import TemporaryDatabase
 from annotator.formats.records import LARGEST_NUMBER, DocumentRecord, PassageRecord
 from annotator.formats.texts import limits
-from annotator.formats.texts.details import DOCUMENT, cell, details_of
+from annotator.formats.texts.details import DOCUMENT_COLUMNS, cell, details_of
 from annotator.formats.texts.names import SUFFIX, document_name, storable
-from annotator.formats.texts.options import ReadOptions, Tick
-from annotator.formats.texts.rows import FORMS, Row, heading, read_rows
+from annotator.formats.texts.options import OnProgress, ReadOptions
+from annotator.formats.texts.rows import FORMS, TableRow, heading, read_rows
 from ontology.errors import InputError
 
-TEXT = ("text", "passagetext", "fulltext", "content", "body", "passage", "paragraph")
-LABELS = ("mentions", "entities", "labels", "label", "annotations", "spans")
+TEXT_COLUMNS = ("text", "passagetext", "fulltext", "content", "body", "passage", "paragraph")
+LABEL_COLUMNS = ("mentions", "entities", "labels", "label", "annotations", "spans")
 FILE_AND_LINE = re.compile(r"(.+)_line_(\d+)", re.I)  # the titles in the paper's JSON Lines
 PART_ROWS = 10_000  # rows that name no document are cut into parts, since linking holds a document in memory
+SCHEMA = "CREATE TABLE rows (position INTEGER PRIMARY KEY, document, line, source_line, text, rest)"
 
 
-def read_table(path: Path, name: str, options: ReadOptions, tick: Tick) -> Iterator[DocumentRecord]:
-    headings = (heading(options.text_column),) if options.text_column else TEXT
+def read_table(path: Path, name: str, options: ReadOptions, on_progress: OnProgress) -> Iterator[DocumentRecord]:
+    headings = (heading(options.text_column),) if options.text_column else TEXT_COLUMNS
     rows = read_rows(path, name, options.encoding, headings)
-    with closing(sqlite3.connect("")) as spool:
-        spool.execute("CREATE TABLE rows (position INTEGER PRIMARY KEY, document, line, source_line, text, rest)")
-        spool.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?)", _entries(rows, name, headings, options, tick))
-        spool.execute("CREATE INDEX by_document ON rows (document, line)")
-        _check(spool, name)
-        for (document,) in spool.execute("SELECT document FROM rows GROUP BY document ORDER BY min(position)"):
-            yield _document(spool, document, FORMS[path.suffix.lower()])
+    with TemporaryDatabase(SCHEMA) as database:
+        database.executemany(
+            "INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?)", _database_rows(rows, name, headings, options, on_progress)
+        )
+        database.execute("CREATE INDEX by_document ON rows (document, line)")
+        _check(database, name)
+        for (document,) in database.execute("SELECT document FROM rows GROUP BY document ORDER BY min(position)"):
+            yield _document(database, document, FORMS[path.suffix.lower()])
 
 
-def _entries(
-    rows: Iterator[Row], name: str, headings: Sequence[str], options: ReadOptions, tick: Tick
+def _database_rows(
+    rows: Iterator[TableRow], name: str, headings: Sequence[str], options: ReadOptions, on_progress: OnProgress
 ) -> Iterator[tuple[Any, ...]]:
     position = 0
     for row in rows:
@@ -49,18 +50,18 @@ def _entries(
             if not text.strip():
                 continue
             details = details_of(row.cells, options.date_order)
-            document, line = _place(row, details, name, position)
-            rest = details, _number(row, "page") or None, _id(row), any(row.cells.get(key) for key in LABELS)
+            document, line = _document_and_line(row, details, name, position)
+            rest = details, _number(row, "page") or None, _id(row), any(row.cells.get(key) for key in LABEL_COLUMNS)
         except InputError as error:
             raise InputError(f"{name}, line {row.line}: {error}.") from error
         limits.check_passage(text, name, row.line)
         yield position, document_name(document), line, row.line, text, marshal.dumps(rest)
         position += 1
         if position % PART_ROWS == 0:
-            tick(name, position)
+            on_progress(name, position)
 
 
-def _text(row: Row, column: str | None, wanted: str) -> str:
+def _text(row: TableRow, column: str | None, wanted: str) -> str:
     if column is None:
         keys = ", ".join(row.cells)[:100]
         raise InputError(f"there is no “{wanted}” among {keys}; if the file holds annotations, use import_annotations")
@@ -70,14 +71,14 @@ def _text(row: Row, column: str | None, wanted: str) -> str:
     return storable((text or "").rstrip("\0"))
 
 
-def _place(row: Row, details: dict[str, str], name: str, position: int) -> tuple[str, int | None]:
-    """The row's document, and its line if it gives one."""
+def _document_and_line(row: TableRow, details: dict[str, str], name: str, position: int) -> tuple[str, int | None]:
+    """The line is None if the row gives none."""
     title = details.get("title", "")
     if found := FILE_AND_LINE.fullmatch(title):
         del details["title"]
-        return found[1], _whole(found[2], "line")
+        return found[1], _whole_number(found[2], "line")
     line = _number(row, "line")
-    if document := cell(row.cells, DOCUMENT) or (title if SUFFIX.search(title) else ""):
+    if document := cell(row.cells, DOCUMENT_COLUMNS) or (title if SUFFIX.search(title) else ""):
         return document, line
     # Two files may each have an "Editorial", and one file may have it every week.
     if article := ", ".join(details[field] for field in ("title", "date", "pmc_id") if field in details):
@@ -86,45 +87,45 @@ def _place(row: Row, details: dict[str, str], name: str, position: int) -> tuple
     return name if part == 1 else f"{name}: part {part}", line
 
 
-def _number(row: Row, column: str) -> int | None:
+def _number(row: TableRow, column: str) -> int | None:
     text = cell(row.cells, (column,))
     # A printed page such as "iv" or "12-13" is no page of a scan.
     if not text or (column == "page" and not text.removesuffix(".0").isdecimal()):
         return None
-    return _whole(text.removesuffix(".0"), column)
+    return _whole_number(text.removesuffix(".0"), column)
 
 
-def _whole(text: str, column: str) -> int:
+def _whole_number(text: str, column: str) -> int:
     if not text.isdecimal() or len(text) > 10 or int(text) > LARGEST_NUMBER:
         raise InputError(f"the {column} “{text[:40]}” is not a whole number from 0 to {LARGEST_NUMBER:,}")
     return int(text)
 
 
-def _id(row: Row) -> int | str | None:
+def _id(row: TableRow) -> int | str | None:
     value = row.cells.get("id")
     return value if isinstance(value, int) else cell(row.cells, ("id",)) or None
 
 
-def _check(spool: sqlite3.Connection, name: str) -> None:
-    for document, count, numbered, line in spool.execute(
+def _check(database: TemporaryDatabase, name: str) -> None:
+    for document, count, numbered, line in database.execute(
         "SELECT document, count(*), count(line), min(CASE WHEN line IS NULL THEN source_line END) "
         "FROM rows GROUP BY document"
     ):
         limits.check_count(f"{name}: {document}", count, limits.DOCUMENT_PASSAGES, "passages")
         if 0 < numbered < count:
             raise InputError(f"{name}, line {line}: the row has no line number, as the others of {document} have.")
-    for document, line, first, last in spool.execute(
+    for document, line, first, last in database.execute(
         "SELECT document, line, min(source_line), max(source_line) FROM rows WHERE line IS NOT NULL "
         "GROUP BY document, line HAVING min(text) != max(text)"
     ):
         raise InputError(f"{name}, lines {first} and {last}: two different texts are line {line} of {document}.")
 
 
-def _document(spool: sqlite3.Connection, name: str, form: str) -> DocumentRecord:
+def _document(database: TemporaryDatabase, name: str, form: str) -> DocumentRecord:
     passages: list[PassageRecord] = []
     details: dict[str, Any] = {}
     characters, note = 0, ""
-    rows = spool.execute(
+    rows = database.execute(
         "SELECT position, line, text, rest FROM rows WHERE document = ? ORDER BY line, position", [name]
     )
     for ordinal, (position, line, text, rest) in enumerate(rows, 1):

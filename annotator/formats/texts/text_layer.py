@@ -9,8 +9,8 @@ from statistics import median
 from annotator.formats.pdf import Pdf, PrintedLine
 from annotator.formats.records import DocumentRecord
 from annotator.formats.texts import limits
-from annotator.formats.texts.options import Tick
-from annotator.formats.texts.printed import Block, passages_of
+from annotator.formats.texts.options import OnProgress
+from annotator.formats.texts.paragraphs import PrintedBlock, passages_of
 from ontology.errors import InputError
 
 BLANK_LINE = 1.45  # times the usual step from line to line
@@ -28,13 +28,13 @@ def open_pdf(path: Path, name: str) -> Pdf:
     return pdf
 
 
-def read_pdf(path: Path, name: str, tick: Tick) -> DocumentRecord:
-    blocks: list[Block] = []
+def read_pdf(path: Path, name: str, on_progress: OnProgress) -> DocumentRecord:
+    blocks: list[PrintedBlock] = []
     with closing(open_pdf(path, name)) as pdf:
         for page in range(1, pdf.pages + 1):
             blocks += _blocks(page, pdf.lines(page))
             if page % 50 == 0:
-                tick(name, page)
+                on_progress(name, page)
     passages = passages_of(blocks)
     if not passages:
         raise InputError(
@@ -45,7 +45,7 @@ def read_pdf(path: Path, name: str, tick: Tick) -> DocumentRecord:
     return DocumentRecord(name, passages, scan=path, form="PDF with a text layer", note=note)
 
 
-def _blocks(page: int, lines: Sequence[PrintedLine]) -> Iterator[Block]:
+def _blocks(page: int, lines: Sequence[PrintedLine]) -> Iterator[PrintedBlock]:
     """A block ends at a gap, or where the next line is higher up."""
     steps = [following.box[3] - line.box[3] for line, following in pairwise(lines)]
     heights = [line.box[3] - line.box[1] for line in lines]
@@ -54,7 +54,7 @@ def _blocks(page: int, lines: Sequence[PrintedLine]) -> Iterator[Block]:
     start = 0
     for index, step in enumerate(steps):
         if step < -heights[index] or step > max(BLANK_LINE * usual, heights[index]):
-            yield Block(page, lines[start : index + 1])
+            yield PrintedBlock(page, lines[start : index + 1])
             start = index + 1
     if lines:
-        yield Block(page, lines[start:])
+        yield PrintedBlock(page, lines[start:])

@@ -5,10 +5,10 @@ from typing import Any
 from django.conf import settings
 
 from annotator.management.base import NosographCommand
-from annotator.site import leftovers
-from annotator.site.backups import damage
-from annotator.site.backups.archive import back_up, has_tables
-from annotator.site.backups.named_files import describe
+from annotator.site import cleanup
+from annotator.site.backups.backup import back_up
+from annotator.site.backups.required_files import describe
+from annotator.site.database import has_tables, refuse_if_damaged
 from ontology.errors import InputError
 
 
@@ -25,8 +25,8 @@ class Command(NosographCommand):
         return False  # a site that awaits migration can be saved too
 
     def handle(self, *, file: Path, incomplete: bool, **options: Any) -> None:
-        leftovers.clear_scratch_files()
-        damage.check_site()
+        cleanup.clear_scratch_files()
+        refuse_if_damaged()
         if not has_tables():
             raise InputError(f"There is no site in {settings.DATA_DIR} to back up.")
         if lost := back_up(file, self.progress, incomplete):

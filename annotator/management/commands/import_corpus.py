@@ -1,14 +1,15 @@
 from argparse import ArgumentParser
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandError
 
-from annotator.exchange.texts.importing import Order, import_texts
-from annotator.exchange.texts.preview import PASSAGES_SHOWN, cut_of
-from annotator.exchange.texts.report import counted
-from annotator.exchange.texts.storing import Comparison
+from annotator.exchange.texts.importing import TextImportRequest, import_texts
+from annotator.exchange.texts.preview import PASSAGES_SHOWN, preview_document
+from annotator.exchange.texts.storing import DocumentComparison
 from annotator.formats.records import DocumentRecord
+from annotator.formats.report import counted
 from annotator.formats.texts.names import storable
 from annotator.formats.texts.options import DATE_ORDERS, LAYOUTS, ReadOptions
 from annotator.formats.texts.sources import Source
@@ -37,22 +38,23 @@ class Command(NosographCommand):
         if options["full"] and not dry_run:
             raise InputError("--full goes with --dry-run.")
         self.is_full = options["full"]
-        reading = ReadOptions(options["encoding"], options["layout"], options["date_order"], options["text_column"])
+        read_options = ReadOptions(**{field.name: options[field.name] for field in fields(ReadOptions)})
         table = _source(details) if details else None
-        order = Order(name, [_source(path) for path in paths], reading, table, options["replace_scans"])
-        report = import_texts(order, self.progress, self._show if dry_run else None)
+        sources = [_source(path) for path in paths]
+        request = TextImportRequest(name, sources, read_options, table, options["replace_scans"])
+        report = import_texts(request, self.progress, self._show if dry_run else None)
         self.progress.close()
         self.stdout.write("\n".join([report.headline(), *report.remarks()]))
         if report.failures:
             raise CommandError("\n  ".join([f"{counted(len(report.failures), 'problem')}:", *report.failures]))
 
-    def _show(self, record: DocumentRecord, comparison: Comparison) -> None:
-        cut = cut_of(record, comparison, None if self.is_full else PASSAGES_SHOWN)
-        self.stdout.write(f"{cut.name}: {cut.description}")
-        for place, text in cut.passages:
+    def _show(self, record: DocumentRecord, comparison: DocumentComparison) -> None:
+        preview = preview_document(record, comparison, None if self.is_full else PASSAGES_SHOWN)
+        self.stdout.write(f"{preview.name}: {preview.description}")
+        for place, text in preview.passages:
             self.stdout.write(f"  {place}: {text}")
-        if cut.more:
-            self.stdout.write(f"  and {cut.more:,} more (--full shows them)")
+        if preview.more:
+            self.stdout.write(f"  and {preview.more:,} more (--full shows them)")
         self.stdout.write("")
 
 

@@ -7,10 +7,10 @@ from django.template.defaultfilters import pluralize
 from annotator.gold.store import recompute_outdated
 from annotator.management.base import NosographCommand
 from annotator.models import Annotation, Passage
-from annotator.site import leftovers
-from annotator.site.backups.mending import how_to_mend
-from annotator.site.backups.restoring import restore, restore_files
-from annotator.site.server.listening import sole_use
+from annotator.site import cleanup
+from annotator.site.backups.repair import repair_advice
+from annotator.site.backups.restore import restore, restore_files
+from annotator.site.server.web_server import server_lock
 from ontology.errors import InputError
 
 
@@ -29,18 +29,18 @@ class Command(NosographCommand):
         return False
 
     def handle(self, *, file: Path, force: bool, incomplete: bool, files_only: bool, **options: Any) -> None:
-        leftovers.clear_scratch_files()
+        cleanup.clear_scratch_files()
         if files_only:
             count, lost = restore_files(file, self.progress)
             self.stdout.write(f"Put back {count:,} file{pluralize(count)}.")
             if lost:
-                raise InputError(how_to_mend(lost))
+                raise InputError(repair_advice(lost))
             return
-        with sole_use():
+        with server_lock():
             lost = restore(file, force, self.progress, incomplete)
         if not any(each.is_active_release for each in lost):
             recompute_outdated(self.progress)
         passages, annotations = Passage.objects.visible().count(), Annotation.objects.current().count()
         self.stdout.write(f"Restored {passages:,} passages and {annotations:,} annotations.")
         if lost:
-            self.progress.say(how_to_mend(lost))
+            self.progress.say(repair_advice(lost))

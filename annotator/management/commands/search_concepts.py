@@ -26,15 +26,16 @@ class Command(NosographCommand):
         parser.add_argument("--context", default="", metavar="TEXT", help="a sentence that chooses among senses")
         parser.add_argument("--json", action="store_true", help="print one JSON line for each query")
 
-    def handle(self, *, queries: list[str], limit: int, context: str, **flags: Any) -> None:
-        search = complete_search(flags["ontology"], self.progress)
-        namespaces = [_namespace(name, search.release) for name in flags["namespace"] or ()]
+    def handle(self, *, queries: list[str], limit: int, context: str, **options: Any) -> None:
+        search = complete_search(options["ontology"], self.progress)
+        namespaces = [_namespace(name, search.release) for name in options["namespace"] or ()]
         for query in queries or _input_lines():
             matches = search.search(query, limit, namespaces, context)
-            if flags["json"]:
-                self.stdout.write(json.dumps({"query": query, "results": [_record(match) for match in matches]}))
+            if options["json"]:
+                self.stdout.write(json.dumps({"query": query, "results": [_as_json(match) for match in matches]}))
             else:
-                self.stdout.write("\n".join([query, *(map(_line, matches) if matches else ["  nothing found"])]))
+                lines = [_line(match) for match in matches] or ["  nothing found"]
+                self.stdout.write("\n".join([query, *lines]))
             self.stdout.flush()
 
 
@@ -52,7 +53,7 @@ def _namespace(name: str, release: Release) -> str:
     raise InputError(f"The ontology has no namespace “{name}”; it has {', '.join(release.namespaces)}.")
 
 
-def _record(match: Match) -> dict[str, Any]:
+def _as_json(match: Match) -> dict[str, Any]:
     concept = match.concept
     return {
         "id": concept.id,
@@ -64,5 +65,9 @@ def _record(match: Match) -> dict[str, Any]:
 
 
 def _line(match: Match) -> str:
-    marks = [match.reason, "retired" * match.concept.retired, match.flag * (match.flag != "none")]
-    return f"  {match.concept.id:<15} {match.concept.label}  ({'; '.join(filter(None, marks))})"
+    remarks = [match.reason]
+    if match.concept.retired:
+        remarks.append("retired")
+    if match.flag != "none":
+        remarks.append(match.flag)
+    return f"  {match.concept.id:<15} {match.concept.label}  ({'; '.join(filter(None, remarks))})"

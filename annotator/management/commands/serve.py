@@ -6,8 +6,8 @@ from typing import Any
 from annotator import vocabulary
 from annotator.accounts.links import first_account_path
 from annotator.management.base import NosographCommand
-from annotator.site.backups import damage
-from annotator.site.server import background, listening
+from annotator.site.database import refuse_if_damaged
+from annotator.site.server import background, web_server
 from ontology.errors import InputError
 
 
@@ -21,15 +21,15 @@ class Command(NosographCommand):
     def handle(self, *, host: str, port: int, **options: Any) -> None:
         if not 0 < port < 2**16:
             raise InputError("A port is a number from 1 to 65535.")
-        damage.check_site()
+        refuse_if_damaged()
         vocabulary.current_release()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-        with listening.sole_use():
-            server = listening.listen(host, port)
-            address = listening.address(host, port)
+        with web_server.server_lock():
+            server = web_server.listen(host, port)
+            address = web_server.site_url(host, port)
             self.stdout.write(f"Nosograph is at {address}/ (Ctrl-C stops it).")
             if path := first_account_path():
                 self.stdout.write(f"Create the first account with this one-time link:\n\n    {address}{path}\n")
             self.stdout.flush()
-            with background.running():
+            with background.background_threads():
                 server.run()

@@ -8,16 +8,16 @@ from django.db import connection
 
 from annotator.faults import DiskFull, is_disk_full
 from annotator.gold.store import recompute_outdated
-from annotator.management.base import NosographCommand, has_pending_migrations
+from annotator.management.base import NosographCommand
 from annotator.models import OntologyRelease
 from annotator.releases.loading import stage, stage_default_or_starter, switch_to
-from annotator.site import leftovers
-from annotator.site.backups import damage
-from annotator.site.backups.archive import back_up_beside, has_tables
-from annotator.site.backups.mending import how_to_mend, mend
-from annotator.site.backups.named_files import NamedFile, named_files
+from annotator.site import cleanup
+from annotator.site.backups.backup import back_up_before
+from annotator.site.backups.repair import repair_advice, repair_files
+from annotator.site.backups.required_files import RequiredFile, required_files
+from annotator.site.database import has_pending_migrations, has_tables, refuse_if_damaged
 from annotator.site.sample import install_sample
-from annotator.site.server.listening import sole_use
+from annotator.site.server.web_server import server_lock
 from ontology.errors import InputError
 
 
@@ -32,21 +32,21 @@ class Command(NosographCommand):
         return False
 
     def handle(self, *, ontology: str | None, no_demo: bool, **options: Any) -> None:
-        leftovers.clear_scratch_files()
+        cleanup.clear_scratch_files()
         if is_disk_full(settings.DATA_DIR):
             raise DiskFull
-        damage.check_site()
-        lost = self._mend(ontology) if has_tables() else []
+        refuse_if_damaged()
+        lost = self._repair_files(ontology) if has_tables() else []
         if has_pending_migrations():
-            with sole_use():
+            with server_lock():
                 if has_tables():
-                    back_up_beside("upgrade", self.progress)
+                    back_up_before("upgrade", self.progress)
                 call_command("migrate", verbosity=0, skip_checks=True)
-        leftovers.clear_job_files()
+        cleanup.clear_job_files()
         if not ontology and any(file.is_active_release for file in lost):
-            raise InputError(how_to_mend(lost))
+            raise InputError(repair_advice(lost))
         if lost:  # the site works without them; a release that was active is about to be replaced
-            self.progress.say(how_to_mend([replace(file, is_active_release=False) for file in lost]))
+            self.progress.say(repair_advice([replace(file, is_active_release=False) for file in lost]))
         release = OntologyRelease.objects.active()
         if ontology or release is None:
             release = stage(ontology) if ontology else stage_default_or_starter(self.progress)
@@ -56,6 +56,6 @@ class Command(NosographCommand):
             install_sample(self.progress)
         self.stdout.write(f"The site in {settings.DATA_DIR} is ready, with {release} ({release.concepts:,} concepts).")
 
-    def _mend(self, ontology: str | None) -> list[NamedFile]:
-        lost = [file for file in named_files(connection) if not file.is_in(settings.DATA_DIR)]
-        return mend(lost, self.progress, ontology)
+    def _repair_files(self, ontology: str | None) -> list[RequiredFile]:
+        lost = [file for file in required_files(connection) if not file.is_in(settings.DATA_DIR)]
+        return repair_files(lost, self.progress, ontology)

@@ -1,1 +1,1 @@
-"""A whole site in one archive, and back."""
+"""Backing up a whole site to one archive, restoring it, and putting back lost files."""

@@ -1,139 +1,110 @@
-"""Writing an archive. It is whole, or the last one stays."""
+"""The backup's format: a zip of an SQLite snapshot, the site's files, and a manifest with the checksum of each."""
 
 import hashlib
 import json
 import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from importlib.metadata import version
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from django.conf import settings
-from django.db import connection
 from django.utils import timezone
 
-from annotator.corpora.scans.files import UNFINISHED
-from annotator.faults import DamagedDatabase, DiskFull, find_fault
-from annotator.files import durable
-from annotator.files.scratch import scratch_folder
-from annotator.models import Corpus
-from annotator.progress import Progress
-from annotator.site.backups import damage, databases
-from annotator.site.backups.named_files import NamedFile, describe, holds_work, named_files
-from annotator.site.backups.reading import DATABASE, FORMAT, KEPT, MANIFEST, Manifest, extract, is_backup, opened
-from annotator.site.leftovers import BACKUP_DRAFTS, BACKUP_PREFIX
+from annotator.site.backups.required_files import RequiredFile
 from ontology.errors import InputError
 
-
-def back_up(file: Path, progress: Progress, incomplete: bool = False) -> list[NamedFile]:
-    """The file appears whole or not at all, and only its owner can read it.
-
-    A site that has lost files is refused, unless the archive may be `incomplete`; those files are then returned.
-    """
-    if file.is_dir() or not file.parent.is_dir():
-        raise InputError(f"{file} is not a place for a file; name a file in a folder that exists.")
-    if file.exists() and (not file.is_file() or (file.stat().st_size and not is_backup(file))):
-        raise InputError(f"{file} exists and is not a backup; choose another name.")
-    try:
-        with scratch_folder(file.parent, BACKUP_PREFIX, BACKUP_DRAFTS) as scratch:
-            return _write(file, scratch, progress, incomplete)
-    except Exception as error:
-        if isinstance(find_fault(error), DiskFull) and file.parent.stat().st_dev != settings.DATA_DIR.stat().st_dev:
-            raise DiskFull(f"The disk that holds {file.parent}") from error
-        raise
+FORMAT = 1
+MANIFEST = "nosograph-backup.json"
+DATABASE = "database.sqlite3"
+# The rest of the data directory can be made again: caches, downloads, uploads under way, earlier backups.
+BACKED_UP = ("secret_key", "releases", "scans", "lexicon")
+UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, NotImplementedError)
 
 
-def back_up_beside(reason: str, progress: Progress) -> None:
-    """A backup in the data directory, before something that can't be taken back. It keeps whatever the site has."""
-    file = settings.DATA_DIR / "backups" / f"before-{reason}-{timezone.now():%Y%m%d-%H%M%S-%f}.zip"
-    file.parent.mkdir(mode=0o700, exist_ok=True)
-    lost = back_up(file, progress, incomplete=True)
-    progress.say(f"The site as it was is kept in {file}." + (f" It lacked {describe(lost)}." if lost else ""))
+@dataclass(frozen=True, slots=True)
+class Manifest:
+    checksums: dict[str, str]
+    lost: frozenset[str]  # what was missing or damaged already when the archive was made
+    unpacked_bytes: int
 
-
-def has_tables() -> bool:
-    return Corpus._meta.db_table in connection.introspection.table_names()
-
-
-def _write(file: Path, scratch: Path, progress: Progress, incomplete: bool) -> list[NamedFile]:
-    snapshot, draft = scratch / DATABASE, scratch / "draft.zip"
-    databases.snapshot(snapshot)
-    if damage.is_damaged(snapshot):
-        raise DamagedDatabase
-    with databases.attached(snapshot) as database:
-        named, is_empty = named_files(database), not holds_work(database)
-    if is_empty and _archive_holds_work(file, scratch / "earlier"):
-        raise InputError(f"This site is empty, and {file} holds one that is not; restore it, or choose another name.")
-    # Listed after the snapshot: a file is in place before any row names it, and never changes.
-    present = {each for each in named if each.is_in(settings.DATA_DIR)}
-    _refuse_loss([each for each in named if each not in present], file, incomplete)
-    names = sorted({*_site_files(), *(each.name for each in present)})
-    files = {DATABASE: snapshot} | {name: settings.DATA_DIR / name for name in names}
-
-    draft.touch(mode=0o600)
-    with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        checksums = {}
-        for done, (name, path) in enumerate(files.items(), 1):
-            checksums[name] = _add(archive, name, path)
-            progress.show("Archiving", done, len(files))
-        lost = [each for each in named if each not in present or not each.may_have(checksums[each.name])]
-        _refuse_loss(lost, file, incomplete)
-        facts = {"format": FORMAT, "nosograph": version("nosograph"), "made": timezone.now().isoformat()}
-        manifest = {**facts, "sha256": checksums, "lost": [each.name for each in lost]}
-        archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
-    durable.replace(draft, file)
-    return lost
-
-
-def _refuse_loss(lost: list[NamedFile], file: Path, incomplete: bool) -> None:
-    if not lost:
-        return
-    earlier = _manifest_of(file)
-    if held := [each for each in lost if earlier and earlier.holds(each)]:
-        raise InputError(
-            f"The site lacks a whole copy of {describe(held)}, so {file}, which has one, stays as it was; "
-            f"run `{settings.PROGRAM} restore {file} --files-only` to put back what is lost, then back up again."
-        )
-    if not incomplete:
-        raise InputError(
-            f"The site lacks a whole copy of {describe(lost)}, so nothing was written; put back what is lost with "
-            f"`{settings.PROGRAM} restore ARCHIVE --files-only` or, if no backup has it, add --incomplete."
+    def contains(self, file: RequiredFile) -> bool:
+        return (
+            file.name in self.checksums
+            and file.name not in self.lost
+            and file.matches_checksum(self.checksums[file.name])
         )
 
 
-def _manifest_of(file: Path) -> Manifest | None:
-    if not file.exists() or not file.stat().st_size:
-        return None
-    with opened(file) as (_, manifest):
-        return manifest
-
-
-def _archive_holds_work(file: Path, folder: Path) -> bool:
-    """`setup` makes a new site where one was deleted, and the next night's backup must not be the end of the old."""
-    if _manifest_of(file) is None:
-        return False
-    with opened(file) as (archive, manifest):
-        extract(archive, manifest, DATABASE, folder)
-    if damage.is_damaged(folder / DATABASE):
-        return True
-    with databases.attached(folder / DATABASE) as database:
-        return holds_work(database)
-
-
-def _site_files() -> list[str]:
-    found = [path for name in KEPT for path in (settings.DATA_DIR / name, *(settings.DATA_DIR / name).rglob("*"))]
-    names = [path.relative_to(settings.DATA_DIR) for path in found if path.is_file()]
-    return [name.as_posix() for name in names if not _is_transient(name)]
-
-
-def _is_transient(name: Path) -> bool:
-    if name.suffix == ".lock" or name == Path("scans", UNFINISHED):
-        return True
-    return any(part.startswith(".") or part == "parts" or ".draft" in part for part in name.parts)
-
-
-def _add(archive: zipfile.ZipFile, name: str, path: Path) -> str:
+def add_file(archive: zipfile.ZipFile, name: str, path: Path) -> str:
+    """Return its checksum."""
     checksum = hashlib.sha256()
     with path.open("rb") as source, archive.open(name, "w", force_zip64=True) as target:
         while block := source.read(2**20):
             checksum.update(block)
             target.write(block)
     return checksum.hexdigest()
+
+
+def write_manifest(archive: zipfile.ZipFile, checksums: dict[str, str], lost: list[RequiredFile]) -> None:
+    manifest = {
+        "format": FORMAT,
+        "nosograph": version("nosograph"),
+        "made": timezone.now().isoformat(),
+        "sha256": checksums,
+        "lost": [file.name for file in lost],
+    }
+    archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
+
+
+@contextmanager
+def open_archive(file: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
+    with _explaining_damage(file):
+        archive = zipfile.ZipFile(file)
+    with archive:
+        with _explaining_damage(file):
+            manifest = _read_manifest(archive)
+        yield archive, manifest
+
+
+def extract(archive: zipfile.ZipFile, manifest: Manifest, name: str, folder: Path) -> None:
+    """Leaves no file unless it is as it was saved."""
+    try:
+        with _explaining_damage(archive.filename), Path(archive.extract(name, folder)).open("rb") as unpacked:
+            if hashlib.file_digest(unpacked, "sha256").hexdigest() != manifest.checksums[name]:
+                raise InputError(f"{archive.filename} is damaged: {name} is not as it was saved.")
+    except InputError:
+        (folder / name).unlink(missing_ok=True)
+        raise
+
+
+def is_backup(file: Path) -> bool:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            return MANIFEST in archive.namelist()
+    except zipfile.BadZipFile:
+        return False
+
+
+def _read_manifest(archive: zipfile.ZipFile) -> Manifest:
+    manifest = json.loads(archive.read(MANIFEST))
+    if manifest["format"] > FORMAT:
+        raise InputError(f"{archive.filename} was made by a later version of Nosograph; upgrade before you restore it.")
+    checksums = {DATABASE: manifest["sha256"][DATABASE], **manifest["sha256"]}
+    for name in checksums:
+        parts = PurePosixPath(name).parts
+        if ".." in parts or parts[0] not in (*BACKED_UP, DATABASE):
+            raise InputError(f"{archive.filename} holds {name}, which no backup does.")
+    size = sum(archive.getinfo(name).file_size for name in checksums)
+    return Manifest(checksums, frozenset(manifest.get("lost", ())), size)
+
+
+@contextmanager
+def _explaining_damage(file: Path | str | None) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except UNREADABLE as error:
+        raise InputError(f"{file} is not a Nosograph backup, or is damaged or cut short.") from error

@@ -18,17 +18,17 @@ from ontology.search import ConceptSearch
 logger = logging.getLogger(__name__)
 
 PAUSE_SECONDS = 1.0
-PASSAGES_BETWEEN_PAUSES = 200
+GOLD_BATCH = 200
 
 
-class Warmer:
+class SearchLoader:
     """Builds the search's indexes. Has a worker compute the embeddings, once for each start, and then loads them."""
 
     def __init__(self) -> None:
-        self._asked: set[str] = set()
+        self._requested_digests: set[str] = set()
         self._warmed: ConceptSearch | None = None
 
-    def attend(self) -> None:
+    def check(self) -> None:
         search = vocabulary.current_search()
         if search is not self._warmed:
             _warm(search)
@@ -38,11 +38,11 @@ class Warmer:
             return
         if search.embeddings.ready:
             search.embeddings.load()
-            _use_one_core_a_request()
+            _limit_to_one_thread()
             _warm(search)
             logger.info("Search by meaning is ready")
-        elif search.release.digest not in self._asked:
-            self._asked.add(search.release.digest)
+        elif search.release.digest not in self._requested_digests:
+            self._requested_digests.add(search.release.digest)
             if not Job.objects.unfinished().filter(queue="embeddings", arguments__digest=search.release.digest):
                 start_job("embed", "Prepare search by meaning", None, None, "embeddings", digest=search.release.digest)
 
@@ -52,9 +52,9 @@ def _warm(search: ConceptSearch) -> None:
     vocabulary.freeze_gc()
 
 
-def _use_one_core_a_request() -> None:
+def _limit_to_one_thread() -> None:
     """A query is too small to share out, and threads that spin while they wait take the cores from other requests."""
-    import torch
+    import torch  # slow to import, and needed only for search by meaning
 
     torch.set_num_threads(1)
     threadpool_limits(1, "blas")
@@ -62,15 +62,16 @@ def _use_one_core_a_request() -> None:
 
 def _finish_outdated_gold() -> None:
     """What a cancelled job or a killed command left, a little at a time so that requests don't wait."""
-    recompute_outdated(limit=PASSAGES_BETWEEN_PAUSES)
+    recompute_outdated(limit=GOLD_BATCH)
 
 
 @contextmanager
-def running() -> Iterator[None]:
-    stopping, supervisor = threading.Event(), Supervisor()
+def background_threads() -> Iterator[None]:
+    stopping = threading.Event()
+    supervisor = Supervisor()
     jobs = threading.Thread(target=_repeat, args=(supervisor.check, stopping), daemon=True)
     jobs.start()
-    for step in (Warmer().attend, _finish_outdated_gold):
+    for step in (SearchLoader().check, _finish_outdated_gold):
         threading.Thread(target=_repeat, args=(step, stopping), daemon=True).start()
     try:
         yield

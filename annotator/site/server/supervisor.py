@@ -15,12 +15,12 @@ from filelock import Timeout
 from annotator.faults import is_disk_full
 from annotator.jobs.tasks import enqueue
 from annotator.models import Job
-from annotator.site import leftovers
+from annotator.site import cleanup
 
 logger = logging.getLogger(__name__)
 
 CRASH_LIMIT = 5
-CLEARING_SECONDS = 600
+CLEANUP_SECONDS = 600
 NICENESS = 10  # experts' requests go before background work
 
 
@@ -29,18 +29,19 @@ class Supervisor:
 
     def __init__(self) -> None:
         self._workers: dict[str, subprocess.Popen[bytes]] = {}
-        self._clearing_due = 0.0
+        self._next_cleanup = 0.0
 
     def check(self) -> None:
-        if time.monotonic() >= self._clearing_due:
-            self._clearing_due = time.monotonic() + CLEARING_SECONDS
-            leftovers.clear_scratch_files()
-            leftovers.clear_job_files()
+        if time.monotonic() >= self._next_cleanup:
+            self._next_cleanup = time.monotonic() + CLEANUP_SECONDS
+            cleanup.clear_scratch_files()
+            cleanup.clear_job_files()
         if is_disk_full(settings.DATA_DIR):
             return  # a worker would die at once, and its job be blamed
         recover()
         self._workers = {queue: worker for queue, worker in self._workers.items() if worker.poll() is None}
-        for queue in set(DBTaskResult.objects.ready().values_list("queue_name", flat=True)) - set(self._workers):
+        queues_with_work = set(DBTaskResult.objects.ready().values_list("queue_name", flat=True))
+        for queue in queues_with_work - set(self._workers):
             self._workers[queue] = _start_worker(queue)
 
     def stop(self) -> None:
@@ -59,7 +60,7 @@ def recover() -> None:
             job.lock.acquire().lock.release()
         except Timeout:
             continue
-        crashes = job.crashes + (job.status == Job.Status.RUNNING)
+        crashes = job.crashes + 1 if job.status == Job.Status.RUNNING else job.crashes
         with transaction.atomic():
             if crashes >= CRASH_LIMIT:
                 reason = f"It was stopped {crashes} times before it got anywhere; the machine may be short of memory."

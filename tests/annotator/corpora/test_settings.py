@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from annotator.annotating import actions
 from annotator.annotating.queue import next_passage
 from annotator.corpora import queue_order, settings
-from annotator.corpora.queue_order import share_out
+from annotator.corpora.sampling import yearly_quotas
 from annotator.exchange.texts.storing import store_document
 from annotator.formats.records import DocumentRecord, PassageRecord
 from annotator.jobs.tasks import run_job
@@ -122,7 +122,7 @@ def test_the_seed_decides_the_sample_and_a_larger_one_holds_the_smaller(corpus, 
 
 @given(st.dictionaries(st.integers(1900, 1920), st.integers(1, 30)), st.integers(0, 300))
 def test_no_year_gives_two_more_than_one_that_has_passages_left(sizes, wanted):
-    quotas = share_out(sizes, wanted, seed=1)
+    quotas = yearly_quotas(sizes, wanted, seed=1)
     assert sum(quotas.values()) == min(wanted, sum(sizes.values()))
     assert all(quotas[year] == size or max(quotas.values()) - 1 <= quotas[year] < size for year, size in sizes.items())
 
@@ -152,8 +152,8 @@ def test_a_modern_spelling_of_a_historical_term_does_not_come_first(corpus, save
     assert [passage.number for passage in work_through(expert, corpus)] == [2, 3, 1, 4]
 
 
-def test_a_large_corpus_is_arranged_by_a_job(corpus, save, monkeypatch):
-    monkeypatch.setattr(settings, "AT_ONCE", 2)
+def test_a_large_corpus_is_ordered_by_a_job(corpus, save, monkeypatch):
+    monkeypatch.setattr(settings, "MAX_PASSAGES_WITHOUT_JOB", 2)
     make_passages(corpus, "One.", "Two.", "Three.")
     response, job = save(sample_size=1), Job.objects.get()
     assert response.url == job.get_absolute_url()
@@ -191,3 +191,10 @@ def test_excluding_and_putting_back_is_no_way_to_see_labels_unrecorded(corpus, l
     Visitor(lead).send("exclusions", corpus.pk, numbers="1")
     Visitor(lead).send("exclusions", corpus.pk, numbers="1", include="")
     assert read(lead, passage).saw_others
+
+
+def test_a_refused_form_names_the_clash_and_the_page_still_shows_the_stored_corpus(corpus, save):
+    make_corpus("Taken")
+    response = save(name="Taken", readings_required=7)
+    assert response.context["form"].errors == {"name": ["Another corpus has this name."]}
+    assert response.context["corpus"].readings_required == 2

@@ -15,7 +15,7 @@ from annotator.exchange.texts.uploads import Upload
 from annotator.files import data_directory
 from annotator.files.scratch import scratch_folder
 from annotator.models import Job
-from annotator.site import leftovers
+from annotator.site import cleanup
 from tests.sites import Site
 
 KEPT = Path(__file__).parent / "backups" / "kept" / "0001_initial.zip"
@@ -123,7 +123,7 @@ def test_a_folder_with_a_second_purpose_keeps_its_own_hidden_folders(data):
     (data / "thesis.txt").write_text("mine")
     own, dead = left_behind(data, ".", "wallet"), left_behind(data, ".export-", "half.csv")
     (data / ".export-notes").mkdir()
-    leftovers.clear_scratch_files()
+    cleanup.clear_scratch_files()
     assert (own.exists(), (data / ".export-notes").exists(), dead.exists()) == (True, True, False)
 
 
@@ -131,9 +131,9 @@ def test_half_a_scan_is_cleared_unless_it_is_being_copied(data):
     (data / "scans").mkdir()
     (data / "scans" / "arriving").write_text("half")
     with FileLock(data / "scans.lock"):
-        leftovers.clear_scratch_files()
+        cleanup.clear_scratch_files()
     assert (data / "scans" / "arriving").exists()
-    leftovers.clear_scratch_files()
+    cleanup.clear_scratch_files()
     assert not (data / "scans" / "arriving").exists()
 
 
@@ -143,9 +143,9 @@ def test_a_cancelled_jobs_files_are_cleared_once_its_worker_has_gone(data):
     for file in files:
         file.touch()
     with cancelled.lock:
-        leftovers.clear_job_files()
+        cleanup.clear_job_files()
     assert [file.exists() for file in files] == [True, True]
-    leftovers.clear_job_files()
+    cleanup.clear_job_files()
     assert [file.exists() for file in files] == [False, True]
 
 

@@ -33,7 +33,7 @@ def test_the_sample_is_invented_prelinked_read_and_installed_once():
     assert set(Passage.objects.values_list("standing", flat=True)) == set(Passage.Standing.values)
 
 
-def test_the_sample_gives_way_to_real_documents():
+def test_a_selector_leaves_out_the_sample_once_real_documents_match():
     set_up()
     assert Document.objects.selected("BMJ_1929").count() == 3
     make_passages(make_corpus(), "Gout.", name="BMJ_1929_03_16.txt")

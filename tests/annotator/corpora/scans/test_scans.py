@@ -130,7 +130,7 @@ def test_nobody_else_gets_any(client, outsider, addresses):
 
 def test_requests_beyond_a_few_are_told_to_come_back(client, expert, addresses, monkeypatch):
     client.force_login(expert)
-    monkeypatch.setattr(views, "_SEATS", threading.Semaphore(0))
+    monkeypatch.setattr(views, "_RENDER_SLOTS", threading.Semaphore(0))
     assert [client.get(address).status_code for address in addresses[:2]] == [429, 429]
 
 

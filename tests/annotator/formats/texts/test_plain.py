@@ -32,7 +32,7 @@ def test_only_line_ends_end_lines_and_odd_characters_stay(cut):
     assert cut("a.txt", f"{text}\0\nNext.") == [(1, text), (2, "Next.")]
 
 
-def test_wrapped_lines_are_joined_and_broken_words_mended(cut):
+def test_wrapped_lines_are_joined_and_so_are_broken_words(cut):
     heading, first, second = cut("a.txt", WRAPPED)
     assert (heading, second[0]) == ((1, "A CASE OF SMALL-POX"), 8)
     assert "never been vaccinated, and" in first[1]

@@ -49,7 +49,7 @@ FIRST = ("Anæmia and thrombosis.", (0.1, 0.1, 0.5, 0.15))
     ],
     ids=["ALTO", "PAGE", "hOCR"],
 )
-def test_ocr_files_keep_pages_and_boxes_and_mend_broken_words(read, name, content, expected, encoding):
+def test_ocr_files_keep_pages_and_boxes_and_join_broken_words(read, name, content, expected, encoding):
     (document,) = read(name, content.encode(encoding))
     assert [(each.page, each.text, each.box) for each in document.passages] == expected
 

@@ -5,7 +5,7 @@ import json
 import openpyxl
 import pytest
 
-from annotator.formats.texts.dates import read_date
+from annotator.formats.texts.details import read_date
 from ontology.errors import InputError
 
 CLEAN = 'document,date,text\na,1929-03-16,"Anæmia, with dropsy; fatal."\nb,1931,Gout.\na,1929-03-16,Ague.\n'

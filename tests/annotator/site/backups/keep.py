@@ -74,7 +74,7 @@ def leave_jobs_waiting():
     from annotator.exchange.texts.forms import ChoicesForm
     from annotator.exchange.texts.uploads import Upload
     from annotator.models import Corpus, OntologyRelease, User
-    from annotator.runs.starting import PrelinkForm
+    from annotator.runs.forms import PrelinkForm
 
     corpus, lead = Corpus.objects.get(), User.objects.get(username="lead")
     start_export(lead, corpus, ExportOptions("jsonl"))

@@ -81,7 +81,7 @@ def test_a_backup_is_restored_whole(release, tmp_path):
     assert_whole(site, release, but=[("annotator.run", "learned_from"), *cancelled])
 
 
-def mended_state():
+def upgraded_state():
     """Runs in the site."""
     from annotator.models import Corpus, GoldMention, Reading, Run
 
@@ -94,7 +94,7 @@ def mended_state():
     }
 
 
-def test_an_upgrade_mends_what_the_first_release_could_get_wrong(tmp_path):
+def test_an_upgrade_corrects_what_the_first_release_could_get_wrong(tmp_path):
     site = Site(tmp_path)
     shutil.unpack_archive(Path(__file__).parent / "kept" / "97a77fd" / "data.zip", site.data)
     with closing(sqlite3.connect(site.data / "nosograph.sqlite3")) as database:
@@ -107,4 +107,4 @@ def test_an_upgrade_mends_what_the_first_release_could_get_wrong(tmp_path):
         """)
     site.run("setup")
     expected = {"gold": 0, "run": ["retrieval", "", "tiny"], "rejections_with_a_reading": 1, "imported": [1]}
-    assert site.call(mended_state) == expected | {"queue_is_outdated": True}
+    assert site.call(upgraded_state) == expected | {"queue_is_outdated": True}

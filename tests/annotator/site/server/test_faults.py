@@ -1,4 +1,4 @@
-"""A full disk, a damaged database and a missing release: everyone is told the cause and its cure."""
+"""A full disk, a damaged database and a missing release: everyone is told the cause and what to do."""
 
 import errno
 import shutil
@@ -15,7 +15,7 @@ from django.test import Client
 from annotator import vocabulary
 from annotator.jobs.tasks import run_job, start_job
 from annotator.models import Annotation, Corpus, Token
-from annotator.site.backups import damage
+from annotator.site import database
 from annotator.site.server import health, supervisor
 from tests.builders import make_passages
 
@@ -51,7 +51,7 @@ def script(lead):
 
 @pytest.fixture(autouse=True)
 def no_damage_yet(monkeypatch):
-    monkeypatch.setattr(health, "damage", damage.DamageWatch())
+    monkeypatch.setattr(health, "damage_monitor", database.DamageMonitor())
 
 
 def state(client):
@@ -87,7 +87,7 @@ def test_health_tells_of_a_deleted_release_that_this_process_still_remembers(cli
 @pytest.mark.parametrize(("is_real", "expected"), [(True, (503, "damaged database")), (False, (200, "ok"))])
 def test_health_looks_into_damage_that_a_request_met(script, monkeypatch, is_real, expected):
     looks = []
-    monkeypatch.setattr(damage, "site_is_damaged", lambda thorough: looks.append(thorough) or is_real)
+    monkeypatch.setattr(database, "site_is_damaged", lambda thorough: looks.append(thorough) or is_real)
     assert state(script) == (200, "ok")
     monkeypatch.setattr(Corpus.objects, "open_to", failing(DatabaseError("database disk image is malformed")))
     script.get("/api/v1/corpora/")

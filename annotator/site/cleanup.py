@@ -48,7 +48,7 @@ def _clear_drafts(parent: Path) -> None:
     """A draft of a release or of a file of names: one file at most, in a private folder with a random name."""
     for folder in parent.glob(".*"):
         with suppress(OSError):  # it has gone meanwhile
-            facts = folder.stat()
-            is_draft = re.fullmatch(rf"\.{RANDOM_PART}", folder.name) and facts.st_mode & 0o777 == 0o700
-            if is_draft and facts.st_mtime < time.time() - DRAFT_SECONDS and len(list(folder.rglob("*"))) <= 1:
+            status = folder.stat()
+            is_draft = re.fullmatch(rf"\.{RANDOM_PART}", folder.name) and status.st_mode & 0o777 == 0o700
+            if is_draft and status.st_mtime < time.time() - DRAFT_SECONDS and len(list(folder.rglob("*"))) <= 1:
                 remove_if_abandoned(folder)

@@ -1,20 +1,20 @@
 // One scanned page in a scrolling window: its zoom, its outlines, and moving about on it.
 
-const LEAST_ZOOM = 0.4;
-const MOST_ZOOM = 10;
+const MIN_ZOOM = 0.4;
+const MAX_ZOOM = 10;
 const MARGIN = 16; // pixels around a passage
 
-export class Sheet {
+export class Viewport {
   zoom = 1; // the page's width, in widths of the window
 
   constructor(frame, onZoom) {
     this.frame = frame;
-    this.paper = frame.querySelector(".scan-sheet");
-    this.paper.addEventListener("pointerdown", (event) => {
-      if (event.pointerType === "mouse" && event.button === 0) this.paper.setPointerCapture(event.pointerId);
+    this.page = frame.querySelector(".scan-sheet");
+    this.page.addEventListener("pointerdown", (event) => {
+      if (event.pointerType === "mouse" && event.button === 0) this.page.setPointerCapture(event.pointerId);
     });
-    this.paper.addEventListener("pointermove", (event) => {
-      if (event.pointerType === "mouse" && event.buttons === 1 && this.paper.hasPointerCapture(event.pointerId)) {
+    this.page.addEventListener("pointermove", (event) => {
+      if (event.pointerType === "mouse" && event.buttons === 1 && this.page.hasPointerCapture(event.pointerId)) {
         frame.scrollBy(-event.movementX, -event.movementY);
       }
     });
@@ -32,8 +32,8 @@ export class Sheet {
   }
 
   setZoom(zoom) {
-    this.zoom = Math.max(LEAST_ZOOM, Math.min(MOST_ZOOM, zoom));
-    this.paper.style.width = `${this.zoom * 100}%`;
+    this.zoom = Math.max(MIN_ZOOM, Math.min(MAX_ZOOM, zoom));
+    this.page.style.width = `${this.zoom * 100}%`;
   }
 
   /** Zoom, keeping still what is at this point of the window. */
@@ -53,14 +53,14 @@ export class Sheet {
   }
 
   scrollTo([left, top, right, bottom]) {
-    const { offsetWidth: width, offsetHeight: height } = this.paper;
+    const { offsetWidth: width, offsetHeight: height } = this.page;
     const spare = this.frame.clientHeight - (bottom - top) * height;
     this.frame.scrollTo(((left + right) * width - this.frame.clientWidth) / 2, top * height - Math.max(MARGIN, spare / 3));
   }
 
   show(image, boxes) {
-    this.paper.replaceChildren(image, ...boxes.map(outline));
-    this.paper.hidden = false;
+    this.page.replaceChildren(image, ...boxes.map(outline));
+    this.page.hidden = false;
   }
 }
 

@@ -20,29 +20,29 @@ APPS = ("annotator", "sessions")
 BATCH = 2000
 
 
-def snapshot(file: Path) -> None:
+def write_snapshot(file: Path) -> None:
     """Write the database as it is at one moment, while people go on working."""
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             cursor.execute("VACUUM INTO %s", [str(file)])
         return
-    with attached(file) as copy, transaction.atomic():
+    with connect(file) as copy, transaction.atomic():
         with connection.cursor() as cursor:
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
         _migrate_copy(copy.alias, _applied(DEFAULT_DB_ALIAS))
         _copy_rows(DEFAULT_DB_ALIAS, copy.alias)
 
 
-def bring_up_to_date(file: Path) -> None:
+def migrate_snapshot(file: Path) -> None:
     """Migrate a snapshot from the version that wrote it to this one."""
-    with attached(file) as copy:
+    with connect(file) as copy:
         loader = MigrationExecutor(copy).loader
         if any(key[0] in APPS and key not in loader.graph.nodes for key in loader.applied_migrations):
             raise InputError("This backup was made by a later version of Nosograph; upgrade before you restore it.")
         _migrate_copy(copy.alias, loader.graph.leaf_nodes())
 
 
-def replace_with(file: Path) -> None:
+def load_snapshot(file: Path) -> None:
     """Make the site's database hold just what an up-to-date snapshot does: all of it or, on failure, none of it."""
     if connection.vendor == "sqlite":
         connection.close()
@@ -52,7 +52,7 @@ def replace_with(file: Path) -> None:
         _migrate_site()
         return
     _migrate_site()
-    with attached(file) as source:
+    with connect(file) as source:
         _copy_rows(source.alias, DEFAULT_DB_ALIAS)
 
 
@@ -75,9 +75,10 @@ def _copy_rows(source: str, target: str) -> None:
     """By the models as the source's migrations left them, so that a site can be saved before it is migrated."""
     apps = MigrationExecutor(connections[source]).loader.project_state(_applied(source)).apps
     models = [model for model in apps.get_models(include_auto_created=True) if model._meta.app_label in APPS]
+    tables = [model._meta.db_table for model in models]
     operations = connections[target].ops
     with transaction.atomic(using=target), connections[target].cursor() as cursor:
-        for statement in operations.sql_flush(no_style(), [m._meta.db_table for m in models], allow_cascade=True):
+        for statement in operations.sql_flush(no_style(), tables, allow_cascade=True):
             cursor.execute(statement)
         for model in models:
             rows = model._base_manager.using(source).order_by("pk").iterator(BATCH)
@@ -88,7 +89,7 @@ def _copy_rows(source: str, target: str) -> None:
 
 
 @contextmanager
-def attached(file: Path) -> Iterator[BaseDatabaseWrapper]:
+def connect(file: Path) -> Iterator[BaseDatabaseWrapper]:
     """An SQLite file as a second database."""
     alias = f"snapshot-{uuid.uuid4().hex}"
     wanted = {"ENGINE": "django.db.backends.sqlite3", "NAME": file}

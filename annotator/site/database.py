@@ -1,4 +1,7 @@
-"""Finding damage in an SQLite file, and setting such a file aside. PostgreSQL looks after its own files."""
+"""The state of the site's database: whether it exists, is up to date, or is damaged.
+
+Only SQLite is checked for damage, since PostgreSQL looks after its own files.
+"""
 
 import shutil
 import sqlite3
@@ -8,11 +11,22 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from annotator.faults import DamagedDatabase, find_fault
+from annotator.models import Corpus
 
-COMPANIONS = ("-wal", "-shm", "-journal")
+JOURNAL_SUFFIXES = ("-wal", "-shm", "-journal")
+
+
+def has_tables() -> bool:
+    return Corpus._meta.db_table in connection.introspection.table_names()
+
+
+def has_pending_migrations() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
 def is_damaged(file: Path, thorough: bool = True) -> bool:
@@ -42,12 +56,12 @@ def site_is_damaged(thorough: bool = False) -> bool:
     return is_damaged(file, thorough)
 
 
-def check_site() -> None:
+def refuse_if_damaged() -> None:
     if site_is_damaged():
         raise DamagedDatabase
 
 
-def set_site_aside() -> Path:
+def move_damaged_database() -> Path:
     """Move the database to a new folder under `backups`, with copies of the files that a restore replaces."""
     connection.close()
     backups = settings.DATA_DIR / "backups"
@@ -57,14 +71,14 @@ def set_site_aside() -> Path:
     shutil.copy(settings.DATA_DIR / "secret_key", folder)
     if (settings.DATA_DIR / "lexicon").is_dir():
         shutil.copytree(settings.DATA_DIR / "lexicon", folder / "lexicon")
-    for suffix in (*COMPANIONS, ""):
+    for suffix in (*JOURNAL_SUFFIXES, ""):
         file = Path(f"{_site_file()}{suffix}")
         if file.exists():
             shutil.move(file, folder)
     return folder
 
 
-class DamageWatch:
+class DamageMonitor:
     """Reading the whole database is too slow for every call of `/health`, so it waits until a request meets damage."""
 
     def __init__(self) -> None:

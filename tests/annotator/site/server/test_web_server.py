@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from annotator.site.server import listening
-from annotator.site.server.dispatcher import OTHER_THREADS
+from annotator.site.server import web_server
+from annotator.site.server.web_server import OTHER_THREADS
 from tests.sites import free_port, wait_for
 
 
@@ -30,8 +30,8 @@ class SlowSite:
 @pytest.fixture
 def site(settings, monkeypatch):
     site, settings.ALLOWED_HOSTS = SlowSite(), []
-    monkeypatch.setattr(listening, "get_wsgi_application", lambda: site)
-    server = listening.listen("127.0.0.1", site.port)
+    monkeypatch.setattr(web_server, "get_wsgi_application", lambda: site)
+    server = web_server.listen("127.0.0.1", site.port)
     loop = threading.Thread(target=server.run, daemon=True)
     loop.start()
     yield site

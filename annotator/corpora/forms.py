@@ -1,6 +1,7 @@
-"""A corpus's settings and exclusions, as a lead types them."""
+"""A corpus's name, settings, guideline and exclusions, as a lead types them."""
 
 import re
+from copy import copy
 from typing import Any
 
 from django import forms
@@ -11,13 +12,37 @@ from annotator.models import Corpus
 from annotator.models.corpora import NAME_LIMIT
 from annotator.models.passages import PassageQuerySet
 from annotator.web.forms import EditForm
+from ontology.errors import InputError
 from ontology.release import Release
 
-MOST_READINGS = 50
-MOST_RANGES = 200
+MAX_GUIDELINE_CHARACTERS = 100_000
+MAX_READINGS = 50
+MAX_RANGES = 200
 DASH = re.compile(r"\s*(?:[-‐‑–—]|\bto\b)\s*")
 RANGE = re.compile(r"([0-9]{1,10})(?:-([0-9]{1,10}))?")
 THOUSANDS = re.compile(r"\b[0-9]{1,3},[0-9]{3}\b")
+SETTINGS_SECTIONS = {
+    "Corpus": ["name", "licence", "namespaces"],
+    "Queue": ["readings_required", "sample_size", "sample_seed", "historical_first"],
+    "Help": ["suggestions", "suggested_namespaces", "others_spans", "unassisted_share"],
+}
+
+
+class NewCorpusForm(forms.Form):
+    name = forms.CharField(
+        max_length=NAME_LIMIT,
+        help_text="Such as BMJ_1929. Commands and exports use it too.",
+        widget=forms.TextInput({"autofocus": True}),
+    )
+
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        try:
+            if Corpus.objects.to_add_to(name):
+                raise forms.ValidationError("A corpus has this name already.")
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error
+        return name
 
 
 class PercentField(forms.FloatField):
@@ -32,25 +57,15 @@ def _namespaces_field(label: str, help_text: str) -> forms.MultipleChoiceField:
     return forms.MultipleChoiceField(label=label, help_text=help_text, required=False, widget=widget)
 
 
-class SettingsForm(EditForm):
-    SECTIONS = {
-        "Corpus": ["name", "licence", "namespaces"],
-        "Queue": ["readings_required", "sample_size", "sample_seed", "historical_first"],
-        "Help": ["suggestions", "suggested_namespaces", "others_spans", "unassisted_share"],
-    }
+class SettingsForm(EditForm, forms.ModelForm):
+    """`change_settings` saves its `changes`; `save` would undo what others have changed meanwhile."""
 
-    name = forms.CharField(max_length=NAME_LIMIT)
-    licence = forms.CharField(
-        max_length=100,
-        required=False,
-        widget=forms.TextInput({"list": "licences"}),
-        help_text="Of the published dataset, such as cc-by-4.0. It can't be uploaded without one.",
-    )
+    # These take other values than their columns do.
     namespaces = _namespaces_field("Namespaces to annotate and score", "Tick none for all of them.")
     readings_required = forms.IntegerField(
         label="Readings for each passage",
         min_value=1,
-        max_value=MOST_READINGS,
+        max_value=MAX_READINGS,
         help_text="Agreement needs at least two. Gold is worked out again when this changes.",
     )
     sample_size = forms.IntegerField(
@@ -66,17 +81,8 @@ class SettingsForm(EditForm):
         max_value=LARGEST_NUMBER,
         help_text="The same seed draws the same sample, and a larger sample holds the smaller.",
     )
-    historical_first = forms.BooleanField(
-        label="Likely historical terms first",
-        required=False,
-        help_text="Passages with a period name, or with a flagged suggestion, go to the head of the queue.",
-    )
-    suggestions = forms.ChoiceField(choices=Corpus.Suggestions.choices, widget=forms.RadioSelect)
     suggested_namespaces = _namespaces_field(
         "Namespaces that new runs look for", "Tick none for diseases and symptoms (DOID, SYMP, HP)."
-    )
-    others_spans = forms.ChoiceField(
-        label="Other experts' spans", choices=Corpus.OthersSpans.choices, widget=forms.RadioSelect
     )
     unassisted_share = PercentField(
         label="Passages read unassisted, in per cent",
@@ -85,11 +91,28 @@ class SettingsForm(EditForm):
         help_text="Help pulls labels together and towards the model, so the headline figures come from these.",
     )
 
+    class Meta:
+        model = Corpus
+        fields = [name for names in SETTINGS_SECTIONS.values() for name in names]
+        labels = {"historical_first": "Likely historical terms first", "others_spans": "Other experts' spans"}
+        help_texts = {
+            "licence": "Of the published dataset, such as cc-by-4.0. It can't be uploaded without one.",
+            "historical_first": (
+                "Passages with a period name, or with a flagged suggestion, go to the head of the queue."
+            ),
+        }
+        widgets = {
+            "licence": forms.TextInput({"list": "licences"}),
+            "suggestions": forms.RadioSelect,
+            "others_spans": forms.RadioSelect,
+        }
+        error_messages = {"name": {"unique": "Another corpus has this name."}}
+
     def __init__(self, data: Any, corpus: Corpus, release: Release) -> None:
-        stored = {name: getattr(corpus, name) for names in self.SECTIONS.values() for name in names}
+        stored = {name: getattr(corpus, name) for name in self.Meta.fields}
         super().__init__(data, stored)
+        self.instance = copy(corpus)  # validating writes to the instance, and the page shows the stored corpus
         self.initial["unassisted_share"] = f"{corpus.unassisted_share * 100:.10g}"
-        self._corpus = corpus
         self.fields["name"].disabled = corpus.is_sample
         for name in ("namespaces", "suggested_namespaces"):
             offered = sorted({*release.namespaces, *stored[name]})
@@ -99,13 +122,22 @@ class SettingsForm(EditForm):
         name = self.cleaned_data["name"]
         if not name.isprintable():
             raise forms.ValidationError("A name can hold only printable characters.")
-        if Corpus.objects.filter(name=name).exclude(pk=self._corpus.pk).exists():
-            raise forms.ValidationError("Another corpus has this name.")
         return name
 
     @property
     def sections(self) -> list[tuple[str, list[forms.BoundField]]]:
-        return [(title, [self[name] for name in names]) for title, names in self.SECTIONS.items()]
+        return [(title, [self[name] for name in names]) for title, names in SETTINGS_SECTIONS.items()]
+
+
+class GuidelineForm(forms.Form):
+    text = forms.CharField(
+        label="Guideline",
+        help_text="Markdown, with tables but no HTML or pictures. Leave it empty to go back to the standard guideline.",
+        max_length=MAX_GUIDELINE_CHARACTERS,
+        required=False,
+        widget=forms.Textarea({"rows": 22}),
+    )
+    version = forms.IntegerField(widget=forms.HiddenInput)
 
 
 class ExclusionForm(forms.Form):
@@ -121,15 +153,16 @@ class ExclusionForm(forms.Form):
         if unclear := THOUSANDS.search(text):
             raise forms.ValidationError(f"“{unclear[0]}” may be one number or two; drop the comma, or add a space.")
         parts = DASH.sub("-", text).replace(",", " ").replace(";", " ").split()
-        if len(parts) > MOST_RANGES:
-            raise forms.ValidationError(f"Give at most {MOST_RANGES} numbers or ranges at a time.")
+        if len(parts) > MAX_RANGES:
+            raise forms.ValidationError(f"Give at most {MAX_RANGES} numbers or ranges at a time.")
         last = self._corpus.last_number()
         ranges = []
         for part in parts:
             found = RANGE.fullmatch(part)
-            if not found or not 1 <= int(found[1]) <= int(found[2] or found[1]) <= last:
+            first, final = (int(found[1]), int(found[2] or found[1])) if found else (0, 0)
+            if not 1 <= first <= final <= last:
                 raise forms.ValidationError(f"“{part[:40]}” is not a number or a rising range from 1 to {last}.")
-            ranges.append((int(found[1]), int(found[2] or found[1])))
+            ranges.append((first, final))
         return ranges
 
     def clean_document(self) -> int | None:

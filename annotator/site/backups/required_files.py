@@ -1,4 +1,4 @@
-"""The scans and releases that a database names, and whether they are there and whole.
+"""The scans and releases that a database refers to, and whether they are there and whole.
 
 The database is read by plain SQL, since it may await migration.
 """
@@ -15,12 +15,12 @@ from annotator import vocabulary
 from annotator.corpora.scans.files import scan_name
 from ontology.release import CONTENTS
 
-LISTED = 3
+MAX_LISTED = 3
 HASHED_SCAN = re.compile(r"scans/([0-9a-f]{64})\.pdf")
 
 
 @dataclass(frozen=True, slots=True)
-class NamedFile:
+class RequiredFile:
     name: str  # its path in the data directory, and in an archive
     description: str
     is_active_release: bool = False
@@ -37,15 +37,15 @@ class NamedFile:
     def is_whole_in(self, folder: Path) -> bool:
         if not self.is_in(folder):
             return False
-        return self.is_release or self.may_have(scan_name(folder / self.name).removesuffix(".pdf"))
+        return self.is_release or self.matches_checksum(scan_name(folder / self.name).removesuffix(".pdf"))
 
-    def may_have(self, checksum: str) -> bool:
+    def matches_checksum(self, checksum: str) -> bool:
         """A scan is named by its own checksum. A release is named by that of the file that it was parsed from."""
         hashed = HASHED_SCAN.fullmatch(self.name)
         return hashed is None or hashed[1] == checksum
 
 
-def named_files(database: BaseDatabaseWrapper) -> list[NamedFile]:
+def required_files(database: BaseDatabaseWrapper) -> list[RequiredFile]:
     """Every scan, the site's release, and any earlier release that someone's work or a run was made with.
 
     A release that was only looked at is not needed. One that came as a name in an import was never here.
@@ -54,23 +54,23 @@ def named_files(database: BaseDatabaseWrapper) -> list[NamedFile]:
     releases = _rows(database, "SELECT digest, name, version, is_active FROM annotator_ontologyrelease ORDER BY id")
     scans = _rows(database, "SELECT scan, min(name) FROM annotator_document WHERE scan <> '' GROUP BY scan ORDER BY 2")
     files = [
-        NamedFile(f"releases/{digest}/{CONTENTS}", f"the ontology release {name} {version}".strip(), bool(is_active))
+        RequiredFile(f"releases/{digest}/{CONTENTS}", f"the ontology release {name} {version}".strip(), bool(is_active))
         for digest, name, version, is_active in releases
         if is_active or digest in used
     ]
-    return files + [NamedFile(f"scans/{scan}", f"the scan of {document}") for scan, document in scans]
+    return files + [RequiredFile(f"scans/{scan}", f"the scan of {document}") for scan, document in scans]
 
 
-def holds_work(database: BaseDatabaseWrapper) -> bool:
+def has_user_data(database: BaseDatabaseWrapper) -> bool:
     """Whether there is more than `setup` makes."""
     tables = ("annotator_user", "annotator_corpus")
     return any(_rows(database, f"SELECT 1 FROM {table} WHERE NOT is_sample LIMIT 1") for table in tables)
 
 
-def describe(files: Iterable[NamedFile]) -> str:
+def describe(files: Iterable[RequiredFile]) -> str:
     descriptions = [file.description for file in files]
-    more = len(descriptions) - LISTED
-    return ", ".join(descriptions[:LISTED]) + (f" and {more:,} more" if more > 0 else "")
+    more = len(descriptions) - MAX_LISTED
+    return ", ".join(descriptions[:MAX_LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _releases_used(database: BaseDatabaseWrapper) -> set[str]:

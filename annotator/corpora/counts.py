@@ -1,0 +1,63 @@
+"""How far a corpus and its members have come. These are counts, and show nobody's labels."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Count, Max, Q
+
+from annotator.models import Annotation, Corpus, Membership, Passage, Reading
+
+
+@dataclass(slots=True)
+class PassageCounts:
+    waiting: int = 0
+    read: int = 0
+    excluded: int = 0
+    outside_sample: int = 0
+
+    @property
+    def wanted(self) -> int:
+        return self.waiting + self.read
+
+
+@dataclass(frozen=True, slots=True)
+class MemberCounts:
+    member: Membership
+    annotations: int
+    finished: int = 0
+    skipped: int = 0
+    last_at: datetime | None = None
+
+
+def count_passages(corpus: Corpus) -> PassageCounts:
+    counts = PassageCounts()
+    groups = corpus.passages.visible().values_list("standing", "is_excluded", "in_sample").annotate(Count("pk"))
+    for standing, is_excluded, in_sample, count in groups:
+        if is_excluded:
+            counts.excluded += count
+        elif not in_sample:
+            counts.outside_sample += count
+        elif standing == Passage.Standing.WAITING:
+            counts.waiting += count
+        else:
+            counts.read += count
+    outdated = Passage.objects.filter(gold_is_outdated=True, corpus=corpus, is_excluded=False, in_sample=True)
+    read_but_outdated = outdated.filter(finished_readings__gte=corpus.readings_required).count()
+    counts.waiting -= read_but_outdated
+    counts.read += read_but_outdated
+    return counts
+
+
+def count_members_work(corpus: Corpus) -> list[MemberCounts]:
+    rows = corpus.readings.values("user").annotate(
+        finished=Count("pk", filter=Q(status=Reading.Status.FINISHED)),
+        skipped=Count("pk", filter=Q(status=Reading.Status.SKIPPED)),
+        last_at=Max("updated_at"),
+    )
+    readings = {row["user"]: (row["finished"], row["skipped"], row["last_at"]) for row in rows}
+    current = Annotation.objects.current().filter(reading__corpus=corpus)
+    annotations = dict(current.values_list("user").annotate(Count("pk")))
+    return [
+        MemberCounts(member, annotations.get(member.user_id, 0), *readings.get(member.user_id, ()))
+        for member in corpus.memberships.select_related("user").order_by("-is_active", "user__username")
+    ]

@@ -1,0 +1,168 @@
+"""A corpus's pages: its documents and guideline for every member, and its settings and exclusions for a lead."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.views.decorators.cache import never_cache
+
+from annotator import vocabulary
+from annotator.annotating.concept_choices import quick_picks
+from annotator.annotating.exposure import record_help
+from annotator.corpora.counts import count_passages
+from annotator.corpora.filters import DocumentFilter, DocumentViewOptions
+from annotator.corpora.forms import ExclusionForm, GuidelineForm, NewCorpusForm, SettingsForm
+from annotator.corpora.guideline import as_html, guideline_text, revise_guideline
+from annotator.corpora.settings import change_settings, set_excluded
+from annotator.models import Annotation, Corpus, Flag, Help, Membership, Passage, Reading, Role, Suggestion
+from annotator.models.spans import Span
+from annotator.web.access import corpus_for, membership_in, signed_in, site_lead
+from annotator.web.highlights import Highlight, marked
+from ontology.errors import InputError
+
+DOCUMENTS_A_PAGE = 50
+PASSAGES_A_PAGE = 100
+EXCLUSIONS_A_PAGE = 25
+
+
+def new_corpus(request: HttpRequest) -> HttpResponse:
+    site_lead(request)
+    form = NewCorpusForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        return redirect("import_texts", Corpus.objects.get_or_create_named(form.cleaned_data["name"]).pk)
+    return render(request, "corpora/new_corpus.html", {"form": form})
+
+
+def corpus_settings(request: HttpRequest, corpus_id: int) -> HttpResponse:
+    corpus = corpus_for(request, corpus_id, Role.LEAD)
+    form = SettingsForm(request.POST or None, corpus, vocabulary.current_release())
+    if form.is_valid():
+        job = change_settings(signed_in(request), corpus, form.changes, reorder="rearrange" in request.POST)
+        messages.success(request, "The settings are saved.")
+        return redirect(job) if job else redirect("corpus_settings", corpus.pk)
+    context = {"corpus": corpus, "form": form, "passage_counts": count_passages(corpus)}
+    return render(request, "corpora/settings.html", context)
+
+
+def exclusions(request: HttpRequest, corpus_id: int) -> HttpResponse:
+    corpus = corpus_for(request, corpus_id, Role.LEAD)
+    form = ExclusionForm(request.POST or None, corpus, initial={"document": request.GET.get("document", "")})
+    if form.is_valid():
+        excluding = "include" not in request.POST
+        count = set_excluded(corpus, form.passages, excluding)
+        messages.success(request, f"{count:,} passage{pluralize(count)} {'excluded' if excluding else 'put back'}.")
+        return redirect("exclusions", corpus.pk)
+    # Written with `in`, and with every standing, so that the queue's index serves it.
+    left_out = corpus.passages.filter(standing__in=Passage.Standing.values, is_excluded__in=[True]).values("pk")
+    excluded = Passage.objects.filter(pk__in=left_out).select_related("document").order_by("number")
+    skips = corpus.readings.filter(status=Reading.Status.SKIPPED, passage__is_excluded=False)
+    skips = skips.visible_to(signed_in(request)).select_related("passage__document").order_by("-updated_at")
+    context = {
+        "corpus": corpus,
+        "form": form,
+        "page": Paginator(excluded, EXCLUSIONS_A_PAGE).get_page(request.GET.get("page")),
+        "skips": skips[:EXCLUSIONS_A_PAGE],
+    }
+    return render(request, "corpora/exclusions.html", context)
+
+
+def guideline(request: HttpRequest, corpus_id: int, version: int | None = None) -> HttpResponse:
+    corpus = corpus_for(request, corpus_id)
+    is_current = version in (None, corpus.guideline_version)
+    earlier = None if is_current else get_object_or_404(corpus.earlier_guidelines, version=version)
+    context = {
+        "corpus": corpus,
+        "html": as_html(earlier.text if earlier else guideline_text(corpus)),
+        "earlier": earlier,
+        "versions": corpus.earlier_guidelines.defer("text"),
+        "broad_classes": quick_picks(vocabulary.current_release(), corpus),
+    }
+    return render(request, "corpora/guideline.html", context)
+
+
+def edit_guideline(request: HttpRequest, corpus_id: int) -> HttpResponse:
+    corpus = corpus_for(request, corpus_id, Role.LEAD)
+    initial = {"text": guideline_text(corpus), "version": corpus.guideline_version}
+    form = GuidelineForm(request.POST or None, initial=initial)
+    preview = None
+    if form.is_valid() and "preview" in request.POST:
+        preview = as_html(form.cleaned_data["text"])
+    elif form.is_valid():
+        try:
+            changed = revise_guideline(corpus.pk, **form.cleaned_data)
+        except InputError as error:
+            form = GuidelineForm({"text": form.cleaned_data["text"], "version": initial["version"]})
+            form.add_error(None, str(error))
+        else:
+            messages.success(request, "The new version is saved." if changed else "Nothing was changed.")
+            return redirect("guideline", corpus.pk)
+    return render(request, "corpora/edit_guideline.html", {"corpus": corpus, "form": form, "preview": preview})
+
+
+def documents(request: HttpRequest, corpus_id: int) -> HttpResponse:
+    corpus = corpus_for(request, corpus_id)
+    form = DocumentFilter(request)
+    found = corpus.documents.visible().order_by("name")
+    for word in form.wanted.get("q", "").split():
+        fields = ("name", "title", "journal", "pmc_id")
+        found = found.filter(Q.create([(f"{field}__icontains", word) for field in fields], Q.OR))
+    if "year" in form.wanted:
+        found = found.filter(year=form.wanted["year"])
+    page = Paginator(found, DOCUMENTS_A_PAGE).get_page(request.GET.get("page"))
+    listed = list(page)
+    sizes = dict(Passage.objects.visible().filter(document__in=listed).values_list("document").annotate(Count("pk")))
+    finished = Reading.objects.filter(user=signed_in(request), corpus=corpus, passage__document__in=listed).finished()
+    done = dict(finished.values_list("passage__document").annotate(Count("pk")))
+    rows = [(each, sizes.get(each.pk, 0), done.get(each.pk, 0)) for each in listed]
+    return render(request, "corpora/documents.html", {"corpus": corpus, "form": form, "page": page, "rows": rows})
+
+
+@never_cache
+def document(request: HttpRequest, corpus_id: int, document_id: int) -> HttpResponse:
+    """`?line=N` opens the page that holds that line, whose anchor is `#line-N`."""
+    member = membership_in(request, corpus_id)
+    shown = get_object_or_404(member.corpus.documents.visible(), pk=document_id)
+    wanted = DocumentViewOptions(request).wanted
+    passages = Passage.objects.visible().filter(document=shown).order_by("line")
+    passages_before = passages.filter(line__lt=wanted.get("line", 0))
+    number = request.GET.get("page") or passages_before.count() // PASSAGES_A_PAGE + 1
+    page = Paginator(passages, PASSAGES_A_PAGE).get_page(number)
+    ids = [passage.pk for passage in page]
+    highlights = _highlights(member, ids, with_suggestions="suggestions" in wanted)
+    statuses = dict(Reading.objects.filter(user=member.user_id, passage__in=ids).values_list("passage", "status"))
+    context = {
+        "corpus": member.corpus,
+        "document": shown,
+        "page": page,
+        "rows": [(each, marked(each.text, highlights[each.pk]), statuses.get(each.pk)) for each in page],
+        "kinds": {highlight.kind for found in highlights.values() for highlight in found},
+        "with_suggestions": "suggestions" in wanted,
+        "can_suggest": member.curates or member.corpus.suggestions != Corpus.Suggestions.NEVER,
+    }
+    return render(request, "corpora/document.html", context)
+
+
+def _highlights(member: Membership, ids: Sequence[int], *, with_suggestions: bool) -> dict[int, list[Highlight]]:
+    user, namespaces = member.user, member.corpus.namespaces
+    found = defaultdict(list)
+    for each in Annotation.objects.filter(passage__in=ids).current().visible_to(user):
+        kind = "mine" if each.user_id == user.pk else "others"
+        found[each.passage_id].append(Highlight(each.start, each.end, kind, _title(each)))
+    if with_suggestions:
+        suggestions = Suggestion.objects.filter(passage__in=ids).shown().visible_to(user).defer("trail")
+        shown = [each for each in suggestions if not namespaces or each.namespace in namespaces]
+        record_help(user, [each.passage_id for each in shown], [Help.SUGGESTIONS])
+        for suggestion in shown:
+            title = f"Suggested: {_title(suggestion)}"
+            found[suggestion.passage_id].append(Highlight(suggestion.start, suggestion.end, "proposed", title))
+    return found
+
+
+def _title(span: Span) -> str:
+    concept = f"{span.label} ({span.concept})" if span.concept else "No suitable concept"
+    return concept if span.flag == Flag.NONE else f"{concept}, {span.flag}"

@@ -1,0 +1,45 @@
+"""The home page: where someone stopped, and how far each of their corpora has come."""
+
+from dataclasses import dataclass
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from annotator.corpora.counts import PassageCounts, count_passages
+from annotator.models import Annotation, Membership, Reading
+from annotator.web.access import signed_in
+
+
+@dataclass(frozen=True, slots=True)
+class CorpusSummary:
+    member: Membership
+    passages: PassageCounts  # the whole team's; the rest is the member's own
+    finished: int
+    annotations: int
+    last_reading: Reading | None
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    members = Membership.objects.of(user).select_related("corpus").order_by("corpus__is_sample", "corpus__name")
+    summaries = [_summarise(member) for member in members]
+    last_readings = [summary.last_reading for summary in summaries if summary.last_reading]
+    context = {
+        "summaries": summaries,
+        "is_deactivated": user.memberships.filter(is_active=False).exists(),
+        "latest": max(last_readings, key=lambda reading: reading.updated_at, default=None),
+        "is_newcomer": not any(summary.finished for summary in summaries),
+        "needs_corpus": user.is_superuser and all(member.corpus.is_sample for member in members),
+    }
+    return render(request, "site/home.html", context)
+
+
+def _summarise(member: Membership) -> CorpusSummary:
+    readings = Reading.objects.filter(user=member.user_id, corpus=member.corpus)
+    return CorpusSummary(
+        member=member,
+        passages=count_passages(member.corpus),
+        finished=readings.filter(status=Reading.Status.FINISHED).count(),
+        annotations=Annotation.objects.current().filter(reading__in=readings).count(),
+        last_reading=readings.filter(pk__in=readings.order_by("-updated_at").values("pk")[:1]).first(),
+    )
