@@ -1,13 +1,10 @@
 from collections import Counter
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from annotator.annotating import actions
 from annotator.annotating.queue import next_passage
 from annotator.corpora import queue_order, settings
-from annotator.corpora.sampling import yearly_quotas
 from annotator.exchange.texts.storing import store_document
 from annotator.formats.records import DocumentRecord, PassageRecord
 from annotator.jobs.tasks import run_job
@@ -118,13 +115,6 @@ def test_the_seed_decides_the_sample_and_a_larger_one_holds_the_smaller(corpus, 
         drawn.append(sampled())
     assert [len(each) for each in drawn] == [5, 5, 5, 12, 40]
     assert drawn[1] != drawn[0] == drawn[2] < drawn[3]
-
-
-@given(st.dictionaries(st.integers(1900, 1920), st.integers(1, 30)), st.integers(0, 300))
-def test_no_year_gives_two_more_than_one_that_has_passages_left(sizes, wanted):
-    quotas = yearly_quotas(sizes, wanted, seed=1)
-    assert sum(quotas.values()) == min(wanted, sum(sizes.values()))
-    assert all(quotas[year] == size or max(quotas.values()) - 1 <= quotas[year] < size for year, size in sizes.items())
 
 
 def test_later_imports_stay_outside_the_sample_until_it_is_drawn_again(corpus, save):

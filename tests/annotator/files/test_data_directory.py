@@ -18,7 +18,7 @@ from annotator.models import Job
 from annotator.site import cleanup
 from tests.sites import Site
 
-KEPT = Path(__file__).parent / "backups" / "kept" / "0001_initial.zip"
+KEPT = Path(__file__).parent.parent / "site" / "backups" / "kept" / "0001_initial.zip"
 
 
 def mode(path):
