@@ -1,110 +1,156 @@
 // What an expert can do, each as one step that can be undone.
-import { changeOf, pick, uuid } from "./change.js";
+import { makeChange, pick, uuid } from "./change.js";
 import { announce } from "./dom.js";
+import { supersedes, unsetMarks } from "./reading.js";
 import { sameSpan } from "./text.js";
-import { answers } from "./work.js";
 
-const BLANK = {
-  concept: "", label: "", flag: "none", flag_source: "expert", broader: false, unsure: false, typo: "", comment: "",
-  origin: "manual", suggestion: null, removed: true,
+// An annotation is made by changing `removed` to false, so that undoing it is a removal.
+const NEW_ANNOTATION = {
+  concept: "",
+  label: "",
+  flag: "none",
+  flag_source: "expert",
+  typo: "",
+  comment: "",
+  origin: "manual",
+  suggestion: null,
+  removed: true,
 };
-const SPAN = ["start", "end", "text"];
+const SPAN_FIELDS = ["start", "end", "text"];
+const STATUS_VERBS = { finished: "finish", skipped: "skip", in_progress: "reopen" };
 
-/** What a search result, or a proposal, sets on the annotation. */
-function chosen({ concept, label, flag = "none", broader = false, typo = "" }) {
-  return { concept, label, flag, flag_source: flag === "none" ? "expert" : "suggestion", broader, typo };
+/** What a search result or a proposal sets. Of the marks, `broader` alone is about the concept, and comes with it. */
+function fieldsSetBy({ concept, label, flag = "none", broader = false, typo = "" }) {
+  const flag_source = flag === "none" ? "expert" : "suggestion";
+  return { concept, label, flag, flag_source, broader, typo };
+}
+
+function linkLabel(span, choice) {
+  return `link “${span.text}” to ${choice.label || "no concept"}`;
 }
 
 export class Actions {
-  #work;
-  #history;
-  #setup;
+  /** The digest of the ontology release that the expert last saw. */
+  release;
+  #passage;
+  #marks;
+  #reading;
+  #undoStack;
 
-  constructor(setup, work, history) {
-    [this.#setup, this.#work, this.#history] = [setup, work, history];
+  constructor(setup, reading, undoStack) {
     this.release = setup.release;
+    this.#passage = setup.passage;
+    this.#marks = setup.marks;
+    this.#reading = reading;
+    this.#undoStack = undoStack;
   }
 
   /** Returns the new annotation or, if these words already have this concept, the one that says so. */
   link(span, choice, extra = {}) {
-    const fields = { ...pick(span, SPAN), ...chosen(choice), ...extra };
-    const twin = this.#twinOf(fields);
-    if (twin) return twin;
-    const change = this.#creation(this.#setup.passage.id, fields);
-    this.#perform(`link “${span.text}” to ${choice.label || "no concept"}`, [change]);
+    const fields = { ...pick(span, SPAN_FIELDS), ...fieldsSetBy(choice), ...extra };
+    const duplicate = this.#reportDuplicate(fields);
+    if (duplicate) return duplicate;
+    const change = this.#creation(this.#passage.id, fields);
+    this.#perform(linkLabel(span, choice), [change]);
     return change.state;
   }
 
   /** `choice` and `span` are given where the expert changes them; `extra` holds fields that they set. */
   accept(proposal, { choice, span = proposal, extra } = {}) {
-    const origin = { origin: proposal.suggestion ? "suggestion" : "hint", suggestion: proposal.suggestion };
-    const isAsProposed = !choice || (choice.concept === proposal.concept && sameSpan(span, proposal));
-    if (isAsProposed) return this.link(span, proposal, { ...origin, flag_source: "suggestion", ...extra });
-    return this.link(span, { ...choice, typo: choice.typo || (sameSpan(span, proposal) ? proposal.typo : "") }, origin);
+    const source = { origin: proposal.suggestion ? "suggestion" : "hint", suggestion: proposal.suggestion };
+    const hasSameSpan = sameSpan(span, proposal);
+    const isAsProposed = !choice || (choice.concept === proposal.concept && hasSameSpan);
+    if (isAsProposed) {
+      const marks = pick(proposal, this.#marks);
+      return this.link(span, proposal, { ...source, ...marks, flag_source: "suggestion", ...extra });
+    }
+    const typo = choice.typo || (hasSameSpan ? proposal.typo : "");
+    return this.link(span, { ...choice, typo }, source);
   }
 
-  reject(proposal, rejected = true) {
-    this.#perform(`${rejected ? "reject" : "restore"} “${proposal.text}”`, [this.#rejection(proposal, rejected)]);
+  reject(proposal) {
+    this.#perform(`reject “${proposal.text}”`, [this.#rejection(proposal, true)]);
+  }
+
+  restore(proposal) {
+    this.#perform(`restore “${proposal.text}”`, [this.#rejection(proposal, false)]);
   }
 
   /** A flag or a correction that the annotation has already is about the words, and stays. */
   relink(annotation, span, choice) {
-    const { flag, flag_source, typo, ...concept } = chosen(choice);
-    const offered = { ...concept, ...(annotation.flag === "none" && { flag, flag_source }), typo: annotation.typo || typo };
-    const fields = { ...pick(span, SPAN), ...(choice.concept !== annotation.concept && offered) };
-    return this.update(annotation, fields, `link “${span.text}” to ${choice.label || "no concept"}`);
+    const fields = pick(span, SPAN_FIELDS);
+    if (choice.concept !== annotation.concept) {
+      const { flag, flag_source, typo, ...conceptFields } = fieldsSetBy(choice);
+      Object.assign(fields, conceptFields, { typo: annotation.typo || typo });
+      if (annotation.flag === "none") Object.assign(fields, { flag, flag_source });
+    }
+    return this.update(annotation, fields, linkLabel(span, choice));
   }
 
-  /** Returns the annotation or, changing nothing, the other one that it would repeat. */
+  moveSpan(annotation, span) {
+    return this.update(annotation, span, `move the span to “${span.text}”`);
+  }
+
+  /** Returns the annotation or, changing nothing, the other one that it would duplicate. */
   update(annotation, fields, label, topic) {
-    const twin = this.#twinOf({ ...annotation, ...fields });
-    if (!twin) this.#perform(label, [changeOf("annotation", this.#setup.passage.id, annotation, fields)], topic);
-    return twin ?? annotation;
+    const duplicate = this.#reportDuplicate({ ...annotation, ...fields });
+    if (duplicate) return duplicate;
+    this.#perform(label, [makeChange("annotation", this.#passage.id, annotation, fields)], topic);
+    return annotation;
   }
 
   /** The proposal that it came from is rejected with it, or it would come straight back. */
   remove(annotation) {
-    const sources = this.#work.proposals.filter((p) => p.concept === annotation.concept && answers(annotation, p));
-    const removal = changeOf("annotation", this.#setup.passage.id, annotation, { removed: true });
-    const rejections = ["suggestion", "hint"].includes(annotation.origin) ? sources.map((p) => this.#rejection(p, true)) : [];
-    this.#perform(`remove “${annotation.text}”`, [removal, ...rejections]);
+    const changes = [makeChange("annotation", this.#passage.id, annotation, { removed: true })];
+    if (["suggestion", "hint"].includes(annotation.origin)) {
+      const isSource = (proposal) => proposal.concept === annotation.concept && supersedes(annotation, proposal);
+      const sources = this.#reading.proposals.filter(isSource);
+      changes.push(...sources.map((proposal) => this.#rejection(proposal, true)));
+    }
+    this.#perform(`remove “${annotation.text}”`, changes);
   }
 
+  /** Each occurrence gets the concept and the marks. Only one that is printed alike gets the flag and correction. */
   repeat(annotation, occurrences) {
-    const alike = pick(annotation, ["concept", "label", "broader", "unsure"]);
-    const ofForm = ({ same_form }) => (same_form ? pick(annotation, ["flag", "flag_source", "typo"]) : {});
-    const changes = occurrences.map((occurrence) => ({
-      ...this.#creation(occurrence.passage, { ...pick(occurrence, SPAN), ...alike, ...ofForm(occurrence), origin: "repeat" }),
-      url: occurrence.url,
-    }));
+    const changes = occurrences.map((occurrence) => {
+      const copied = ["concept", "label", ...this.#marks];
+      if (occurrence.same_form) copied.push("flag", "flag_source", "typo");
+      const fields = { ...pick(occurrence, SPAN_FIELDS), ...pick(annotation, copied), origin: "repeat" };
+      return { ...this.#creation(occurrence.passage, fields), url: occurrence.url };
+    });
     this.#perform(`link “${annotation.text}” elsewhere`, changes);
   }
 
   setStatus(status, skip_reason = "") {
-    const { id, number } = this.#setup.passage;
-    const verb = { finished: "finish", skipped: "skip", in_progress: "reopen" }[status];
-    this.#perform(`${verb} passage ${number}`, [changeOf("reading", id, this.#work.reading, { status, skip_reason })]);
+    const change = makeChange("reading", this.#passage.id, this.#reading.progress, { status, skip_reason });
+    this.#perform(`${STATUS_VERBS[status]} passage ${this.#passage.number}`, [change]);
   }
 
-  #creation(passage, fields) {
-    return changeOf("annotation", passage, { ...BLANK, ...fields, id: uuid() }, { removed: false });
+  #creation(passageId, fields) {
+    const annotation = { ...NEW_ANNOTATION, ...unsetMarks(this.#marks), ...fields, id: uuid() };
+    return makeChange("annotation", passageId, annotation, { removed: false });
   }
 
   #rejection(proposal, rejected) {
-    return changeOf("rejection", this.#setup.passage.id, pick(proposal, ["start", "end", "concept", "rejected"]), { rejected });
+    const current = pick(proposal, ["start", "end", "concept", "rejected"]);
+    return makeChange("rejection", this.#passage.id, current, { rejected });
   }
 
-  #twinOf(fields) {
-    const twin = this.#work.annotations().find((a) => a.id !== fields.id && sameSpan(a, fields) && a.concept === fields.concept);
-    if (twin) announce("You have already linked these words to this concept.");
-    return twin;
+  /** Returns another annotation with this span and concept, if there is one, and tells the expert. */
+  #reportDuplicate(fields) {
+    const isDuplicate = (other) =>
+      other.id !== fields.id && sameSpan(other, fields) && other.concept === fields.concept;
+    const duplicate = this.#reading.annotations().find(isDuplicate);
+    if (duplicate) announce("You have already linked these words to this concept.");
+    return duplicate;
   }
 
-  #perform(label, changes, topic) {
-    const { url } = this.#setup.passage;
-    const real = changes.filter(Boolean).map((change) => ({ url, release: this.release, ...change }));
-    if (!real.length) return;
-    this.#history.perform({ label, url, changes: real }, topic);
+  /** A null among the changes is one that would alter nothing. */
+  #perform(label, changesOrNulls, topic) {
+    const { url } = this.#passage;
+    const changes = changesOrNulls.filter(Boolean).map((change) => ({ url, release: this.release, ...change }));
+    if (!changes.length) return;
+    this.#undoStack.perform({ label, url, changes }, topic);
     if (!topic) announce(`Done: ${label}.`);
   }
 }

@@ -1,25 +1,25 @@
 // A card for each annotation and proposal. Cards are kept between drawings, so typing and focus go on undisturbed.
-import { definitionOf } from "./concepts.js";
-import { byId, copyOf, fill, part } from "./dom.js";
-import { keyOf } from "./work.js";
+import { describeEffects, fetchDefinition } from "./concepts.js";
+import { byId, cloneTemplate, fill, part } from "./dom.js";
+import { isAnnotation, keyOf } from "./reading.js";
 
-const ORIGINS = { manual: "by hand", suggestion: "suggestion", hint: "hint", repeat: "same term", import: "imported" };
-
-/** What choosing or accepting would set, in words. */
-export function effectsOf({ flag = "none", broader, typo }) {
-  const effects = [flag !== "none" && `the flag “${flag}”`, broader && "“concept is broader”", typo && `the correction “${typo}”`];
-  return effects.filter(Boolean).join(" and ");
-}
+const ORIGIN_LABELS = {
+  manual: "by hand",
+  suggestion: "suggestion",
+  hint: "hint",
+  repeat: "same term",
+  import: "imported",
+};
 
 export class Cards {
   element = byId("cards");
-  /** For an annotation's id, the offer to link its term elsewhere. */
-  offers = new Map();
+  /** For an annotation's id, the text of the button that links its term elsewhere. */
+  repeatLabels = new Map();
   #cards = new Map();
-  #bench;
+  #editor;
 
-  constructor(bench) {
-    this.#bench = bench;
+  constructor(editor) {
+    this.#editor = editor;
   }
 
   elementOf(key) {
@@ -28,30 +28,38 @@ export class Cards {
 
   draw(items, activeKey) {
     const focused = this.element.contains(document.activeElement) ? document.activeElement : null;
-    const keys = new Set(items.map(keyOf));
+    const keys = items.map(keyOf);
+    this.#removeAllBut(new Set(keys));
+    const tabStopKey = keys.includes(activeKey) ? activeKey : keys[0];
+    let next = this.element.firstElementChild;
+    for (const item of items) {
+      const element = this.#drawCard(item, keyOf(item) === activeKey);
+      element.tabIndex = keyOf(item) === tabStopKey ? 0 : -1;
+      if (element === next) next = next.nextElementSibling;
+      else this.element.insertBefore(element, next);
+    }
+    if (focused?.isConnected && focused !== document.activeElement) focused.focus({ preventScroll: true });
+  }
+
+  #removeAllBut(keys) {
     for (const [key, { element }] of this.#cards) {
       if (keys.has(key)) continue;
       element.remove();
       this.#cards.delete(key);
     }
-    let place = this.element.firstElementChild;
-    for (const [index, item] of items.entries()) {
-      const element = this.#drawn(item, keyOf(item) === activeKey);
-      element.tabIndex = keyOf(item) === activeKey || (!index && !keys.has(activeKey)) ? 0 : -1;
-      if (element === place) place = place.nextElementSibling;
-      else this.element.insertBefore(element, place);
-    }
-    if (focused?.isConnected && focused !== document.activeElement) focused.focus({ preventScroll: true });
   }
 
-  #drawn(item, isActive) {
+  #drawCard(item, isActive) {
     const key = keyOf(item);
-    const card = this.#cards.get(key) ?? { element: copyOf(item.id ? "annotation-template" : "proposal-template") };
-    this.#cards.set(key, card);
-    const signature = JSON.stringify([item, isActive, this.offers.get(key), this.#bench.reselecting === key]);
-    if (signature === card.signature) return card.element;
-    card.signature = signature;
+    if (!this.#cards.has(key)) {
+      const template = isAnnotation(item) ? "annotation-template" : "proposal-template";
+      this.#cards.set(key, { element: cloneTemplate(template) });
+    }
+    const card = this.#cards.get(key);
     const { element } = card;
+    const signature = JSON.stringify([item, isActive, this.repeatLabels.get(key), this.#editor.reselectingId === key]);
+    if (signature === card.signature) return element;
+    card.signature = signature;
     element.dataset.key = key;
     element.classList.toggle("active", isActive);
     fill(element, {
@@ -60,53 +68,79 @@ export class Cards {
       concept: [item.concept, ...(item.other_concepts ?? [])].join(" + "),
       position: `${item.start}–${item.end}`,
     });
-    part(element, "concept").title = this.#bench.setup.namespaces[item.concept.split(":")[0]] ?? "";
-    if (item.id) this.#drawAnnotation(element, item, isActive);
+    part(element, "concept").title = this.#namespaceLabel(item);
+    if (isAnnotation(item)) this.#drawAnnotation(element, item, isActive);
     else this.#drawProposal(element, item, isActive);
     return element;
   }
 
+  #namespaceLabel(item) {
+    const [namespace] = item.concept.split(":");
+    return this.#editor.setup.namespaces[namespace] ?? "";
+  }
+
   #drawAnnotation(element, annotation, isActive) {
-    const { flag, broader, unsure, typo, comment } = annotation;
+    const { flag, typo, comment } = annotation;
+    const notes = [typo && `Should read “${typo}”.`, comment].filter(Boolean).join(" ");
+    const repeatLabel = this.repeatLabels.get(annotation.id);
     fill(element, {
-      namespace: this.#bench.setup.namespaces[annotation.concept.split(":")[0]],
-      origin: ORIGINS[annotation.origin],
+      namespace: this.#namespaceLabel(annotation),
+      origin: ORIGIN_LABELS[annotation.origin],
       flag: flag !== "none" && flag,
-      broader,
-      unsure,
-      notes: !isActive && [typo && `Should read “${typo}”.`, comment].filter(Boolean).join(" "),
-      offer: Boolean(this.offers.get(annotation.id)),
-      elsewhere: this.offers.get(annotation.id),
+      notes: !isActive && notes,
+      repeat: Boolean(repeatLabel),
+      "repeat-label": repeatLabel,
     });
-    if (!isActive) return element.querySelector("form")?.remove();
-    const form = element.querySelector("form") ?? element.appendChild(copyOf("editor-template"));
-    for (const name of ["flag", "typo", "comment"]) {
-      if (form.elements[name].value !== annotation[name]) form.elements[name].value = annotation[name];
+    for (const tag of element.querySelectorAll("[data-mark-tag]")) {
+      tag.hidden = !annotation[tag.dataset.markTag];
     }
-    for (const name of ["broader", "unsure"]) form.elements[name].checked = annotation[name];
-    fill(form, { reselecting: this.#bench.reselecting === annotation.id });
+    if (isActive) this.#drawForm(element, annotation);
+    else element.querySelector("form")?.remove();
+  }
+
+  #drawForm(element, annotation) {
+    const form = element.querySelector("form") ?? element.appendChild(cloneTemplate("card-form-template"));
+    for (const name of ["flag", "typo", "comment"]) {
+      const field = form.elements[name];
+      if (field.value !== annotation[name]) field.value = annotation[name];
+    }
+    for (const checkbox of form.querySelectorAll("[data-mark]")) {
+      checkbox.checked = annotation[checkbox.dataset.mark];
+    }
+    fill(form, { reselecting: this.#editor.reselectingId === annotation.id });
   }
 
   #drawProposal(element, proposal, isActive) {
-    const { confidence, rejected, reason } = proposal;
-    const isOpened = isActive && !rejected;
-    const effects = effectsOf(proposal);
+    const { rejected, reason } = proposal;
+    const isExpanded = isActive && !rejected;
+    const effects = describeEffects(proposal, this.#editor.setup.marks);
     element.classList.toggle("rejected", rejected);
     fill(element, {
-      confidence: rejected ? "rejected" : confidence === null ? "hint" : `${Math.round(confidence * 100)}% sure`,
+      confidence: confidenceLabel(proposal),
       open: !rejected,
       restore: rejected,
       reason: reason.charAt(0).toUpperCase() + reason.slice(1),
       lexicon: proposal.from_lexicon,
-      effects: effects ? `Sets ${effects}` : isOpened && "Sets no flag",
-      more: isOpened,
+      effects: effects ? `Sets ${effects}` : isExpanded && "Sets no flag",
+      more: isExpanded,
       "runners-up": proposal.runners_up.length > 0,
     });
-    if (!isOpened) return;
-    part(element, "list").replaceChildren(...proposal.runners_up.map((candidate, index) => {
-      const button = fill(copyOf("runner-up-template"), { key: `${index + 1}`, name: candidate.label, id: candidate.concept });
-      return Object.assign(button, { value: index, title: candidate.reason });
-    }));
-    definitionOf(this.#bench.setup.urls.concept, proposal.concept).then((definition) => fill(element, { definition }));
+    if (!isExpanded) return;
+    part(element, "list").replaceChildren(...proposal.runners_up.map(runnerUpButton));
+    const { urls } = this.#editor.setup;
+    fetchDefinition(urls.concept, proposal.concept).then((definition) => fill(element, { definition }));
   }
+}
+
+function confidenceLabel({ confidence, rejected }) {
+  if (rejected) return "rejected";
+  if (confidence === null) return "hint";
+  return `${Math.round(confidence * 100)}% sure`;
+}
+
+function runnerUpButton(candidate, index) {
+  const button = cloneTemplate("runner-up-template");
+  button.value = index;
+  button.title = candidate.reason;
+  return fill(button, { key: `${index + 1}`, name: candidate.label, id: candidate.concept });
 }

@@ -1,19 +1,31 @@
 // A change is the `state` that something should now have, and the values that its altered fields had `before`.
 // The server applies it only if those values still stand, which is why no window can overwrite another.
-const TOGETHER = [["start", "end", "text"], ["concept", "label"], ["status", "skip_reason"]];
+const ALTERED_TOGETHER = [
+  ["start", "end", "text"],
+  ["concept", "label"],
+  ["status", "skip_reason"],
+];
 
-export const pick = (state, names) => Object.fromEntries(names.map((name) => [name, state[name]]));
+export function pick(object, names) {
+  return Object.fromEntries(names.map((name) => [name, object[name]]));
+}
 
 /** Null if the fields already have these values. */
-export function changeOf(kind, passage, current, fields) {
+export function makeChange(kind, passage, current, fields) {
   const altered = Object.keys(fields).filter((name) => fields[name] !== current[name]);
   if (!altered.length) return null;
-  const names = altered.flatMap((name) => TOGETHER.find((group) => group.includes(name)) ?? name);
+  const names = altered.flatMap((name) => ALTERED_TOGETHER.find((group) => group.includes(name)) ?? name);
   return { kind, passage, state: { ...current, ...fields }, before: pick(current, names) };
 }
 
-export const alteredBy = (change) => pick(change.state, Object.keys(change.before));
-export const reversed = (change) => ({ ...change, state: { ...change.state, ...change.before }, before: alteredBy(change) });
+/** The fields that a change alters, with their new values. */
+export function alteredFields(change) {
+  return pick(change.state, Object.keys(change.before));
+}
+
+export function reversed(change) {
+  return { ...change, state: { ...change.state, ...change.before }, before: alteredFields(change) };
+}
 
 /** `crypto.randomUUID` is missing on a site that is served without TLS. */
 export function uuid() {

@@ -1,74 +1,133 @@
-// The keyboard. `templates/annotating/keys.html` lists the keys; a button names its own in `data-shortcut`.
-import { WordCursor } from "./cursor.js";
+// The keyboard. `templates/annotating/keys.html` lists the keys for the expert.
+// A control of the page names its own key in `data-shortcut`, and a mark's checkbox in `data-mark-key`.
 import { byId } from "./dom.js";
-import { rememberLetters, wantsLetters } from "./letter-keys.js";
-import { selectedWords, takeWords } from "./selecting.js";
+import { WordCursor, selectedWords, useWords } from "./selection.js";
+import { letterKeysAreOn, setLetterKeys } from "./storage.js";
 
-const ON_CARD = {
-  a: "accept", x: "remove", Delete: "remove", Backspace: "remove", c: "change", h: "historical", o: "obsolete",
-  b: "broader", u: "unsure", t: "typo", m: "comment", r: "reselect",
+// A method of `CardCommands`, and any second argument.
+const CARD_KEYS = {
+  a: ["accept"],
+  x: ["remove"],
+  Delete: ["remove"],
+  Backspace: ["remove"],
+  c: ["changeConcept"],
+  h: ["toggleFlag", "historical"],
+  o: ["toggleFlag", "obsolete"],
+  t: ["focusField", "typo"],
+  m: ["focusField", "comment"],
+  r: ["toggleReselecting"],
 };
-const ARROWS = { ArrowLeft: ["word", -1], ArrowRight: ["word", 1], ArrowUp: ["line", -1], ArrowDown: ["line", 1] };
-const TYPING = "textarea, select, input:not([type=checkbox], [type=radio])";
+const ARROW_KEYS = {
+  ArrowLeft: ["word", -1],
+  ArrowRight: ["word", 1],
+  ArrowUp: ["line", -1],
+  ArrowDown: ["line", 1],
+};
+const TEXT_FIELDS = "textarea, select, input:not([type=checkbox], [type=radio])";
 
-export function listenToKeys(bench, picker, commands) {
-  const cursor = new WordCursor(bench);
-  const letters = byId("letter-keys");
-  letters.checked = wantsLetters();
-  letters.onchange = () => rememberLetters(letters.checked);
+/** Each `#on…` method says whether it used the key. */
+export class Keyboard {
+  #editor;
+  #picker;
+  #commands;
+  #cursor;
+  #cardKeys = { ...markKeys(), ...CARD_KEYS };
+  #letterSwitch = byId("letter-keys");
 
-  function arrow({ key, shiftKey, altKey, target }) {
-    const [by, direction] = ARROWS[key];
-    const isOnCard = target.matches("[data-key]");
-    if (isOnCard && shiftKey && by === "word") commands.nudge(bench.active, `${altKey ? "start" : "end"} ${direction}`);
-    else if (altKey) return false;
-    else if (isOnCard && by === "line") bench.step(direction);
-    else cursor.move(by, direction, shiftKey);
-    return true;
+  constructor(editor, picker, commands) {
+    this.#editor = editor;
+    this.#picker = picker;
+    this.#commands = commands;
+    this.#cursor = new WordCursor(editor);
   }
 
-  function enter({ target }) {
-    const span = selectedWords(bench) ?? bench.chosen;
-    if (span) takeWords(bench, picker, span);
-    else if (target.matches("[data-key]")) commands[bench.active.rejected ? "restore" : "accept"](bench.active);
-    return true;
+  listen() {
+    this.#letterSwitch.checked = letterKeysAreOn();
+    this.#letterSwitch.onchange = () => setLetterKeys(this.#letterSwitch.checked);
+    document.addEventListener("keydown", (event) => {
+      const isForOthers = event.defaultPrevented || this.#picker.isOpen || event.target.closest("dialog, #scan");
+      if (isForOthers || !event.key || event.isComposing) return;
+      if (this.#onKey(event)) event.preventDefault();
+    });
   }
 
-  function letter(key, isRepeat) {
-    const item = bench.chosen ? null : bench.active;
-    if (key === "j" || key === "k") bench.step(key === "j" ? 1 : -1);
-    else if (isRepeat) return false;
-    else if (key === "e") commands.elsewhere?.(item);
-    else if (item && ON_CARD[key]) commands[ON_CARD[key]](item);
-    else if (item && /^[1-9]$/.test(key)) commands["runner-up"](item, key - 1);
-    else return press(key);
-    return true;
-  }
-
-  function handled(event) {
+  #onKey(event) {
     const { target } = event;
-    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-    const isCommand = event.ctrlKey || event.metaKey;
-    if (isCommand && key === "Enter") return event.repeat || press("f");
-    if (key === "Escape" && !target.closest(".menu")) bench.activate(bench.active, { reveal: false });
-    if (target.matches(TYPING)) return false;
-    if (isCommand) return (key === "z" || key === "y") && press(key === "y" || event.shiftKey ? "redo" : "undo");
-    const isOnText = target.matches("body, #passage, [data-key]");
-    if (ARROWS[key]) return isOnText && arrow(event);
-    if (key === "Enter") return isOnText && (event.repeat || enter(event));
-    return !event.altKey && (letters.checked || key.length > 1) && letter(key, event.repeat);
+    const isCharacter = event.key.length === 1;
+    const key = isCharacter ? event.key.toLowerCase() : event.key;
+    const hasCtrl = event.ctrlKey || event.metaKey;
+    if (hasCtrl && key === "Enter") return event.repeat || clickShortcut("f");
+    if (key === "Escape" && !target.closest(".menu")) this.#editor.activate(this.#editor.activeItem, { scroll: false });
+    if (target.matches(TEXT_FIELDS)) return false;
+    if (hasCtrl) {
+      if (key === "z") return clickShortcut(event.shiftKey ? "redo" : "undo");
+      return key === "y" && clickShortcut("redo");
+    }
+    const isOnTextOrCard = target.matches("body, #passage, [data-key]");
+    if (ARROW_KEYS[key]) return isOnTextOrCard && this.#onArrow(event);
+    if (key === "Enter") return isOnTextOrCard && (event.repeat || this.#onEnter(event));
+    if (event.altKey || (isCharacter && !this.#letterSwitch.checked)) return false;
+    return this.#onShortcut(key, event.repeat);
   }
 
-  document.addEventListener("keydown", (event) => {
-    const isElsewhere = event.defaultPrevented || picker.isOpen || event.target.closest("dialog, #scan");
-    if (!isElsewhere && event.key && !event.isComposing && handled(event)) event.preventDefault();
-  });
+  #onArrow({ key, shiftKey, altKey, target }) {
+    const [unit, direction] = ARROW_KEYS[key];
+    const isOnCard = target.matches("[data-key]");
+    if (isOnCard && shiftKey && unit === "word") {
+      const edge = altKey ? "start" : "end";
+      this.#commands.moveEdge(this.#editor.activeItem, `${edge} ${direction}`);
+      return true;
+    }
+    if (altKey) return false;
+    if (isOnCard && unit === "line") this.#editor.activateAdjacent(direction);
+    else this.#cursor.move(unit, direction, shiftKey);
+    return true;
+  }
+
+  #onEnter({ target }) {
+    const span = selectedWords(this.#editor) ?? this.#editor.chosenSpan;
+    if (span) {
+      useWords(this.#editor, this.#picker, span);
+    } else if (target.matches("[data-key]")) {
+      const item = this.#editor.activeItem;
+      if (item.rejected) this.#commands.restore(item);
+      else this.#commands.accept(item);
+    }
+    return true;
+  }
+
+  #onShortcut(key, isHeldDown) {
+    if (key === "j" || key === "k") {
+      this.#editor.activateAdjacent(key === "j" ? 1 : -1);
+      return true;
+    }
+    if (isHeldDown) return false;
+    const item = this.#editor.chosenSpan ? null : this.#editor.activeItem;
+    if (key === "e") {
+      this.#commands.showRepeats(item);
+    } else if (item && this.#cardKeys[key]) {
+      const [command, argument] = this.#cardKeys[key];
+      this.#commands[command](item, argument);
+    } else if (item && /^[1-9]$/.test(key)) {
+      this.#commands.acceptRunnerUp(item, Number(key) - 1);
+    } else {
+      return clickShortcut(key);
+    }
+    return true;
+  }
 }
 
-function press(key) {
-  const control = [...document.querySelectorAll("[data-shortcut]")].find(({ dataset }) => dataset.shortcut === key);
-  if (control?.matches("input[type=number]")) control.select();
-  if (control?.matches("input[type=number], summary")) control.focus();
-  control?.click();
-  return Boolean(control);
+function markKeys() {
+  const checkboxes = [...byId("card-form-template").content.querySelectorAll("[data-mark-key]")];
+  return Object.fromEntries(checkboxes.map(({ dataset }) => [dataset.markKey, ["toggleMark", dataset.mark]]));
+}
+
+/** False if no control has this key. */
+function clickShortcut(key) {
+  const control = document.querySelector(`[data-shortcut="${CSS.escape(key)}"]`);
+  if (!control) return false;
+  if (control.matches("input[type=number]")) control.select();
+  if (control.matches("input[type=number], summary")) control.focus();
+  control.click();
+  return true;
 }

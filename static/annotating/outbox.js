@@ -1,40 +1,44 @@
 // Every change waits here, in the browser's storage, until the server has answered for it.
 // Any tab of the same account may send it, oldest first; the server knows a second copy by its id.
 import { uuid } from "./change.js";
-import { Trouble, changesUrl, post } from "./server.js";
-import { Shelf } from "./shelf.js";
+import { RequestError, changesUrl, post } from "./server.js";
+import { RecordStore } from "./storage.js";
 
-const BATCH = 10;
-const PAUSE = 700; // typing is sent after a pause of this many milliseconds
-const MARGIN = 200; // and is no longer amended this long before another tab may send it
-const FIRST_RETRY = 500;
-const LAST_RETRY = 4000;
-const OTHER_TABS_TURN = 3000;
+const BATCH_SIZE = 10;
+const TYPING_PAUSE_MS = 700; // typing is sent after a pause this long
+const AMEND_MARGIN_MS = 200; // and is no longer amended this long before another tab may send it
+const FIRST_RETRY_MS = 500;
+const LONGEST_RETRY_MS = 4000;
+const OTHER_TAB_WAIT_MS = 3000;
 
 /** Events: `added` with the changes; `stale` when the page may differ from the server; `status` after anything. */
 class Outbox extends EventTarget {
   account = document.body.dataset.user;
-  trouble = "";
-  troubleDetail = "";
+  /** The `RequestError` of the last attempt to send, if it failed. */
+  error = null;
   /** Goes up whenever something may have reached the server. */
   version = 0;
-  #waiting = new Shelf(`nosograph:${this.account}:outbox:`);
-  #problems = new Shelf(`nosograph:${this.account}:problem:`);
+  #waiting = new RecordStore(`nosograph:${this.account}:outbox:`);
+  #problems = new RecordStore(`nosograph:${this.account}:problem:`);
   #typing = null;
-  #sending = false;
-  #retry = FIRST_RETRY;
+  #isSending = false;
+  #retryDelay = FIRST_RETRY_MS;
   #timer;
 
   constructor() {
     super();
-    addEventListener("storage", (event) => this.#heardOfAnotherTab(event.key));
-    for (const name of ["online", "focus", "pageshow"]) addEventListener(name, () => this.#send());
+    addEventListener("storage", (event) => this.#onOtherTabWrite(event.key));
+    for (const name of ["online", "focus", "pageshow"]) {
+      addEventListener(name, () => this.#send());
+    }
     addEventListener("pagehide", () => this.#sendOnLeaving());
-    addEventListener("beforeunload", (event) => this.isSafe || event.preventDefault());
+    addEventListener("beforeunload", (event) => {
+      if (!this.isPersistent) event.preventDefault();
+    });
   }
 
-  get isSafe() {
-    return this.#waiting.isSafe && this.#problems.isSafe;
+  get isPersistent() {
+    return this.#waiting.isPersistent && this.#problems.isPersistent;
   }
 
   waiting() {
@@ -50,13 +54,14 @@ class Outbox extends EventTarget {
   add(changes, topic = "") {
     const typing = this.#typing;
     const earlier = topic && typing?.topic === topic && this.#waiting.get(typing.key);
-    const hold = topic ? Date.now() + PAUSE : 0;
-    if (earlier && Date.now() < earlier.hold - MARGIN) {
+    const hold = topic ? Date.now() + TYPING_PAUSE_MS : 0;
+    if (earlier && Date.now() < earlier.hold - AMEND_MARGIN_MS) {
       this.#waiting.put(typing.key, { ...earlier, state: changes[0].state, hold });
     } else {
       this.#stopTyping();
       // The clock may have been put back since the last change.
-      let order = Math.max(Date.now(), parseInt(this.#waiting.keys().at(-1) ?? 0, 10) + 1);
+      const lastOrder = parseInt(this.#waiting.keys().at(-1) ?? 0, 10);
+      let order = Math.max(Date.now(), lastOrder + 1);
       for (const change of changes) {
         const id = uuid();
         const key = `${String(order++).padStart(15, "0")}:${id}`;
@@ -64,15 +69,16 @@ class Outbox extends EventTarget {
         this.#typing = topic ? { topic, key } : null;
       }
     }
-    this.#tell("added", changes);
-    this.#tell("status");
+    this.#emit("added", changes);
+    this.#emit("status");
     this.#send();
   }
 
-  settle(key, changes = []) {
+  /** Drops a problem, and sends any `changes` in its place. */
+  resolveProblem(key, changes = []) {
     if (changes.length) this.add(changes);
     this.#problems.remove(key);
-    this.#tell("status");
+    this.#emit("status");
   }
 
   #stopTyping() {
@@ -81,50 +87,53 @@ class Outbox extends EventTarget {
     this.#typing = null;
   }
 
-  #due() {
-    const entries = this.#waiting.entries().slice(0, BATCH);
-    const held = entries.findIndex(([, { hold }]) => hold > Date.now() && hold <= Date.now() + PAUSE);
-    return held < 0 ? entries : entries.slice(0, held);
+  #dueEntries() {
+    const entries = this.#waiting.entries().slice(0, BATCH_SIZE);
+    const isHeld = ([, { hold }]) => hold > Date.now() && hold <= Date.now() + TYPING_PAUSE_MS;
+    const firstHeld = entries.findIndex(isHeld);
+    return firstHeld < 0 ? entries : entries.slice(0, firstHeld);
   }
 
   #post(entries, keepalive = false) {
-    return post(changesUrl, { account: this.account, changes: entries.map(([, change]) => change) }, { keepalive });
+    const changes = entries.map(([, change]) => change);
+    return post(changesUrl, { account: this.account, changes }, { keepalive });
   }
 
   async #send() {
-    if (this.#sending) return;
-    const entries = this.#due();
-    if (!entries.length) return this.#sendIn(MARGIN);
-    this.#sending = true;
+    if (this.#isSending) return;
+    const entries = this.#dueEntries();
+    if (!entries.length) return this.#sendIn(AMEND_MARGIN_MS);
+    this.#isSending = true;
     try {
       const { results } = await this.#post(entries);
-      entries.forEach(([key, change], index) => this.#answered(key, change, results[index]));
-      [this.trouble, this.#retry] = ["", FIRST_RETRY];
+      entries.forEach(([key, change], index) => this.#applyResult(key, change, results[index]));
+      this.error = null;
+      this.#retryDelay = FIRST_RETRY_MS;
     } catch (error) {
-      if (!(error instanceof Trouble)) throw error;
-      [this.trouble, this.#retry] = [error.kind, Math.min(this.#retry * 2, LAST_RETRY)];
-      this.troubleDetail = error.detail;
+      if (!(error instanceof RequestError)) throw error;
+      this.error = error;
+      this.#retryDelay = Math.min(this.#retryDelay * 2, LONGEST_RETRY_MS);
     } finally {
-      this.#sending = false;
-      this.#sendIn(this.trouble ? this.#retry : 0);
-      this.#tell("status");
+      this.#isSending = false;
+      this.#sendIn(this.error ? this.#retryDelay : 0);
+      this.#emit("status");
     }
   }
 
   #sendIn(delay) {
     clearTimeout(this.#timer);
     if (this.#waiting.keys().length) this.#timer = setTimeout(() => this.#send(), delay);
-    else this.trouble = "";
+    else this.error = null;
   }
 
-  /** No answer will be heard, so the changes stay, and the next page sends them again. */
+  /** No answer will arrive, so the changes stay, and the next page sends them again. */
   #sendOnLeaving() {
     this.#stopTyping();
-    const entries = this.#due();
+    const entries = this.#dueEntries();
     if (entries.length) this.#post(entries, true).catch(() => {});
   }
 
-  #answered(key, change, result) {
+  #applyResult(key, change, result) {
     this.version++;
     if (!this.#waiting.get(key)) return; // another tab had the answer first
     if (result.outcome !== "saved") {
@@ -137,19 +146,20 @@ class Outbox extends EventTarget {
       });
     }
     this.#waiting.remove(key);
-    const differs = ([name, value]) => name in change.state && JSON.stringify(value) !== JSON.stringify(change.state[name]);
-    if (result.outcome !== "saved" || Object.entries(result.state).some(differs)) this.#tell("stale");
+    const differs = ([name, value]) =>
+      name in change.state && JSON.stringify(value) !== JSON.stringify(change.state[name]);
+    if (result.outcome !== "saved" || Object.entries(result.state).some(differs)) this.#emit("stale");
   }
 
-  #heardOfAnotherTab(key) {
+  #onOtherTabWrite(key) {
     if (!this.#waiting.owns(key) && !this.#problems.owns(key)) return;
     this.version++;
-    this.#sendIn(OTHER_TABS_TURN);
-    this.#tell("stale");
-    this.#tell("status");
+    this.#sendIn(OTHER_TAB_WAIT_MS);
+    this.#emit("stale");
+    this.#emit("status");
   }
 
-  #tell(name, detail) {
+  #emit(name, detail) {
     this.dispatchEvent(new CustomEvent(name, { detail }));
   }
 }

@@ -1,18 +1,103 @@
-// The annotation page.
-import { assemble } from "./assembly.js";
-import { byId } from "./dom.js";
-import { listenToFinishing } from "./finishing.js";
+// The annotation page: the editor, with the switches, the file search and the footer that the practice lacks.
+import { byId, fill, showMessage } from "./dom.js";
+import { startEditor } from "./main.js";
 import { outbox } from "./outbox.js";
+import { isOpenProposal } from "./reading.js";
 import { Repeats } from "./repeats.js";
-import { listenToAutomaticSwitch, listenToScanSwitch } from "./switches.js";
+import { tryStorage } from "./storage.js";
+
+const SECONDS_IN_A_YEAR = 365 * 24 * 3600;
+const SHOW_SCAN_KEY = "nosograph:scan";
+const STATUS_LABELS = {
+  finished: "Finished",
+  unreadable: "Skipped as unreadable",
+  not_medical: "Skipped as not medical",
+};
+
+function listenToScanSwitch() {
+  const checkbox = byId("show-scan");
+  if (!checkbox) return;
+  const preference = tryStorage(() => localStorage.getItem(SHOW_SCAN_KEY));
+  checkbox.checked = preference ? preference === "on" : matchMedia("(min-width: 75rem)").matches;
+  byId("scan").hidden = !checkbox.checked;
+  checkbox.onchange = () => {
+    tryStorage(() => localStorage.setItem(SHOW_SCAN_KEY, checkbox.checked ? "on" : "off"));
+    byId("scan").hidden = !checkbox.checked;
+  };
+}
+
+function listenToAutomaticLabelsSwitch(editor) {
+  const { reading } = editor;
+  const checkbox = byId("automatic");
+  if (!checkbox) return;
+  checkbox.checked = reading.showsProposals;
+  checkbox.onchange = async () => {
+    // A cookie, so that the server neither sends them with the next passage nor records them as seen.
+    const preference = checkbox.checked ? "on" : "off";
+    document.cookie = `automatic_labels=${preference}; path=/; max-age=${SECONDS_IN_A_YEAR}; samesite=lax`;
+    const succeeded = await reading.showProposals(checkbox.checked);
+    checkbox.checked = reading.showsProposals;
+    const hasNone = checkbox.checked && !reading.proposals.length;
+    if (!succeeded) showMessage("Automatic labels need the server, which can't be reached.");
+    else if (hasNone) showMessage("There are no automatic labels for this passage.");
+    else showMessage("");
+    const first = reading.items().find(isOpenProposal);
+    if (first) editor.activate(first);
+  };
+}
+
+function listenToFileSearch() {
+  byId("files").addEventListener("keydown", ({ key, target }) => {
+    if (key === "Enter" && target.matches("input")) byId("file-list").querySelector("a")?.click();
+  });
+}
+
+/** Finish, skip and reopen. The next passage is asked for only once the server has all of this one. */
+function listenToStatusButtons({ setup, actions }) {
+  let isLeaving = false;
+
+  function leaveIfSaved() {
+    if (!isLeaving) return;
+    if (outbox.waiting().length) {
+      showMessage(outbox.error ? "The next passage opens once this one is saved." : "");
+      return;
+    }
+    cancelLeaving();
+    const hasProblem = outbox.problems().some(([, { change }]) => change.passage === setup.passage.id);
+    if (hasProblem) showMessage("First decide about the change that was not saved.");
+    else location.assign(setup.urls.next);
+  }
+
+  function cancelLeaving() {
+    isLeaving = false;
+    showMessage("");
+  }
+
+  for (const button of document.querySelectorAll("[data-status]")) {
+    button.onclick = () => {
+      button.closest("details")?.removeAttribute("open");
+      actions.setStatus(button.dataset.status, button.value);
+      isLeaving = button.dataset.status !== "in_progress";
+      leaveIfSaved();
+    };
+  }
+  outbox.addEventListener("added", cancelLeaving);
+  outbox.addEventListener("status", leaveIfSaved);
+}
+
+function drawFooter({ setup, reading }) {
+  const { status, skip_reason } = reading.progress;
+  const label = STATUS_LABELS[skip_reason || status];
+  const finishedCount = setup.finished_elsewhere + (status === "finished" ? 1 : 0);
+  fill(byId("footer"), { status: label, reopen: Boolean(label), finished: finishedCount.toLocaleString("en-GB") });
+}
 
 listenToScanSwitch();
-const { bench, commands } = assemble(outbox, `nosograph:${outbox.account}:history`);
-const repeats = new Repeats(bench, outbox);
-commands.elsewhere = (item) => repeats.open(item);
-listenToAutomaticSwitch(bench);
-listenToFinishing(bench, outbox);
-byId("files").addEventListener("keydown", ({ key, target }) => {
-  if (key === "Enter" && target.matches("input")) byId("file-list").querySelector("a")?.click();
-});
-bench.work.follow();
+const editor = startEditor(outbox, `nosograph:${outbox.account}:history`);
+new Repeats(editor, outbox).listen();
+listenToAutomaticLabelsSwitch(editor);
+listenToFileSearch();
+listenToStatusButtons(editor);
+drawFooter(editor);
+editor.reading.addEventListener("changed", () => drawFooter(editor));
+editor.reading.keepUpToDate();

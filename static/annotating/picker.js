@@ -1,37 +1,35 @@
 // The search that opens beside chosen words.
-import { byId, fill } from "./dom.js";
-import { findChoices } from "./finder.js";
-import { placeBeside } from "./placement.js";
-import { Results } from "./results.js";
-import { keyOf } from "./work.js";
+import { searchConcepts } from "./concepts.js";
+import { byId, fill, placeBeside } from "./dom.js";
+import { isAnnotation, keyOf } from "./reading.js";
+import { ResultList } from "./results.js";
 
 const HEIGHT = 400;
-const TYPING_PAUSE = 120;
-const RETRY = 2500;
+const TYPING_PAUSE_MS = 120;
+const RETRY_MS = 2500;
 
 export class Picker {
   #element = byId("picker");
   #query = byId("picker-query");
   #namespace = byId("picker-namespace");
-  #bench;
+  #editor;
   #results;
   #span;
-  #subject;
-  #cursor; // the words that the arrow keys had chosen
+  #item;
+  #spanBeforeOpening; // the words that the arrow keys had chosen
   #timer;
-  #search = null; // the latest, whose answer alone counts
+  #latestSearch = null; // its answer alone counts
 
-  constructor(bench) {
-    this.#bench = bench;
-    this.#results = new Results(bench.setup.urls.concept, (choice) => this.#choose(choice));
-    this.#query.addEventListener("input", () => this.#find(TYPING_PAUSE));
-    this.#namespace.addEventListener("change", () => this.#find());
-    this.#element.addEventListener("keydown", (event) => this.#pressed(event));
-    this.#element.addEventListener("click", (event) => this.#clicked(event.target.closest("button")));
-    for (const name of ["mousedown", "focusin"]) {
-      addEventListener(name, (event) => this.isOpen && !this.#element.contains(event.target) && this.#leave());
-    }
-    addEventListener("scroll", (event) => this.#element.contains(event.target) || this.#place(), true);
+  constructor(editor) {
+    this.#editor = editor;
+    this.#results = new ResultList(editor.setup.urls.concept, (choice) => this.#choose(choice));
+    this.#query.addEventListener("input", () => this.#search({ delay: TYPING_PAUSE_MS }));
+    this.#namespace.addEventListener("change", () => this.#search());
+    this.#element.addEventListener("keydown", (event) => this.#onKey(event));
+    this.#element.addEventListener("click", (event) => this.#onClick(event));
+    addEventListener("mousedown", (event) => this.#closeIfOutside(event));
+    addEventListener("focusin", (event) => this.#closeIfOutside(event));
+    addEventListener("scroll", (event) => this.#onScroll(event), true);
     visualViewport.addEventListener("resize", () => this.#place());
   }
 
@@ -39,115 +37,138 @@ export class Picker {
     return !this.#element.hidden;
   }
 
-  /** `subject` is the annotation or proposal whose concept is to be changed, if any. */
-  open(span, subject = null) {
-    const bench = this.#bench;
-    this.#cursor = bench.chosen;
-    bench.activate(subject, { focus: false, reveal: false });
-    [this.#subject, this.#namespace.value, this.#element.hidden] = [subject, "", false];
-    this.#take(span);
-    // A tablet's keyboard would cover the answers.
-    (matchMedia("(pointer: coarse)").matches ? this.#element : this.#query).focus({ preventScroll: true });
+  /** `item` is the annotation or proposal whose concept is to be changed, if any. */
+  open(span, item = null) {
+    this.#spanBeforeOpening = this.#editor.chosenSpan;
+    this.#editor.activate(item, { focus: false, scroll: false });
+    this.#item = item;
+    this.#namespace.value = "";
+    this.#element.hidden = false;
+    this.#setSpan(span);
+    // A tablet's keyboard would cover the results.
+    const isTouchScreen = matchMedia("(pointer: coarse)").matches;
+    (isTouchScreen ? this.#element : this.#query).focus({ preventScroll: true });
   }
 
-  #take({ start, end }) {
-    this.#span = this.#bench.text.span(start, end);
-    this.#bench.choose(this.#span);
+  #setSpan({ start, end }) {
+    this.#span = this.#editor.text.span(start, end);
+    this.#editor.chooseSpan(this.#span);
     this.#query.value = this.#span.text.replace(/\s+/g, " ");
     this.#query.select();
     this.#results.show([]);
     fill(this.#element, { status: "Searching…" });
     this.#place();
-    this.#find(0, this.#subject);
+    this.#search({ item: this.#item });
   }
 
   #place() {
-    if (this.isOpen) placeBeside(this.#element, this.#bench.marks.boxesOf(this.#span), { height: HEIGHT });
+    if (this.isOpen) placeBeside(this.#element, this.#editor.highlights.boxesOf(this.#span), { height: HEIGHT });
   }
 
-  /** The concept that the subject has now goes first, so that opening it shows what it means. */
-  #find(delay = 0, subject = null) {
+  /** The concept that `item` has now goes first, so that opening it shows what it means. */
+  #search({ delay = 0, item = null } = {}) {
     clearTimeout(this.#timer);
-    const search = { isAnswered: false, isAwaited: false };
-    this.#search = search;
+    const search = { isAnswered: false, isConfirmed: false };
+    this.#latestSearch = search;
     const ask = async () => {
-      const { choices, note, failed } = await findChoices(this.#bench, this.#span, this.#query.value, this.#namespace.value);
-      if (search !== this.#search) return;
-      if (!(failed && search.isAnswered)) this.#results.show(choices);
-      if (subject?.concept) this.#results.lead(presentChoice(subject, choices));
+      const query = this.#query.value;
+      const { choices, note, failed } = await searchConcepts(this.#editor, this.#span, query, this.#namespace.value);
+      if (search !== this.#latestSearch) return;
+      const isFailedRetry = failed && search.isAnswered;
+      if (!isFailedRetry) this.#results.show(choices);
+      if (item?.concept) this.#results.putFirst(currentChoiceOf(item, choices));
       fill(this.#element, { status: note });
       search.isAnswered = true;
-      if (failed) this.#timer = setTimeout(ask, RETRY);
-      if (search.isAwaited) this.#confirm();
+      if (failed) this.#timer = setTimeout(ask, RETRY_MS);
+      if (search.isConfirmed) this.#confirm();
     };
     this.#timer = setTimeout(ask, delay);
   }
 
-  /** Enter may come before the answer, and then takes the first of it. */
+  /** Enter may come before the results, and then takes the first of them. */
   #confirm() {
-    this.#search.isAwaited = !this.#search.isAnswered;
-    if (this.#search.isAnswered && this.#results.current) this.#choose(this.#results.current);
+    const search = this.#latestSearch;
+    search.isConfirmed = !search.isAnswered;
+    if (search.isAnswered && this.#results.current) this.#choose(this.#results.current);
   }
 
   #choose(choice) {
-    const bench = this.#bench;
-    const [span, subject] = [this.#span, this.#subject && (bench.find(keyOf(this.#subject)) ?? this.#subject)];
+    const editor = this.#editor;
+    const span = this.#span;
+    const item = this.#item && (editor.find(keyOf(this.#item)) ?? this.#item);
     this.#close();
-    if (!subject) bench.activate(bench.linked(bench.actions.link(span, choice)));
-    else if (subject.id) bench.activate(bench.actions.relink(subject, span, choice));
-    else bench.moveOnFrom(bench.linked(bench.actions.accept(subject, { choice, span })));
+    if (!item) editor.activate(editor.link(span, choice));
+    else if (isAnnotation(item)) editor.activate(editor.actions.relink(item, span, choice));
+    else editor.activateProposalAfter(editor.accept(item, { choice, span }));
   }
 
   #close() {
     clearTimeout(this.#timer);
-    [this.#search, this.#element.hidden] = [null, true];
+    this.#latestSearch = null;
+    this.#element.hidden = true;
   }
 
-  #leave() {
+  #closeIfOutside(event) {
+    if (!this.isOpen || this.#element.contains(event.target)) return;
     this.#close();
-    this.#bench.choose(null);
+    this.#editor.chooseSpan(null);
   }
 
   #cancel() {
     this.#close();
-    this.#bench.activate(this.#subject);
-    this.#bench.choose(this.#cursor);
+    this.#editor.activate(this.#item);
+    this.#editor.chooseSpan(this.#spanBeforeOpening);
   }
 
-  #pressed(event) {
-    const isFree = [this.#query, this.#element].includes(event.target) && !event.isComposing;
+  #onScroll(event) {
+    if (!this.#element.contains(event.target)) this.#place();
+  }
+
+  #onKey(event) {
+    const isForResults = [this.#query, this.#element].includes(event.target) && !event.isComposing;
     if (event.key === "Escape") this.#cancel();
-    else if (isFree && event.key === "Enter" && !event.repeat) this.#confirm();
-    else if (isFree && event.key === "ArrowDown") this.#results.move(1);
-    else if (isFree && event.key === "ArrowUp") this.#results.move(-1);
+    else if (isForResults && event.key === "Enter" && !event.repeat) this.#confirm();
+    else if (isForResults && event.key === "ArrowDown") this.#results.move(1);
+    else if (isForResults && event.key === "ArrowUp") this.#results.move(-1);
     else return;
     event.preventDefault();
   }
 
-  #clicked(button) {
+  #onClick(event) {
+    const button = event.target.closest("button");
     if (!button) return;
-    const { command, concept, label, relation } = button.dataset;
+    const { command } = button.dataset;
     if (command === "link") this.#confirm();
-    else if (command === "none") this.#choose({ concept: "", label: "" });
-    else if (command === "broad") this.#choose(this.#bench.setup.quick_picks[button.value]);
+    else if (command === "noConcept") this.#choose({ concept: "", label: "" });
+    else if (command === "quickPick") this.#choose(this.#editor.setup.quick_picks[button.value]);
     else if (command === "close") this.#cancel();
-    else if (command === "nudge") this.#nudge(...button.value.split(" "));
-    else if (command === "browse") this.#browse(concept, label, relation);
+    else if (command === "moveEdge") this.#moveEdge(button.value);
+    else if (command === "showRelative") this.#showRelative(button.dataset);
   }
 
-  #nudge(edge, direction) {
-    const span = this.#bench.text.nudged(this.#span, edge, Number(direction));
-    if (span) this.#take(span);
+  #moveEdge(move) {
+    const [edge, direction] = move.split(" ");
+    const span = this.#editor.text.withEdgeMoved(this.#span, edge, Number(direction));
+    if (span) this.#setSpan(span);
   }
 
-  #browse(concept, label, relation) {
-    const { label: from, flag, typo } = this.#results.current;
-    this.#results.lead({ concept, label, flag, typo, broader: relation === "above", reason: `${relation} ${from}` });
+  #showRelative({ concept, label, relation }) {
+    const { current } = this.#results;
+    this.#results.putFirst({
+      concept,
+      label,
+      flag: current.flag,
+      typo: current.typo,
+      broader: relation === "above",
+      reason: `${relation} ${current.label}`,
+    });
     this.#element.focus();
   }
 }
 
-function presentChoice({ id, concept, label }, choices) {
+function currentChoiceOf(item, choices) {
+  const { concept, label } = item;
   const found = choices.find((choice) => choice.concept === concept);
-  return { ...found, concept, label, reason: [id ? "your choice" : "suggested", found?.reason].filter(Boolean).join("; ") };
+  const reasons = [isAnnotation(item) ? "your choice" : "suggested", found?.reason];
+  return { ...found, concept, label, reason: reasons.filter(Boolean).join("; ") };
 }

@@ -1,10 +1,10 @@
-// A practice passage: the same page, whose changes go nowhere.
-import { assemble } from "./assembly.js";
-import { byId } from "./dom.js";
-import { Trouble, post } from "./server.js";
-import { tell } from "./toolbar.js";
+// A practice passage: the same editor, whose changes are not saved.
+import { byId, showMessage } from "./dom.js";
+import { startEditor } from "./main.js";
+import { RequestError, post } from "./server.js";
 
-class Nowhere extends EventTarget {
+/** Reports each change to the page, and sends none. */
+class PracticeOutbox extends EventTarget {
   waiting() {
     return [];
   }
@@ -14,17 +14,17 @@ class Nowhere extends EventTarget {
   }
 }
 
-const { bench } = assemble(new Nowhere());
+const { setup, reading } = startEditor(new PracticeOutbox());
 
 byId("check").onclick = async () => {
   try {
-    byId("feedback").innerHTML = await post(bench.setup.urls.feedback, bench.work.annotations(), { form: "text" });
+    byId("feedback").innerHTML = await post(setup.urls.feedback, reading.annotations(), { format: "text" });
     byId("feedback").scrollIntoView({ block: "nearest" });
-    byId("onward").classList.add("primary");
+    byId("continue").classList.add("primary");
     byId("check").classList.remove("primary");
-    tell("");
+    showMessage("");
   } catch (error) {
-    if (!(error instanceof Trouble)) throw error;
-    tell("Checking needs the server, which can't be reached.");
+    if (!(error instanceof RequestError)) throw error;
+    showMessage("Checking needs the server, which can't be reached.");
   }
 };

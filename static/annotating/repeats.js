@@ -1,106 +1,128 @@
 // The same term elsewhere in the document: counted on its card, and shown when asked for.
-import { byId, copyOf, counted, fill, part } from "./dom.js";
-import { Trouble, get } from "./server.js";
+import { byId, cloneTemplate, fill, part, pluralize } from "./dom.js";
+import { isAnnotation } from "./reading.js";
+import { RequestError, get } from "./server.js";
 import { sameSpan } from "./text.js";
 
 export class Repeats {
   #dialog = byId("repeats");
-  #bench;
+  #linkAll = part(this.#dialog, "all");
+  #editor;
   #outbox;
-  #counted = new Set();
-  #latest = null;
-  #annotation;
-  #rows = new Map();
-  #isUndone = false;
+  #countedSpans = new Set();
+  #lastLinked = null;
+  #shownAnnotation;
+  #rows = new Map(); // for each occurrence that is shown and not yet linked
+  #needsRecount = false;
 
-  constructor(bench, outbox) {
-    [this.#bench, this.#outbox] = [bench, outbox];
-    outbox.addEventListener("added", ({ detail }) => (this.#isUndone ||= detail.some(({ state }) => state.removed)));
-    outbox.addEventListener("status", () => this.#countAgain());
-    bench.addEventListener("linked", ({ detail }) => this.#count((this.#latest = detail)));
-    bench.addEventListener("drawn", () => bench.active?.id && this.#count(bench.active));
-    part(this.#dialog, "all").onclick = () => this.#link([...this.#rows.keys()]);
-    this.#dialog.addEventListener("close", () => this.#bench.activate(this.#bench.active));
+  constructor(editor, outbox) {
+    this.#editor = editor;
+    this.#outbox = outbox;
+  }
+
+  listen() {
+    const editor = this.#editor;
+    this.#outbox.addEventListener("added", ({ detail: changes }) => {
+      if (changes.some(({ state }) => state.removed)) this.#needsRecount = true;
+    });
+    this.#outbox.addEventListener("status", () => this.#recount());
+    editor.addEventListener("linked", ({ detail: annotation }) => {
+      this.#lastLinked = annotation;
+      this.#count(annotation);
+    });
+    editor.addEventListener("drawn", () => {
+      const item = editor.activeItem;
+      if (isAnnotation(item)) this.#count(item);
+    });
+    editor.addEventListener("repeats-wanted", ({ detail: item }) => this.#open(item));
+    this.#linkAll.onclick = () => this.#link([...this.#rows.keys()]);
+    this.#dialog.addEventListener("close", () => editor.activate(editor.activeItem));
   }
 
   /** For a proposal, the annotation meant is the one just made, from which the focus has moved on. */
-  async open(item) {
-    const annotation = item?.id ? item : this.#bench.find(this.#latest?.id);
+  async #open(item) {
+    const annotation = isAnnotation(item) ? item : this.#editor.find(this.#lastLinked?.id);
     if (!annotation) return;
-    const answer = await this.#ask(annotation, { show: 1 });
-    const occurrences = (answer?.occurrences ?? []).filter((occurrence) => !this.#isLinked(occurrence));
-    this.#annotation = annotation;
-    this.#rows = new Map(occurrences.map((occurrence) => [occurrence, this.#row(occurrence)]));
+    const response = await this.#fetch(annotation, { show: 1 });
+    const occurrences = (response?.occurrences ?? []).filter((occurrence) => !this.#isLinkedInOutbox(occurrence));
+    const whyEmpty = response ? "There is no other place to offer." : "This needs the server, which can't be reached.";
+    this.#shownAnnotation = annotation;
+    this.#rows = new Map(occurrences.map((occurrence) => [occurrence, this.#makeRow(occurrence)]));
     part(this.#dialog, "list").replaceChildren(...this.#rows.values());
     fill(this.#dialog, {
       words: annotation.text,
       label: annotation.label || "no suitable concept",
-      empty: !occurrences.length && (answer ? "There is no other place to offer." : "This needs the server, which can't be reached."),
+      empty: !occurrences.length && whyEmpty,
       all: occurrences.length > 0 && `Link all ${occurrences.length}`,
     });
     if (!this.#dialog.open) this.#dialog.showModal();
-    part(this.#dialog, "all").focus();
+    this.#linkAll.focus();
   }
 
-  /** The server may not have heard of it yet. */
-  #isLinked(occurrence) {
-    const isSame = ({ passage, state }) => passage === occurrence.passage && state.id && sameSpan(state, occurrence);
-    return this.#outbox.waiting().findLast(isSame)?.state.removed === false;
+  #isLinkedInOutbox(occurrence) {
+    const isAtOccurrence = ({ passage, state }) =>
+      passage === occurrence.passage && isAnnotation(state) && sameSpan(state, occurrence);
+    return this.#outbox.waiting().findLast(isAtOccurrence)?.state.removed === false;
   }
 
-  #row(occurrence) {
+  #makeRow(occurrence) {
     const { before, text, after, line } = occurrence;
-    const where = occurrence.passage === this.#bench.setup.passage.id ? "this passage" : `line ${line}`;
-    const row = fill(copyOf("occurrence-template"), { before, text, after, where });
+    const where = occurrence.passage === this.#editor.setup.passage.id ? "this passage" : `line ${line}`;
+    const row = fill(cloneTemplate("occurrence-template"), { before, text, after, where });
     part(row, "link").onclick = () => this.#link([occurrence]);
     return row;
   }
 
   #link(occurrences) {
-    this.#bench.actions.repeat(this.#annotation, occurrences);
-    const following = this.#rows.get(occurrences.at(-1)).nextElementSibling;
+    this.#editor.actions.repeat(this.#shownAnnotation, occurrences);
+    const nextRow = this.#rows.get(occurrences.at(-1)).nextElementSibling;
     for (const occurrence of occurrences) {
       fill(this.#rows.get(occurrence), { link: false, linked: true });
       this.#rows.delete(occurrence);
     }
-    this.#offer(this.#annotation, this.#rows.size);
-    if (!this.#rows.size) return this.#dialog.close();
+    this.#showCount(this.#shownAnnotation, this.#rows.size);
+    if (!this.#rows.size) {
+      this.#dialog.close();
+      return;
+    }
     fill(this.#dialog, { all: `Link the other ${this.#rows.size}` });
-    (following?.querySelector("button:not([hidden])") ?? part(this.#dialog, "all")).focus();
+    (nextRow?.querySelector("button:not([hidden])") ?? this.#linkAll).focus();
   }
 
   async #count(annotation) {
     const key = `${annotation.id} ${annotation.start} ${annotation.end}`;
-    if (this.#counted.has(key)) return;
-    this.#counted.add(key);
-    const answer = await this.#ask(annotation);
-    if (answer) this.#offer(annotation, answer.count);
+    if (this.#countedSpans.has(key)) return;
+    this.#countedSpans.add(key);
+    const response = await this.#fetch(annotation);
+    if (response) this.#showCount(annotation, response.count);
   }
 
   /** A removal frees a place, once the server knows of it. */
-  #countAgain() {
-    if (!this.#isUndone || this.#outbox.waiting().length) return;
-    this.#isUndone = false;
-    this.#counted.clear();
-    const annotation = this.#bench.active?.id ? this.#bench.active : this.#bench.find(this.#annotation?.id);
+  #recount() {
+    if (!this.#needsRecount || this.#outbox.waiting().length) return;
+    this.#needsRecount = false;
+    this.#countedSpans.clear();
+    const active = this.#editor.activeItem;
+    const annotation = isAnnotation(active) ? active : this.#editor.find(this.#shownAnnotation?.id);
     if (annotation) this.#count(annotation);
   }
 
-  /** One offer for a term: that on the card where it was last counted. */
-  #offer(annotation, count) {
-    const { cards, work } = this.#bench;
-    for (const { id, text } of work.annotations()) {
-      if (text.toLowerCase() === annotation.text.toLowerCase()) cards.offers.delete(id);
+  /** A term's count shows on one card only: that where it was last counted. */
+  #showCount(annotation, count) {
+    const { cards, reading } = this.#editor;
+    for (const { id, text } of reading.annotations()) {
+      if (text.toLowerCase() === annotation.text.toLowerCase()) cards.repeatLabels.delete(id);
     }
-    if (count) cards.offers.set(annotation.id, `Also in ${counted(count, "other place")}`);
-    this.#bench.draw();
+    if (count) cards.repeatLabels.set(annotation.id, `Also in ${pluralize(count, "other place")}`);
+    this.#editor.draw();
   }
 
-  async #ask({ start, end }, extra) {
+  /** Null if the server could not be asked. */
+  async #fetch({ start, end }, extra) {
     try {
-      return await get(this.#bench.setup.urls.repeats, { start, end, ...extra });
+      return await get(this.#editor.setup.urls.repeats, { start, end, ...extra });
     } catch (error) {
-      if (!(error instanceof Trouble)) throw error;
+      if (!(error instanceof RequestError)) throw error;
       return null;
     }
   }

@@ -1,68 +1,88 @@
 // On every page: whether all is saved, and what the server would not take.
-import { changeOf } from "./change.js";
-import { byId, copyOf, counted, fill, part, write } from "./dom.js";
+import { makeChange } from "./change.js";
+import { byId, cloneTemplate, fill, part, pluralize, setText } from "./dom.js";
 import { outbox } from "./outbox.js";
 
-const TROUBLES = {
+const ERROR_MESSAGES = {
   unreachable: "The server can't be reached. You can carry on; saving resumes by itself.",
   "signed-out": "Your sign-in has expired. Sign in again, and saving resumes.",
   "other-account": "Another account has signed in here. Saving resumes when you sign in as yourself again.",
 };
 let drawnProblems = "[]";
 
-function drawStatus() {
-  const count = outbox.waiting().length;
-  const trouble = count ? outbox.trouble : "";
-  const problems = outbox.problems().length;
-  let [state, words] = ["saved", "All saved"];
-  if (count) [state, words] = trouble ? ["waiting", `${counted(count, "change")} waiting`] : ["saving", "Saving…"];
-  else if (problems) [state, words] = ["waiting", `${counted(problems, "change")} not saved`];
+function draw() {
+  const waitingCount = outbox.waiting().length;
+  const error = waitingCount ? outbox.error : null;
+  const problems = outbox.problems();
+  if (error) drawStatus("waiting", `${pluralize(waitingCount, "change")} waiting`);
+  else if (waitingCount) drawStatus("saving", "Saving…");
+  else if (problems.length) drawStatus("waiting", `${pluralize(problems.length, "change")} not saved`);
+  else drawStatus("saved", "All saved");
+  drawError(error);
+  drawProblems(problems);
+}
+
+function drawStatus(state, text) {
   byId("saving").dataset.state = state;
-  write(byId("saving"), words);
-  const kept = outbox.isSafe ? "Your changes are kept in this browser." : "This browser can't store your changes: keep this tab open.";
-  const cause = outbox.troubleDetail ? `The server can't save; please tell the lead. ${outbox.troubleDetail}` : TROUBLES[trouble];
-  byId("saving-trouble").hidden = !trouble;
-  fill(byId("saving-trouble"), { why: trouble && `${cause} ${kept}`, "sign-in": trouble !== "unreachable" });
+  setText(byId("saving"), text);
 }
 
-function summary(state) {
-  if ("status" in state) return state.status.replace("_", " ");
-  if ("rejected" in state) return `suggestion ${state.rejected ? "rejected" : "restored"}`;
-  if (state.removed) return "removed";
-  return [
-    `“${state.text}” → ${state.label || state.concept || "no suitable concept"}`,
-    state.flag === "none" ? "no flag" : state.flag,
-    state.broader && "broader",
-    state.unsure && "unsure",
-    state.typo && `should read “${state.typo}”`,
-    state.comment && `comment: ${state.comment}`,
-  ].filter(Boolean).join(" · ");
+function drawError(error) {
+  const banner = byId("saving-error");
+  banner.hidden = !error;
+  if (!error) return;
+  const cause = error.detail
+    ? `The server can't save; please tell the lead. ${error.detail}`
+    : ERROR_MESSAGES[error.kind];
+  const advice = outbox.isPersistent
+    ? "Your changes are kept in this browser."
+    : "This browser can't store your changes: keep this tab open.";
+  fill(banner, { why: `${cause} ${advice}`, "sign-in": error.kind !== "unreachable" });
 }
 
-function noticeOf([key, { outcome, message, change, state, wanted }]) {
+function drawProblems(problems) {
+  const signature = JSON.stringify(problems);
+  if (signature === drawnProblems) return;
+  drawnProblems = signature;
+  byId("saving-problems").replaceChildren(...problems.map(([key, problem]) => problemNotice(key, problem)));
+}
+
+function problemNotice(key, { outcome, message, change, state: saved, wanted }) {
   const isConflict = outcome === "conflict";
-  const mine = isConflict ? { ...state, ...wanted } : change.state;
-  const again = isConflict ? { ...change, ...changeOf(change.kind, change.passage, state, mine) } : change;
-  const notice = fill(copyOf("problem-template"), {
+  const mine = isConflict ? { ...saved, ...wanted } : change.state;
+  const retry = isConflict ? { ...change, ...makeChange(change.kind, change.passage, saved, mine) } : change;
+  const notice = fill(cloneTemplate("problem-template"), {
     message: isConflict ? message : `Not saved. ${message}`,
-    mine: `Your change: ${summary(mine)}`,
-    theirs: isConflict && `Saved now: ${summary(state)}`,
-    insist: isConflict ? "Use my change" : "Try again",
-    yield: isConflict ? "Keep what is saved" : "Discard my change",
+    mine: `Your change: ${describe(mine)}`,
+    saved: isConflict && `Saved now: ${describe(saved)}`,
+    retry: isConflict ? "Use my change" : "Try again",
+    discard: isConflict ? "Keep what is saved" : "Discard my change",
     passage: change.url !== location.pathname,
   });
   part(notice, "passage").href = change.url;
-  part(notice, "insist").onclick = () => outbox.settle(key, [again]);
-  part(notice, "yield").onclick = (event) => event.detail > 1 || outbox.settle(key);
+  part(notice, "retry").onclick = () => outbox.resolveProblem(key, [retry]);
+  part(notice, "discard").onclick = (event) => {
+    const isSecondClick = event.detail > 1;
+    if (!isSecondClick) outbox.resolveProblem(key);
+  };
   return notice;
 }
 
-function draw() {
-  drawStatus();
-  const problems = outbox.problems();
-  if (JSON.stringify(problems) === drawnProblems) return;
-  drawnProblems = JSON.stringify(problems);
-  byId("saving-problems").replaceChildren(...problems.map(noticeOf));
+/** The state of a reading, a rejection or an annotation, in words. */
+function describe(state) {
+  if ("status" in state) return state.status.replace("_", " ");
+  if ("rejected" in state) return `suggestion ${state.rejected ? "rejected" : "restored"}`;
+  if (state.removed) return "removed";
+  // Apart from `removed`, an annotation's yes-or-no fields are its marks.
+  const marks = Object.keys(state).filter((name) => state[name] === true);
+  const phrases = [
+    `“${state.text}” → ${state.label || state.concept || "no suitable concept"}`,
+    state.flag === "none" ? "no flag" : state.flag,
+    ...marks,
+    state.typo && `should read “${state.typo}”`,
+    state.comment && `comment: ${state.comment}`,
+  ];
+  return phrases.filter(Boolean).join(" · ");
 }
 
 outbox.addEventListener("status", draw);

@@ -1,8 +1,8 @@
-// Asking the server. Whatever goes wrong is a `Trouble` of a kind that the page can put into words.
-const PATIENCE = 20_000;
+// Requests to the server. Whatever goes wrong is a `RequestError` of a kind that the page can put into words.
+const TIMEOUT_MS = 20_000;
 
-export class Trouble extends Error {
-  /** `kind` is "unreachable", "signed-out" or "other-account". `detail` is the server's own word on why it can't work. */
+export class RequestError extends Error {
+  /** `kind` is "unreachable", "signed-out" or "other-account". `detail` is the server's reason, if it gave one. */
   constructor(kind, detail = "") {
     super(kind);
     this.kind = kind;
@@ -10,49 +10,53 @@ export class Trouble extends Error {
   }
 }
 
-let token = JSON.parse(document.body.getAttribute("hx-headers"))["X-CSRFToken"];
 export const changesUrl = document.getElementById("saving").dataset.url;
+let csrfToken = JSON.parse(document.body.getAttribute("hx-headers"))["X-CSRFToken"];
+
+/** `format` is "json" or "text". */
+export async function get(url, query = {}, format = "json") {
+  const response = await request(`${url}?${new URLSearchParams(query)}`);
+  return bodyOf(response, format);
+}
+
+export async function post(url, data, { format = "json", keepalive = false } = {}) {
+  const body = JSON.stringify(data);
+  const send = () => {
+    const headers = { "Content-Type": "application/json", "X-CSRFToken": csrfToken };
+    return request(url, { method: "POST", body, keepalive, headers });
+  };
+  let response = await send();
+  if (response.status === 403) {
+    csrfToken = (await get(changesUrl)).token; // signing in again replaces the token
+    response = await send();
+  }
+  return bodyOf(response, format);
+}
 
 async function request(url, options) {
   try {
-    return await fetch(url, { redirect: "manual", signal: AbortSignal.timeout(PATIENCE), ...options });
+    return await fetch(url, { redirect: "manual", signal: AbortSignal.timeout(TIMEOUT_MS), ...options });
   } catch {
-    throw new Trouble("unreachable");
+    throw new RequestError("unreachable");
   }
 }
 
-async function detailIn(response) {
+async function bodyOf(response, format) {
+  if (response.type === "opaqueredirect") throw new RequestError("signed-out");
+  if (response.status === 409) throw new RequestError("other-account");
+  if (response.status === 503) throw new RequestError("unreachable", await detailOf(response));
+  if (!response.ok) throw new RequestError("unreachable");
+  try {
+    return await response[format]();
+  } catch {
+    throw new RequestError("unreachable"); // cut short, or a hotel's network answering in the server's place
+  }
+}
+
+async function detailOf(response) {
   try {
     return (await response.json()).detail;
   } catch {
     return ""; // a proxy's own page
   }
-}
-
-async function read(response, form) {
-  if (response.type === "opaqueredirect") throw new Trouble("signed-out");
-  if (response.status === 409) throw new Trouble("other-account");
-  if (response.status === 503) throw new Trouble("unreachable", await detailIn(response));
-  if (!response.ok) throw new Trouble("unreachable");
-  try {
-    return await response[form]();
-  } catch {
-    throw new Trouble("unreachable"); // cut short, or a hotel's network answering in the server's place
-  }
-}
-
-export async function get(url, query = {}, form = "json") {
-  return read(await request(`${url}?${new URLSearchParams(query)}`), form);
-}
-
-export async function post(url, data, { form = "json", keepalive = false } = {}) {
-  const body = JSON.stringify(data);
-  const send = () =>
-    request(url, { method: "POST", body, keepalive, headers: { "Content-Type": "application/json", "X-CSRFToken": token } });
-  let response = await send();
-  if (response.status === 403) {
-    ({ token } = await get(changesUrl)); // signing in again replaces the token
-    response = await send();
-  }
-  return read(response, form);
 }

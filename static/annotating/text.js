@@ -1,37 +1,39 @@
 // A passage's text. Spans count code points, as the server does; only this module knows of UTF-16.
-const STRAY = /^[\p{P}\p{Z}\p{Cc}\p{Cf}$^`|~<>=]+$/u;
-const WORD = /^[\p{L}\p{N}]/u;
+const TRIMMED = /^[\p{P}\p{Z}\p{Cc}\p{Cf}$^`|~<>=]+$/u;
+const WORD_CHARACTER = /^[\p{L}\p{N}]/u;
+const WORD_JOINER = /['’\u00ad]/;
 const BRACKETS = { "(": ")", "[": "]", "{": "}" };
 
 export const sameSpan = (a, b) => a.start === b.start && a.end === b.end;
-export const overlap = (a, b) => a.start < b.end && b.start < a.end;
+export const overlaps = (a, b) => a.start < b.end && b.start < a.end;
 
 export class PassageText {
-  #points;
+  #codePoints;
   #characters = [];
   words = [];
 
   constructor(text) {
-    this.#points = [...text];
-    this.length = this.#points.length;
+    this.#codePoints = [...text];
+    this.length = this.#codePoints.length;
     let start = 0;
     for (const { segment } of new Intl.Segmenter().segment(text)) {
       const end = start + [...segment].length;
       this.#characters.push({ start, end, text: segment });
-      if (WORD.test(segment)) this.#growWord(start, end);
+      if (WORD_CHARACTER.test(segment)) this.#addToWords(start, end);
       start = end;
     }
   }
 
-  #growWord(start, end) {
+  #addToWords(start, end) {
     const last = this.words.at(-1);
-    const joins = last && (last.end === start || (last.end === start - 1 && /['’\u00ad]/.test(this.#points[last.end])));
-    if (joins) last.end = end;
+    const isAdjacent = last?.end === start;
+    const isJoined = last?.end === start - 1 && WORD_JOINER.test(this.#codePoints[last.end]);
+    if (isAdjacent || isJoined) last.end = end;
     else this.words.push({ start, end });
   }
 
   slice(start, end) {
-    return this.#points.slice(Math.max(start, 0), end).join("");
+    return this.#codePoints.slice(Math.max(start, 0), end).join("");
   }
 
   span(start, end) {
@@ -45,15 +47,18 @@ export class PassageText {
   /** The offset after so many UTF-16 units. Half a code point counts only if `roundUp`. */
   offsetAfter(units, roundUp = false) {
     let offset = 0;
-    for (; units > 0 && offset < this.length; offset++) units -= this.#points[offset].length;
+    while (units > 0 && offset < this.length) {
+      units -= this.#codePoints[offset].length;
+      offset++;
+    }
     return units < 0 && !roundUp ? offset - 1 : offset;
   }
 
-  /** Whole characters, without spaces and punctuation at the ends, but for a bracket whose fellow is inside. */
-  tidied({ start, end }) {
-    const touched = this.#characters.filter((character) => overlap(character, { start, end }));
-    let first = touched.findIndex(({ text }) => !STRAY.test(text));
-    let last = touched.findLastIndex(({ text }) => !STRAY.test(text));
+  /** Whole characters, without spaces and punctuation at the ends, but for a bracket whose partner is inside. */
+  trimmed({ start, end }) {
+    const touched = this.#characters.filter((character) => overlaps(character, { start, end }));
+    let first = touched.findIndex(({ text }) => !TRIMMED.test(text));
+    let last = touched.findLastIndex(({ text }) => !TRIMMED.test(text));
     if (first < 0 || start >= end) return null;
     const count = (wanted) => touched.slice(first, last + 1).filter(({ text }) => text === wanted).length;
     for (const [open, close] of Object.entries(BRACKETS)) {
@@ -64,9 +69,9 @@ export class PassageText {
   }
 
   /** The span with its "start" or "end" a word further on (1) or back (-1); null if it can't go there. */
-  nudged(span, edge, direction) {
+  withEdgeMoved(span, edge, direction) {
     const stops = this.words.map((word) => word[edge]);
     const stop = direction > 0 ? stops.find((at) => at > span[edge]) : stops.findLast((at) => at < span[edge]);
-    return stop === undefined ? null : this.tidied({ ...span, [edge]: stop });
+    return stop === undefined ? null : this.trimmed({ ...span, [edge]: stop });
   }
 }

@@ -1,15 +1,15 @@
 // Settling disputes by keyboard. A control names its key in `data-key`; every page works without this.
 
-import { rememberLetters, wantsLetters } from "../annotating/letter-keys.js";
+import { letterKeysAreOn, setLetterKeys } from "../annotating/storage.js";
 
-const TYPING = "textarea, select, input:not([type=checkbox])";
+const TEXT_FIELDS = "textarea, select, input:not([type=checkbox])";
 const form = document.getElementById("decision");
-const toggle = document.getElementById("keys");
-let sent = false;
+const letterSwitch = document.getElementById("keys");
+let isSubmitted = false;
 
-function useKeys(wanted) {
-  document.body.classList.toggle("keys-off", !wanted);
-  if (toggle) toggle.checked = wanted;
+function showLetterKeys(areOn) {
+  document.body.classList.toggle("keys-off", !areOn);
+  if (letterSwitch) letterSwitch.checked = areOn;
 }
 
 function press(control) {
@@ -26,7 +26,7 @@ document.addEventListener("keydown", (event) => {
     return document.querySelector(`${event.target.getAttribute("hx-target")} input:not(:checked)`)?.focus();
   }
   // A key that is held down must not settle one dispute after another.
-  if (event.repeat || event.target.matches(TYPING) || document.body.classList.contains("keys-off")) return;
+  if (event.repeat || event.target.matches(TEXT_FIELDS) || document.body.classList.contains("keys-off")) return;
   const control = document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`);
   if (!control) return;
   event.preventDefault();
@@ -35,17 +35,17 @@ document.addEventListener("keydown", (event) => {
 
 // A second press would be refused as stale, and hide that the first one worked.
 form?.addEventListener("submit", (event) => {
-  if (sent) event.preventDefault();
-  sent = true;
-  setTimeout(() => (sent = false), 5000);
+  if (isSubmitted) event.preventDefault();
+  isSubmitted = true;
+  setTimeout(() => (isSubmitted = false), 5000);
 });
-window.addEventListener("pageshow", () => (sent = false));
+window.addEventListener("pageshow", () => (isSubmitted = false));
 
 const here = document.querySelector(".passage .here");
 if (here) here.parentElement.scrollTop = here.offsetTop - here.parentElement.clientHeight / 2;
 
-toggle?.addEventListener("change", () => {
-  useKeys(toggle.checked);
-  rememberLetters(toggle.checked);
+letterSwitch?.addEventListener("change", () => {
+  showLetterKeys(letterSwitch.checked);
+  setLetterKeys(letterSwitch.checked);
 });
-useKeys(wantsLetters());
+showLetterKeys(letterKeysAreOn());

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from annotator.models import Reading
-from tests.browser.checks import assert_accessible
+from tests.browser.accessibility import assert_accessible
 from tests.builders import make_passages
 
 

@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from annotator.jobs.tasks import run_job
 from annotator.models import Job, Passage, User
-from tests.browser.checks import assert_accessible
+from tests.browser.accessibility import assert_accessible
 
 
 def test_a_lead_starts_a_corpus_previews_an_upload_and_imports_it(open_page, site):

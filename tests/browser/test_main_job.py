@@ -4,8 +4,8 @@ import datasets
 from playwright.sync_api import expect
 
 from annotator.models import Corpus, Passage, Role, Run
-from tests.browser.annotating.desk import Desk
-from tests.browser.checks import assert_accessible
+from tests.browser.accessibility import assert_accessible
+from tests.browser.annotating.editor import Editor
 from tests.builders import make_member
 from tests.commands import run
 
@@ -23,13 +23,13 @@ def test_from_a_text_file_to_a_dataset(open_page, site, tiny_gguf, tmp_path, mon
     for name, concept in (("doctor", "DOID:2841"), ("historian", "DOID:4")):
         page = open_page(make_member(corpus, name), "/")
         page.get_by_role("link", name="Start annotating").click()
-        desk = Desk(page)
-        expect(desk.card("phthisis").get_by_text("model-labelled")).to_be_visible()
-        desk.press("Enter", "f")
-        desk.at(second)
-        desk.press("Enter")
-        desk.link("blue staggers", concept)
-        desk.press("f")
+        editor = Editor(page)
+        expect(editor.card("phthisis").get_by_text("model-labelled")).to_be_visible()
+        editor.press("Enter", "f")
+        editor.wait_for_passage(second)
+        editor.press("Enter")
+        editor.link("blue staggers", concept)
+        editor.press("f")
         expect(page.get_by_role("heading", name="Thank you")).to_be_visible()
 
     page = open_page(make_member(corpus, "lead", Role.LEAD), f"/corpora/{corpus.pk}/disputes/")

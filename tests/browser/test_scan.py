@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from annotator.corpora.scans.files import keep_scan
-from tests.browser.checks import assert_accessible
+from tests.browser.accessibility import assert_accessible
 from tests.builders import make_passages
 from tests.pdfs import column, make_pdf, prose
 
@@ -25,12 +25,12 @@ def test_the_scan_opens_on_the_passage_and_can_be_paged_and_zoomed(open_page, co
     shows_page(page, 2)
     assert_outline_fills_the_window(page)
     assert_accessible(page)
-    pane, sheet = page.locator("scan-pane"), page.locator(".scan-sheet")
-    width = sheet.bounding_box()["width"]
+    pane, picture = page.locator("scan-pane"), page.locator(".scan-page")
+    width = picture.bounding_box()["width"]
     pane.get_by_label("Zoom in").click()
-    assert sheet.bounding_box()["width"] > width
+    assert picture.bounding_box()["width"] > width
     pane.get_by_role("button", name="Fit").click()
-    assert sheet.bounding_box()["width"] <= pane.bounding_box()["width"]
+    assert picture.bounding_box()["width"] <= pane.bounding_box()["width"]
     pane.get_by_label("Next page").click()
     shows_page(page, 3)
     expect(page.locator(".scan-outline")).to_have_count(0)

@@ -6,7 +6,7 @@ from marionette_driver import By, Wait
 from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
 
-from tests.browser.annotating.desk import COUGH, ENDS_OF, MEASLES, saved
+from tests.browser.annotating.editor import COUGH, LOCATE_WORDS, MEASLES, saved
 from tests.builders import make_passages
 from tests.sites import free_port
 
@@ -42,7 +42,7 @@ def test_selection_and_saving_work_in_firefox(firefox, live_server, transactiona
     firefox.add_cookie({"name": settings.SESSION_COOKIE_NAME, "value": client.session.session_key})
     firefox.navigate(live_server.url + passage.get_absolute_url())
     until("document.activeElement.id === 'passage'")
-    start, end = firefox.execute_script(f"return ({ENDS_OF})(arguments[0])", ["measles,"])
+    start, end = firefox.execute_script(f"return ({LOCATE_WORDS})(arguments[0])", ["measles,"])
     mouse = firefox.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
     mouse.pointer_move(*map(round, start)).pointer_down().pointer_move(*map(round, end), duration=50)
     mouse.pointer_up().perform()

@@ -11,7 +11,7 @@ from django.db import connection
 from playwright.sync_api import expect
 
 from annotator.models import Revision
-from tests.browser.annotating.desk import saved
+from tests.browser.annotating.editor import saved
 from tests.sites import free_port
 
 
@@ -38,16 +38,16 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def test_changes_outlast_a_restart_of_the_server(sit, suggested):
+def test_changes_outlast_a_restart_of_the_server(open_editor, suggested):
     port = free_port()
     with serving(port):
-        desk = sit(base_url=f"http://localhost:{port}")
-        desk.press("Enter")
-        desk.settle()
-    desk.press("Enter", "k", "m")
-    desk.type("while it was down")
-    expect(desk.status).to_contain_text("waiting")
+        editor = open_editor(base_url=f"http://localhost:{port}")
+        editor.press("Enter")
+        editor.wait_until_saved()
+    editor.press("Enter", "k", "m")
+    editor.type("while it was down")
+    expect(editor.status).to_contain_text("waiting")
     with serving(port):
-        desk.settle()
+        editor.wait_until_saved()
     assert saved("text", "comment") == [("phthisis", ""), ("cough", "while it was down")]
     assert Revision.objects.filter(state__comment="").count() == 2

@@ -6,9 +6,10 @@ from annotator.models import Annotation
 
 TEXT = "His father died of phthisis. He has a cough, with chronic bronchitis, and had measles (twice) as a boy."
 TUBERCULOSIS, COUGH, BRONCHITIS, MEASLES = "DOID:2957", "SYMP:0000614", "DOID:6132", "DOID:8622"
+CHANGES = "**/changes/"
 
 # Where the first and the last character of some words stand in the window.
-ENDS_OF = """(words) => {
+LOCATE_WORDS = """(words) => {
   const passage = document.getElementById("passage");
   const boxOf = (unit) => {
     const walker = document.createTreeWalker(passage, NodeFilter.SHOW_TEXT);
@@ -23,7 +24,7 @@ ENDS_OF = """(words) => {
   return [[first.left + 1, first.top + first.height / 2], [last.right - 1, last.top + last.height / 2]];
 }"""
 # Selects as a finger does, with no mouse event; `from` and `to` count UTF-16 units.
-HOLD = """([from, to]) => {
+SELECT_BY_TOUCH = """([from, to]) => {
   const place = (unit) => {
     const walker = document.createTreeWalker(document.getElementById("passage"), NodeFilter.SHOW_TEXT);
     while (walker.nextNode() && unit > walker.currentNode.length) unit -= walker.currentNode.length;
@@ -39,7 +40,7 @@ def saved(*fields, **filters):
     return list(found.values_list(*fields, flat=len(fields) == 1))
 
 
-class Desk:
+class Editor:
     def __init__(self, page):
         self.page = page
         self.picker = page.get_by_role("dialog", name="Choose a concept")
@@ -48,14 +49,14 @@ class Desk:
         self.proposals = page.locator("#cards .proposal:not(.rejected)")
         self.status = page.locator("#saving")
         self.problem = page.locator(".problem")
-        self.ready()
+        self.wait_until_ready()
 
-    def ready(self):
+    def wait_until_ready(self):
         expect(self.page.locator("#counts")).to_contain_text("annotation")
 
-    def at(self, passage):
+    def wait_for_passage(self, passage):
         self.page.wait_for_url(f"**{passage.get_absolute_url()}")
-        self.ready()
+        self.wait_until_ready()
 
     def press(self, *keys):
         for key in keys:
@@ -73,12 +74,12 @@ class Desk:
     def open_card(self, words):
         self.card(words).locator("q").click()
 
-    def point_at(self, words):
-        (left, top), (right, _) = self.page.evaluate(ENDS_OF, words)
+    def centre_of(self, words):
+        (left, top), (right, _) = self.page.evaluate(LOCATE_WORDS, words)
         return (left + right) / 2, top
 
     def select(self, words):
-        start, end = self.page.evaluate(ENDS_OF, words)
+        start, end = self.page.evaluate(LOCATE_WORDS, words)
         self.page.mouse.move(*start)
         self.page.mouse.down()
         self.page.mouse.move(*end, steps=2)
@@ -91,5 +92,5 @@ class Desk:
         self.press("Enter")
         expect(self.picker).to_be_hidden()
 
-    def settle(self):
+    def wait_until_saved(self):
         expect(self.status).to_have_text("All saved")

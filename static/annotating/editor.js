@@ -1,0 +1,98 @@
+// Which card is active and which words are chosen, and the drawing that follows from that and from the reading.
+import { Cards } from "./cards.js";
+import { byId } from "./dom.js";
+import { HighlightedText } from "./highlights.js";
+import { isAnnotation, isOpenProposal, keyOf } from "./reading.js";
+import { PassageText } from "./text.js";
+
+function highlight(span, kind, title = "") {
+  return { start: span.start, end: span.end, kind, title };
+}
+
+/** Sends `drawn` after each drawing, and `linked` with an annotation that has just been made. */
+export class Editor extends EventTarget {
+  /** The words that are about to be linked. */
+  chosenSpan = null;
+  /** The id of the annotation whose words the next selection replaces. */
+  reselectingId = null;
+  #activeKey = null;
+
+  constructor(setup, reading, actions) {
+    super();
+    this.setup = setup;
+    this.reading = reading;
+    this.actions = actions;
+    this.text = new PassageText(setup.passage.text);
+    this.highlights = new HighlightedText(byId("passage"), this.text);
+    this.cards = new Cards(this);
+    reading.addEventListener("changed", () => this.draw());
+  }
+
+  get activeItem() {
+    return this.find(this.#activeKey);
+  }
+
+  find(key) {
+    return this.reading.items().find((item) => keyOf(item) === key);
+  }
+
+  draw() {
+    const items = this.reading.items();
+    const highlights = [
+      ...this.reading.othersSpans.map((span) => highlight(span, "others", "Marked by another expert")),
+      ...items.filter(isOpenProposal).map((item) => highlight(item, "proposed", item.label)),
+      ...items.filter(isAnnotation).map((item) => highlight(item, "mine", item.label)),
+      ...items.filter((item) => keyOf(item) === this.#activeKey).map((item) => highlight(item, "active")),
+    ];
+    if (this.chosenSpan) highlights.push(highlight(this.chosenSpan, "chosen"));
+    this.highlights.draw(highlights);
+    this.cards.draw(items, this.#activeKey);
+    this.dispatchEvent(new Event("drawn"));
+  }
+
+  chooseSpan(span) {
+    this.chosenSpan = span;
+    this.draw();
+    this.highlights.scrollTo("chosen");
+  }
+
+  /** Opens an item's card and puts the focus there or, with no item, on the text. */
+  activate(item, { focus = true, scroll = true } = {}) {
+    this.#activeKey = item ? keyOf(item) : null;
+    this.chosenSpan = null;
+    this.reselectingId = null;
+    this.draw();
+    if (scroll) this.highlights.scrollTo("active");
+    const card = this.cards.elementOf(this.#activeKey);
+    if (focus) (card ?? this.highlights.element).focus({ preventScroll: true });
+    card?.scrollIntoView({ block: "nearest" });
+  }
+
+  /** The next card (1) or the previous one (-1). */
+  activateAdjacent(direction) {
+    const items = this.reading.items();
+    const index = items.findIndex((item) => keyOf(item) === this.#activeKey);
+    const firstInDirection = items.at(direction > 0 ? 0 : -1);
+    const next = index < 0 ? firstInDirection : items[index + direction];
+    if (next) this.activate(next);
+  }
+
+  /** The next open proposal, going round to any that were passed over; with none left, the item itself. */
+  activateProposalAfter(item) {
+    const open = this.reading.items().filter(isOpenProposal);
+    this.activate(open.find(({ start }) => start >= item.start) ?? open[0] ?? item);
+  }
+
+  link(span, choice) {
+    return this.#emitLinked(this.actions.link(span, choice));
+  }
+
+  accept(proposal, options) {
+    return this.#emitLinked(this.actions.accept(proposal, options));
+  }
+
+  #emitLinked(annotation) {
+    this.dispatchEvent(new CustomEvent("linked", { detail: annotation }));
+    return annotation;
+  }
+}
