@@ -17,12 +17,11 @@ from annotator.annotating.queue import next_passage
 from annotator.api.errors import Clash, ErrorSerializer
 from annotator.api.parsing import Strict, example, id_field
 from annotator.api.resource import Filters, Listed, query_of
-from annotator.api.tallies import warnings_in
 from annotator.api.texts import PassageSerializer, passages_for
 from annotator.exchange.export.exporting import export_download
 from annotator.exchange.export.scope import ConfirmationNeeded, ExportOptions
 from annotator.files.scratch import scratch_folder
-from annotator.formats.annotations.catalogue import FORMATS
+from annotator.formats.annotations.registry import FORMATS
 from annotator.metrics.report import report
 from annotator.models import Corpus, Document, Membership, Role
 from annotator.models.corpora import NAME_LIMIT
@@ -136,5 +135,5 @@ class Corpora(Listed):
             except ConfirmationNeeded as error:
                 raise Clash(f"{error} To do so, add confirm=true.") from error
             response = FileResponse(done.path.open("rb"), as_attachment=True, content_type="application/octet-stream")
-        response[WARNINGS] = json.dumps(warnings_in(done.tally))
+        response[WARNINGS] = json.dumps(done.report.warnings())
         return response

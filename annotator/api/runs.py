@@ -16,14 +16,13 @@ from annotator.api.concepts import known_namespaces
 from annotator.api.errors import Clash, ErrorSerializer
 from annotator.api.parsing import Strict, count_field, example, id_field
 from annotator.api.resource import Filters, Listed
-from annotator.api.tallies import warnings_in
 from annotator.exchange.annotations.predictions import NAME_LIMIT, external_run, store_predictions
-from annotator.formats.annotations.records import Prediction
-from annotator.formats.annotations.tally import Tally
+from annotator.formats.report import Report
 from annotator.models import Corpus, Flag, Passage, Role, Run
 from annotator.models.spans import KEY_LIMIT
 from annotator.runs.learning import record_training_exports
 from annotator.web.access import corpus_for
+from linking.spans import Prediction
 from ontology.errors import InputError
 
 PASSAGES_AT_ONCE = 500  # they share a transaction, for which an expert's save may have to wait
@@ -140,18 +139,18 @@ class Runs(Listed):
         if not run.is_external:
             raise Clash(f"{run} holds what this site's own linker found; open a run for your system.")
         predictions = _by_passage(run, Predictions.read(request.data)["passages"])
-        again, tally = Tally(), Tally()
+        again, report = Report(), Report()
         with transaction.atomic():
             Run.objects.select_for_update().get(pk=run.pk)
             done = set(run.coverage.filter(passage__in=predictions).values_list("passage", flat=True))
             store_predictions(run, {p: found for p, found in predictions.items() if p.pk in done}, again)
             if differing := again.left_out.total():
                 raise Clash(f"The run has other predictions for {differing} of these passages; open a new run.")
-            store_predictions(run, {p: found for p, found in predictions.items() if p.pk not in done}, tally)
+            store_predictions(run, {p: found for p, found in predictions.items() if p.pk not in done}, report)
             if len(predictions) > len(done):
                 record_training_exports(run)
-        stored = {"passages": len(predictions) - len(done), "suggestions": tally.done["suggestions"]}
-        return Response(StoredSerializer({**stored, "warnings": warnings_in(tally)}).data)
+        stored = {"passages": len(predictions) - len(done), "suggestions": report.done["suggestions"]}
+        return Response(StoredSerializer({**stored, "warnings": report.warnings()}).data)
 
 
 def _by_passage(run: Run, sent: list[dict[str, Any]]) -> dict[Passage, list[Prediction]]:

@@ -5,9 +5,9 @@ from django.db.models import Exists, OuterRef
 
 from annotator.exchange.annotations import people, predictions
 from annotator.exchange.annotations.import_options import ImportOptions
-from annotator.exchange.export.scope import Choice, ConfirmationNeeded, ExportOptions
+from annotator.exchange.export.scope import ConfirmationNeeded, ExportOptions, ExportScope
 from annotator.exchange.texts.forms import ManyFilesField
-from annotator.formats.annotations.catalogue import FORMATS
+from annotator.formats.annotations.registry import FORMATS
 from annotator.models import Corpus, User
 from ontology.errors import InputError
 
@@ -15,7 +15,9 @@ from ontology.errors import InputError
 class ExportForm(forms.Form):
     format = forms.ChoiceField(choices=[(name, each.title) for name, each in FORMATS.items()], initial="hf")
     whose = forms.ChoiceField(
-        label="Whose work", required=False, help_text="A format with room for one opinion holds everyone’s as the gold."
+        label="Whose work",
+        required=False,
+        help_text="A format with room for one set of labels holds everyone’s as the gold.",
     )
     splits = forms.ChoiceField(
         required=False,
@@ -50,7 +52,7 @@ class ExportForm(forms.Form):
         if self.errors:
             return
         try:
-            Choice(self._corpus.documents.visible(), self.options(), self._user).check_confirmed()
+            ExportScope(self._corpus.documents.visible(), self.options(), self._user).check_confirmed()
         except InputError as error:
             self.needs_confirmation = isinstance(error, ConfirmationNeeded)
             raise forms.ValidationError(str(error)) from error

@@ -12,13 +12,12 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotator.exchange.annotations.import_options import ImportOptions
-from annotator.exchange.annotations.import_summary import ImportSummary
-from annotator.exchange.annotations.importer import EXCLUDED
 from annotator.exchange.annotations.importing import import_annotations
+from annotator.exchange.annotations.report import AnnotationImportReport
 from annotator.exchange.export.exporting import export_download
 from annotator.exchange.export.scope import ExportOptions
 from annotator.exchange.texts.uploads import KEPT_DAYS, Upload
-from annotator.formats.annotations.catalogue import FORMATS
+from annotator.formats.annotations.registry import FORMATS
 from annotator.jobs.tasks import start_job
 from annotator.models import Corpus, Document, Job, User
 from annotator.progress import Progress
@@ -26,7 +25,7 @@ from ontology.errors import InputError
 
 
 def start_export(user: User, corpus: Corpus, options: ExportOptions) -> Job:
-    old = corpus.jobs.filter(kind="export").filter(created_at__lt=timezone.now() - timedelta(KEPT_DAYS))
+    old = corpus.jobs.filter(kind="export", created_at__lt=timezone.now() - timedelta(KEPT_DAYS))
     for job in old.exclude(download=""):
         shutil.rmtree(job.folder)
         Job.objects.filter(pk=job.pk).update(download="")
@@ -34,7 +33,7 @@ def start_export(user: User, corpus: Corpus, options: ExportOptions) -> Job:
 
 
 def recent_exports(user: User, corpus: Corpus) -> Sequence[Job]:
-    return list(corpus.jobs.filter(kind="export").filter(user=user, status=Job.Status.DONE).exclude(download="")[:5])
+    return list(corpus.jobs.filter(kind="export", user=user, status=Job.Status.DONE).exclude(download="")[:5])
 
 
 def export_corpus(job: Job, progress: Progress) -> str:
@@ -42,7 +41,7 @@ def export_corpus(job: Job, progress: Progress) -> str:
     documents = Document.objects.visible().filter(corpus=job.corpus)
     done = export_download(documents, job.folder, ExportOptions(**job.arguments), job.user, progress)
     job.download = done.path.name
-    return "\n".join([f"Wrote {job.download}:", *done.tally.lines()])
+    return "\n".join([f"Wrote {job.download}:", *done.report.lines()])
 
 
 def start_preview(user: User, corpus: Corpus, files: Sequence[UploadedFile], options: ImportOptions) -> Job:
@@ -78,31 +77,31 @@ def discard(preview: Job) -> None:
 
 
 def preview_upload(job: Job, progress: Progress) -> str:
-    summary = _import(job, progress, dry_run=True)
-    readers = summary.readers.values()
+    report = _import(job, progress, dry_run=True)
+    readers = report.readers.values()
     shown = {
-        "changes_something": bool(readers or summary.tally.changed[EXCLUDED]) or any(summary.tally.done.values()),
+        "changes_something": report.changes_something,
         "readers": [{"account": reader.account, "sentence": str(reader)} for reader in readers],
-        "counts": "\n".join(summary.tally.lines()),
-        "failures": summary.failures,
+        "counts": "\n".join(report.lines()),
+        "failures": report.failures,
     }
     (job.folder / "preview.json").write_text(json.dumps(shown))
-    return "\n".join([*summary.lines(), "To go on, open this preview from the page Import annotations."])
+    return "\n".join([*report.summary_lines(), "To go on, open this preview from the page Import annotations."])
 
 
 def import_upload(job: Job, progress: Progress) -> str:
     """The files stay until uploads are next swept, so that a job which is run again still finds them."""
-    summary = _import(job, progress, dry_run=False)
-    if summary.failures:
+    report = _import(job, progress, dry_run=False)
+    if report.failures:
         progress.say("Not everything was imported; the causes are listed below.")
-    return "\n".join(summary.lines())
+    return "\n".join(report.summary_lines())
 
 
-def _import(job: Job, progress: Progress, dry_run: bool) -> ImportSummary:
+def _import(job: Job, progress: Progress, dry_run: bool) -> AnnotationImportReport:
     upload, options = Upload.of(job), ImportOptions(**job.arguments["options"])
     if not upload.folder.exists():
         raise InputError("These files are no longer kept; upload them again.")
-    summary = import_annotations(cast(Corpus, job.corpus).name, upload.sources, options, progress, dry_run)
-    if not summary.files:
-        raise InputError("\n".join(summary.failures))
-    return summary
+    report = import_annotations(cast(Corpus, job.corpus).name, upload.sources, options, progress, dry_run)
+    if not report.files:
+        raise InputError("\n".join(report.failures))
+    return report

@@ -9,7 +9,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from annotator.exchange import jobs
 from annotator.exchange.forms import ExportForm, UploadForm
 from annotator.exchange.texts.uploads import Upload, preview_of
-from annotator.formats.annotations.catalogue import FORMATS
+from annotator.formats.annotations.registry import FORMATS
 from annotator.gold.store import recompute_outdated
 from annotator.models import Job, Role
 from annotator.web.access import corpus_for, signed_in

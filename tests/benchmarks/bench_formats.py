@@ -3,7 +3,7 @@
 import json
 import re
 
-from annotator.formats.annotations.catalogue import FORMATS
+from annotator.formats.annotations.registry import FORMATS
 from tests.benchmarks import campaign
 from tests.benchmarks.campaign import CORPUS, measure
 

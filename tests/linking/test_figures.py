@@ -13,8 +13,8 @@ from typing import NamedTuple
 import pytest
 from django.conf import settings
 
+from annotator.formats.annotations.gold import read_gold
 from linking.benchmark import Benchmark
-from linking.gold import read_gold
 from linking.linkers import retrieval_linker
 from linking.options import LinkerOptions
 from ontology.languages import load_language

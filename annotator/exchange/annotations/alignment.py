@@ -4,67 +4,76 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate
-from typing import Any
 
 from annotator.exchange.texts.storing import compare
-from annotator.formats.annotations.parsing import at
-from annotator.formats.annotations.records import AnnotatedPassage, Entity
-from annotator.formats.annotations.tally import Tally
+from annotator.formats.annotations.records import AnnotatedPassage
 from annotator.formats.records import DocumentRecord, PassageRecord
-from annotator.models import Corpus
+from annotator.formats.report import Report
+from annotator.models import Corpus, Passage
+from linking.spans import LinkedSpan
 from ontology.errors import InputError
 
 # Formats that can't hold a line break or a control character write a space.
-INK = re.compile(r"[^\s\0-\x1f\ufffe\uffff]")
+NOT_SPACE = re.compile(r"[^\s\0-\x1f\ufffe\uffff]")
 
-Passages = list[AnnotatedPassage]
+DocumentPassages = list[AnnotatedPassage]  # of one document, by line
 
 
-def place(corpus: Corpus, documents: Sequence[Passages], tally: Tally, by_text: bool) -> list[Passages]:
-    """The same documents under their stored names, lines and texts. `by_text` finds strangers by their text alone."""
+def align(
+    corpus: Corpus, documents: Sequence[DocumentPassages], report: Report, by_text: bool
+) -> list[DocumentPassages]:
+    """The same documents under their stored names, lines and texts.
+
+    With `by_text`, those whose names the corpus lacks are looked for by their text.
+    """
     names = {name for document in documents for name in _names(document)}
     stored: dict[str, dict[int, str]] = defaultdict(dict)
     ids = list(corpus.documents.filter(name__in=names).values_list("pk", flat=True))
-    rows = corpus.passages.model.objects.visible().filter(document__in=ids)
+    rows = Passage.objects.visible().filter(document__in=ids)
     for name, line, text in rows.order_by("line").values_list("document__name", "line", "text"):
         stored[name][line] = text
-    placed, strangers = list[Passages](), list[Passages]()
+    aligned, unmatched = list[DocumentPassages](), list[DocumentPassages]()
     for document in documents:
         if name := next((name for name in _names(document) if name in stored), ""):
-            placed.append(_fitted([_moved(passage, name, passage.line) for passage in document], stored[name], tally))
+            aligned.append(
+                _with_stored_texts(
+                    [_renamed(passage, name, passage.line) for passage in document], stored[name], report
+                )
+            )
         else:
-            (strangers if by_text else placed).append(document)
-    return placed + _found_by_text(corpus, strangers)
+            (unmatched if by_text else aligned).append(document)
+    return aligned + _found_by_text(corpus, unmatched)
 
 
-def as_record(passages: Passages) -> DocumentRecord:
+def as_record(passages: DocumentPassages) -> DocumentRecord:
     details = passages[0].document
     # Where a file gives no offsets, they are those of a text that has these passages on their lines.
-    lengths = accumulate((len(passage.text) for passage in passages), initial=0)
-    records = tuple(
-        PassageRecord(
-            p.line, p.text, p.offset if "offset" in p.model_fields_set else max(n + p.line - 1, 0), p.page, p.box
-        )
-        for p, n in zip(passages, lengths, strict=False)
-    )
+    records, length = [], 0
+    for passage in passages:
+        offset = passage.offset if "offset" in passage.model_fields_set else max(length + passage.line - 1, 0)
+        records.append(PassageRecord(passage.line, passage.text, offset, passage.page, passage.box))
+        length += len(passage.text)
     date = details.date or (f"{details.year:04}" if details.year else "")
-    return DocumentRecord(details.name, records, details.title, date, details.journal, details.pmc_id, details.source)
+    return DocumentRecord(
+        details.name, tuple(records), details.title, date, details.journal, details.pmc_id, details.source
+    )
 
 
-def _names(document: Passages) -> tuple[str, ...]:
+def _names(document: DocumentPassages) -> tuple[str, ...]:
     """brat names every text .txt."""
     name = document[0].document.name
     return name, name.removesuffix(".txt")
 
 
-def _moved(passage: AnnotatedPassage, name: str, line: int) -> AnnotatedPassage:
+def _renamed(passage: AnnotatedPassage, name: str, line: int) -> AnnotatedPassage:
     if (name, line) == (passage.document.name, passage.line):
         return passage
     return passage.model_copy(update={"document": passage.document.model_copy(update={"name": name}), "line": line})
 
 
-def _found_by_text(corpus: Corpus, documents: Sequence[Passages]) -> list[Passages]:
+def _found_by_text(corpus: Corpus, documents: Sequence[DocumentPassages]) -> list[DocumentPassages]:
     texts = list({passage.text for document in documents for passage in document})
     places: dict[str, list[tuple[str, int]]] = defaultdict(list)
     for first in range(0, len(texts), 500):
@@ -74,28 +83,29 @@ def _found_by_text(corpus: Corpus, documents: Sequence[Passages]) -> list[Passag
     found = []
     for document in documents:
         if all(len(places[passage.text]) == 1 for passage in document):
-            found += [[_moved(passage, *places[passage.text][0])] for passage in document]
+            found += [[_renamed(passage, *places[passage.text][0])] for passage in document]
         else:
             found.append(document)
     return found
 
 
-def _fitted(passages: Passages, stored: Mapping[int, str], tally: Tally) -> Passages:
+def _with_stored_texts(passages: DocumentPassages, stored: Mapping[int, str], report: Report) -> DocumentPassages:
     if all(stored.get(passage.line) == passage.text for passage in passages):
         return passages
     # Votes with a history and decisions hold for their own offsets only.
     may_move = not any(passage.readings for passage in passages)
     same_lines = [passage.line for passage in passages] == list(stored) and all(
-        _ink(passage.text) == _ink(stored[passage.line]) for passage in passages
+        _without_spaces(passage.text) == _without_spaces(stored[passage.line]) for passage in passages
     )
-    if may_move and not same_lines and _ink("".join(p.text for p in passages)) == _ink("".join(stored.values())):
-        return _recut(passages, stored, tally)
+    whole_text = "".join(passage.text for passage in passages)
+    if may_move and not same_lines and _without_spaces(whole_text) == _without_spaces("".join(stored.values())):
+        return _recut(passages, stored, report)
     fitted = []
     for passage in passages:
         text = stored.get(passage.line, passage.text)
-        if text != passage.text and not (may_move and _ink(text) == _ink(passage.text)):
+        if text != passage.text and not (may_move and _without_spaces(text) == _without_spaces(passage.text)):
             raise _another_text(passage)
-        fitted += [passage] if text == passage.text else _recut([passage], {passage.line: text}, tally)
+        fitted += [passage] if text == passage.text else _recut([passage], {passage.line: text}, report)
     if compare(as_record(fitted), stored).withheld:
         raise _another_text(fitted[0])
     return fitted
@@ -108,38 +118,48 @@ def _another_text(passage: AnnotatedPassage) -> InputError:
     )
 
 
-def _ink(text: str) -> str:
-    return "".join(INK.findall(text))
+def _without_spaces(text: str) -> str:
+    return "".join(NOT_SPACE.findall(text))
 
 
-def _recut(passages: Passages, stored: Mapping[int, str], tally: Tally) -> Passages:
+def _recut(passages: DocumentPassages, stored: Mapping[int, str], report: Report) -> DocumentPassages:
     """The same characters with other spaces, or cut at other places: a span goes where its characters are."""
     texts = list(stored.values())
-    spots = [[found.start() for found in INK.finditer(text)] for text in texts]
-    firsts = list(accumulate(map(len, spots), initial=0))
-    found: list[dict[Any, list[Entity]]] = [defaultdict(list) for _ in texts]
+    positions = [_positions(text) for text in texts]
+    firsts = list(accumulate(map(len, positions), initial=0))  # of each text, counted without spaces
+    # For each stored text, by run. The labels that are no run's stand under None.
+    found: list[dict[int | None, list[LinkedSpan]]] = [defaultdict(list) for _ in texts]
     before = 0
     for passage in passages:
-        own = [mark.start() for mark in INK.finditer(passage.text)]
-        groups: list[tuple[int | None, Sequence[Entity]]] = [(None, passage.entities or passage.gold or ())]
-        for run, entities in [*groups, *passage.suggestions.items()]:
-            for entity in entities:
-                first, last = (before + bisect_left(own, edge) for edge in entity.span)
+        own = _positions(passage.text)
+        by_run: dict[int | None, Sequence[LinkedSpan]] = {None: passage.spans or passage.gold or ()}
+        by_run.update(passage.suggestions.items())
+        for run, spans in by_run.items():
+            for span in spans:
+                first, last = (before + bisect_left(own, edge) for edge in span.offsets)
                 index = bisect_right(firsts, first) - 1
                 if first == last or last > firsts[index + 1]:
-                    tally.left_out["spans that lie in no one passage of the corpus"] += 1
-                elif own == spots[index] and len(passage.text) == len(texts[index]):
-                    found[index][run].append(at(entity, texts[index], *entity.span))
-                else:
-                    start, end = spots[index][first - firsts[index]], spots[index][last - 1 - firsts[index]] + 1
-                    found[index][run].append(at(entity, texts[index], start, end))
+                    report.left_out["spans that lie in no one passage of the corpus"] += 1
+                    continue
+                start, end = span.offsets
+                if own != positions[index] or len(passage.text) != len(texts[index]):
+                    start = positions[index][first - firsts[index]]
+                    end = positions[index][last - 1 - firsts[index]] + 1
+                found[index][run].append(replace(span, start=start, end=end, text=texts[index][start:end]))
         before += len(own)
-    is_read = all(passage.entities is not None or passage.gold is not None for passage in passages)
+    is_labelled = all(passage.spans_or_gold is not None for passage in passages)
     runs = set.intersection(*(set(passage.suggestions) for passage in passages))
-    return [
-        passages[0].model_copy(
-            update={"line": line, "text": text, "gold": None, "entities": tuple(own[None]) if is_read else None}
-            | {"suggestions": {run: tuple(own[run]) for run in runs}}
-        )
-        for (line, text), own in zip(stored.items(), found, strict=True)
-    ]
+    recut = []
+    for (line, text), moved in zip(stored.items(), found, strict=True):
+        labels = {
+            "spans": tuple(moved[None]) if is_labelled else None,
+            "gold": None,
+            "suggestions": {run: tuple(moved[run]) for run in runs},
+        }
+        recut.append(passages[0].model_copy(update={"line": line, "text": text, **labels}))
+    return recut
+
+
+def _positions(text: str) -> list[int]:
+    """Of the characters that are no spaces."""
+    return [found.start() for found in NOT_SPACE.finditer(text)]

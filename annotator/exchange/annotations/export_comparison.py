@@ -10,35 +10,37 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from annotator.exchange.export.export_log import Link, links_digest, marks_digest
+from annotator.exchange.export.export_log import SpanKey, links_digest, marks_digest
 from annotator.formats.annotations.records import AnnotatedPassage
 from annotator.models import Annotation, Corpus, ExportedPassage, GoldMention, Help, Passage, Reading
 
 
 class ExportComparison:
-    def __init__(self, corpus: Corpus | None, form: str) -> None:
-        self._corpus, self._format = corpus, form
-        self._is_signed = False
+    def __init__(self, corpus: Corpus | None, format: str) -> None:
+        self._corpus, self._format = corpus, format
+        self._says_it_is_ours = False
         self._passages: Counter[str] = Counter()
         self._labelled: Counter[str] = Counter()  # the same counts, of the passages that have any label
 
-    def add(self, placed: Sequence[AnnotatedPassage], is_signed: bool) -> None:
-        """The passages go by their stored names and lines. A file `is_signed` if it says that Nosograph wrote it."""
-        opinions = [(each, each.opinion) for each in placed if each.opinion is not None and not each.readings]
-        if not opinions:
+    def add(self, aligned: Sequence[AnnotatedPassage], says_it_is_ours: bool) -> None:
+        """The passages go by their stored names and lines. `says_it_is_ours`: that Nosograph wrote the file."""
+        labelled = [
+            (each, spans) for each in aligned if not each.readings and (spans := each.spans_or_gold) is not None
+        ]
+        if not labelled:
             return
-        self._is_signed |= is_signed
-        names = {passage.document.name for passage, _ in opinions}
+        self._says_it_is_ours |= says_it_is_ours
+        names = {passage.document.name for passage, _ in labelled}
         rows = Passage.objects.visible().filter(document__corpus=self._corpus, document__name__in=names)
         ids = {(name, line): pk for name, line, pk in rows.values_list("document__name", "line", "pk")}
         exports = ExportedPassage.objects.filter(passage__in=rows)
         in_any_format = set(exports.filter(by_experts=True).values_list("passage", "digest"))
         with_marks = set(exports.filter(format=self._format).values_list("passage", "digest", "marks_digest"))
         in_this_format = {(pk, links) for pk, links, _ in with_marks}
-        unrecorded = _stored_opinions(exports.filter(format="").values("passage"))
-        for passage, entities in opinions:
-            key = ids.get((passage.document.name, passage.line)), links_digest(entity.key for entity in entities)
-            is_exact = (*key, marks_digest(entities, self._format)) in with_marks
+        unrecorded = _stored_digests(exports.filter(format="").values("passage"))
+        for passage, spans in labelled:
+            key = ids.get((passage.document.name, passage.line)), links_digest(span.key for span in spans)
+            is_exact = (*key, marks_digest(spans, self._format)) in with_marks
             found = {
                 "all": True,
                 "exact": is_exact,
@@ -47,13 +49,13 @@ class ExportComparison:
                 "in any format": key in in_any_format,
             }
             self._passages.update(name for name, holds in found.items() if holds)
-            self._labelled.update(name for name, holds in found.items() if holds and entities)
+            self._labelled.update(name for name, holds in found.items() if holds and spans)
 
     @property
     def is_copy(self) -> bool:
         """Whether they hold nothing but what the corpus exported."""
         passages, labelled = self._passages, self._labelled
-        if self._is_signed and labelled["as before records"] and not labelled["same links"]:
+        if self._says_it_is_ours and labelled["as before records"] and not labelled["same links"]:
             return True  # the corpus may have moved on since, and no record says how it was
         all_known = passages["exact"] + passages["as before records"] == passages["all"]
         return all_known and bool(passages["exact"] or labelled["as before records"])
@@ -74,26 +76,26 @@ class ExportComparison:
 
     @property
     def _is_edited(self) -> bool:
-        return self._is_signed or 0 < self._labelled["all"] <= 2 * self._labelled["same links"]
+        return self._says_it_is_ours or 0 < self._labelled["all"] <= 2 * self._labelled["same links"]
 
     @property
     def _is_converted(self) -> bool:
         return bool(self._labelled) and self._passages["in any format"] == self._passages["all"]
 
 
-def _stored_opinions(passages: QuerySet[Any, Any]) -> set[tuple[int, str]]:
+def _stored_digests(passages: QuerySet[Any, Any]) -> set[tuple[int, str]]:
     """The gold and the finished readings of these passages: for each, its passage and the digest of its links."""
     with_gold = Passage.objects.filter(pk__in=passages).gold().values_list("pk", flat=True)
     finished = Reading.objects.finished().filter(passage__in=passages).values_list("passage", "user")
     # By passage and reader; the gold has no reader.
-    opinions: dict[tuple[int, int | None], list[Link]] = {(pk, None): [] for pk in with_gold}
-    opinions.update((key, []) for key in finished)
+    links: dict[tuple[int, int | None], list[SpanKey]] = {(pk, None): [] for pk in with_gold}
+    links.update((key, []) for key in finished)
     for mention in GoldMention.objects.filter(passage__in=passages):
-        opinions.setdefault((mention.passage_id, None), []).append(_link(mention))
+        links.setdefault((mention.passage_id, None), []).append(_key(mention))
     for vote in Annotation.objects.votes().filter(passage__in=passages):
-        opinions.setdefault((vote.passage_id, vote.user_id), []).append(_link(vote))
-    return {(pk, links_digest(links)) for (pk, _), links in opinions.items()}
+        links.setdefault((vote.passage_id, vote.user_id), []).append(_key(vote))
+    return {(pk, links_digest(keys)) for (pk, _), keys in links.items()}
 
 
-def _link(span: Annotation | GoldMention) -> Link:
+def _key(span: Annotation | GoldMention) -> SpanKey:
     return span.start, span.end, frozenset(span.concepts)

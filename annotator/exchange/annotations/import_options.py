@@ -14,12 +14,12 @@ class ImportOptions:
     annotator: str = ""  # whose finished readings the files are
     run: str = ""  # or the system whose predictions they are
     encoding: str = ""
-    may_admit: bool = True  # whether a named annotator who has an account becomes a member
+    may_admit: bool = True  # whether a named annotator who has an account becomes a member; waiting jobs hold the name
 
     def check(self, corpus: Corpus | None) -> None:
         if self.annotator and self.run:
             raise InputError("The files are either an annotator's work or a system's predictions; name one of the two.")
-        ReadOptions(encoding=self.encoding)
+        ReadOptions(encoding=self.encoding)  # which refuses an unknown one
         if self.run:
             check_run_name(self.run)
         person = account_named(self.annotator) if self.annotator else None

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from annotator.corpora.settings import QUEUE_SETTINGS
 from annotator.formats.annotations.records import Header
-from annotator.formats.annotations.tally import Tally
+from annotator.formats.report import Report
 from annotator.models import Corpus, Reading
 
 # A value is taken or left together with those that belong to it.
@@ -23,7 +23,7 @@ GROUPS = {
 }
 
 
-def is_unworked(corpus: Corpus) -> bool:
+def has_no_work(corpus: Corpus) -> bool:
     """Whether nobody has yet worked under the corpus's own settings."""
     return not corpus.readings.exclude(pk__in=Reading.objects.untouched().filter(corpus=corpus)).exists()
 
@@ -39,9 +39,9 @@ def new_corpus(name: str, header: Header, dry_run: bool) -> Corpus:
     return corpus
 
 
-def apply_settings(corpus: Corpus, header: Header, tally: Tally, dry_run: bool) -> None:
+def apply_settings(corpus: Corpus, header: Header, report: Report, dry_run: bool) -> None:
     """Give a corpus in which nobody has worked the file's settings, but for those that its lead has set."""
-    given, defaults, may_take = _settings_in(header), Corpus(), is_unworked(corpus)
+    given, defaults, may_take = _settings_in(header), Corpus(), has_no_work(corpus)
     changes, taken, kept = {}, [], []
     for title, names in GROUPS.items():
         differing = {name: given[name] for name in names if name in given and given[name] != getattr(corpus, name)}
@@ -51,9 +51,9 @@ def apply_settings(corpus: Corpus, header: Header, tally: Tally, dry_run: bool) 
         elif differing:
             kept.append(title)
     if taken:
-        tally.note(f"The corpus takes these settings from the file: {', '.join(taken)}.")
+        report.note(f"The corpus takes these settings from the file: {', '.join(taken)}.")
     if kept:
-        tally.note(f"The corpus keeps its own settings where the file has others: {', '.join(kept)}.")
+        report.note(f"The corpus keeps its own settings where the file has others: {', '.join(kept)}.")
     if QUEUE_SETTINGS & changes.keys() and corpus.last_number():
         changes["queue_is_outdated"] = True
     for name, value in changes.items():

@@ -5,33 +5,33 @@ from collections.abc import Iterable, Iterator, Sequence
 from annotator import vocabulary
 from annotator.annotating import actions
 from annotator.corpora.settings import set_excluded
-from annotator.exchange.annotations.alignment import Passages, as_record, place
-from annotator.exchange.annotations.attribution import Attribution, Pair
+from annotator.exchange.annotations.alignment import DocumentPassages, align, as_record
+from annotator.exchange.annotations.attribution import Attribution, PassagePair
+from annotator.exchange.annotations.concepts import ConceptResolver
 from annotator.exchange.annotations.export_comparison import ExportComparison
 from annotator.exchange.annotations.import_options import ImportOptions
-from annotator.exchange.annotations.import_summary import ImportSummary
-from annotator.exchange.annotations.people import People
-from annotator.exchange.annotations.predictions import external_run, store_predictions
-from annotator.exchange.annotations.resolving import Resolver
+from annotator.exchange.annotations.people import ReaderAccounts
+from annotator.exchange.annotations.predictions import external_fingerprint, external_run, store_predictions
+from annotator.exchange.annotations.report import EXCLUDED, AnnotationImportReport
 from annotator.exchange.texts.storing import store_documents
 from annotator.formats.annotations.kinds import UNLABELLED
-from annotator.formats.annotations.records import Entity, Prediction, RunRecord, values_of
-from annotator.formats.annotations.spool import Spool
-from annotator.formats.annotations.tally import Tally
+from annotator.formats.annotations.records import RunRecord, fields_of, values_of
+from annotator.formats.annotations.staging import StagedPassages
+from annotator.formats.report import Report
 from annotator.gold.store import BATCH
-from annotator.models import Corpus, ExportedPassage, Passage, Run
+from annotator.models import Corpus, Coverage, Document, ExportedPassage, Passage, Run
 from annotator.progress import Progress
 from annotator.runs.learning import record_imported_labels, record_training_exports
+from linking.spans import LinkedSpan, Prediction
 
-EXCLUDED = "passages that the file marks as excluded, and that now are"
 PASSAGES_AT_ONCE = 500  # unless one document has more
 SPANS_AT_ONCE = 200  # in a transaction, so that an expert's save never waits long
 
 
-def batches(spool: Spool) -> Iterator[list[Passages]]:
-    batch: list[Passages] = []
+def batches(staged: StagedPassages) -> Iterator[list[DocumentPassages]]:
+    batch: list[DocumentPassages] = []
     size = 0
-    for document in spool.documents():
+    for document in staged.documents():
         batch.append(document)
         size += len(document)
         if size >= PASSAGES_AT_ONCE:
@@ -41,85 +41,95 @@ def batches(spool: Spool) -> Iterator[list[Passages]]:
         yield batch
 
 
-def _transactions(pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
-    """The passages that have any work, a few at a time."""
-    few: list[Pair] = []
+def _transactions(pairs: Iterable[PassagePair]) -> Iterator[list[PassagePair]]:
+    """The passages that have any labels, a few at a time."""
+    few: list[PassagePair] = []
     spans = 0
     for passage, record in pairs:
-        if not record.readings and not record.suggestions and record.opinion is None:
+        if not record.readings and not record.suggestions and record.spans_or_gold is None:
             continue
         if len(few) == BATCH or spans >= SPANS_AT_ONCE:
             yield few
             few, spans = [], 0
         few.append((passage, record))
-        groups = (record.entities or (), *(r.entities for r in record.readings), *record.suggestions.values())
-        spans += sum(map(len, groups))
+        spans += len(record.spans or ())
+        spans += sum(len(reading.entities) for reading in record.readings)
+        spans += sum(map(len, record.suggestions.values()))
     if few:
         yield few
 
 
-class Intake:
+class AnnotationImporter:
     def __init__(
         self,
         corpus: Corpus,
-        spool: Spool,
+        staged: StagedPassages,
         options: ImportOptions,
         comparison: ExportComparison,
-        summary: ImportSummary,
-        tally: Tally,
+        import_report: AnnotationImportReport,
+        report: Report,
         takes_settings: bool,
     ) -> None:
-        """With `takes_settings`, passages that are stored already get the file's places in the queue too."""
-        self.corpus, self.spool, self.summary, self.tally = corpus, spool, summary, tally
+        """`report` is this file's, and joins `import_report` only if the file is stored.
+
+        With `takes_settings`, passages that are stored already get the file's places in the queue too.
+        """
+        self.corpus, self.staged = corpus, staged
+        self.import_report, self.report = import_report, report
         self.takes_settings = takes_settings
         self._documents_read: set[int] = set()
         # In another system's output, any labels are only the gold that it was given.
-        self.is_predictions = bool(options.run) or (bool(spool.header.runs) and not spool.header.corpora)
+        self.is_predictions = bool(options.run) or (bool(staged.header.runs) and not staged.header.corpora)
         self.attribution = Attribution(
             corpus=corpus,
-            people=People(corpus, options.may_admit and bool(options.annotator), summary),
+            accounts=ReaderAccounts(corpus, options.may_admit and bool(options.annotator), import_report),
             annotator=options.annotator,
-            has_one_reader=len(spool.people) == 1,
+            has_one_reader=len(staged.pseudonyms) == 1,
             is_predictions=self.is_predictions,
             comparison=comparison,
-            resolver=Resolver(vocabulary.current_release(), tally),
-            tally=tally,
+            resolver=ConceptResolver(vocabulary.current_release(), report),
+            report=report,
         )
         self.named_run = self._external_run(options.run) if options.run else None
-        self.runs = {record.id: self.named_run or self._run(record) for record in spool.header.runs}
-        if options.annotator and len(spool.people) > 1:
-            tally.note(
+        self.runs = {record.id: self.named_run or self._stored_run(record) for record in staged.header.runs}
+        if options.annotator and len(staged.pseudonyms) > 1:
+            report.note(
                 "The file names several readers, so their work stays theirs and is not put down to "
                 f"{options.annotator}."
             )
 
-    def run(self, name: str, progress: Progress) -> None:
-        task, done = f"{'Previewing' if self.summary.is_dry_run else 'Storing'} {name}", 0
+    def import_file(self, name: str, progress: Progress) -> None:
+        task = f"{'Previewing' if self.import_report.is_dry_run else 'Storing'} {name}"
+        done = 0
         try:
-            for batch in batches(self.spool):
-                placed = place(self.corpus, batch, self.tally, self.is_predictions) if self.corpus.pk else batch
-                for few in _transactions(list(self._with_texts(placed))):
-                    self._store(few)
-                    progress.show(task, done, self.spool.size)
+            for batch in batches(self.staged):
+                aligned = align(self.corpus, batch, self.report, self.is_predictions) if self.corpus.pk else batch
+                for few in _transactions(self._store_texts(aligned)):
+                    self._store_labels(few)
+                    progress.show(task, done, self.staged.size)
                 done += sum(map(len, batch))
-                progress.show(task, done, self.spool.size)
+                progress.show(task, done, self.staged.size)
         finally:  # the part that a cancelled import has stored is scored too
             self._record_what_runs_learned()
 
     def _external_run(self, name: str) -> Run:
         return external_run(self.corpus, name)
 
-    def _run(self, record: RunRecord) -> Run:
+    def _stored_run(self, record: RunRecord) -> Run:
         if record.started_at is None:
             return self._external_run(record.linker)
-        same = ("fingerprint",) if record.fingerprint else ("linker", "started_at")
-        known = Run.objects.filter(corpus=self.corpus.pk, **{name: getattr(record, name) for name in same})
+        runs = Run.objects.filter(corpus=self.corpus.pk)
+        if record.fingerprint:
+            known = runs.filter(fingerprint=record.fingerprint)
+        else:
+            known = runs.filter(linker=record.linker, started_at=record.started_at)
         return known.first() or self._new_run(record)
 
     def _new_run(self, record: RunRecord) -> Run:
         values = values_of(record, RunRecord, "id", "is_chosen", "learned_from")
         if record.exam.get("overruled") and record.linker != "retrieval":  # it is named for what ran
-            values["linker"], values["exam"] = "retrieval", {"model": record.model, **record.exam}
+            values["linker"] = "retrieval"
+            values["exam"] = {"model": record.model, **record.exam}
             values["model"] = record.model if record.parameters.get("discover") else ""
         run = self.corpus.runs.create(**values)
         if record.is_chosen:
@@ -127,74 +137,123 @@ class Intake:
         return run
 
     def _record_what_runs_learned(self) -> None:
-        for record in self.spool.header.runs:
+        for record in self.staged.header.runs:
             for first in range(0, len(record.learned_from), PASSAGES_AT_ONCE):
                 names = record.learned_from[first : first + PASSAGES_AT_ONCE]
                 self.runs[record.id].learned_from.add(*self.corpus.documents.filter(name__in=names))
-        if self.is_predictions and self.tally.done["suggestions"]:
+        if self.is_predictions and self.report.done["suggestions"]:
             for run in [self.named_run] if self.named_run else self.runs.values():
                 record_training_exports(run)
         if self._documents_read:
-            for run in self.corpus.runs.filter(is_external=False).exclude(pk__in=[r.pk for r in self.runs.values()]):
+            in_file = [run.pk for run in self.runs.values()]
+            for run in self.corpus.runs.filter(is_external=False).exclude(pk__in=in_file):
                 record_imported_labels(run, self._documents_read)
 
-    def _with_texts(self, documents: Sequence[Passages]) -> Iterator[Pair]:
-        """Store the texts that are new, and give each passage beside the stored one."""
+    def _store_texts(self, documents: Sequence[DocumentPassages]) -> list[PassagePair]:
+        """Store those that are new, and give each passage beside the stored one."""
         names = {passages[0].document.name for passages in documents}
-        self.tally.done["documents"] += len(names) - self.corpus.documents.visible().filter(name__in=names).count()
+        self.report.done["documents"] += len(names) - self.corpus.documents.visible().filter(name__in=names).count()
         stored = list(store_documents(self.corpus, map(as_record, documents)))
         rows = Passage.objects.visible().filter(document__in={each.document.pk for each in stored})
-        keys = {(document, line): pk for pk, document, line in rows.values_list("pk", "document", "line")}
-        placed_in_queue, excluded = [], []
+        ids = {(document, line): pk for pk, document, line in rows.values_list("pk", "document", "line")}
+        pairs, placed_in_queue = [], []
         for each, records in zip(stored, documents, strict=True):
-            new = {record.line for record in each.comparison.new}
-            self.tally.done["passages"] += len(new)
+            new_lines = {record.line for record in each.comparison.new}
+            self.report.done["passages"] += len(new_lines)
             for record in records:
-                passage = Passage(pk=keys[each.document.pk, record.line], in_sample=record.in_sample, rank=record.rank)
-                if (record.rank or not record.in_sample) and (record.line in new or self.takes_settings):
+                passage = Passage(pk=ids[each.document.pk, record.line], in_sample=record.in_sample, rank=record.rank)
+                pairs.append((passage, record))
+                if (record.rank or not record.in_sample) and (record.line in new_lines or self.takes_settings):
                     placed_in_queue.append(passage)
-                if record.excluded:
-                    excluded.append(passage.pk)
-                yield passage, record
         if placed_in_queue:
             Passage.objects.bulk_update(placed_in_queue, ["in_sample", "rank"], BATCH)
             self.corpus.rewind_queue()
+        excluded = [passage.pk for passage, record in pairs if record.excluded]
         for first in range(0, len(excluded), BATCH):
             chosen = Passage.objects.filter(pk__in=excluded[first : first + BATCH])
-            self.tally.changed[EXCLUDED] += set_excluded(self.corpus, chosen, True)
+            self.report.changed[EXCLUDED] += set_excluded(self.corpus, chosen, True)
+        return pairs
 
-    def _store(self, pairs: Sequence[Pair]) -> None:
+    def _store_labels(self, pairs: Sequence[PassagePair]) -> None:
         records = {passage.pk: record for passage, record in pairs}
 
         def rows_for(passages: list[Passage]) -> actions.ImportedRows:
             locked = [(passage, records[passage.pk]) for passage in passages]
             for run, predictions in self._predictions(locked):
-                store_predictions(run, dict(predictions), self.tally)
+                store_predictions(run, dict(predictions), self.report)
             if self.named_run:
                 return actions.ImportedRows()
-            exports = (ExportedPassage(passage=p, **vars(each)) for p, record in locked for each in record.exports)
+            exports = [
+                ExportedPassage(passage=passage, **vars(export))
+                for passage, record in locked
+                for export in record.exports
+            ]
             ExportedPassage.objects.bulk_create(exports, ignore_conflicts=True)
             return self.attribution.rows_for(locked, self.runs)
 
         rows = actions.store_imported(records, rows_for)
-        self.summary.count(rows, self.tally)
+        self.import_report.count_rows(rows, self.report)
         self._documents_read.update(reading.passage.document_id for reading in rows.readings)
         if rows.readings:
             expected = [pk for pk, record in records.items() if record.gold is not None]
             lost = Passage.objects.filter(pk__in=expected).exclude(standing=Passage.Standing.GOLD).count()
-            self.tally.changed["passages with gold in the file, but not by this corpus's readings and rule"] += lost
+            self.report.changed["passages with gold in the file, but not by this corpus's readings and rule"] += lost
 
-    def _predictions(self, pairs: Sequence[Pair]) -> Iterator[tuple[Run, list[tuple[Passage, Sequence[Prediction]]]]]:
+    def _predictions(
+        self, pairs: Sequence[PassagePair]
+    ) -> Iterator[tuple[Run, list[tuple[Passage, Sequence[Prediction]]]]]:
         """Each run, with what it found in each of the passages that it has done."""
         for number, run in self.runs.items():
-            done = [(passage, record) for passage, record in pairs if number in record.suggestions]
-            if done:
+            if done := [(passage, record) for passage, record in pairs if number in record.suggestions]:
                 yield run, [(passage, record.suggestions[number]) for passage, record in done]
         if self.named_run and not self.runs:
-            opinions = [(passage, record.opinion) for passage, record in pairs if record.opinion is not None]
-            self.tally.left_out["passages without gold, where a run takes one opinion"] += len(pairs) - len(opinions)
-            yield self.named_run, [(passage, _as_predictions(own)) for passage, own in opinions]
+            labelled = [(passage, spans) for passage, record in pairs if (spans := record.spans_or_gold) is not None]
+            unlabelled = len(pairs) - len(labelled)
+            self.report.left_out["passages without gold, where a run takes one set of labels"] += unlabelled
+            yield self.named_run, [(passage, _as_predictions(spans)) for passage, spans in labelled]
 
 
-def _as_predictions(entities: Iterable[Entity]) -> list[Prediction]:
-    return [Prediction(**vars(entity)) for entity in entities if entity.type != UNLABELLED]
+def _as_predictions(spans: Iterable[LinkedSpan]) -> list[Prediction]:
+    return [Prediction(**fields_of(span)) for span in spans if span.type != UNLABELLED]
+
+
+class DryRunImporter(AnnotationImporter):
+    """Asks what the import asks, and writes nothing. What would be made stands here as an unsaved row."""
+
+    def _external_run(self, name: str) -> Run:
+        known = Run.objects.filter(corpus=self.corpus.pk, fingerprint=external_fingerprint(name))
+        return known.first() or Run(linker=name)
+
+    def _new_run(self, record: RunRecord) -> Run:
+        return Run(linker=record.linker)
+
+    def _record_what_runs_learned(self) -> None:
+        pass
+
+    def _store_texts(self, documents: Sequence[DocumentPassages]) -> list[PassagePair]:
+        names = {passages[0].document.name for passages in documents}
+        rows = Passage.objects.visible().filter(document__corpus=self.corpus.pk, document__name__in=names)
+        stored = {(each.document.name, each.line): each for each in rows.select_related("document")}
+        for name in names - {name for name, _ in stored}:
+            self.report.done["documents"] += self.import_report.is_new(name)
+        pairs = []
+        for record in (record for passages in documents for record in passages):
+            passage = stored.get((record.document.name, record.line))
+            if passage is None:
+                self.report.done["passages"] += self.import_report.is_new(record.document.name, record.line)
+                passage = Passage(corpus=self.corpus, document=Document(name=record.document.name), line=record.line)
+            self.report.changed[EXCLUDED] += record.excluded and not passage.is_excluded
+            pairs.append((passage, record))
+        return pairs
+
+    def _store_labels(self, pairs: Sequence[PassagePair]) -> None:
+        for run, predictions in self._predictions(pairs):
+            covered = Coverage.objects.filter(run=run.pk, passage__in=[passage.pk for passage, _ in predictions])
+            done = set(covered.values_list("passage", flat=True))
+            for passage, found in predictions:
+                new = set() if passage.pk in done else {(*each.offsets, each.concept) for each in found}
+                self.report.done["suggestions"] += len(new)
+        if not self.named_run:
+            rows = self.attribution.rows_for(pairs, self.runs)
+            actions.add_help_seen(rows.readings)
+            self.import_report.count_rows(rows, self.report)

@@ -6,18 +6,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from annotator import vocabulary
-from annotator.exchange.annotations.alignment import place
-from annotator.exchange.annotations.dry_run import DryRun
+from annotator.exchange.annotations.alignment import align
 from annotator.exchange.annotations.export_comparison import ExportComparison
 from annotator.exchange.annotations.import_options import ImportOptions
-from annotator.exchange.annotations.import_summary import ImportSummary
-from annotator.exchange.annotations.imported_settings import apply_settings, is_unworked, new_corpus
-from annotator.exchange.annotations.importer import Intake, batches
+from annotator.exchange.annotations.imported_settings import apply_settings, has_no_work, new_corpus
+from annotator.exchange.annotations.importer import AnnotationImporter, DryRunImporter, batches
+from annotator.exchange.annotations.report import AnnotationImportReport
 from annotator.formats.annotations.parsing import Item
-from annotator.formats.annotations.reading import Contents, Parcel, Reader, parcels_in
+from annotator.formats.annotations.reading import AnnotationReader, FileGroup, OpenedFile, file_groups
 from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails
-from annotator.formats.annotations.spool import Spool
-from annotator.formats.annotations.tally import Tally
+from annotator.formats.annotations.staging import StagedPassages
+from annotator.formats.report import Report
 from annotator.formats.texts.names import storable
 from annotator.formats.texts.sources import Archives, Source
 from annotator.gold.store import recompute_outdated
@@ -34,7 +33,7 @@ def import_annotations(
     options: ImportOptions | None = None,
     progress: Progress | None = None,
     dry_run: bool = False,
-) -> ImportSummary:
+) -> AnnotationImportReport:
     """Add what is new in files, folders and zips. A bad file adds nothing, and does not stop the others."""
     options, name, progress = options or ImportOptions(), corpus_name.strip(), progress or Silent()
     vocabulary.current_release()
@@ -42,84 +41,85 @@ def import_annotations(
     corpus = Corpus.objects.to_add_to(name, is_sample=True)
     options.check(corpus)
     recompute_outdated(progress)
-    summary = ImportSummary(name, dry_run)
-    summary.tally.done.update(dict.fromkeys(("documents", "passages", "readings", "annotations"), 0))
+    report = AnnotationImportReport(corpus=name, is_dry_run=dry_run)
+    report.done.update(dict.fromkeys(("documents", "passages", "readings", "annotations"), 0))
     with closing(Archives()) as archives:
-        reader = Reader(archives, options.encoding, lambda: _gold_texts(name))
-        work = _Import(reader, options, summary, progress, is_unworked=corpus is None or is_unworked(corpus))
-        parcels = list(parcels_in(map(_source, files), archives))
+        reader = AnnotationReader(archives, options.encoding, lambda: _gold_texts(name))
+        session = _ImportSession(reader, options, report, progress, corpus is None or has_no_work(corpus))
+        groups = list(file_groups(map(_source, files), archives))
         if corpus and not options.run and ExportedPassage.objects.filter(passage__corpus=corpus).exists():
-            work.compare_with_exports(corpus, [parcel for parcel in parcels if isinstance(parcel, Parcel)])
-        for parcel in parcels:
-            try:
-                if isinstance(parcel, InputError):
-                    raise parcel
-                summary.tally.add(work.add(parcel))
-                summary.files += len(parcel.sources)
-            except InputError as error:
-                if str(error) not in summary.failures[-1:]:
-                    summary.failures.append(str(error))
-    return summary
+            session.compare_with_exports(corpus, [group for group in groups if isinstance(group, FileGroup)])
+        for group in groups:
+            with report.recording_failure():
+                if isinstance(group, InputError):
+                    raise group
+                report.merge(session.add(group))
+                report.files += len(group.sources)
+    return report
 
 
 @dataclass(frozen=True, slots=True)
-class _Import:
-    reader: Reader
+class _ImportSession:
+    """What the files of one import share."""
+
+    reader: AnnotationReader
     options: ImportOptions
-    summary: ImportSummary
+    report: AnnotationImportReport
     progress: Progress
-    is_unworked: bool  # whether nobody had worked in the corpus when the import began
+    began_without_work: bool  # whether nobody had worked in the corpus when the import began
     comparisons: dict[str, ExportComparison] = field(default_factory=dict)  # by format
 
-    def compare_with_exports(self, corpus: Corpus, parcels: Sequence[Parcel]) -> None:
-        for parcel in parcels:
-            with suppress(InputError), self._spooled(parcel, Tally()) as (contents, spool):  # `add` reports a bad one
-                comparison = self.comparisons.setdefault(contents.format, ExportComparison(corpus, contents.format))
-                for passages in self._placed(corpus, spool, parcel):
-                    comparison.add(passages, contents.is_signed)
+    def compare_with_exports(self, corpus: Corpus, groups: Sequence[FileGroup]) -> None:
+        for group in groups:
+            with suppress(InputError), self._staged(group, Report()) as (opened, staged):  # `add` reports a bad one
+                comparison = self.comparisons.setdefault(opened.format, ExportComparison(corpus, opened.format))
+                for passages in self._aligned(corpus, staged, group):
+                    comparison.add(passages, opened.says_it_is_ours)
 
-    def add(self, parcel: Parcel) -> Tally:
-        tally, name, dry_run = Tally(), self.summary.corpus, self.summary.is_dry_run
-        with self._spooled(parcel, tally) as (contents, spool):
-            header = spool.header
+    def add(self, group: FileGroup) -> Report:
+        """Store one file, and return its own report."""
+        report = Report()
+        name, dry_run = self.report.corpus, self.report.is_dry_run
+        with self._staged(group, report) as (opened, staged):
+            header = staged.header
             corpus = Corpus.objects.to_add_to(name, header.is_sample)
-            comparison = self.comparisons.get(contents.format) or ExportComparison(corpus, contents.format)
+            comparison = self.comparisons.get(opened.format) or ExportComparison(corpus, opened.format)
             if corpus and header.is_sample and not corpus.is_sample:
-                raise InputError(f"{parcel.name} holds the sample's invented text, which never enters a real corpus.")
+                raise InputError(f"{group.name} holds the sample's invented text, which never enters a real corpus.")
             if corpus:
-                for _ in self._placed(corpus, spool, parcel):
+                for _ in self._aligned(corpus, staged, group):
                     pass  # a text that is not the stored one refuses the file
             if self.options.run and len(header.runs) > 1:
-                raise InputError(f"{parcel.name} holds several runs, which keep their own names; name no run.")
-            with_settings = self.is_unworked and bool(header.corpora) and not self.options.run
+                raise InputError(f"{group.name} holds several runs, which keep their own names; name no run.")
+            with_settings = self.began_without_work and bool(header.corpora) and not self.options.run
             if corpus is None:
                 corpus = new_corpus(name, header, dry_run)
             elif header.corpora and not self.options.run:
-                apply_settings(corpus, header, tally, dry_run)
-            kind = DryRun if dry_run else Intake
-            intake = kind(corpus, spool, self.options, comparison, self.summary, tally, with_settings)
-            intake.run(parcel.name, self.progress)
-        return tally
+                apply_settings(corpus, header, report, dry_run)
+            importer_class = DryRunImporter if dry_run else AnnotationImporter
+            importer = importer_class(corpus, staged, self.options, comparison, self.report, report, with_settings)
+            importer.import_file(group.name, self.progress)
+        return report
 
     @contextmanager
-    def _spooled(self, parcel: Parcel, tally: Tally) -> Iterator[tuple[Contents, Spool]]:
-        with closing(Spool()) as spool:
-            with self.reader.open(parcel, tally) as contents:
-                spool.fill(_reported(contents.items, parcel.name, self.progress), parcel.name, tally)
-            yield contents, spool
+    def _staged(self, group: FileGroup, report: Report) -> Iterator[tuple[OpenedFile, StagedPassages]]:
+        with StagedPassages() as staged:
+            with self.reader.open(group, report) as opened:
+                staged.fill(_with_progress(opened.items, group.name, self.progress), group.name, report)
+            yield opened, staged
 
-    def _placed(self, corpus: Corpus, spool: Spool, parcel: Parcel) -> Iterator[list[AnnotatedPassage]]:
+    def _aligned(self, corpus: Corpus, staged: StagedPassages, group: FileGroup) -> Iterator[list[AnnotatedPassage]]:
         """A batch of the file's passages at a time, under their stored names and lines."""
-        for batch in batches(spool):
-            self.progress.show(f"Checking {parcel.name}", 0)
-            yield [passage for document in place(corpus, batch, Tally(), by_text=False) for passage in document]
+        for batch in batches(staged):
+            self.progress.show(f"Checking {group.name}", 0)
+            yield [passage for document in align(corpus, batch, Report(), by_text=False) for passage in document]
 
 
 def _source(file: Path | Source) -> Source:
     return file if isinstance(file, Source) else Source(file, storable(file.absolute().name))
 
 
-def _reported(items: Iterator[Item], name: str, progress: Progress) -> Iterator[Item]:
+def _with_progress(items: Iterator[Item], name: str, progress: Progress) -> Iterator[Item]:
     for number, item in enumerate(items):
         if number % REPORT_EVERY == 0:
             progress.show(f"Reading {name}", number)

@@ -4,7 +4,7 @@ import re
 import secrets
 import unicodedata
 
-from annotator.exchange.annotations.import_summary import ImportSummary
+from annotator.exchange.annotations.report import AnnotationImportReport
 from annotator.formats.annotations.records import Person
 from annotator.models import Corpus, User
 from ontology.errors import InputError
@@ -21,29 +21,30 @@ def username_of(name: str) -> str:
 
 
 def account_named(name: str) -> User | None:
-    people = User.objects.order_by("pk")
+    users = User.objects.order_by("pk")
     for wanted in ({"username": name}, {"username__iexact": username_of(name)}, {"pseudonym": name}):
-        if found := people.filter(**wanted).first():
+        if found := users.filter(**wanted).first():
             return found
     return None
 
 
-class People:
-    """An import never lets an existing account into a corpus, unless `may_admit` and it was asked for by name."""
+class ReaderAccounts:
+    """An import never lets an existing account into a corpus, unless `may_add_member` and it was asked for by name."""
 
-    def __init__(self, corpus: Corpus, may_admit: bool, summary: ImportSummary) -> None:
-        self.corpus, self.summary = corpus, summary
-        self.may_admit = may_admit and not summary.is_dry_run
+    def __init__(self, corpus: Corpus, may_add_member: bool, report: AnnotationImportReport) -> None:
+        self.corpus, self.report = corpus, report
+        self.may_add_member = may_add_member and not report.is_dry_run
         self._known: dict[str | Person, User] = {}
 
     def named(self, name: str) -> User:
         if name not in self._known:
             user = self._known[name] = account_named(name) or self._create(username_of(name))
-            if self.may_admit:
+            if self.may_add_member:
                 self.corpus.add_member(user)
         return self._known[name]
 
-    def behind(self, person: Person) -> User:
+    def of(self, person: Person) -> User:
+        """The account of a reader or curator whom an export names."""
         if person not in self._known:
             username = person.pseudonym
             if User.objects.filter(username__iexact=username).exists():
@@ -56,8 +57,8 @@ class People:
     def _create(self, username: str, **profile: object) -> User:
         user = User(username=username, **profile)
         user.set_unusable_password()
-        if not self.summary.is_dry_run:
+        if not self.report.is_dry_run:
             user.save()
             self.corpus.add_member(user)
-        self.summary.add_new_account(user)
+        self.report.add_new_account(user)
         return user

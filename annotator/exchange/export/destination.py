@@ -10,11 +10,11 @@ from pathlib import Path, PurePosixPath
 from django.conf import settings
 from django.db import connection
 
-from annotator.exchange.export.own_labels import site_holds
 from annotator.files import durable
 from annotator.files.scratch import scratch_folder
-from annotator.formats.annotations.recognition import is_export
-from annotator.models import ExportedFile
+from annotator.formats.annotations.earlier_exports import LabelledText, is_export
+from annotator.formats.annotations.records import NAME_AND_LINE
+from annotator.models import Corpus, ExportedFile, Passage, Revision
 from ontology.errors import InputError
 
 # What `sha256sum --check` reads. It also tells a later export which files it may replace.
@@ -26,21 +26,21 @@ KEPT_BY_THE_SITE = re.compile(
 )
 OPEN_TO_EXPORTS = re.compile(r"jobs/\d+/.+|lexicon/[^/]+\.tsv")
 
-Entries = set[tuple[str, str]]  # path within the folder, and checksum
+ManifestEntries = set[tuple[str, str]]  # path within the folder, and checksum
 
 
 @contextmanager
 def new_file(path: Path) -> Iterator[Path]:
     """A place to write, which takes the place of `path` if all goes well. Only an earlier export is replaced."""
     _check_place(path)
-    before = _stamp(path)
+    before = _file_state(path)
     _check_replaceable(path)
-    with _workshop(path.parent) as workshop:
-        draft = workshop / path.name
+    with _draft_folder(path.parent) as drafts:
+        draft = drafts / path.name
         yield draft
         durable.sync(draft)  # the slow step, which must not come between the last check and the move
         record = ExportedFile(path_digest=_path_digest(path), sha256=_checksum(draft))
-        if _stamp(path) != before:
+        if _file_state(path) != before:
             _check_replaceable(path)
         ExportedFile.objects.bulk_create([record], ignore_conflicts=True)
         durable.replace(draft, path)
@@ -50,32 +50,32 @@ def new_file(path: Path) -> Iterator[Path]:
 def new_folder(folder: Path) -> Iterator[Path]:
     """An empty folder, whose files take the place of the last export's in `folder` if all goes well."""
     _check_place(folder)
-    with _workshop(folder) as workshop:
-        yield workshop
-        drafts = [path for path in workshop.rglob("*") if path.is_file()]
-        new = {(path.relative_to(workshop).as_posix(), _checksum(path)) for path in drafts}
-        for path in drafts:
+    with _draft_folder(folder) as drafts:
+        yield drafts
+        files = [path for path in drafts.rglob("*") if path.is_file()]
+        new = {(path.relative_to(drafts).as_posix(), _checksum(path)) for path in files}
+        for path in files:
             durable.sync(path)
-        earlier = _manifest(folder)
+        earlier = _read_manifest(folder)
         known = earlier | new
         for name, _ in new:
             _check_own(folder, name, known)
-        _record(folder, workshop, known)
+        _write_manifest(folder, drafts, known)
         # The card names the data, so it comes last: until then the earlier export still opens.
         for name, _ in sorted(new, key=lambda entry: entry[0] == CARD):
             (folder / name).parent.mkdir(exist_ok=True)
-            durable.replace(workshop / name, folder / name)
+            durable.replace(drafts / name, folder / name)
         for name in {name for name, _ in earlier} - {name for name, _ in new}:
             if _is_unchanged(folder, name, earlier):
                 (folder / name).unlink()
                 with suppress(OSError):  # it still holds something
                     (folder / name).parent.rmdir()
-        _record(folder, workshop, new)
+        _write_manifest(folder, drafts, new)
 
 
 def own_files(folder: Path) -> list[str]:
     """Those that the last export wrote."""
-    return sorted({name for name, _ in _manifest(folder)})
+    return sorted({name for name, _ in _read_manifest(folder)})
 
 
 def _check_place(path: Path) -> None:
@@ -88,7 +88,7 @@ def _check_place(path: Path) -> None:
         raise InputError(f"{path} is where the site keeps its own files; export somewhere else.")
 
 
-def _stamp(path: Path) -> tuple[int, int, int] | None:
+def _file_state(path: Path) -> tuple[int, int, int] | None:
     """It changes when the file does."""
     if not os.path.lexists(path):
         return None
@@ -105,16 +105,51 @@ def _check_replaceable(path: Path) -> None:
     if ExportedFile.objects.filter(path_digest=_path_digest(path)).exists():  # then an edit can be told
         is_ours = ExportedFile.objects.filter(sha256=_checksum(path)).exists()
     else:
-        is_ours = is_export(path, site_holds)
+        is_ours = is_export(path, _site_holds)
     if not is_ours:
         raise _not_ours(path)
+
+
+def _site_holds(labelled: LabelledText) -> bool | None:
+    """Whether all of its labels' words have been labelled there at some time. None if the site lacks the text."""
+    passages = _passages_with_text(labelled)
+    if not passages:
+        return None
+    known = {_single_spaced(quote) for passage in passages for quote in _labelled_words(passage)}
+    return known >= set(map(_single_spaced, labelled.quotes))
+
+
+def _passages_with_text(labelled: LabelledText) -> list[Passage]:
+    """In every corpus that has the text. PubTator makes one text of a title and the passage after it."""
+    numbered = NAME_AND_LINE.fullmatch(labelled.name)
+    name, line = (numbered[1], int(numbered[2])) if numbered else (labelled.name, 1)
+    found = []
+    for corpus in Corpus.objects.filter(documents__name=name):
+        nearby = Passage.objects.filter(document__corpus=corpus, document__name=name, line__in=[line, line + 1])
+        both = list(nearby.order_by("line"))
+        for passages in (both[:1], both):
+            if _single_spaced(" ".join(passage.text for passage in passages)) == _single_spaced(labelled.text):
+                found += passages
+                break
+    return found
+
+
+def _labelled_words(passage: Passage) -> list[str]:
+    states = Revision.objects.filter(annotation__passage=passage).values_list("state", flat=True)
+    decided = [mention for decision in passage.decisions.all() for mention in decision.mentions]
+    suggested = passage.suggestions.values("start", "end")
+    return [passage.text[span["start"] : span["end"]] for span in [*states, *decided, *suggested]]
+
+
+def _single_spaced(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _path_digest(path: Path) -> str:
     return hashlib.sha256(os.fsencode(path.resolve())).hexdigest()
 
 
-def _check_own(folder: Path, name: str, known: Entries) -> None:
+def _check_own(folder: Path, name: str, known: ManifestEntries) -> None:
     path = folder / name
     if os.path.lexists(path.parent) and not path.parent.is_dir():
         raise _not_ours(path.parent)
@@ -127,32 +162,32 @@ def _not_ours(path: Path) -> InputError:
 
 
 @contextmanager
-def _workshop(folder: Path) -> Iterator[Path]:
+def _draft_folder(folder: Path) -> Iterator[Path]:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, where a folder is needed.")
     is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        with scratch_folder(folder, ".unfinished-") as workshop:
-            yield workshop
+        with scratch_folder(folder, ".unfinished-") as drafts:
+            yield drafts
     finally:
         if is_new and not any(folder.iterdir()):
             folder.rmdir()
 
 
-def _manifest(folder: Path) -> Entries:
+def _read_manifest(folder: Path) -> ManifestEntries:
     path = folder / MANIFEST
     lines = path.read_text("utf-8", "replace").split("\n") if path.is_file() else []
     entries = {(name, checksum) for checksum, _, name in (line.partition("  ") for line in lines) if name}
     return {entry for entry in entries if not {"..", "/"} & set(PurePosixPath(entry[0]).parts)}
 
 
-def _record(folder: Path, workshop: Path, entries: Entries) -> None:
-    (workshop / MANIFEST).write_text("".join(f"{checksum}  {name}\n" for name, checksum in sorted(entries)), "utf-8")
-    durable.replace(workshop / MANIFEST, folder / MANIFEST)
+def _write_manifest(folder: Path, drafts: Path, entries: ManifestEntries) -> None:
+    (drafts / MANIFEST).write_text("".join(f"{checksum}  {name}\n" for name, checksum in sorted(entries)), "utf-8")
+    durable.replace(drafts / MANIFEST, folder / MANIFEST)
 
 
-def _is_unchanged(folder: Path, name: str, entries: Entries) -> bool:
+def _is_unchanged(folder: Path, name: str, entries: ManifestEntries) -> bool:
     path = folder / name
     return path.is_file() and not path.is_symlink() and (name, _checksum(path)) in entries
 

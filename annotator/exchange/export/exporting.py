@@ -1,6 +1,7 @@
 """The one way that annotations leave the site. The command, the page and the API call `export`."""
 
 import shutil
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -11,16 +12,15 @@ from django.utils.text import slugify
 
 from annotator.exchange.export.destination import CARD, new_file, new_folder
 from annotator.exchange.export.export_log import ExportLog
-from annotator.exchange.export.query import Gatherer, header_of
-from annotator.exchange.export.scope import Choice, ExportOptions
+from annotator.exchange.export.query import ExportQuery, header_of
+from annotator.exchange.export.scope import ExportOptions, ExportScope
 from annotator.files.scratch import scratch_folder
-from annotator.formats.annotations.card import Census, card, content_version
-from annotator.formats.annotations.catalogue import Writer
 from annotator.formats.annotations.hf import write_hf
-from annotator.formats.annotations.losses import count_losses
+from annotator.formats.annotations.hf_card import DatasetStats, content_version, dataset_card
 from annotator.formats.annotations.records import AnnotatedPassage, Header
+from annotator.formats.annotations.registry import Writer, count_losses
 from annotator.formats.annotations.splits import Splits, read_shares
-from annotator.formats.annotations.tally import Tally
+from annotator.formats.report import Report
 from annotator.gold.store import recompute_outdated
 from annotator.metrics.report import agreement_report
 from annotator.models import OntologyRelease, Passage, User
@@ -34,7 +34,7 @@ REPORT_EVERY = 200  # passages
 @dataclass(frozen=True, slots=True)
 class Exported:
     path: Path
-    tally: Tally
+    report: Report
 
 
 def export(
@@ -49,24 +49,25 @@ def export(
     A format that is one file goes inside `path` if that is a folder. Call this outside a transaction.
     """
     options = options or ExportOptions()
+    scope = ExportScope(documents.open_to(viewer) if viewer else documents, options, viewer)
+    format = scope.format
     with closing(ExportLog(options.format, is_of_a_run=options.run is not None)) as log:
-        work = _Export(documents.open_to(viewer) if viewer else documents, options, viewer, log, progress)
-        form = work.form
-        if form.write is None:
+        exporter = _Exporter(scope, log, progress or Silent())
+        if format.write is None:
             with new_folder(path) as folder:
-                work.write_hf(folder)
-                work.finish()
-        elif form.suffix and not options.splits:
-            path = path / f"{_stem(work.documents)}{form.suffix}" if path.is_dir() else path
+                exporter.write_hf(folder)
+                exporter.finish()
+        elif format.suffix and not options.splits:
+            path = path / f"{_stem(scope.documents)}{format.suffix}" if path.is_dir() else path
             with new_file(path) as file:
-                work.write(form.write, file)
-                work.finish()
+                exporter.write(format.write, file)
+                exporter.finish()
         else:
             with new_folder(path) as folder:
-                for split in work.splits.names if options.splits else [""]:
-                    work.write(form.write, folder / f"{split}{form.suffix}", split)
-                work.finish()
-    return Exported(path, work.tally)
+                for split in exporter.splits.names if options.splits else [""]:
+                    exporter.write(format.write, folder / f"{split}{format.suffix}", split)
+                exporter.finish()
+    return Exported(path, exporter.report)
 
 
 def export_download(
@@ -80,9 +81,9 @@ def export_download(
     with scratch_folder(folder, ".export-") as scratch:
         done = export(documents, scratch, options, viewer, progress)
         if done.path.is_file():
-            return Exported(done.path.replace(folder / done.path.name), done.tally)
+            return Exported(done.path.replace(folder / done.path.name), done.report)
         name = f"{_stem(documents)}-{options.format}"
-        return Exported(Path(shutil.make_archive(str(folder / name), "zip", scratch)), done.tally)
+        return Exported(Path(shutil.make_archive(str(folder / name), "zip", scratch)), done.report)
 
 
 def _stem(documents: DocumentQuerySet) -> str:
@@ -90,60 +91,54 @@ def _stem(documents: DocumentQuerySet) -> str:
     return (slugify(names[0]) if len(names) == 1 else "") or "dataset"
 
 
-class _Export:
-    def __init__(
-        self,
-        documents: DocumentQuerySet,
-        options: ExportOptions,
-        viewer: User | None,
-        log: ExportLog,
-        progress: Progress | None,
-    ) -> None:
-        self.documents, self.options, self.log, self.progress = documents, options, log, progress or Silent()
-        self.choice, self.tally = Choice(documents, options, viewer), Tally()
-        self.form = self.choice.form
+class _Exporter:
+    def __init__(self, scope: ExportScope, log: ExportLog, progress: Progress) -> None:
+        self.scope, self.log, self.progress = scope, log, progress
+        self.documents, self.options = scope.documents, scope.options
+        self.report = Report()
+        options, is_lossless = scope.options, scope.format.is_lossless
         shares = read_shares(options.splits) if options.splits else (1,)
         self.rules = self._rules()
         recompute_outdated(progress)
-        self.choice.check_confirmed()
-        self.total = self.choice.count(self.tally)
-        described = documents if self.form.is_lossless else documents.included()
-        self.header = _narrowed(header_of(described, self.form.is_lossless and not options.annotator), options)
-        self.splits = Splits(shares, self.choice.labelled_documents() if options.splits else ())
-        self.gatherer = Gatherer(
-            runs={run.id: run.release for run in self.header.runs} if self.choice.has_suggestions else {},
-            comments=self.form.is_lossless if options.comments is None else options.comments,
-            history=self.form.is_lossless,
-            viewer=viewer,
-            tally=self.tally,
+        self.scope.check_confirmed()
+        self.total = self.scope.count(self.report)
+        described = self.documents if is_lossless else self.documents.included()
+        self.header = _narrowed(header_of(described, is_lossless and not options.annotator), options)
+        self.splits = Splits(shares, self.scope.labelled_documents() if options.splits else ())
+        self.query = ExportQuery(
+            runs={run.id: run.release for run in self.header.runs} if self.scope.has_suggestions else {},
+            comments=is_lossless if options.comments is None else options.comments,
+            history=is_lossless,
+            viewer=scope.viewer,
+            report=self.report,
         )
 
     def write(self, writer: Writer, path: Path, split: str = "") -> None:
         passages = self._passages(split)
-        writer(self.header, count_losses(passages, self.form, self.tally), path, self.tally)
+        writer(self.header, count_losses(passages, self.scope.format, self.report), path, self.report)
 
     def write_hf(self, folder: Path) -> None:
-        census = Census()
-        parts = write_hf(self.header, census.counting(self._passages()), folder, self.splits)
+        stats = DatasetStats()
+        parts = write_hf(self.header, stats.counting(self._passages()), folder, self.splits)
         read_twice = Passage.objects.filter(document=OuterRef("pk"), finished_readings__gte=2)
         agreement = agreement_report(self.documents.filter(Exists(read_twice)))
         version = self.options.version or content_version(parts)
-        (folder / CARD).write_text(card(self.header, parts, census, agreement, version), encoding="utf-8")
+        (folder / CARD).write_text(dataset_card(self.header, parts, stats, agreement, version), encoding="utf-8")
         for part in parts:
-            self.tally.done[f"rows in {part.configuration}, {part.split}"] = part.rows
-        self.tally.left_out["passages without gold yet, from the configuration gold"] = census.passages - census.gold
-        self.tally.left_out["decisions on passages without gold yet"] = census.open_decisions
-        self.tally.note(f"Version {version}. " + ("" if self.header.licence else "No licence is set."))
+            self.report.done[f"rows in {part.configuration}, {part.split}"] = part.rows
+        self.report.left_out["passages without gold yet, from the configuration gold"] = stats.passages - stats.gold
+        self.report.left_out["decisions on passages without gold yet"] = stats.open_decisions
+        self.report.note(f"Version {version}." + ("" if self.header.licence else " No licence is set."))
 
     def finish(self) -> None:
         """Call before the files take the place of the last export's."""
         self.progress.show("Exporting passages", self.total, self.total)
         if self._rules() != self.rules:
             raise InputError("Exclusions, settings or the ontology were changed during the export; export again.")
-        self.choice.record_help()
+        self.scope.record_help()
         self.log.save()
         if self.header.is_sample:
-            self.tally.note("This is the sample corpus: its text is invented, and its labels are model-labelled.")
+            self.report.note("This is the sample corpus: its text is invented, and its labels are model-labelled.")
 
     def _rules(self) -> list[object]:
         """What decides which passages are written, and their gold."""
@@ -155,20 +150,31 @@ class _Export:
         ]
 
     def _passages(self, split: str = "") -> Iterator[AnnotatedPassage]:
-        done, previous = self.tally.done, None
-        for passage_id, passage in self.gatherer.passages(
-            self.documents, self.choice.passages, lambda name: not split or self.splits.of(name) == split
+        done, previous = self.report.done, None
+        for passage_id, passage in self.query.passages(
+            self.documents, self.scope.passages, lambda name: not split or self.splits.of(name) == split
         ):
             if done["passages"] % REPORT_EVERY == 0:
                 self.progress.show("Exporting passages", done["passages"], self.total)
-            if chosen := self.choice.applied_to(passage):
+            if chosen := self.scope.applied_to(passage):
                 done["documents"] += chosen.document_key != previous
                 previous = chosen.document_key
-                self.tally.count(chosen)
+                _count_written(chosen, done)
                 if split:
                     done[f"passages in {split}"] += 1
                 self.log.add(passage_id, chosen, self.splits.of(chosen.document.name) if self.options.splits else "")
                 yield chosen
+
+
+def _count_written(passage: AnnotatedPassage, done: Counter[str]) -> None:
+    done["passages"] += 1
+    if passage.spans is not None:
+        done["annotations"] += len(passage.spans)
+        return
+    done["readings"] += len(passage.readings)
+    done["annotations"] += sum(len(reading.current) for reading in passage.readings)
+    if passage.suggestions:
+        done["suggestions"] += sum(map(len, passage.suggestions.values()))
 
 
 def _narrowed(header: Header, options: ExportOptions) -> Header:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from annotator.exchange.export.destination import own_files
-from annotator.formats.annotations.hf_rows import CONFIGURATIONS
+from annotator.formats.annotations.hf import CONFIGURATIONS
 from annotator.models.documents import DocumentQuerySet
 from ontology.errors import InputError
 
@@ -27,12 +27,12 @@ def check_licence(documents: DocumentQuerySet, given: str = "") -> None:
 
 def push(folder: Path, repository: str, public: bool = False) -> str:
     """Upload the last export in `folder`, and nothing else there, as one commit. Return the dataset's address."""
-    from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
+    from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi  # slow to import
     from huggingface_hub.errors import HFValidationError, HTTPError
 
     hub, files = HfApi(), own_files(folder)
     try:
-        dataset = _obtain(hub, repository, public)
+        dataset = _get_or_create(hub, repository, public)
         if not dataset.is_private and not public:
             raise InputError(f"{dataset.name} exists and is public; add --public to publish there.")
         stale = [name for name in dataset.files if name not in files and _is_data(name)]
@@ -62,18 +62,18 @@ def push(folder: Path, repository: str, public: bool = False) -> str:
     return address
 
 
-class _Dataset(NamedTuple):
+class _HubDataset(NamedTuple):
     name: str
     is_private: bool
     files: list[str]
 
 
-def _obtain(hub: "HfApi", repository: str, public: bool) -> _Dataset:
+def _get_or_create(hub: "HfApi", repository: str, public: bool) -> _HubDataset:
     """The dataset of this name on the Hub, made if there is none."""
     from huggingface_hub.errors import HfHubHTTPError
 
     try:
-        return _Dataset(hub.create_repo(repository, repo_type="dataset", private=not public).repo_id, not public, [])
+        return _HubDataset(hub.create_repo(repository, repo_type="dataset", private=not public).repo_id, not public, [])
     except HfHubHTTPError as error:
         if error.response.status_code not in MAY_EXIST:
             raise
@@ -88,7 +88,7 @@ def _obtain(hub: "HfApi", repository: str, public: bool) -> _Dataset:
             f"The token in HF_TOKEN neither finds {name} nor may create it ({_cause(refusal)}); "
             "create the dataset on the Hub, and let the token write to it."
         ) from error
-    return _Dataset(name, bool(existing.private), [file.rfilename for file in existing.siblings or ()])
+    return _HubDataset(name, bool(existing.private), [file.rfilename for file in existing.siblings or ()])
 
 
 def _cause(error: Exception) -> str:

@@ -5,18 +5,20 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Model, QuerySet
 
 from annotator.annotating.exposure import record_help
 from annotator.formats.annotations import records
+from annotator.formats.annotations.parsing import Row
 from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails, Header, values_of
-from annotator.formats.annotations.tally import Tally
+from annotator.formats.report import Report
 from annotator.models import (
     Annotation,
     Coverage,
     Decision,
     Document,
     ExportedPassage,
+    GoldMention,
     Help,
     OntologyRelease,
     Passage,
@@ -29,12 +31,16 @@ from annotator.models import (
 )
 from annotator.models.documents import DocumentQuerySet
 from annotator.models.passages import PassageQuerySet
+from annotator.models.spans import span_values
+from linking.spans import LinkedSpan, Prediction
 
 BATCH = 500
-SPAN = ("start", "end", "text", "concept", "label", "flag", "broader", "typo")
-GOLD = (*SPAN, "other_concepts", "release", "unsure", "experts", "settled", "own_dispute")
 
-Row = dict[str, Any]
+
+def _columns(model: type[Model], record: type[LinkedSpan]) -> list[str]:
+    """Those of the model's columns that hold the record's fields."""
+    wanted = {*record.__dataclass_fields__, "concept", "other_concepts"}
+    return [field.name for field in model._meta.fields if field.name in wanted]
 
 
 def header_of(documents: DocumentQuerySet, is_whole: bool = False) -> Header:
@@ -65,12 +71,12 @@ def header_of(documents: DocumentQuerySet, is_whole: bool = False) -> Header:
 
 
 @dataclass(frozen=True, slots=True)
-class Gatherer:
+class ExportQuery:
     runs: Mapping[int, str]  # those whose suggestions are wanted, each with its release
     comments: bool
     history: bool  # with removed annotations, rejections, earlier exports and the linker's trail
     viewer: User | None  # who is shown the suggestions
-    tally: Tally
+    report: Report
 
     def passages(
         self, documents: DocumentQuerySet, passages: PassageQuerySet, is_wanted: Callable[[str], bool]
@@ -107,12 +113,12 @@ class Gatherer:
             for passage, run in Coverage.objects.filter(passage__in=ids).order_by("run").values_list("passage", "run"):
                 if run in self.runs:
                     found[passage][run] = []
-            columns = (*SPAN, "confidence", "reason", "decided_by", "runners_up", *(["trail"] if self.history else []))
+            columns = [name for name in _columns(Suggestion, Prediction) if self.history or name != "trail"]
             rows = Suggestion.objects.filter(passage__in=ids).order_by("start", "end", "pk")
             for row in rows.values("pk", "passage", "run", *columns):
                 if (siblings := found[row["passage"]].get(row["run"])) is not None:
                     places[row["pk"]] = row["run"], len(siblings)
-                    siblings.append(_with_concepts(row) | {"release": self.runs[row["run"]]})
+                    siblings.append(span_values(row) | {"release": self.runs[row["run"]]})
         if self.viewer:
             shown = [passage for passage, runs in found.items() if any(runs.values())]
             record_help(self.viewer, shown, [Help.SUGGESTIONS])
@@ -128,31 +134,36 @@ class Gatherer:
         rejections = self._rejections({reading.passage_id for reading in readings})
         for reading in readings:
             if reading.user.is_sample and not reading.invented:
-                self.tally.left_out["readings by the sample corpus's model-labelled readers"] += 1
+                self.report.left_out["readings by the sample corpus's model-labelled readers"] += 1
                 continue
             record = records.ReadingRecord(
                 **values_of(reading, records.ReadingRecord, "annotator", "entities", "rejections"),
-                annotator=person_of(reading.user),
+                annotator=_person(reading.user),
                 entities=tuple(votes[reading.pk]),
                 rejections=tuple(rejections[reading.passage_id, reading.user_id]),
             )
             found[reading.passage_id].append(record)
         return found
 
-    def _votes(self, readings: Sequence[int], places: dict[int, tuple[int, int]]) -> dict[int, list[records.Vote]]:
+    def _votes(
+        self, readings: Sequence[int], places: dict[int, tuple[int, int]]
+    ) -> dict[int, list[records.AnnotationRecord]]:
         history = defaultdict(list)
         if self.history:
             earlier = Revision.objects.filter(annotation__reading__in=readings, number__lt=F("annotation__revision"))
             for annotation, state, at in earlier.values_list("annotation", "state", "at"):
                 comment = state.get("comment", "") if self.comments else ""
-                history[annotation].append(_with_concepts(state) | {"at": at, "comment": comment})
+                history[annotation].append(span_values(state) | {"at": at, "comment": comment})
         found = defaultdict(list)
         for row in Annotation.objects.filter(reading__in=readings).order_by("start", "end", "concept", "pk").values():
             if self.history or not row["removed"]:
-                more: Row = {"suggestion": places.get(row["suggestion_id"]), "history": history[row["id"]]}
-                more["type"] = row["entity_type"]
-                vote = _with_concepts(row) | more | {"comment": self._comment(row["comment"])}
-                found[row["reading_id"]].append(records.Vote.model_validate(vote))
+                values: Row = span_values(row) | {
+                    "comment": self._comment(row["comment"]),
+                    "type": row["entity_type"],
+                    "suggestion": places.get(row["suggestion_id"]),
+                    "history": history[row["id"]],
+                }
+                found[row["reading_id"]].append(records.AnnotationRecord(**values))
         return found
 
     def _rejections(self, ids: Collection[int]) -> dict[tuple[int, int], list[records.RejectionRecord]]:
@@ -164,11 +175,10 @@ class Gatherer:
     def _decisions(self, ids: Sequence[int], texts: dict[int, str]) -> dict[int, list[records.DecisionRecord]]:
         found = defaultdict(list)
         for decision in Decision.objects.filter(passage__in=ids).select_related("curator"):
-            text = texts[decision.passage_id]
             record = records.DecisionRecord(
                 **values_of(decision, records.DecisionRecord, "curator", "entities", "comment"),
-                curator=person_of(decision.curator),
-                entities=tuple(records.Entity(**m, text=text[m["start"] : m["end"]]) for m in decision.mentions),
+                curator=_person(decision.curator),
+                entities=decision.spans(texts[decision.passage_id]),
                 comment=self._comment(decision.comment),
             )
             found[decision.passage_id].append(record)
@@ -176,11 +186,11 @@ class Gatherer:
 
     def _comment(self, comment: str) -> str:
         if comment and not self.comments:
-            self.tally.left_out["comments, which are exported only when asked for"] += 1
+            self.report.left_out["comments, which are exported only when asked for"] += 1
         return comment if self.comments else ""
 
 
-def person_of(user: User) -> records.Person:
+def _person(user: User) -> records.Person:
     return records.Person.model_construct(
         pseudonym=user.pseudonym, expertise=user.expertise, model_labelled=user.is_sample
     )
@@ -204,12 +214,13 @@ def _batches(
 def _gold(ids: Sequence[int]) -> dict[int, Any]:
     # One query, so that a passage which is reopened meanwhile can't look like gold with nothing in it.
     rows: QuerySet[Any, Any] = Passage.objects.filter(pk__in=ids).gold()
-    columns = [f"gold_mentions__{name}" for name in GOLD]
+    names = _columns(GoldMention, records.GoldRecord)
+    rows = rows.order_by("gold_mentions__start", "gold_mentions__end", "gold_mentions__concept")
     found: dict[int, list[Row]] = {}
-    for passage, *values in rows.order_by(*columns[:4]).values_list("pk", *columns):
+    for passage, *values in rows.values_list("pk", *(f"gold_mentions__{name}" for name in names)):
         found.setdefault(passage, [])
         if values[0] is not None:
-            found[passage].append(_with_concepts(dict(zip(GOLD, values, strict=True))))
+            found[passage].append(span_values(dict(zip(names, values, strict=True))))
     return found
 
 
@@ -219,7 +230,3 @@ def _exports(ids: Sequence[int]) -> dict[int, list[records.ExportRecord]]:
     for row in ExportedPassage.objects.filter(passage__in=ids).exclude(format="jsonl").order_by("pk").values():
         found[row["passage_id"]].append(records.ExportRecord.model_validate(row))
     return found
-
-
-def _with_concepts(row: Any) -> Row:
-    return row | {"concepts": (row["concept"], *row.get("other_concepts", ())) if row["concept"] else ()}

@@ -1,18 +1,19 @@
 """What an export holds: everyone's work, the gold, one annotator's or one run's."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, Q
 
 from annotator.annotating.exposure import BATCH, has_work_of_others, record_help
-from annotator.exchange.texts.report import counted
-from annotator.formats.annotations.catalogue import FORMATS
-from annotator.formats.annotations.records import AnnotatedPassage, Entity
-from annotator.formats.annotations.tally import Tally
+from annotator.formats.annotations.records import AnnotatedPassage
+from annotator.formats.annotations.registry import FORMATS
+from annotator.formats.report import Report, counted
 from annotator.models import Coverage, Help, Passage, Reading, Suggestion, User
 from annotator.models.documents import DocumentQuerySet
 from annotator.models.passages import PassageQuerySet
+from linking.spans import LinkedSpan
 from ontology.errors import InputError
 
 NOWHERE = Q(pk__in=[])
@@ -34,20 +35,20 @@ class ConfirmationNeeded(InputError):
     pass
 
 
-class Choice:
+class ExportScope:
     """An export is whole, whoever makes it. Its `viewer` is the lead who does, unless it is made in a shell."""
 
     def __init__(self, documents: DocumentQuerySet, options: ExportOptions, viewer: User | None) -> None:
         if options.format not in FORMATS:
             raise InputError(f"There is no format “{options.format[:40]}”; choose from {', '.join(FORMATS)}.")
         self.documents, self.options, self.viewer = documents, options, viewer
-        self.form, self.run = FORMATS[options.format], options.run
-        if self.form.one_opinion and options.annotator and self.run is not None:
-            raise InputError("This format has room for one opinion; name an annotator or a run, not both.")
+        self.format, self.run = FORMATS[options.format], options.run
+        if self.format.is_single_set and options.annotator and self.run is not None:
+            raise InputError("This format has room for one set of labels; name an annotator or a run, not both.")
         self.person = self._person(options.annotator) if options.annotator else None
-        self.has_suggestions = "runs" in self.form.holds or self.run is not None
-        self._allowed = Passage.objects.visible() if self.form.is_lossless else Passage.objects.included()
-        self.passages, self.lack = self._passages()
+        self.has_suggestions = self.format.holds_all_runs or self.run is not None
+        self._allowed = Passage.objects.visible() if self.format.is_lossless else Passage.objects.included()
+        self.passages, self.what_others_lack = self._passages()
 
     def check_confirmed(self) -> None:
         """Refuses to show the viewer, unasked, the labels of passages that they have still to read."""
@@ -67,24 +68,24 @@ class Choice:
             assert self.viewer
             record_help(self.viewer, ids[first : first + BATCH], [Help.OTHERS])
 
-    def count(self, tally: Tally) -> int:
-        """How many passages there are to write. Those that are left out go in the tally."""
+    def count(self, report: Report) -> int:
+        """How many passages there are to write. Those that are left out go in the report."""
         every = Passage.objects.visible().filter(document__in=self.documents)
         chosen = self.passages.filter(document__in=self.documents)
         total, count = every.count(), chosen.count()
-        excluded = 0 if self.form.is_lossless else every.filter(is_excluded=True).count()
+        excluded = 0 if self.format.is_lossless else every.filter(is_excluded=True).count()
         if not total:
             raise InputError("There are no passages to export.")
         if total == excluded:
             raise InputError("There is nothing to export: every passage is excluded.")
         if not count:
             advice = "; name an annotator or a run, or choose hf or jsonl" if self._is_gold else ""
-            raise InputError(f"There is nothing to export, only passages {self.lack}{advice}.")
-        tally.left_out["excluded passages"] += excluded
-        tally.left_out[f"passages {self.lack}"] += total - excluded - count
+            raise InputError(f"There is nothing to export, only passages {self.what_others_lack}{advice}.")
+        report.left_out["excluded passages"] += excluded
+        report.left_out[f"passages {self.what_others_lack}"] += total - excluded - count
         if held := chosen.filter(is_excluded=True).count():
-            tally.kept["excluded passages, marked as such"] += held
-            tally.note("This file holds the text of excluded passages. Publish another format.")
+            report.kept["excluded passages, marked as such"] += held
+            report.note("This file holds the text of excluded passages. Publish another format.")
         return count
 
     def labelled_documents(self) -> Iterator[str]:
@@ -97,36 +98,36 @@ class Choice:
     def applied_to(self, passage: AnnotatedPassage) -> AnnotatedPassage | None:
         """None if the passage has lost what it was chosen for since the export began."""
         if self.person:
-            own = tuple(r for r in passage.readings if r.annotator.pseudonym == self.person.pseudonym)
+            own = tuple(each for each in passage.readings if each.annotator.pseudonym == self.person.pseudonym)
             passage = passage.model_copy(update={"readings": own, "gold": None, "decisions": ()})
-        if not self.form.one_opinion:
+        if not self.format.is_single_set:
             return passage
-        entities: tuple[Entity, ...] | None
+        spans: tuple[LinkedSpan, ...] | None
         if self.person:
-            entities = next((reading.current for reading in passage.readings if reading.status == "finished"), None)
+            spans = next((reading.current for reading in passage.readings if reading.status == "finished"), None)
         elif self.run is not None:
-            entities = passage.suggestions.get(self.run)
+            spans = passage.suggestions.get(self.run)
         else:
-            entities = passage.gold and tuple(_with_remarks(mention, passage) for mention in passage.gold)
-        return None if entities is None else passage.model_copy(update={"entities": entities})
+            spans = passage.gold and tuple(_with_comment_and_type(mention, passage) for mention in passage.gold)
+        return None if spans is None else passage.model_copy(update={"spans": spans})
 
     @property
     def _is_gold(self) -> bool:
-        return self.form.one_opinion and not self.person and self.run is None
+        return self.format.is_single_set and not self.person and self.run is None
 
     def _person(self, name: str) -> User:
         theirs = Reading.objects.filter(user=OuterRef("pk"), passage__document__in=self.documents)
-        for person in User.objects.filter(Q(username=name) | Q(pseudonym=name)).filter(Exists(theirs)):
+        if person := User.objects.filter(Q(username=name) | Q(pseudonym=name), Exists(theirs)).first():
             return person
         raise InputError(f"Nobody called “{name[:150]}” has a reading of these documents.")
 
     def _passages(self) -> tuple[PassageQuerySet, str]:
         """Those to be written, and what the others lack."""
-        if self.person and self.form.one_opinion:
+        if self.person and self.format.is_single_set:
             return self._allowed.filter(self._read_by_person()), "that this annotator has not finished"
         if self.person:
             return self._allowed.filter(self._read_by_person()), "that this annotator has not read"
-        if not self.form.one_opinion:
+        if not self.format.is_single_set:
             return self._allowed, ""
         if self.run is not None:
             covered = Coverage.objects.filter(passage=OuterRef("pk"), run=self.run)
@@ -135,7 +136,7 @@ class Choice:
 
     def _read_by_person(self) -> Q:
         theirs = Reading.objects.filter(passage=OuterRef("pk"), user=self.person)
-        return Q(Exists(theirs.finished() if self.form.one_opinion else theirs))
+        return Q(Exists(theirs.finished() if self.format.is_single_set else theirs))
 
     def _in_viewers_queue(self) -> PassageQuerySet:
         if self.viewer is None or not self.viewer.memberships.filter(takes_passages=True).exists():
@@ -149,9 +150,9 @@ class Choice:
             return others
         if self.person:
             return NOWHERE if self.person == self.viewer else others & self._read_by_person()
-        if self.form.one_opinion and self.run is not None and self.options.format != "elevant":
+        if self.format.is_single_set and self.run is not None and not self.format.holds_gold_beside_run:
             return NOWHERE
-        if self.form.one_opinion:
+        if self.format.is_single_set:
             return others & ~Q(standing=Passage.Standing.WAITING)
         return others
 
@@ -163,15 +164,17 @@ class Choice:
         return suggested & self._read_by_person() if self.person else suggested
 
 
-def _with_remarks(mention: Entity, passage: AnnotatedPassage) -> Entity:
+def _with_comment_and_type(mention: LinkedSpan, passage: AnnotatedPassage) -> LinkedSpan:
     """Gold keeps no comment or type of its own, so it takes those of the votes and decisions behind it."""
-    votes = [
-        vote
-        for reading in passage.readings
-        for vote in (reading.current if reading.status == "finished" else ())
-        if vote.agrees_with(mention)
-    ]
-    decisions = [d for d in passage.decisions if any(entity.agrees_with(mention) for entity in d.entities)]
-    comments = dict.fromkeys(filter(None, [*(v.comment for v in votes), *(d.comment for d in decisions[-1:])]))
+    finished = (reading for reading in passage.readings if reading.status == "finished")
+    votes = [vote for reading in finished for vote in reading.current if vote.agrees_with(mention)]
+    decisions = [each for each in passage.decisions if any(span.agrees_with(mention) for span in each.entities)]
+    comments = [vote.comment for vote in votes] + [decision.comment for decision in decisions[-1:]]
+    comment = " / ".join(dict.fromkeys(filter(None, comments)))
     kind = next((vote.type for vote in votes if vote.type), "")
-    return mention.model_copy(update={"comment": " / ".join(comments), "type": kind}) if comments or kind else mention
+    if comment or kind:
+        # Not `replace`, which would refuse comments that together are longer than one may be.
+        mention = copy(mention)
+        object.__setattr__(mention, "comment", comment)
+        object.__setattr__(mention, "type", kind)
+    return mention

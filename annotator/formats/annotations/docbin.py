@@ -1,4 +1,4 @@
-"""spaCy's DocBin, to train a detector."""
+"""spaCy's DocBin, to train a detector. spaCy is slow to import, so that waits until it is needed."""
 
 import re
 from collections.abc import Iterable
@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from annotator.formats.annotations.kinds import kind_of
-from annotator.formats.annotations.records import AnnotatedPassage, Entity, Header
-from annotator.formats.annotations.tally import Tally
+from annotator.formats.annotations.records import AnnotatedPassage, Header
+from annotator.formats.report import Report
+from linking.spans import LinkedSpan
 
 # A detector need not tell these apart, and learns faster with one label. The last two are NCBI Disease's.
 CLINICAL = re.compile(r"disease|symptom|phenotype|modifier|compositemention", re.I)
 
 
-def write_docbin(header: Header, passages: Iterable[AnnotatedPassage], path: Path, tally: Tally) -> None:
+def write_docbin(header: Header, passages: Iterable[AnnotatedPassage], path: Path, report: Report) -> None:
     """A Doc for each passage. `ents` can't overlap, so the longest stay; the span group `sc` has them all.
 
     The words of an unsure span are marked as missing, so that training takes them neither for a mention nor for none.
@@ -25,25 +26,25 @@ def write_docbin(header: Header, passages: Iterable[AnnotatedPassage], path: Pat
 
     nlp, docs = spacy.blank("en"), DocBin(attrs=["ENT_IOB", "ENT_TYPE", "ENT_KB_ID"])
     for passage in passages:
-        entities = passage.entities or ()
-        doc = _tokenised(nlp, passage.text, entities)
-        sure = [entity for entity in entities if not entity.unsure]
-        found = [doc.char_span(*entity.span, _label(entity), "|".join(entity.concepts)) for entity in sure]
-        spans = [span for span in found if span is not None and span.text == span.text.strip()]
-        doc.spans["sc"], doc.ents = spans, filter_spans(spans)
-        doc.set_ents([], missing=_unknown_tokens(doc, entities), default="unmodified")
-        tally.changed["unsure spans, whose words are marked as missing"] += len(entities) - len(sure)
-        tally.left_out["spans that begin or end with a space"] += len(found) - len(spans)
-        tally.left_out["overlapping spans, from ents (the span group sc has them)"] += len(spans) - len(doc.ents)
+        spans = passage.spans or ()
+        doc = _tokenised(nlp, passage.text, spans)
+        sure = [span for span in spans if not span.unsure]
+        found = [doc.char_span(*span.offsets, _label(span), "|".join(span.concepts)) for span in sure]
+        kept = [tokens for tokens in found if tokens is not None and tokens.text == tokens.text.strip()]
+        doc.spans["sc"], doc.ents = kept, filter_spans(kept)
+        doc.set_ents([], missing=_unknown_tokens(doc, spans), default="unmodified")
+        report.changed["unsure spans, whose words are marked as missing"] += len(spans) - len(sure)
+        report.left_out["spans that begin or end with a space"] += len(found) - len(kept)
+        report.left_out["overlapping spans, from ents (the span group sc has them)"] += len(kept) - len(doc.ents)
         docs.add(doc)
     docs.to_disk(path)
 
 
-def _tokenised(nlp: Any, text: str, entities: Iterable[Entity]) -> Any:
+def _tokenised(nlp: Any, text: str, spans: Iterable[LinkedSpan]) -> Any:
     """spaCy's tokens, cut again wherever a span begins or ends inside one."""
     from spacy.tokens import Doc
 
-    edges = {edge for entity in entities for edge in entity.span}
+    edges = {edge for span in spans for edge in span.offsets}
     words, spaces = [], []
     for token in nlp.make_doc(text):
         start, end = token.idx, token.idx + len(token)
@@ -53,13 +54,13 @@ def _tokenised(nlp: Any, text: str, entities: Iterable[Entity]) -> Any:
     return Doc(nlp.vocab, words=words, spaces=spaces)
 
 
-def _unknown_tokens(doc: Any, entities: Iterable[Entity]) -> list[Any]:
-    """Each token that is in an unsure span and in no entity, as a span of its own."""
-    unsure = (doc.char_span(*entity.span, alignment_mode="expand") for entity in entities if entity.unsure)
-    places = {token.i for span in unsure for token in span or () if not token.ent_type}
+def _unknown_tokens(doc: Any, spans: Iterable[LinkedSpan]) -> list[Any]:
+    """Each token that is in an unsure span and in none of `ents`, as a span of its own."""
+    unsure = (doc.char_span(*span.offsets, alignment_mode="expand") for span in spans if span.unsure)
+    places = {token.i for tokens in unsure for token in tokens or () if not token.ent_type}
     return [doc[place : place + 1] for place in places]
 
 
-def _label(entity: Entity) -> str:
-    kind = kind_of(entity)
+def _label(span: LinkedSpan) -> str:
+    kind = kind_of(span)
     return "DISEASE" if CLINICAL.search(kind) else kind.upper()

@@ -5,37 +5,40 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
 
 from pydantic import ConfigDict
 
 from annotator.formats.annotations.kinds import UNLABELLED
-from annotator.formats.annotations.parsing import Item, Span, concept_ids, located, place_of
+from annotator.formats.annotations.parsing import Item, Offsets, Row, concept_ids, document_and_line, located
 from annotator.formats.annotations.records import (
+    LATER_MARKS,
     NAME_AND_LINE,
     AnnotatedPassage,
     Count,
-    Entity,
     Header,
-    Prediction,
     Record,
-    RunnerUp,
     RunRecord,
 )
-from annotator.formats.annotations.tally import Tally
+from annotator.formats.report import Report
+from linking.spans import Candidate, LinkedSpan, Prediction
 from ontology.errors import InputError
 
-Rows = Iterable[tuple[str, dict[str, Any]]]
+Rows = Iterable[tuple[str, Row]]
+MARKS_HELD = ("unsure", *LATER_MARKS)  # the first as `optional`, the others under their own names where they are set
 RUN = 1  # the number that a file's one run goes by
 NOT_MAPPED = "<NO_MAPPING>"  # it has an entity, but the file can't say which
 OPTIONAL_TYPES = {"DATETIME", "QUANTITY"}
 
 
-class _Part(Record):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+class _ElevantObject(Record):
+    model_config = ConfigDict(coerce_numbers_to_str=True, extra="allow")
+
+    @property
+    def later_marks(self) -> Row:
+        return {mark: True for mark in LATER_MARKS if getattr(self, mark, False) is True}
 
 
-class _Label(_Part):
+class _ElevantLabel(_ElevantObject):
     span: tuple[Count, Count]
     entity_id: str = ""
     id: str = ""
@@ -52,30 +55,30 @@ class _Label(_Part):
         return is_optional or self.entity_id == NOT_MAPPED
 
 
-class _Mention(_Part):
+class _ElevantMention(_ElevantObject):
     span: tuple[Count, Count]
     id: str = ""
     candidates: list[str] = []
 
 
-class _Article(_Part):
+class _Article(_ElevantObject):
     text: str
     id: str = ""
     title: str = ""
     url: str = ""
     evaluation_span: tuple[Count, Count] | None = None
-    labels: list[_Label] | None = None
-    entity_mentions: list[_Mention] = []
+    labels: list[_ElevantLabel] | None = None
+    entity_mentions: list[_ElevantMention] = []
 
 
-class _BareMention(_Part):
+class _BareMention(_ElevantObject):
     start_char: Count
     end_char: Count
     entity_reference: str = ""
     candidates: list[str] = []
 
 
-class _BareArticle(_Part):
+class _BareArticle(_ElevantObject):
     predictions: list[_BareMention]
 
 
@@ -87,7 +90,7 @@ def linker_in(rows: Rows) -> str | None:
     return None
 
 
-def read_elevant(rows: Rows, name: str, linker: str | None, tally: Tally) -> Iterator[Item]:
+def read_elevant(rows: Rows, name: str, linker: str | None, report: Report) -> Iterator[Item]:
     """With a `linker`, every article counts as done by it: ELEVANT omits `entity_mentions` where there are none."""
     if linker is not None:
         yield _header(linker or name)
@@ -96,16 +99,16 @@ def read_elevant(rows: Rows, name: str, linker: str | None, tally: Tally) -> Ite
         with located(where):
             article = _Article.model_validate(row)
             title = article.title.strip() or f"{name}: {article.id or where.rpartition(' ')[2]}"
-            place = place_of(title, source=article.url)
+            place = document_and_line(title, source=article.url)
             if not NAME_AND_LINE.fullmatch(title):
                 titles[title] += 1
                 place["line"] = titles[title]
-            found = tuple(_prediction(article.text, m.span, m.id, m.candidates) for m in article.entity_mentions)
-            suggestions = {} if linker is None else {RUN: found}
-            entities = _labels(article, tally)
-            passage = AnnotatedPassage(
-                **place, text=article.text, entities=entities, suggestions=suggestions, where=where
+            found = tuple(
+                _prediction(article.text, mention.span, mention.id, mention) for mention in article.entity_mentions
             )
+            suggestions = {} if linker is None else {RUN: found}
+            spans = _spans(article, report)
+            passage = AnnotatedPassage(**place, text=article.text, spans=spans, suggestions=suggestions, where=where)
         yield passage
 
 
@@ -121,8 +124,8 @@ def read_bare_predictions(rows: Rows, name: str, benchmark: Iterable[AnnotatedPa
         where, row = line
         with located(where):
             found = tuple(
-                _prediction(passage.text, (m.start_char, m.end_char), m.entity_reference, m.candidates)
-                for m in _BareArticle.model_validate(row).predictions
+                _prediction(passage.text, (mention.start_char, mention.end_char), mention.entity_reference, mention)
+                for mention in _BareArticle.model_validate(row).predictions
             )
         yield passage.model_copy(update={"suggestions": {RUN: found}, "where": where})
 
@@ -131,29 +134,32 @@ def _header(name: str) -> Header:
     return Header(runs=(RunRecord(id=RUN, linker=name.rpartition("/")[2][:100], is_external=True),))
 
 
-def _prediction(text: str, span: Span, concept: str, candidates: Sequence[str]) -> Prediction:
-    others = tuple(RunnerUp(concept=other) for other in concept_ids(candidates) if other != concept)
-    start, end = span
-    return Prediction(start=start, end=end, text=text[start:end], concepts=concept_ids([concept]), runners_up=others)
+def _prediction(text: str, offsets: Offsets, concept: str, mention: _ElevantMention | _BareMention) -> Prediction:
+    others = tuple(Candidate(other) for other in concept_ids(mention.candidates) if other != concept)
+    start, end = offsets
+    concepts = concept_ids([concept])
+    return Prediction(
+        start=start, end=end, text=text[start:end], concepts=concepts, runners_up=others, **mention.later_marks
+    )
 
 
-def _labels(article: _Article, tally: Tally) -> tuple[Entity, ...] | None:
+def _spans(article: _Article, report: Report) -> tuple[LinkedSpan, ...] | None:
     first, last = article.evaluation_span or (0, len(article.text))
     if article.labels is None or (first == last and not article.labels):
         return None
     if first > last:
         raise InputError(f"“evaluation_span” ends at {last}, before its start at {first}; give the start first.")
     unlabelled = (*_unlabelled(article.text, 0, first), *_unlabelled(article.text, last, len(article.text)))
-    tally.changed["articles labelled only in part, whose other text is marked unsure"] += bool(unlabelled)
-    tops = [label for label in article.labels if label.parent is None]
-    alternatives: dict[Span, list[str]] = {label.span: [] for label in tops}
+    report.changed["articles labelled only in part, whose other text is marked unsure"] += bool(unlabelled)
+    top_labels = [label for label in article.labels if label.parent is None]
+    alternatives: dict[Offsets, list[str]] = {label.span: [] for label in top_labels}
     for label in article.labels:
         if label.parent is not None and label.span in alternatives:
             alternatives[label.span].append(label.entity_id)
         elif label.parent is not None:
-            tally.left_out["alternative labels of other spans"] += 1
+            report.left_out["alternative labels of other spans"] += 1
     labelled = tuple(
-        Entity(
+        LinkedSpan(
             start=label.span[0],
             end=label.span[1],
             text=article.text[slice(*label.span)],
@@ -161,60 +167,68 @@ def _labels(article: _Article, tally: Tally) -> tuple[Entity, ...] | None:
             label=label.name if concept_ids([label.entity_id]) else "",
             unsure=label.is_unsure,
             type=UNLABELLED if label.type == UNLABELLED else "",
+            **label.later_marks,
         )
-        for label in tops
+        for label in top_labels
     )
     return labelled + unlabelled
 
 
-def _unlabelled(text: str, start: int, end: int) -> Iterator[Entity]:
+def _unlabelled(text: str, start: int, end: int) -> Iterator[LinkedSpan]:
     """One unsure span over this stretch, unless it is blank."""
     if words := text[start:end].strip():
         start = text.index(words, start)
-        yield Entity(start=start, end=start + len(words), text=words, unsure=True, type=UNLABELLED)
+        yield LinkedSpan(start=start, end=start + len(words), text=words, unsure=True, type=UNLABELLED)
 
 
-def write_elevant(header: Header, passages: Iterable[AnnotatedPassage], path: Path, tally: Tally) -> None:
+def write_elevant(header: Header, passages: Iterable[AnnotatedPassage], path: Path, report: Report) -> None:
     """A benchmark or, of a run, linked articles: those without gold get nothing to evaluate."""
     linkers = {run.id: run.linker for run in header.runs}
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for number, passage in enumerate(passages):
-            labels = passage.gold if passage.suggestions else passage.entities
-            article = {"id": number, "title": passage.name, "text": passage.text}
-            unlabelled = [label for label in labels or () if label.type == UNLABELLED]
-            first, last = (0, 0) if labels is None else _evaluation_span(passage.text, unlabelled)
+            spans = passage.gold if passage.suggestions else passage.spans
+            first, last = (0, 0) if spans is None else _evaluation_span(passage.text, spans)
             # Unlabelled text that lies outside the evaluation span needs no label to say so.
-            listed = (e for e in labels or () if e.type != UNLABELLED or (first < e.end and e.start < last))
+            listed = [
+                span for span in spans or () if span.type != UNLABELLED or (first < span.end and span.start < last)
+            ]
+            article = {"id": number, "title": passage.name, "text": passage.text}
             article |= {"evaluation_span": [first, last], "labels": _label_rows(listed)}
             for run, predictions in passage.suggestions.items():
                 article["entity_mentions"] = [_mention_row(prediction, linkers[run]) for prediction in predictions]
             file.write(json.dumps(article) + "\n")
 
 
-def _evaluation_span(text: str, unlabelled: Sequence[Entity]) -> Span:
+def _evaluation_span(text: str, spans: Sequence[LinkedSpan]) -> Offsets:
     """The text, less what is unlabelled at its start and at its end."""
+    unlabelled = [span for span in spans if span.type == UNLABELLED]
     first = max((each.end for each in unlabelled if not text[: each.start].strip()), default=0)
     last = min((each.start for each in unlabelled if not text[each.end :].strip()), default=len(text))
     return (first, last) if first < last else (0, 0)
 
 
-def _label_rows(entities: Iterable[Entity]) -> list[dict[str, Any]]:
+def _label_rows(spans: Iterable[LinkedSpan]) -> list[Row]:
     """A further concept is the child of the one before: ELEVANT takes a label's children as its alternative."""
-    rows: list[dict[str, Any]] = []
-    for entity in entities:
-        for place, concept in enumerate(entity.concepts or ["<NIL>"]):
-            name = entity.label if entity.label and not place else "Unknown"
-            kind = UNLABELLED if entity.type == UNLABELLED else "OTHER"
-            row = {"id": len(rows), "span": entity.span, "entity_id": concept, "name": name, "type": kind}
-            if entity.unsure:
+    rows: list[Row] = []
+    for span in spans:
+        for place, concept in enumerate(span.concepts or ["<NIL>"]):
+            name = span.label if span.label and not place else "Unknown"
+            kind = UNLABELLED if span.type == UNLABELLED else "OTHER"
+            row = {"id": len(rows), "span": span.offsets, "entity_id": concept, "name": name, "type": kind}
+            if span.unsure:
                 row["optional"] = True
             if place:
-                row["parent"], rows[-1]["children"] = len(rows) - 1, [len(rows)]
-            rows.append(row)
+                row["parent"] = len(rows) - 1
+                rows[-1]["children"] = [len(rows)]
+            rows.append(row | _later_marks(span))
     return rows
 
 
-def _mention_row(prediction: Prediction, linker: str) -> dict[str, Any]:
+def _mention_row(prediction: Prediction, linker: str) -> Row:
     candidates = [*prediction.concepts, *(other.concept for other in prediction.runners_up)]
-    row = {"span": prediction.span, "recognized_by": linker, "linked_by": linker, "candidates": candidates}
-    return row | {"id": prediction.concept or "<NIL>"}
+    row = {"span": prediction.offsets, "recognized_by": linker, "linked_by": linker, "candidates": candidates}
+    return row | {"id": prediction.concept or "<NIL>"} | _later_marks(prediction)
+
+
+def _later_marks(span: LinkedSpan) -> Row:
+    return {mark: True for mark in LATER_MARKS if getattr(span, mark)}

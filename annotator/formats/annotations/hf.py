@@ -1,19 +1,34 @@
-"""The Hugging Face layout: a Parquet file for each configuration and split."""
+"""The Hugging Face layout: a Parquet file for each configuration and split. `hf_card.py` writes its card.
+
+pyarrow is slow to import, so that waits until it is needed.
+"""
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from annotator.formats.annotations.hf_rows import CONFIGURATIONS, Row, passage_of, rows_of, schema_of, text_row
-from annotator.formats.annotations.jsonl import header_of, passage_in
-from annotator.formats.annotations.parsing import Item, cleaned, located
-from annotator.formats.annotations.records import AnnotatedPassage, Header
+from annotator.formats.annotations.jsonl import read_header, read_hf_row, read_row
+from annotator.formats.annotations.parsing import Item, Row, cleaned, located
+from annotator.formats.annotations.records import (
+    AnnotatedPassage,
+    DecisionRecord,
+    DocumentDetails,
+    Header,
+    RunRecord,
+    fields_of,
+)
 from annotator.formats.annotations.splits import Splits
+from linking.spans import MARKS, SPAN_FIELDS, LinkedSpan
 from ontology.errors import InputError
 
+# In the order in which one becomes the default.
+CONFIGURATIONS = ("gold", "historical", "votes", "suggestions", "passages")
+DETAILS = tuple(name for name in DocumentDetails.model_fields if name != "name")
+RUN_COLUMNS = ("linker", "mode", "model")
 GROUP_ROWS = 2000
 GROUP_CHARACTERS = 4_000_000
 READ_ROWS = 500
@@ -21,33 +36,31 @@ HEADER_KEY = b"nosograph"
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
-    """One Parquet file."""
-
+class ParquetPart:
     configuration: str
     split: str
     path: str  # within the folder
     rows: int
-    entities: int
+    spans: int
     sha256: str
 
 
-def write_hf(header: Header, passages: Iterable[AnnotatedPassage], folder: Path, splits: Splits) -> list[Part]:
+def write_hf(header: Header, passages: Iterable[AnnotatedPassage], folder: Path, splits: Splits) -> list[ParquetPart]:
     """Write the configurations that have rows: `datasets` can't open one that has none.
 
     Texts without labels or suggestions make up the configuration `passages`, if there is no other.
     """
     runs = {run.id: run for run in header.runs}
-    tables: dict[tuple[str, str], _Table] = {}
+    tables: dict[tuple[str, str], _PartWriter] = {}
     labelled = False
     with ExitStack() as stack:
         for passage in passages:
-            rows = list(rows_of(passage, runs))
+            rows = list(_rows(passage, runs))
             labelled = labelled or bool(rows)
-            for configuration, row in rows if labelled else [("passages", text_row(passage))]:
+            for configuration, row in rows if labelled else [("passages", _text_row(passage))]:
                 key = configuration, splits.of(passage.document.name)
                 if key not in tables:
-                    tables[key] = _Table(folder, *key, header)
+                    tables[key] = _PartWriter(folder, *key, header)
                     stack.callback(tables[key].writer.close)
                 tables[key].add(row)
         for table in tables.values():
@@ -58,22 +71,22 @@ def write_hf(header: Header, passages: Iterable[AnnotatedPassage], folder: Path,
     return [tables[key].named_by_content() for key in order]
 
 
-class _Table:
+class _PartWriter:
     def __init__(self, folder: Path, configuration: str, split: str, header: Header) -> None:
         from pyarrow import parquet
 
         self.configuration, self.split = configuration, split
         self.path = folder / configuration / f"{split}.parquet"
         self.path.parent.mkdir(exist_ok=True)
-        self.schema = schema_of(configuration).with_metadata({HEADER_KEY: header.model_dump_json()})
+        self.schema = _schema(configuration).with_metadata({HEADER_KEY: header.model_dump_json()})
         self.writer = parquet.ParquetWriter(self.path, self.schema, compression="zstd")
         self.waiting: list[Row] = []
-        self.characters = self.rows = self.entities = 0
+        self.characters = self.rows = self.spans = 0
 
     def add(self, row: Row) -> None:
         self.waiting.append(row)
         self.rows += 1
-        self.entities += len(row["entities"])
+        self.spans += len(row["entities"])
         self.characters += len(row["text"])
         if len(self.waiting) >= GROUP_ROWS or self.characters >= GROUP_CHARACTERS:
             self.flush()
@@ -85,12 +98,87 @@ class _Table:
             self.writer.write_table(pyarrow.Table.from_pylist(self.waiting, self.schema))
         self.waiting, self.characters = [], 0
 
-    def named_by_content(self) -> Part:
+    def named_by_content(self) -> ParquetPart:
         # Under a name that it has seen before, `datasets` serves the old rows from its cache.
         with self.path.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
         name = self.path.rename(self.path.with_stem(f"{self.split}-{digest[:12]}")).name
-        return Part(self.configuration, self.split, f"{self.configuration}/{name}", self.rows, self.entities, digest)
+        return ParquetPart(
+            self.configuration, self.split, f"{self.configuration}/{name}", self.rows, self.spans, digest
+        )
+
+
+def _schema(configuration: str) -> Any:
+    import pyarrow as pa
+
+    text, whole, boolean, moment = pa.string(), pa.int64(), pa.bool_(), pa.timestamp("us", "UTC")
+    span = {"start": whole, "end": whole, "text": text, "concept": text, "concepts": pa.list_(text)}
+    span |= {name: boolean if name in MARKS else text for name in SPAN_FIELDS if name not in span}
+
+    def spans(**more: Any) -> Any:
+        return pa.list_(pa.struct(span | more))
+
+    person = {"expertise": text, "model_labelled": boolean}
+    decision = {"curator": text, **person, "start": whole, "end": whole, "votes_digest": text, "entities": spans()}
+    decision |= {"links_digest": text, "own_dispute": boolean, "comment": text, "at": moment}
+    gold = {
+        "entities": spans(experts=whole, settled=boolean, own_dispute=boolean),
+        "readings": whole,
+        "model_labelled": boolean,
+    }
+    own = {
+        "gold": gold | {"decisions": pa.list_(pa.struct(decision))},
+        "historical": gold,
+        "votes": {
+            "entities": spans(id=text, origin=text, flag_source=text, created_at=moment, updated_at=moment),
+            **{"annotator": text, **person, "status": text, "skip_reason": text, "guideline_version": whole},
+            **dict.fromkeys(("saw_suggestions", "saw_hints", "saw_others"), boolean),
+            **dict.fromkeys(("started_at", "updated_at", "finished_at"), moment),
+        },
+        "suggestions": {
+            "entities": spans(confidence=pa.float64(), reason=text, decided_by=text),
+            "run": whole,
+            **dict.fromkeys(RUN_COLUMNS, text),
+        },
+        "passages": {"entities": spans()},
+    }
+    place = {"corpus": text, "document": text, "line": whole, "offset": whole, "page": whole}
+    details = dict.fromkeys(DETAILS, text) | {"year": whole, "box": pa.list_(pa.float64()), "excluded": boolean}
+    return pa.schema({"id": text, "text": text, **own[configuration], **place, **details})
+
+
+def _rows(passage: AnnotatedPassage, runs: Mapping[int, RunRecord]) -> Iterator[tuple[str, Row]]:
+    """Each of a passage's rows, with its configuration. The schema picks the columns."""
+    shared = _text_row(passage)
+    if passage.gold is not None:
+        finished = [reading.annotator for reading in passage.readings if reading.status == "finished"]
+        gold = shared | {"readings": len(finished), "model_labelled": any(who.model_labelled for who in finished)}
+        decisions = [_decision_row(decision) for decision in passage.decisions]
+        yield "gold", gold | {"entities": [_span_row(span) for span in passage.gold], "decisions": decisions}
+        if flagged := [_span_row(span) for span in passage.gold if span.historical]:
+            yield "historical", gold | {"entities": flagged}
+    for reading in passage.readings:
+        votes = [_span_row(vote) | {"id": vote.id and str(vote.id)} for vote in reading.current]
+        who = vars(reading.annotator) | {"annotator": reading.annotator.pseudonym}
+        yield "votes", shared | vars(reading) | who | {"entities": votes}
+    for run, predictions in passage.suggestions.items():
+        source = {name: getattr(runs[run], name) for name in RUN_COLUMNS}
+        yield "suggestions", shared | source | {"run": run, "entities": [_span_row(each) for each in predictions]}
+
+
+def _text_row(passage: AnnotatedPassage) -> Row:
+    return (
+        vars(passage) | vars(passage.document) | {"id": passage.id, "document": passage.document.name, "entities": []}
+    )
+
+
+def _span_row(span: LinkedSpan) -> Row:
+    return fields_of(span) | {"concept": span.concept or None}
+
+
+def _decision_row(decision: DecisionRecord) -> Row:
+    who = vars(decision.curator) | {"curator": decision.curator.pseudonym}
+    return vars(decision) | who | {"entities": [_span_row(span) for span in decision.entities]}
 
 
 def read_hf(path: Path, name: str, is_alone: bool) -> Iterator[Item]:
@@ -107,13 +195,13 @@ def read_hf(path: Path, name: str, is_alone: bool) -> Iterator[Item]:
                 return
             if HEADER_KEY in metadata:
                 with located(name):
-                    header = header_of(json.loads(metadata[HEADER_KEY]))
+                    header = read_header(json.loads(metadata[HEADER_KEY]))
                 yield header
             rows = (row for batch in file.iter_batches(READ_ROWS) for row in batch.to_pylist())
             for number, row in enumerate(map(cleaned, rows), 1):
                 with located(where := f"{name}, row {number}"):
                     is_ours = HEADER_KEY in metadata
-                    passage = passage_of(row, where) if is_ours else passage_in(row, name, number, where)
+                    passage = read_hf_row(row, where) if is_ours else read_row(row, name, number, where)
                 yield passage
     except (pyarrow.ArrowException, OSError, json.JSONDecodeError, UnicodeError) as error:
         raise InputError(f"{name} is damaged, or is not a Parquet file.") from error

@@ -1,6 +1,6 @@
-"""Entity types, for the formats that need one. Nosograph itself has only a concept's namespace."""
+"""Types of span, such as Disease, for the formats that need one. Nosograph itself has only a concept's namespace."""
 
-from annotator.formats.annotations.records import Entity
+from linking.spans import LinkedSpan
 from ontology.concept import namespace_of
 
 DISEASE = "Disease"
@@ -20,9 +20,9 @@ BY_NAMESPACE = {
 }
 
 
-def kind_of(entity: Entity) -> str:
-    return "_".join(entity.type.split()) or usual_kind(entity)
+def kind_of(span: LinkedSpan) -> str:
+    return "_".join(span.type.split()) or usual_kind(span)
 
 
-def usual_kind(entity: Entity) -> str:
-    return BY_NAMESPACE.get(namespace_of(entity.concept), DISEASE)
+def usual_kind(span: LinkedSpan) -> str:
+    return BY_NAMESPACE.get(namespace_of(span.concept), DISEASE)

@@ -1,24 +1,36 @@
-"""What every reader of annotated files needs: names, concept ids, quotes, and mistakes told with their place."""
+"""What the formats' modules share: names, concept ids, quotes, and mistakes told with their place."""
 
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
 
-from annotator.formats.annotations.records import NAME_AND_LINE, AnnotatedPassage, DocumentDetails, Entity, Header
+from annotator.formats.annotations.records import (
+    NAME_AND_LINE,
+    AnnotatedPassage,
+    DocumentDetails,
+    Header,
+    RejectionRecord,
+)
+from annotator.formats.report import Report
 from annotator.formats.texts.names import details_in, document_name, storable
-from linking.pubtator import concept_ids as concept_ids
+from linking.spans import LinkedSpan
 from ontology.errors import InputError
 
 Item = Header | AnnotatedPassage
-Span = tuple[int, int]
+Offsets = tuple[int, int]
+Row = dict[str, Any]
 
+BREAK_CHARACTERS = "\t-\r\x1c-\x1e\x85\u2028\u2029"  # that a line with tabs between its cells can't hold
+BREAKS = re.compile(f"[{BREAK_CHARACTERS}]")
+BARE_MESH_ID = re.compile(r"[CD]\d{6}(\d{3})?")
+NO_CONCEPT = re.compile(r"-1?|none|null|<?nil\d*>?|<no_mapping>|unknown\w*|cui-less|", re.I)
 UNSTORABLE_IN_JSON = re.compile(r"\0|\\u(0000|d[89a-f])", re.I)
 BETWEEN_FRAGMENTS = re.compile(r"\s+|\[?(\.\.\.|…)\]?")
-DISCONTINUOUS = "discontinuous spans, kept as unsure from their first piece to their last"
 
 
 @contextmanager
@@ -29,20 +41,22 @@ def located(where: str) -> Iterator[None]:
     except ValidationError as error:
         first = error.errors(include_url=False)[0]
         field = ".".join(map(str, first["loc"])) or error.title
-        problem = "is missing" if first["type"] == "missing" else f"is wrong ({first['msg']})"
+        cause = first["msg"].removeprefix("Value error, ")
+        problem = "is missing" if first["type"] == "missing" else f"is wrong ({cause})"
         raise InputError(f"{where}: “{field[:100]}” {problem}.") from error
     except InputError as error:
         raise InputError(f"{where}: {error}") from error
 
 
-def json_rows(lines: Iterable[str], name: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each line's place and its object, without the keys that are null."""
+def json_rows(lines: Iterable[str], name: str, clean: bool = True) -> Iterator[tuple[str, Row]]:
+    """Each line's place and its object, which is `cleaned` unless told otherwise."""
     for number, line in enumerate(lines, 1):
         if line := line.strip().removeprefix("\ufeff"):
             where = f"{name}, line {number}"
             try:
                 row = json.loads(line, strict=False)
-                row = cleaned(row) if "null" in line or UNSTORABLE_IN_JSON.search(line) else row
+                if clean and ("null" in line or UNSTORABLE_IN_JSON.search(line)):
+                    row = cleaned(row)
             except (ValueError, RecursionError) as error:
                 raise InputError(f"{where}: this is not one whole JSON object.") from error
             if not isinstance(row, dict):
@@ -68,13 +82,28 @@ def details_of(name: str, **given: Any) -> DocumentDetails:
     return DocumentDetails.model_validate({"name": name} | details_in(name) | stated)
 
 
-def place_of(name: str, **given: Any) -> dict[str, Any]:
+def document_and_line(name: str, **given: Any) -> Row:
     """The document and line of a passage that stands as a text of its own, under this name."""
     found = NAME_AND_LINE.fullmatch(name.strip())
     return {"document": details_of(found[1] if found else name, **given), "line": int(found[2]) if found else 1}
 
 
-def reads(text: str, fragments: Sequence[Span], quote: str) -> bool:
+def concept_ids(given: Iterable[str]) -> tuple[str, ...]:
+    """Bare MeSH ids get their prefix, and the ways of writing "no concept" go."""
+    ids = (each for each in map(str.strip, given) if not NO_CONCEPT.fullmatch(each))
+    return tuple(dict.fromkeys(f"MESH:{each}" if BARE_MESH_ID.fullmatch(each) else each for each in ids))
+
+
+def split_ids(cell: str) -> tuple[str, ...]:
+    return concept_ids(re.split(r"[|+;,]", cell))
+
+
+def check_quote(text: str, span: LinkedSpan | RejectionRecord) -> None:
+    if not span.start < span.end <= len(text) or text[span.start : span.end] != span.text:
+        raise InputError(misquoted(text, (span.start, span.end), span.text))
+
+
+def matches_quote(text: str, fragments: Sequence[Offsets], quote: str) -> bool:
     """Whether these stretches of the text are the quoted words, however the quote joins them."""
     if not all(0 <= start < end <= len(text) for start, end in fragments):
         return False
@@ -85,18 +114,27 @@ def reads(text: str, fragments: Sequence[Span], quote: str) -> bool:
     return BETWEEN_FRAGMENTS.sub("", found) == BETWEEN_FRAGMENTS.sub("", quote)
 
 
-def misquoted(text: str, span: Span, quote: str) -> str:
-    start, end = span
+def misquoted(text: str, offsets: Offsets, quote: str) -> str:
+    start, end = offsets
     if not 0 <= start < end <= len(text):
         return f"{start} to {end} is no span in a text of {len(text):,} characters."
     return f"the quote is “{quote[:80]}”, but {start} to {end} reads “{text[start:end][:80]}”."
 
 
-def covering(fragments: Sequence[Span]) -> Span:
+def covering(fragments: Sequence[Offsets]) -> Offsets:
     return min(start for start, _ in fragments), max(end for _, end in fragments)
 
 
-def is_discontinuous(text: str, fragments: Sequence[Span]) -> bool:
+def span_over(text: str, fragments: Sequence[Offsets], values: Row, report: Report) -> LinkedSpan:
+    """One span with these values, from the first of the fragments to the last."""
+    if _is_discontinuous(text, fragments):
+        report.changed["discontinuous spans, kept as unsure from their first piece to their last"] += 1
+        values = values | {"unsure": True}
+    start, end = covering(fragments)
+    return LinkedSpan(start=start, end=end, text=text[start:end], **values)
+
+
+def _is_discontinuous(text: str, fragments: Sequence[Offsets]) -> bool:
     """Whether more than white space lies between the pieces. brat cuts a span at each line break."""
     reached, _ = covering(fragments)
     for start, end in sorted(fragments):
@@ -106,6 +144,5 @@ def is_discontinuous(text: str, fragments: Sequence[Span]) -> bool:
     return False
 
 
-def at(entity: Entity, text: str, start: int, end: int) -> Any:
-    """The same entity at another place, quoting the text there."""
-    return entity.model_copy(update={"start": start, "end": end, "text": text[start:end]})
+def shifted(span: LinkedSpan, distance: int) -> LinkedSpan:
+    return replace(span, start=span.start + distance, end=span.end + distance)

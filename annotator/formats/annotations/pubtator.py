@@ -1,41 +1,115 @@
-"""PubTator: a title, an abstract, and a row for each mention. A document's two parts are one passage here."""
+"""PubTator, in which NCBI Disease and BC5CDR come: a title, an abstract, and a row for each mention.
+
+A document's two parts are one passage here.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import chain, groupby, islice
 from pathlib import Path
 
 from annotator.formats.annotations.kinds import kind_of
-from annotator.formats.annotations.parsing import located, place_of
-from annotator.formats.annotations.records import AnnotatedPassage, Entity, Header
-from annotator.formats.annotations.tally import Tally
+from annotator.formats.annotations.parsing import BREAKS, document_and_line, located, misquoted, shifted, split_ids
+from annotator.formats.annotations.records import AnnotatedPassage, Header
+from annotator.formats.report import Report
 from annotator.formats.texts.names import storable
-from linking.pubtator import UNSURE, pubtator_documents
+from linking.spans import LinkedSpan
+from ontology.errors import InputError
 
-BREAKS = re.compile("[\t-\r\x1c-\x1e\x85\u2028\u2029]")
+TEXT_LINE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL)
+NOT_LINKED = ("", "-")  # whereas -1 says that no concept fits
+UNSURE = "Unsure_"  # before the type, which is all the room that a row has for a mark
 
 
-def read_pubtator(lines: Iterable[str], name: str, tally: Tally) -> Iterator[AnnotatedPassage]:
-    for line, document in pubtator_documents((storable(line).removesuffix("\n") for line in lines), name):
-        tally.left_out["relations and events"] += len(document.relations)
-        entities = []
-        for m in document.mentions:
-            with located(f"{name}, line {m.line}"):
-                entities.append(
-                    Entity(start=m.start, end=m.end, text=m.text, concepts=m.concepts, type=m.type, unsure=m.unsure)
-                )
-        with located(where := f"{name}, line {line}"):
-            place = place_of(document.id, title=document.title if document.abstract else "")
-            passage = AnnotatedPassage(**place, text=document.text, entities=tuple(entities), where=where)
+@dataclass(slots=True)
+class PubTatorDocument:
+    where: str  # its file and first line
+    id: str
+    title: str
+    abstract: str = ""
+    spans: list[LinkedSpan] = field(default_factory=list)
+    relations: int = 0
+
+    @property
+    def text(self) -> str:
+        """What the offsets count in: the title, one character, the abstract."""
+        return f"{self.title} {self.abstract}" if self.abstract else self.title
+
+
+def read_pubtator(lines: Iterable[str], name: str, report: Report) -> Iterator[AnnotatedPassage]:
+    for document in pubtator_documents((storable(line).removesuffix("\n") for line in lines), name):
+        report.left_out["relations and events"] += document.relations
+        with located(document.where):
+            place = document_and_line(document.id, title=document.title if document.abstract else "")
+            passage = AnnotatedPassage(**place, text=document.text, spans=tuple(document.spans), where=document.where)
         yield passage
 
 
-def write_pubtator(header: Header, passages: Iterable[AnnotatedPassage], path: Path, tally: Tally) -> None:
+def pubtator_documents(lines: Iterable[str], name: str) -> Iterator[PubTatorDocument]:
+    """One at a time, repeats included. The lines come without their ends."""
+    document, may_be_abstract = None, False
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        where, text_line = f"{name}, line {number}", TEXT_LINE.fullmatch(line)
+        if text_line and text_line[2] == "t":
+            if document:
+                yield document
+            document, may_be_abstract = PubTatorDocument(where, text_line[1].strip(), text_line[3]), True
+            continue
+        if document is None:
+            raise InputError(f"{where}: a PubTator document starts with a line like 123|t|Title.")
+        if may_be_abstract and text_line and text_line[1].strip() == document.id:
+            document.abstract = text_line[3]
+        else:
+            with located(where):
+                _add_row(document, line)
+        may_be_abstract = False
+    if document:
+        yield document
+
+
+def _add_row(document: PubTatorDocument, row: str) -> None:
+    cells = [cell.strip() for cell in row.rstrip().split("\t")]
+    if len(cells) < 4:
+        raise InputError("a PubTator row has at least four columns with tabs between them.")
+    if cells[0] != document.id:
+        raise InputError(f"the row is for document {cells[0]}, but stands under {document.id}.")
+    if cells[1][:1].isalpha() and len(cells) <= 5:
+        document.relations += 1
+    else:
+        document.spans.append(_span(cells, document.text))
+
+
+def _span(cells: list[str], text: str) -> LinkedSpan:
+    _, first, last, quote, kind, ids = [*cells, "", ""][:6]
+    if not all(re.fullmatch(r"\d{1,12}", cell) for cell in (first, last)):
+        raise InputError(f"the offsets {first!r} and {last!r} are not whole numbers.")
+    start, end = int(first), int(last)
+    if not start < end <= len(text) or _without_quotation_marks(quote) != _without_quotation_marks(text[start:end]):
+        raise InputError(misquoted(text, (start, end), quote))
+    return LinkedSpan(
+        start=start,
+        end=end,
+        text=text[start:end],
+        concepts=split_ids(ids),
+        unsure=kind.startswith(UNSURE) or ids in NOT_LINKED,
+        type=kind.removeprefix(UNSURE),
+    )
+
+
+def _without_quotation_marks(quote: str) -> str:
+    # NCBI's training set drops them from a quote whose offsets are right.
+    return re.sub(r'["\s]+', " ", quote).strip()
+
+
+def write_pubtator(header: Header, passages: Iterable[AnnotatedPassage], path: Path, report: Report) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        for _, own in groupby(passages, key=lambda passage: passage.document_key):
-            first = list(islice(own, 3))
-            for passage in chain(_with_title_joined(first), own):
-                file.writelines(f"{line}\n" for line in _lines(passage, tally))
+        for _, of_document in groupby(passages, key=lambda passage: passage.document_key):
+            first = list(islice(of_document, 3))
+            for passage in chain(_with_title_joined(first), of_document):
+                file.writelines(f"{line}\n" for line in _lines(passage, report))
 
 
 def _with_title_joined(passages: list[AnnotatedPassage]) -> list[AnnotatedPassage]:
@@ -43,23 +117,19 @@ def _with_title_joined(passages: list[AnnotatedPassage]) -> list[AnnotatedPassag
     if [passage.line for passage in passages] != [1, 2] or passages[0].text != passages[0].document.title:
         return passages
     title, abstract = passages
-    shift = len(title.text) + 1
-    later = (e.model_copy(update={"start": e.start + shift, "end": e.end + shift}) for e in abstract.entities or ())
-    return [
-        title.model_copy(
-            update={"text": f"{title.text} {abstract.text}", "entities": (*(title.entities or ()), *later)}
-        )
-    ]
+    spans = (*(title.spans or ()), *(shifted(span, len(title.text) + 1) for span in abstract.spans or ()))
+    return [title.model_copy(update={"text": f"{title.text} {abstract.text}", "spans": spans})]
 
 
-def _lines(passage: AnnotatedPassage, tally: Tally) -> Iterator[str]:
+def _lines(passage: AnnotatedPassage, report: Report) -> Iterator[str]:
     name, text, title = passage.name.replace("|", "_"), BREAKS.sub(" ", passage.text), passage.document.title
-    tally.changed["passages with line breaks or tabs, written as spaces"] += text != passage.text
-    tally.changed["names with a |, written as _"] += name != passage.name
+    report.changed["passages with line breaks or tabs, written as spaces"] += text != passage.text
+    report.changed["names with a |, written as _"] += name != passage.name
     has_title = title and text.startswith(f"{title} ") and len(text) > len(title) + 1
     yield f"{name}|t|{title if has_title else text}"
     yield f"{name}|a|{text[len(title) + 1 :] if has_title else ''}"
-    for e in passage.entities or ():
-        kind = UNSURE + kind_of(e) if e.unsure else kind_of(e)
-        yield "\t".join([name, str(e.start), str(e.end), text[e.start : e.end], kind, "|".join(e.concepts) or "-1"])
+    for span in passage.spans or ():
+        kind = UNSURE + kind_of(span) if span.unsure else kind_of(span)
+        ids = "|".join(span.concepts) or "-1"
+        yield f"{name}\t{span.start}\t{span.end}\t{text[span.start : span.end]}\t{kind}\t{ids}"
     yield ""

@@ -13,14 +13,14 @@ from typing import NamedTuple
 
 from annotator.files.scratch import scratch_folder
 from annotator.formats.annotations import elevant
-from annotator.formats.annotations.bioc_reading import read_bioc_json, read_bioc_xml
-from annotator.formats.annotations.brat_reading import read_brat
+from annotator.formats.annotations.bioc import read_bioc_json, read_bioc_xml
+from annotator.formats.annotations.brat import read_brat
 from annotator.formats.annotations.hf import read_hf
 from annotator.formats.annotations.jsonl import read_jsonl
 from annotator.formats.annotations.parsing import Item, json_rows
 from annotator.formats.annotations.pubtator import read_pubtator
 from annotator.formats.annotations.records import AnnotatedPassage
-from annotator.formats.annotations.tally import Tally
+from annotator.formats.report import Report
 from annotator.formats.texts import limits
 from annotator.formats.texts.names import storable
 from annotator.formats.texts.rows import read_lines
@@ -37,24 +37,24 @@ OURS = re.compile(r'(?<!\\)"format"\s*:\s*"nosograph"')
 OUR_BIOC = re.compile(r'<key>nosograph</key>|(?<!\\)"key"\s*:\s*"nosograph"')
 HF_ROW = re.compile(r'(?<!\\)"readings"\s*:\s*[0-9]')
 BESIDE_THE_DATA = re.compile(r"(readme|licen[cs]e)(\.\w+)?|.*\.(conf|dtd|key|md|pdf)", re.I)
-NOT_READ = (".csv", ".xlsx", ".spacy")
+ONLY_EXPORTED = (".csv", ".xlsx", ".spacy", ".sssom.tsv")
 
 
 @dataclass(frozen=True, slots=True)
-class Parcel:
+class FileGroup:
     """Files that are read as one: a brat .ann and its text, or a dataset's Parquet files."""
 
     name: str
     sources: tuple[Source, ...]
 
 
-class Contents(NamedTuple):
+class OpenedFile(NamedTuple):
     format: str  # as an export names it
     items: Iterator[Item]
-    is_signed: bool = False  # it says that Nosograph wrote it
+    says_it_is_ours: bool = False  # that Nosograph wrote it
 
 
-def parcels_in(named: Iterable[Source], archives: Archives) -> Iterator[Parcel | InputError]:
+def file_groups(named: Iterable[Source], archives: Archives) -> Iterator[FileGroup | InputError]:
     sources: dict[tuple[Path, int | None], Source] = {}
     for source in named:
         for found in _sources(source, archives):
@@ -67,14 +67,14 @@ def parcels_in(named: Iterable[Source], archives: Archives) -> Iterator[Parcel |
     tables = sorted((source for source in sources.values() if source.suffix == ".parquet"), key=_dataset)
     for _, files in groupby(tables, key=_dataset):
         own = tuple(files)
-        yield Parcel(own[0].name, own)
+        yield FileGroup(own[0].name, own)
     for source in sources.values():
         if source.suffix == ".ann" and _stem(source) not in texts:
             yield InputError(f"{source.name} has no text beside it; brat needs a .txt of the same name.")
         elif source.suffix == ".ann":
-            yield Parcel(source.name, (source, texts[_stem(source)]))
+            yield FileGroup(source.name, (source, texts[_stem(source)]))
         elif source.suffix != ".parquet" and not (source.suffix == ".txt" and _stem(source) in annotated):
-            yield Parcel(source.name, (source,))
+            yield FileGroup(source.name, (source,))
 
 
 def _sources(source: Source, archives: Archives) -> Iterator[Source | InputError]:
@@ -116,62 +116,62 @@ def _dataset(source: Source) -> PurePosixPath:
 
 
 @dataclass(frozen=True, slots=True)
-class Reader:
+class AnnotationReader:
     archives: Archives
     encoding: str
-    benchmark: Callable[[], Iterable[AnnotatedPassage]]  # the texts that predictions without any are about
+    gold_texts: Callable[[], Iterable[AnnotatedPassage]]  # the texts that predictions without any are about
 
     @contextmanager
-    def open(self, parcel: Parcel, tally: Tally) -> Iterator[Contents]:
+    def open(self, group: FileGroup, report: Report) -> Iterator[OpenedFile]:
         try:
-            with self._open(parcel, tally) as contents:
+            with self._open(group, report) as contents:
                 yield contents
         except OSError as error:
-            raise InputError(f"{parcel.name} can't be read: {error.strerror or error}.") from error
+            raise InputError(f"{group.name} can't be read: {error.strerror or error}.") from error
 
     @contextmanager
-    def _open(self, parcel: Parcel, tally: Tally) -> Iterator[Contents]:
-        first = parcel.sources[0]
-        if first.suffix in NOT_READ or first.name.lower().endswith(".sssom.tsv"):
+    def _open(self, group: FileGroup, report: Report) -> Iterator[OpenedFile]:
+        first = group.sources[0]
+        if first.name.lower().endswith(ONLY_EXPORTED):
             raise InputError(f"{first.name} is in a format that is only exported; import jsonl or hf instead.")
         if first.suffix == ".parquet":
-            yield Contents("hf", self._tables(parcel))
+            yield OpenedFile("hf", self._tables(group))
         elif first.suffix == ".ann":
-            beside = parcel.sources[1]
+            beside = group.sources[1]
             with self.archives.on_disk(first) as path, self.archives.on_disk(beside) as text_path:
                 limits.check_size(text_path, beside.name, limits.FILE_BYTES)
                 text = decode(text_path.read_bytes(), beside.name, self.encoding)
                 lines = read_lines(path, first.name, self.encoding)
-                yield Contents("brat", read_brat(text, beside.file_name, lines, first.name, tally))
+                yield OpenedFile("brat", read_brat(text, beside.file_name, lines, first.name, report))
         else:
             with self.archives.on_disk(first) as packed, _unzipped(packed, first.name) as path:
-                yield self._by_content(lambda: read_lines(path, first.name, self.encoding), first.name, tally)
+                yield self._by_content(lambda: read_lines(path, first.name, self.encoding), first.name, report)
 
-    def _tables(self, parcel: Parcel) -> Iterator[Item]:
-        for source in parcel.sources:
+    def _tables(self, group: FileGroup) -> Iterator[Item]:
+        for source in group.sources:
             with self.archives.on_disk(source) as path:
-                yield from read_hf(path, source.name, is_alone=len(parcel.sources) == 1)
+                yield from read_hf(path, source.name, is_alone=len(group.sources) == 1)
 
-    def _by_content(self, lines: Callable[[], Iterator[str]], name: str, tally: Tally) -> Contents:
+    def _by_content(self, lines: Callable[[], Iterator[str]], name: str, report: Report) -> OpenedFile:
         head = _head(lines())
         if not head:
             raise InputError(f"{name} is empty.")
         if head.startswith("<") and re.search(r"<collection[\s>]", head):
-            return Contents("bioc", read_bioc_xml(lines(), name, tally), bool(OUR_BIOC.search(head)))
+            return OpenedFile("bioc", read_bioc_xml(lines(), name, report), bool(OUR_BIOC.search(head)))
         if head.startswith(("{", "[")) and not PUBTATOR.match(head[:300].partition('"')[0]):
             first = head.partition("\n")[0]
             if BIOC_JSON.search(head) and not OURS.search(first):
-                return Contents("bioc", read_bioc_json(lines(), name, tally), bool(OUR_BIOC.search(head)))
+                return OpenedFile("bioc", read_bioc_json(lines(), name, report), bool(OUR_BIOC.search(head)))
             if BARE_PREDICTIONS.search(first) and not ELEVANT.search(first):
                 rows = json_rows(lines(), name)
-                return Contents("elevant", elevant.read_bare_predictions(rows, name, self.benchmark()))
+                return OpenedFile("elevant", elevant.read_bare_predictions(rows, name, self.gold_texts()))
             if ELEVANT.search(first if re.search('"(entities|mentions|format)"', first) else head):
                 linker = elevant.linker_in(json_rows(lines(), name))
-                return Contents("elevant", elevant.read_elevant(json_rows(lines(), name), name, linker, tally))
+                return OpenedFile("elevant", elevant.read_elevant(json_rows(lines(), name), name, linker, report))
             is_hf_rows = HF_ROW.search(first) and not OURS.search(first)
-            return Contents("hf" if is_hf_rows else "jsonl", read_jsonl(json_rows(lines(), name), name))
+            return OpenedFile("hf" if is_hf_rows else "jsonl", read_jsonl(json_rows(lines(), name), name))
         if PUBTATOR.search(head):
-            return Contents("pubtator", read_pubtator(lines(), name, tally))
+            return OpenedFile("pubtator", read_pubtator(lines(), name, report))
         raise InputError(
             f"{name} is not jsonl, hf, PubTator, BioC or ELEVANT, and has no brat .ann beside it; "
             "for texts without annotations, use import_corpus."

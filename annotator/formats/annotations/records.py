@@ -5,58 +5,35 @@ from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic.dataclasses import dataclass
+
+from linking.spans import MARKS, RECORD_CONFIG, ConceptId, LinkedSpan, Prediction
 
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 BigCount = Annotated[int, Field(ge=0, lt=2**63)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Digest = Annotated[str, Field(max_length=64)]
-ConceptId = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\t\n\r]+$")]
 Moment = Annotated[datetime, AfterValidator(lambda moment: moment if moment.tzinfo else moment.replace(tzinfo=UTC))]
-Flag = Literal["none", "historical", "obsolete"]
 
 NAME_AND_LINE = re.compile(r"(.+)_line_([0-9]{1,10})")  # as in the paper's files
+# Those that the first release's exports lack. Such exports must still be recognised.
+LATER_MARKS = tuple(mark for mark in MARKS if mark not in ("broader", "unsure"))
 
 
-class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True, protected_namespaces=())
+def with_from_lexicon(values: Any) -> Any:
+    """In a file without the key `from_lexicon`, only a suggestion's reason tells."""
+    if not isinstance(values, dict) or "from_lexicon" in values:
+        return values
+    reason = str(values.get("reason"))
+    return values | {"from_lexicon": "period name" in reason or "lexicon name" in reason}
 
 
-class Entity(Record):
-    """A span of a passage, in code points with the end exclusive. No concepts means "no suitable concept"."""
-
-    start: Count
-    end: Count
-    text: str
-    concepts: tuple[ConceptId, ...] = ()
-    label: str = ""
-    release: Digest = ""  # that the label came from; without one, the importing site looks the concept up
-    flag: Flag = "none"
-    broader: bool = False
-    unsure: bool = False
-    typo: Annotated[str, Field(max_length=1000)] = ""
-    comment: Annotated[str, Field(max_length=20_000)] = ""
-    type: Annotated[str, Field(max_length=100)] = ""  # as an imported file gave it, such as Gene
-
-    @property
-    def concept(self) -> str:
-        return self.concepts[0] if self.concepts else ""
-
-    @property
-    def span(self) -> tuple[int, int]:
-        return self.start, self.end
-
-    @property
-    def key(self) -> tuple[int, int, frozenset[str]]:
-        return self.start, self.end, frozenset(self.concepts)
-
-    def agrees_with(self, other: "Entity") -> bool:
-        """The same span, and a concept in common or none at all."""
-        shared = set(self.concepts) & set(other.concepts)
-        return self.span == other.span and (bool(shared) or self.concepts == other.concepts)
+StoredPrediction = Annotated[Prediction, BeforeValidator(with_from_lexicon)]
 
 
-class EarlierState(Entity):
+@dataclass(frozen=True, slots=True, config=RECORD_CONFIG)
+class RevisionRecord(LinkedSpan):
     """One line of an annotation's history."""
 
     flag_source: Literal["expert", "suggestion"] = "expert"
@@ -64,7 +41,8 @@ class EarlierState(Entity):
     at: Moment | None = None
 
 
-class Vote(Entity):
+@dataclass(frozen=True, slots=True, config=RECORD_CONFIG)
+class AnnotationRecord(LinkedSpan):
     id: UUID | None = None
     flag_source: Literal["expert", "suggestion"] = "expert"
     origin: Literal["manual", "suggestion", "hint", "repeat", "import"] = "import"
@@ -72,41 +50,28 @@ class Vote(Entity):
     removed: bool = False
     created_at: Moment | None = None
     updated_at: Moment | None = None
-    history: tuple[EarlierState, ...] = ()  # before the present state, oldest first
+    history: tuple[RevisionRecord, ...] = ()  # before the present state, oldest first
 
 
-class GoldEntity(Entity):
+@dataclass(frozen=True, slots=True, config=RECORD_CONFIG)
+class GoldRecord(LinkedSpan):
     experts: Count = 0
     settled: bool = False
     own_dispute: bool = False
 
 
-class RunnerUp(Record):
-    concept: str
-    label: str = ""
-    score: float = 0
-    reason: str = ""
-    flag: Flag = "none"
-
-
-class Step(Record, extra="allow"):
-    """One step of the way to a suggestion."""
-
-    stage: str
-
-
-class Prediction(Entity):
-    confidence: Share = 1.0
-    reason: str = ""
-    decided_by: Annotated[str, Field(max_length=10)] = "external"
-    runners_up: tuple[RunnerUp, ...] = ()
-    trail: tuple[Step, ...] = ()
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True, protected_namespaces=())
 
 
 class Person(Record):
     pseudonym: Annotated[str, Field(pattern=r"^[\w.@+-]{1,150}$")]
     expertise: Literal["doctor", "historian", "other"] = "other"
     model_labelled: bool = False
+
+    @property
+    def shown_expertise(self) -> str:
+        return "model-labelled" if self.model_labelled else self.expertise
 
 
 class RejectionRecord(Record):
@@ -129,12 +94,12 @@ class ReadingRecord(Record):
     started_at: Moment | None = None
     updated_at: Moment | None = None
     finished_at: Moment | None = None
-    entities: tuple[Vote, ...] = ()
+    entities: tuple[AnnotationRecord, ...] = ()
     rejections: tuple[RejectionRecord, ...] = ()
 
     @property
-    def current(self) -> tuple[Vote, ...]:
-        return tuple(vote for vote in self.entities if not vote.removed)
+    def current(self) -> tuple[AnnotationRecord, ...]:
+        return tuple(annotation for annotation in self.entities if not annotation.removed)
 
 
 class DecisionRecord(Record):
@@ -143,7 +108,7 @@ class DecisionRecord(Record):
     end: Count
     votes_digest: Digest
     links_digest: Digest = ""
-    entities: tuple[Entity, ...] = ()
+    entities: tuple[LinkedSpan, ...] = ()
     own_dispute: bool = False
     comment: str = ""
     at: Moment
@@ -183,11 +148,11 @@ class AnnotatedPassage(Record):
     rank: Annotated[int, Field(gt=-(2**31), lt=2**31)] = 0
     readings: tuple[ReadingRecord, ...] = ()
     decisions: tuple[DecisionRecord, ...] = ()
-    gold: tuple[GoldEntity, ...] | None = None  # None until it has gold; empty when the gold is "nothing here"
-    suggestions: dict[int, tuple[Prediction, ...]] = {}  # for each run that covered it
+    gold: tuple[GoldRecord, ...] | None = None  # None until it has gold; empty when the gold is "nothing here"
+    suggestions: dict[int, tuple[StoredPrediction, ...]] = {}  # for each run that covered it
     exports: tuple[ExportRecord, ...] = ()
-    # What a format with room for one opinion holds.
-    entities: Annotated[tuple[Entity, ...] | None, Field(exclude=True)] = None
+    # What a format with room for one set of labels holds. None if the passage is not labelled.
+    spans: Annotated[tuple[LinkedSpan, ...] | None, Field(exclude=True)] = None
     where: Annotated[str, Field(exclude=True)] = ""  # its file and line, for messages
 
     @property
@@ -200,16 +165,16 @@ class AnnotatedPassage(Record):
         return self.document.name if self.line == 1 and not NAME_AND_LINE.fullmatch(self.document.name) else self.id
 
     @property
-    def opinion(self) -> tuple[Entity, ...] | None:
-        """The labels that name no reader: a format's one opinion, or else the gold."""
-        return self.gold if self.entities is None else self.entities
+    def spans_or_gold(self) -> tuple[LinkedSpan, ...] | None:
+        """The labels that name no reader."""
+        return self.gold if self.spans is None else self.spans
 
     @property
     def document_key(self) -> tuple[str, str]:
         return self.corpus, self.document.name
 
 
-class SettlementRecord(Record):
+class ReplacementRecord(Record):
     """The concept that curators chose to stand for one that a release changed."""
 
     concept: ConceptId
@@ -220,7 +185,7 @@ class SettlementRecord(Record):
     at: str = ""
 
 
-class EarlierSettlementRecord(SettlementRecord):
+class EarlierReplacementRecord(ReplacementRecord):
     replaced: ConceptId
     ended_by: str = ""
     ended_at: str = ""
@@ -242,8 +207,8 @@ class CorpusRecord(Record):
     sample_seed: Count = 1
     historical_first: bool = False
     earlier_guidelines: dict[Count, str] = {}  # by version
-    settlements: dict[ConceptId, SettlementRecord] = {}
-    earlier_settlements: tuple[EarlierSettlementRecord, ...] = ()
+    settlements: dict[ConceptId, ReplacementRecord] = {}
+    earlier_settlements: tuple[EarlierReplacementRecord, ...] = ()
 
 
 class RunRecord(Record):
@@ -296,6 +261,11 @@ class Header(Record):
         """The licence that all of its corpora have; otherwise none."""
         licences = {corpus.licence.strip() for corpus in self.corpora}
         return licences.pop() if len(licences) == 1 else ""
+
+
+def fields_of(span: LinkedSpan) -> dict[str, Any]:
+    """With those that its subclass adds. Unlike `asdict`, this copies nothing."""
+    return {name: getattr(span, name) for name in span.__dataclass_fields__}
 
 
 def values_of(source: Any, record: type[Record], *besides: str) -> dict[str, Any]:

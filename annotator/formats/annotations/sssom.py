@@ -12,9 +12,10 @@ from urllib.parse import quote
 import yaml
 
 from annotator.formats.annotations.acknowledgements import HPO, hpo_acknowledgement, release_of, short_name
-from annotator.formats.annotations.records import AnnotatedPassage, Entity, Header
-from annotator.formats.annotations.tally import Tally
+from annotator.formats.annotations.records import AnnotatedPassage, Header
+from annotator.formats.report import Report, counted
 from annotator.formats.spreadsheet import as_text
+from linking.spans import LinkedSpan
 from ontology.concept import namespace_of
 from ontology.lexicon_file import CONCEPT_ID, NO_TERM
 
@@ -29,28 +30,28 @@ NO_LICENCE = "https://w3id.org/sssom/license/unspecified"
 BEFORE_THE_WORDS = re.compile(r"^[\W_]+")  # it could start a comment or a formula
 
 
-def write_sssom(header: Header, passages: Iterable[AnnotatedPassage], path: Path, tally: Tally) -> None:
+def write_sssom(header: Header, passages: Iterable[AnnotatedPassage], path: Path, report: Report) -> None:
     """A row for each flagged term and concept. Where its mentions differ, the commonest wording and marks win."""
     senses: dict[tuple[str, str], Counter[tuple[str, str, str, bool]]] = defaultdict(Counter)
     releases: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for entity in (entity for passage in passages for entity in passage.entities or ()):
-        term = BEFORE_THE_WORDS.sub("", " ".join((entity.typo or entity.text).split()))
-        if reason := _unfit(entity, term):
-            tally.left_out[reason] += 1
+    for span in (span for passage in passages for span in passage.spans or ()):
+        term = BEFORE_THE_WORDS.sub("", " ".join((span.typo or span.text).split()))
+        if reason := _reason_to_leave_out(span, term):
+            report.left_out[reason] += 1
             continue
-        for concept in entity.concepts or [NO_TERM]:
-            label = " ".join(entity.label.split()) if concept == entity.concept else ""
-            senses[term.casefold(), concept][term, label, entity.flag, entity.broader] += 1
-            releases[term.casefold(), concept][entity.release] += 1
+        for concept in span.concepts or [NO_TERM]:
+            label = " ".join(span.label.split()) if concept == span.concept else ""
+            senses[term.casefold(), concept][term, label, span.flag, span.broader] += 1
+            releases[term.casefold(), concept][span.release] += 1
     justification = "semapv:UnspecifiedMatching" if header.is_sample else "semapv:ManualMappingCuration"
     rows = []
     for (key, concept), seen in sorted(senses.items()):
         term, label, flag, broader = seen.most_common(1)[0][0]
         predicate = "skos:broadMatch" if broader else "skos:exactMatch"
-        comment = f"Annotated {seen.total():,} time{'s' * (seen.total() > 1)}"
+        comment = f"Annotated {counted(seen.total(), 'time')}"
         source = _source(header, releases[key, concept].most_common(1)[0][0]) if concept == NO_TERM else ("", "")
         rows.append([term, "rdfs literal", predicate, concept, as_text(label), justification, *source, comment, flag])
-    tally.done["mappings"] += len(rows)
+    report.done["mappings"] += len(rows)
     of_hpo = {digest for (_, concept), used in releases.items() if namespace_of(concept) == HPO for digest in used}
     metadata = yaml.safe_dump(_metadata(header, rows, of_hpo), sort_keys=False, width=1000)
     with path.open("w", encoding="utf-8", newline="") as file:
@@ -73,12 +74,12 @@ def _source(header: Header, digest: str) -> tuple[str, str]:
     return f"nosograph:release-{quote(digest, safe='')}", version
 
 
-def _unfit(entity: Entity, term: str) -> str:
-    if entity.flag == "none":
+def _reason_to_leave_out(span: LinkedSpan, term: str) -> str:
+    if not span.historical:
         return "annotations of terms that are not flagged historical or obsolete"
-    if entity.unsure:
+    if span.unsure:
         return "unsure annotations"
-    if not term or not all(namespace_of(id_) and CONCEPT_ID.fullmatch(id_) for id_ in entity.concepts):
+    if not term or not all(namespace_of(id_) and CONCEPT_ID.fullmatch(id_) for id_ in span.concepts):
         return "annotations with no words, or with an id that has no prefix"
     return ""
 
@@ -88,7 +89,9 @@ def _metadata(header: Header, rows: list[list[str]], hpo_releases: set[str]) -> 
     spdx = re.sub(r"\s+", "-", header.licence.upper())
     is_known = re.fullmatch(r"CC0-1\.0|CC-BY(-NC)?(-SA|-ND)?-[34]\.0", spdx)
     address = header.licence if re.fullmatch(r"https?://\S+", header.licence) else NO_LICENCE
-    remarks = ["Invented text; model-labelled." * header.is_sample, header.licence and f"Licence: {header.licence}."]
+    remarks = ["Invented text; model-labelled."] if header.is_sample else []
+    if header.licence:
+        remarks.append(f"Licence: {header.licence}.")
     if hpo_releases:
         remarks.append(hpo_acknowledgement(header, hpo_releases))
     has_obo_source = any(row[COLUMNS.index("object_source")].startswith("obo:") for row in rows)
@@ -101,6 +104,6 @@ def _metadata(header: Header, rows: list[list[str]], hpo_releases: set[str]) -> 
         "mapping_set_id": mapping_set_id(rows),
         "mapping_set_title": f"Period terms of {', '.join(corpus.name for corpus in header.corpora)}",
         "license": f"https://spdx.org/licenses/{spdx}" if is_known else address,
-        **({"comment": " ".join(filter(None, remarks))} if any(remarks) else {}),
+        **({"comment": " ".join(remarks)} if remarks else {}),
         "extension_definitions": [{"slot_name": "flag", "property": "nosograph:flag", "type_hint": "xsd:string"}],
     }

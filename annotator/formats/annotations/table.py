@@ -1,32 +1,38 @@
 """CSV and XLSX for historians: a row for each annotation, with the words around it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
 from annotator.formats import spreadsheet
-from annotator.formats.annotations.records import AnnotatedPassage, Entity, Header
-from annotator.formats.annotations.tally import Tally
+from annotator.formats.annotations.records import LATER_MARKS, AnnotatedPassage, Header, fields_of
+from annotator.formats.report import Report
+from linking.spans import MARKS, LinkedSpan
 
 CONTEXT = 120  # characters on each side
 SHEET = "Annotations"
-# With their widths in a workbook. An earlier export is known by these, so a change must keep the old list known.
+# With their widths in a workbook. `are_our_headings` must go on knowing those of earlier exports.
 COLUMNS = {
     **{"document": 30, "date": 11, "year": 6, "line": 6, "before": 45, "text": 24, "after": 45},
-    **{"concept": 15, "label": 28, "flag": 10, "broader": 8, "unsure": 8, "typo": 14, "comment": 30},
+    **{"concept": 15, "label": 28, "flag": 10, **dict.fromkeys(MARKS, 8), "typo": 14, "comment": 30},
     **{"gold": 6, "annotator": 17, "expertise": 14, "reading": 11, "start": 6, "end": 6, "page": 6},
     **{"title": 30, "journal": 16, "pmc_id": 13, "source": 20, "corpus": 16},
 }
 
 
-def write_csv(header: Header, passages: Iterable[AnnotatedPassage], path: Path, tally: Tally) -> None:
+def write_csv(header: Header, passages: Iterable[AnnotatedPassage], path: Path, report: Report) -> None:
     with path.open("w", encoding=spreadsheet.CSV_ENCODING, newline="") as file:
         spreadsheet.write_csv(file, chain([list(COLUMNS)], _rows(header, passages)))
 
 
-def write_xlsx(header: Header, passages: Iterable[AnnotatedPassage], path: Path, tally: Tally) -> None:
+def write_xlsx(header: Header, passages: Iterable[AnnotatedPassage], path: Path, report: Report) -> None:
     altered = spreadsheet.write_xlsx(path, SHEET, COLUMNS, _rows(header, passages))
-    tally.changed["cells that were too long for a workbook, or held control characters"] += altered
+    report.changed["cells that were too long for a workbook, or held control characters"] += altered
+
+
+def are_our_headings(headings: Sequence[str]) -> bool:
+    """An earlier export lacks the marks that have been added since."""
+    return list(headings) == [name for name in COLUMNS if name in headings or name not in LATER_MARKS]
 
 
 def _rows(header: Header, passages: Iterable[AnnotatedPassage]) -> Iterator[list[object]]:
@@ -34,32 +40,35 @@ def _rows(header: Header, passages: Iterable[AnnotatedPassage]) -> Iterator[list
     for passage in passages:
         place = vars(passage.document) | {"document": passage.document.name}
         place |= {"line": passage.line, "page": passage.page, "corpus": passage.corpus}
-        for entity, who in sorted(_opinions(passage, linkers), key=lambda opinion: opinion[0].span):
-            marks = {"broader": entity.broader, "unsure": entity.unsure}
+        for span, author in sorted(_spans_with_authors(passage, linkers), key=lambda pair: pair[0].offsets):
+            row = place | fields_of(span) | author | _context(passage.text, span)
+            row["concept"] = "|".join(span.concepts)
+            for mark in MARKS:
+                row[mark] = "yes" if row[mark] else "no"
             if passage.gold is not None:
-                marks["gold"] = any(entity.agrees_with(gold) for gold in passage.gold)
-            row = place | vars(entity) | who | {name: "yes" if mark else "no" for name, mark in marks.items()}
-            row |= _context(passage.text, entity) | {"concept": "|".join(entity.concepts)}
+                row["gold"] = "yes" if any(span.agrees_with(gold) for gold in passage.gold) else "no"
             yield [row.get(column) for column in COLUMNS]
 
 
-def _opinions(passage: AnnotatedPassage, linkers: dict[int, str]) -> Iterator[tuple[Entity, dict[str, str]]]:
+def _spans_with_authors(
+    passage: AnnotatedPassage, linkers: dict[int, str]
+) -> Iterator[tuple[LinkedSpan, dict[str, str]]]:
     for reading in passage.readings:
         person = reading.annotator
-        expertise = "model-labelled" if person.model_labelled else person.expertise
-        who = {"annotator": person.pseudonym, "expertise": expertise, "reading": reading.status}
-        yield from ((vote, who) for vote in reading.current)
+        author = {"annotator": person.pseudonym, "expertise": person.shown_expertise, "reading": reading.status}
+        yield from ((vote, author) for vote in reading.current)
     for gold in passage.gold or ():
         if not any(vote.agrees_with(gold) for reading in passage.readings for vote in reading.current):
             yield gold, {"annotator": "curator"}
     for run, predictions in passage.suggestions.items():
-        yield from ((each, {"annotator": f"run {run}: {linkers[run]}", "expertise": "model"}) for each in predictions)
+        author = {"annotator": f"run {run}: {linkers[run]}", "expertise": "model"}
+        yield from ((prediction, author) for prediction in predictions)
 
 
-def _context(text: str, entity: Entity) -> dict[str, str]:
+def _context(text: str, span: LinkedSpan) -> dict[str, str]:
     """Whole words, where it is cut."""
-    before, after = text[max(entity.start - CONTEXT, 0) : entity.start], text[entity.end : entity.end + CONTEXT]
+    before, after = text[max(span.start - CONTEXT, 0) : span.start], text[span.end : span.end + CONTEXT]
     return {
-        "before": "…" + before.split(" ", 1)[-1] if entity.start > CONTEXT else before,
-        "after": after.rsplit(" ", 1)[0] + "…" if len(text) > entity.end + CONTEXT else after,
+        "before": "…" + before.split(" ", 1)[-1] if span.start > CONTEXT else before,
+        "after": after.rsplit(" ", 1)[0] + "…" if len(text) > span.end + CONTEXT else after,
     }

@@ -7,13 +7,13 @@ from typing import Any
 
 from django.conf import settings
 
+from annotator.formats.annotations.gold import read_gold
 from annotator.management.base import NosographCommand, has_pending_migrations, positive
 from annotator.management.linker_arguments import add_linker_arguments, linker_options, may_fall_back
 from annotator.runs.learning import texts_learned_through_files
 from annotator.vocabulary import complete_search, lexicon_files
 from linking.benchmark import Benchmark, Figures, GoldPassage
 from linking.benchmark_report import error_line, results_table
-from linking.gold import read_gold
 from linking.linkers import build_linker, estimate, retrieval_linker
 from ontology.errors import InputError
 from ontology.search import ConceptSearch

@@ -6,7 +6,7 @@ from typing import Any
 from annotator.exchange.export.exporting import export
 from annotator.exchange.export.publishing import check_licence, push
 from annotator.exchange.export.scope import ExportOptions
-from annotator.formats.annotations.catalogue import FORMATS
+from annotator.formats.annotations.registry import FORMATS
 from annotator.management.base import NosographCommand, positive
 from annotator.models import Document
 from ontology.errors import InputError
@@ -32,22 +32,22 @@ class Command(NosographCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         documents = Document.objects.selected(options["selector"])
-        form, out = options["format"], options["out"]
-        if options["push"] and form != "hf":
+        format, out = options["format"], options["out"]
+        if options["push"] and format != "hf":
             raise InputError("--push uploads the format hf only.")
         if options["push"]:
             check_licence(documents, options["licence"])
-        if form == "bioc" and out and out.suffix.lower() == ".json":
-            form = "bioc-json"
+        if format == "bioc" and out and out.suffix.lower() == ".json":
+            format = "bioc-json"
         given = {name: options[name] for name in ("annotator", "run", "comments", "splits", "licence")}
-        chosen = ExportOptions(form, version=options["dataset_version"], **given)
+        chosen = ExportOptions(format, version=options["dataset_version"], **given)
         done = export(documents, Path(out).expanduser() if out else _usual_path(chosen), chosen, None, self.progress)
         if options["push"]:
-            done.tally.note(f"Uploaded to {push(done.path, options['push'], options['public'])}")
+            done.report.note(f"Uploaded to {push(done.path, options['push'], options['public'])}")
         if options["json"]:
-            self.stdout.write(json.dumps({"path": str(done.path), "format": form, **done.tally.as_json()}))
+            self.stdout.write(json.dumps({"path": str(done.path), "format": format, **done.report.as_json()}))
         else:
-            self.stdout.write("\n".join([f"Wrote {done.path} ({FORMATS[form].title}):", *done.tally.lines()]))
+            self.stdout.write("\n".join([f"Wrote {done.path} ({FORMATS[format].title}):", *done.report.lines()]))
 
 
 def _usual_path(options: ExportOptions) -> Path:

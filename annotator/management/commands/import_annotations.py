@@ -26,11 +26,11 @@ class Command(NosographCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         chosen = ImportOptions(options["annotator"], options["run"], options["encoding"])
         paths = list(map(Path, options["paths"]))
-        done = import_annotations(options["corpus"], paths, chosen, self.progress, options["dry_run"])
+        report = import_annotations(options["corpus"], paths, chosen, self.progress, options["dry_run"])
         if options["json"]:
-            self.stdout.write(json.dumps(done.as_json()))
-        elif done.files or len(done.failures) > 1:
-            self.stdout.write("\n".join(done.lines()))
-        if done.failures:
-            others = f" ({len(done.failures) - 1:,} more were not imported.)" if done.failures[1:] else ""
-            raise InputError(done.failures[0] + others)
+            self.stdout.write(json.dumps(report.as_json()))
+        elif report.files or len(report.failures) > 1:
+            self.stdout.write("\n".join(report.summary_lines()))
+        if report.failures:
+            others = f" ({len(report.failures) - 1:,} more were not imported.)" if report.failures[1:] else ""
+            raise InputError(report.failures[0] + others)

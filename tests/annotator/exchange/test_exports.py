@@ -75,7 +75,7 @@ def test_spreadsheets_have_a_row_an_annotation_and_no_formula(campaign, tmp_path
     ]
 
 
-def test_a_format_of_one_opinion_with_no_gold_says_what_to_do(corpus, campaign, tmp_path):
+def test_a_format_of_one_set_of_labels_with_no_gold_says_what_to_do(corpus, campaign, tmp_path):
     corpus.passages.update(standing="disputed")
     with pytest.raises(CommandError, match="name an annotator"):
         export(tmp_path / "gold", "--format", "pubtator")

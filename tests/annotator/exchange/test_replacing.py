@@ -17,7 +17,7 @@ from django.db import connection
 from spacy.tokens import DocBin
 
 from annotator.exchange.export.destination import new_file, new_folder, own_files
-from annotator.formats.annotations.catalogue import FORMATS
+from annotator.formats.annotations.registry import FORMATS
 from annotator.models import Annotation, Run
 from ontology.errors import InputError
 from tests.annotator.exchange.commands import export, take_in

@@ -7,8 +7,8 @@ from django.core.management import CommandError
 
 from annotator.annotating import actions
 from annotator.corpora.settings import set_excluded
-from annotator.exchange.export.query import Gatherer
-from annotator.formats.annotations.catalogue import FORMATS
+from annotator.exchange.export.query import ExportQuery
+from annotator.formats.annotations.registry import FORMATS
 from annotator.jobs.tasks import run_job
 from annotator.models import Corpus, ExportedPassage, Exposure, Job, Passage, Run
 from tests.annotator.blindness.walker import unpacked
@@ -69,13 +69,13 @@ def test_a_linker_is_not_given_an_excluded_passage_to_quote(campaign, corpus):
 
 
 def test_an_export_fails_if_a_passage_is_excluded_meanwhile(campaign, corpus, tmp_path, monkeypatch):
-    gather = Gatherer.passages
+    query = ExportQuery.passages
 
-    def gather_and_exclude(*arguments):
-        yield from gather(*arguments)
+    def query_and_exclude(*arguments):
+        yield from query(*arguments)
         set_excluded(corpus, corpus.passages.filter(number=1), True)
 
-    monkeypatch.setattr(Gatherer, "passages", gather_and_exclude)
+    monkeypatch.setattr(ExportQuery, "passages", query_and_exclude)
     with pytest.raises(CommandError, match="export again"):
         export(tmp_path / "rows.csv", "--format", "csv")
     assert not list(tmp_path.iterdir()) and not ExportedPassage.objects.exists()

@@ -16,7 +16,7 @@ from tests.builders import annotate, change, make_corpus, make_passages, read, s
 from tests.commands import run
 from tests.visiting import Visitor, texts
 
-ONE_OPINION = ["bioc", "bioc-json", "brat", "pubtator", "elevant"]
+SINGLE_SET = ["bioc", "bioc-json", "brat", "pubtator", "elevant"]
 
 
 def labels_file(path, passages, word="measles", concept=ASTHMA):
@@ -157,7 +157,7 @@ def test_settings_that_a_lead_chose_or_that_people_worked_under_stay(campaign, t
 
 
 @pytest.mark.parametrize("whose", [(), ("--annotator", "teammate"), ("--run",)])
-@pytest.mark.parametrize("form", ONE_OPINION)
+@pytest.mark.parametrize("form", SINGLE_SET)
 def test_an_export_adds_no_reader_where_it_came_from(campaign, corpus, expert, teammate, tmp_path, form, whose):
     (empty,) = make_passages(corpus, "Nothing was amiss.")
     for reader in (expert, teammate):

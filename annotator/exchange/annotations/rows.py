@@ -7,69 +7,69 @@ import uuid
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from django.utils import timezone
 
 from annotator.annotating.actions import ImportedRows
-from annotator.exchange.annotations.resolving import Resolver
+from annotator.exchange.annotations.concepts import ConceptResolver
 from annotator.formats.annotations.kinds import UNLABELLED, usual_kind
-from annotator.formats.annotations.records import DecisionRecord, EarlierState, Entity, ReadingRecord, Vote
-from annotator.formats.annotations.tally import Tally
+from annotator.formats.annotations.records import AnnotationRecord, DecisionRecord, ReadingRecord, RevisionRecord
+from annotator.formats.report import Report
 from annotator.models import Annotation, Decision, Help, Passage, Reading, Rejection, Revision, User
-from linking.spans import LinkedSpan
 
-SHARED = ("start", "end", "text", "concept", "label", "release", "flag", "broader", "unsure", "typo", "comment")
-KNOWN = "annotations that are there already"
+LINKED_OTHERWISE = "annotations of a span that this annotator has linked otherwise"
 
-Marks = dict[tuple[int, int], set[frozenset[str]]]  # the concepts that each span has, or ever had
+KnownLinks = dict[tuple[int, int], set[frozenset[str]]]  # the concepts that each span has, or ever had
 
 
 @dataclass(frozen=True, slots=True)
-class Work:
+class ImportedReading:
     """One reader's work on one passage, as a file has it. In a dry run, passage and user may be unsaved."""
 
     passage: Passage
     user: User
     record: ReadingRecord
     source: Reading.Source
-    suggestion_of: Callable[[Vote], int | None]
+    suggestion_of: Callable[[AnnotationRecord], int | None]
     further_help: Collection[Help] = ()
 
 
-def new_rows(works: Sequence[Work], resolver: Resolver, tally: Tally) -> ImportedRows:
-    stored = Reading.objects.filter(passage__in={work.passage.pk for work in works} - {None})
+def new_rows(given: Sequence[ImportedReading], resolver: ConceptResolver, report: Report) -> ImportedRows:
+    stored = Reading.objects.filter(passage__in={imported.passage.pk for imported in given} - {None})
     readings = {(reading.passage_id, reading.user_id): reading for reading in stored}
     untouched = set(stored.untouched().values_list("pk", flat=True)) if readings else set()
-    marks = _marks([reading.pk for reading in readings.values()])
-    vote_ids = [vote.id for work in works for vote in work.record.entities if vote.id]
+    known = _known_links([reading.pk for reading in readings.values()])
+    vote_ids = [vote.id for imported in given for vote in imported.record.entities if vote.id]
     taken_ids = set(Annotation.objects.filter(pk__in=vote_ids).values_list("pk", flat=True))
-    rows, met = ImportedRows(), set()
-    for work in works:
-        if (id(work.passage), work.user.username) in met:
-            tally.left_out["second readings of a passage by the same reader"] += 1
+    rows, seen = ImportedRows(), set()
+    for imported in given:
+        key = id(imported.passage), imported.user.username  # either may be unsaved
+        if key in seen:
+            report.left_out["second readings of a passage by the same reader"] += 1
             continue
-        met.add((id(work.passage), work.user.username))
-        reading = readings.get((work.passage.pk, work.user.pk))
-        votes = _new_votes(work.record, marks[reading.pk] if reading else {}, resolver, tally)
+        seen.add(key)
+        reading = readings.get((imported.passage.pk, imported.user.pk))
+        votes = _new_votes(imported.record, known[reading.pk] if reading else {}, resolver, report)
         if reading and reading.status == Reading.Status.FINISHED:  # it stays read as far as it was
             votes = [vote for vote in votes if vote.type != UNLABELLED]
         if reading is None:
-            reading = _new_reading(work)
-        elif reading.source != work.source and reading.pk not in untouched:
+            reading = _new_reading(imported)
+        elif reading.source != imported.source and reading.pk not in untouched:
             current = sum(not vote.removed for vote in votes)
-            tally.left_out[f"annotations on passages that {work.user} has read already"] += current
+            report.left_out[f"annotations on passages that {imported.user} has read already"] += current
             continue
-        elif not _continue(reading, work, bool(votes), reading.pk in untouched, tally):
+        elif not _continue_reading(reading, imported, bool(votes), reading.pk in untouched, report):
             continue
-        reading.passage, reading.user = work.passage, work.user
-        reading.add_help(kind for kind in Help if getattr(work.record, f"saw_{kind}") or kind in work.further_help)
+        reading.passage, reading.user = imported.passage, imported.user
+        reading.add_help(
+            kind for kind in Help if getattr(imported.record, f"saw_{kind}") or kind in imported.further_help
+        )
         (rows.continued_readings if reading.pk else rows.new_readings).append(reading)
-        _add_votes(rows, work, reading, votes, taken_ids)
+        _add_votes(rows, imported, reading, votes, taken_ids)
     return rows
 
 
-def new_decisions(given: Sequence[tuple[Passage, User, DecisionRecord]], tally: Tally) -> list[Decision]:
+def new_decisions(given: Sequence[tuple[Passage, User, DecisionRecord]], report: Report) -> list[Decision]:
     """A decision that is older than the passage's latest here would overrule it, so it is left out."""
     stored = defaultdict(list)
     passage_ids = {passage.pk for passage, _, _ in given} - {None}
@@ -78,44 +78,47 @@ def new_decisions(given: Sequence[tuple[Passage, User, DecisionRecord]], tally: 
     new = []
     for passage, curator, record in given:
         if all(at < record.at for at in stored[passage.pk]):
-            mentions = Decision.mentions_for(LinkedSpan(**dict(entity)) for entity in record.entities)
+            mentions = Decision.mentions_for(record.entities)
             values = record.model_dump(exclude={"curator", "entities"})
             new.append(Decision(passage=passage, curator=curator, mentions=mentions, **values))
         elif record.at not in stored[passage.pk]:
-            tally.left_out["decisions that are older than the corpus's own"] += 1
+            report.left_out["decisions that are older than the corpus's own"] += 1
     return new
 
 
-def _marks(readings: Sequence[int]) -> dict[int, Marks]:
-    marks: dict[int, Marks] = defaultdict(lambda: defaultdict(set))
+def _known_links(readings: Sequence[int]) -> dict[int, KnownLinks]:
+    known: dict[int, KnownLinks] = defaultdict(lambda: defaultdict(set))
     revisions = Revision.objects.filter(annotation__reading__in=readings)
     for reading, state in revisions.values_list("annotation__reading", "state"):
         concepts = frozenset(filter(None, [state["concept"], *state["other_concepts"]]))
-        marks[reading][state["start"], state["end"]].add(concepts)
-    return marks
+        known[reading][state["start"], state["end"]].add(concepts)
+    return known
 
 
-def _new_votes(record: ReadingRecord, known: Marks, resolver: Resolver, tally: Tally) -> list[Vote]:
+def _new_votes(
+    record: ReadingRecord, known: KnownLinks, resolver: ConceptResolver, report: Report
+) -> list[AnnotationRecord]:
     """So that importing again neither brings back what the expert has removed, nor gives a span a second concept."""
     new, keys = [], set()
     for vote in map(resolver.resolved, record.entities):
-        if vote.span in known:
-            is_same = frozenset(vote.concepts) in known[vote.span]
-            reason = KNOWN if is_same else "annotations of a span that this annotator has linked otherwise"
-            tally.left_out[reason] += not vote.removed
+        if vote.offsets in known:
+            is_same = frozenset(vote.concepts) in known[vote.offsets]
+            reason = "annotations that are there already" if is_same else LINKED_OTHERWISE
+            report.left_out[reason] += not vote.removed
         elif not vote.removed and vote.key in keys:
-            tally.left_out["annotations that repeat another"] += 1
+            report.left_out["annotations that repeat another"] += 1
         else:
-            keys.update([] if vote.removed else [vote.key])
             new.append(vote)
+            if not vote.removed:
+                keys.add(vote.key)
     return new
 
 
-def _new_reading(work: Work) -> Reading:
-    record, now = work.record, timezone.now()
+def _new_reading(imported: ImportedReading) -> Reading:
+    record, now = imported.record, timezone.now()
     return Reading(
-        corpus_id=work.passage.corpus_id,
-        source=work.source,
+        corpus_id=imported.passage.corpus_id,
+        source=imported.source,
         status=record.status,
         skip_reason=record.skip_reason,
         guideline_version=record.guideline_version,
@@ -125,40 +128,44 @@ def _new_reading(work: Work) -> Reading:
     )
 
 
-def _continue(reading: Reading, work: Work, has_votes: bool, is_untouched: bool, tally: Tally) -> bool:
+def _continue_reading(
+    reading: Reading, imported: ImportedReading, has_votes: bool, is_untouched: bool, report: Report
+) -> bool:
     """Return whether the file adds to a stored reading. It finishes one that was under way, unless it is older."""
-    record = work.record
+    record = imported.record
     is_later = record.updated_at is None or record.updated_at > reading.updated_at or (is_untouched and has_votes)
     finishes = is_later and record.status == "finished" and reading.status != Reading.Status.FINISHED
     if finishes:
         reading.status, reading.skip_reason = Reading.Status.FINISHED, ""
         reading.finished_at = reading.updated_at = record.updated_at or timezone.now()
-        tally.changed["readings that were under way, now finished"] += 1
-    reading.source = work.source
+        report.changed["readings that were under way, now finished"] += 1
+    reading.source = imported.source
     return finishes or has_votes or (is_later and bool(record.rejections))
 
 
-def _add_votes(rows: ImportedRows, work: Work, reading: Reading, votes: Sequence[Vote], taken: set[uuid.UUID]) -> None:
+def _add_votes(
+    rows: ImportedRows,
+    imported: ImportedReading,
+    reading: Reading,
+    votes: Sequence[AnnotationRecord],
+    taken: set[uuid.UUID],
+) -> None:
     for vote in votes:
-        annotation = _annotation(vote, reading, work.suggestion_of(vote))
+        annotation = _annotation(vote, reading, imported.suggestion_of(vote))
         # A copy in another corpus of the same site needs an id of its own.
         annotation.pk = vote.id if vote.id and vote.id not in taken else uuid.uuid4()
         taken.add(annotation.pk)
         rows.annotations.append(annotation)
         rows.earlier_revisions += [_revision(state, annotation, n) for n, state in enumerate(vote.history, 1)]
-    for rejection in work.record.rejections:
+    for rejection in imported.record.rejections:
         values = vars(rejection) | {"at": rejection.at or timezone.now()}
-        rows.rejections.append(Rejection(user=work.user, passage=work.passage, **values))
+        rows.rejections.append(Rejection(user=imported.user, passage=imported.passage, **values))
 
 
-def _values(entity: Entity) -> dict[str, Any]:
-    return {name: getattr(entity, name) for name in SHARED} | {"other_concepts": list(entity.concepts[1:])}
-
-
-def _annotation(vote: Vote, reading: Reading, suggestion: int | None) -> Annotation:
+def _annotation(vote: AnnotationRecord, reading: Reading, suggestion: int | None) -> Annotation:
     now = timezone.now()
     return Annotation(
-        **_values(vote),
+        **Annotation.columns_for(vote),
         reading=reading,
         passage=reading.passage,
         user=reading.user,
@@ -173,6 +180,6 @@ def _annotation(vote: Vote, reading: Reading, suggestion: int | None) -> Annotat
     )
 
 
-def _revision(state: EarlierState, annotation: Annotation, number: int) -> Revision:
-    values = _values(state) | {"flag_source": state.flag_source, "removed": state.removed}
+def _revision(state: RevisionRecord, annotation: Annotation, number: int) -> Revision:
+    values = Annotation.columns_for(state) | {"flag_source": state.flag_source, "removed": state.removed}
     return Revision(annotation=annotation, number=number, state=values, at=state.at or annotation.created_at)

@@ -1,6 +1,7 @@
 """Whether a file is one that an export wrote, in this version or an earlier one. It is told by its content alone.
 
 Each test asks for the very bytes that our writer puts out, so a file that another program has saved since fails it.
+A new format needs no test here: an export knows by checksum the files that this site wrote at the same path.
 """
 
 import codecs
@@ -17,7 +18,7 @@ from typing import Any, NamedTuple
 
 from annotator.formats.annotations import sssom, table
 from annotator.formats.annotations.kinds import UNLABELLED
-from annotator.formats.annotations.records import NAME_AND_LINE
+from annotator.formats.annotations.records import LATER_MARKS, NAME_AND_LINE
 from annotator.formats.texts import limits
 from annotator.formats.texts.names import SUFFIX
 
@@ -32,7 +33,7 @@ PUBTATOR_TITLE = re.compile(rb"[^|\t\n]+\|t\|")
 PUBTATOR_ROW = re.compile(r"([^\t]+)\t\d+\t\d+\t([^\t]+)\t\S+\t([^\t\r]+)\n")
 BARE_MESH_ID = re.compile(r"(^|\|)[CD]\d{6}")  # as NCBI Disease and BC5CDR have them; we write the prefix
 ELEVANT_KEYS = ["id", "title", "text", "evaluation_span", "labels"]
-ELEVANT_LABEL_KEYS = {"id", "span", "entity_id", "name", "type", "optional", "parent", "children"}
+ELEVANT_LABEL_KEYS = {"id", "span", "entity_id", "name", "type", "optional", "parent", "children", *LATER_MARKS}
 WORKBOOK_PARTS = re.compile(
     r"\[Content_Types]\.xml|_rels/\.rels|docProps/(app|core)\.xml"
     r"|xl/(_rels/workbook\.xml\.rels|(workbook|styles|sharedStrings|theme/theme1|worksheets/sheet\d+)\.xml)"
@@ -83,12 +84,12 @@ def _lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
 
 def _is_csv(path: Path) -> bool:
     lines = _lines(path, "utf-8-sig")
-    has_our_header = next(lines) == ",".join(table.COLUMNS) + "\r\n"
-    return has_our_header and all(len(row) == len(table.COLUMNS) for row in csv.reader(lines, strict=True))
+    headings = next(lines).removesuffix("\r\n").split(",")
+    return table.are_our_headings(headings) and all(len(row) == len(headings) for row in csv.reader(lines, strict=True))
 
 
 def _is_workbook(path: Path) -> bool:
-    import openpyxl
+    import openpyxl  # slow to import
 
     with zipfile.ZipFile(path) as archive:
         if not all(map(WORKBOOK_PARTS.fullmatch, archive.namelist())):
@@ -104,7 +105,7 @@ def _is_workbook(path: Path) -> bool:
 def _is_our_sheet(sheet: Any) -> bool:
     """We write a row at a time, and so can't state a sheet's size, as a program that saves it again does."""
     headings = next(sheet.iter_rows(max_row=1, values_only=True), ())
-    return sheet.max_row is None and sheet.title.startswith(table.SHEET) and list(headings) == list(table.COLUMNS)
+    return sheet.max_row is None and sheet.title.startswith(table.SHEET) and table.are_our_headings(headings)
 
 
 def _is_sssom(path: Path) -> bool:
@@ -119,7 +120,7 @@ def _is_docbin(path: Path, head: bytes) -> bool:
     """By what it keeps of each token, which is less than spaCy's converters keep, and by its one span group."""
     if b"attrs" not in zlib.decompressobj().decompress(head, 100):
         return False
-    from spacy.attrs import IDS
+    from spacy.attrs import IDS  # slow to import
     from spacy.tokens import DocBin
     from spacy.vocab import Vocab
 

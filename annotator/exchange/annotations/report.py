@@ -4,11 +4,11 @@ from collections.abc import Hashable
 from dataclasses import asdict, dataclass, field
 
 from annotator.annotating.actions import ImportedRows
-from annotator.exchange.texts.report import counted
 from annotator.formats.annotations.kinds import UNLABELLED
-from annotator.formats.annotations.tally import Tally
+from annotator.formats.report import ImportReport, Report, counted
 from annotator.models import Passage, User
 
+EXCLUDED = "passages that the file marks as excluded, and that now are"
 ACCOUNTS = {
     "new": "a new account, which can't sign in",
     "imported": "an imported annotator, who can't sign in",
@@ -30,58 +30,64 @@ class ReaderSummary:
         return f"{work} as {self.name}, {ACCOUNTS[self.account]}"
 
 
-@dataclass(slots=True)
-class ImportSummary:
-    corpus: str
-    is_dry_run: bool = False
+@dataclass(kw_only=True)
+class AnnotationImportReport(ImportReport):
     files: int = 0
-    tally: Tally = field(default_factory=Tally)
     readers: dict[str, ReaderSummary] = field(default_factory=dict)
-    failures: list[str] = field(default_factory=list)  # a sentence for each file of which nothing was stored
-    _met: set[Hashable] = field(default_factory=set)
+    _seen: set[Hashable] = field(default_factory=set)
+
+    @property
+    def changes_something(self) -> bool:
+        return bool(self.readers or self.changed[EXCLUDED]) or any(self.done.values())
+
+    @property
+    def tally(self) -> Report:  # former name
+        return self
 
     def is_new(self, *key: Hashable) -> bool:
         """A dry run stores nothing, so it must remember what an earlier file would have added."""
         if not self.is_dry_run:
             return True
-        is_new = key not in self._met
-        self._met.add(key)
+        is_new = key not in self._seen
+        self._seen.add(key)
         return is_new
 
-    def count(self, rows: ImportedRows, tally: Tally) -> None:
+    def count_rows(self, rows: ImportedRows, report: Report) -> None:
+        """Count them here by reader, and in the report of their file."""
         for readings, are_new in ((rows.new_readings, True), (rows.continued_readings, False)):
             for reading in readings:
                 if self.is_new(*_place(reading.passage), reading.user.username):
                     reader = self._reader(reading.user)
                     reader.readings += 1
                     reader.assisted += reading.is_assisted
-                    tally.done["readings"] += are_new
+                    report.done["readings"] += are_new
         for vote in rows.annotations:
             key = (*_place(vote.passage), vote.user.username, vote.start, vote.end, vote.concepts)
             if not vote.removed and self.is_new(*key):
                 self._reader(vote.user).annotations += 1
-                tally.done["annotations"] += vote.entity_type != UNLABELLED
+                report.done["annotations"] += vote.entity_type != UNLABELLED
         if rows.decisions:
-            tally.done["decisions"] += len(rows.decisions)
+            report.done["decisions"] += len(rows.decisions)
 
-    def lines(self) -> list[str]:
-        lines = []
-        if self.files and self.is_dry_run:
-            lines += [f"Read {counted(self.files, 'file')}, and stored nothing. Would be new in {self.corpus}:"]
-            lines += self.tally.lines()
-            lines += [f"Would store {reader}." for reader in self.readers.values()]
-        elif self.files:
-            lines += [f"Read {counted(self.files, 'file')}. New in {self.corpus}:", *self.tally.lines()]
-        if self.failures:
-            lines += ["Not imported:", *(f"  {failure}" for failure in self.failures)]
-        return lines
+    def summary_lines(self) -> list[str]:
+        if not self.files:
+            return self.failure_lines()
+        read = f"Read {counted(self.files, 'file')}"
+        if not self.is_dry_run:
+            return [f"{read}. New in {self.corpus}:", *self.lines(), *self.failure_lines()]
+        return [
+            f"{read}, and stored nothing. Would be new in {self.corpus}:",
+            *self.lines(),
+            *(f"Would store {reader}." for reader in self.readers.values()),
+            *self.failure_lines(),
+        ]
 
     def as_json(self) -> dict[str, object]:
         return {
             "corpus": self.corpus,
             "dry_run": self.is_dry_run,
             "files": self.files,
-            **self.tally.as_json(),
+            **super().as_json(),
             "readers": [asdict(reader) for reader in self.readers.values()],
             "failures": self.failures,
         }

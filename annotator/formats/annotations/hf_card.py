@@ -11,8 +11,9 @@ from typing import Any
 import yaml
 
 from annotator.formats.annotations.acknowledgements import HPO, hpo_acknowledgement
-from annotator.formats.annotations.hf import Part
-from annotator.formats.annotations.records import AnnotatedPassage, Entity, Header
+from annotator.formats.annotations.hf import ParquetPart
+from annotator.formats.annotations.records import AnnotatedPassage, Header
+from linking.spans import LinkedSpan
 from ontology.concept import namespace_of
 
 SOURCES_LISTED = 30
@@ -45,7 +46,7 @@ reader saw suggestions, hints or others' spans."""
 
 
 @dataclass(slots=True)
-class Census:
+class DatasetStats:
     """What the card says about the passages, counted as they go by."""
 
     documents: int = 0
@@ -74,17 +75,15 @@ class Census:
             self.open_decisions += len(passage.decisions) * (passage.gold is None)
             self.runs.update(passage.suggestions)
             for reading in passage.readings:
-                who = reading.annotator
-                self.readers[who.pseudonym] = "model-labelled" if who.model_labelled else who.expertise
+                self.readers[reading.annotator.pseudonym] = reading.annotator.shown_expertise
                 self.releases.update(vote.release for vote in reading.entities)
-            for entity in _entities(passage):
-                if HPO in map(namespace_of, entity.concepts):
-                    self.hpo_releases.add(entity.release)
+            for span in _spans_in_rows(passage):
+                if HPO in map(namespace_of, span.concepts):
+                    self.hpo_releases.add(span.release)
             yield passage
 
 
-def _entities(passage: AnnotatedPassage) -> Iterator[Entity]:
-    """All that its rows hold."""
+def _spans_in_rows(passage: AnnotatedPassage) -> Iterator[LinkedSpan]:
     yield from (vote for reading in passage.readings for vote in reading.current)
     yield from (each for predictions in passage.suggestions.values() for each in predictions)
     if passage.gold is not None:
@@ -92,34 +91,36 @@ def _entities(passage: AnnotatedPassage) -> Iterator[Entity]:
         yield from (each for decision in passage.decisions for each in decision.entities)
 
 
-def content_version(parts: Sequence[Part]) -> str:
+def content_version(parts: Sequence[ParquetPart]) -> str:
     """The same for the same data."""
     return hashlib.sha256("".join(part.sha256 for part in parts).encode()).hexdigest()[:12]
 
 
-def card(header: Header, parts: Sequence[Part], census: Census, agreement: Mapping[str, Any], version: str) -> str:
+def dataset_card(
+    header: Header, parts: Sequence[ParquetPart], stats: DatasetStats, agreement: Mapping[str, Any], version: str
+) -> str:
     name = ", ".join(corpus.name for corpus in header.corpora)
-    licence = _plain(header.licence) or "none is set"
+    licence = _escaped(header.licence) or "none is set"
     sections = [
         f"---\n{yaml.safe_dump(_metadata(name, header, parts, version), sort_keys=False, allow_unicode=True)}---",
-        f"# {_plain(name)}",
+        f"# {_escaped(name)}",
         "**A sample: the text is invented, and its labels are model-labelled.**" if header.is_sample else "",
         "Passages whose names of diseases are linked to the concepts of an ontology, made with Nosograph.",
-        f"Version: {_plain(version)}. Licence: {licence}. To cite it, give its name and this version.",
+        f"Version: {_escaped(version)}. Licence: {licence}. To cite it, give its name and this version.",
         "## Contents",
         _table(
             ["Configuration", "Split", "Rows", "Entities", "A row is"],
-            [[p.configuration, p.split, f"{p.rows:,}", f"{p.entities:,}", ROWS[p.configuration]] for p in parts],
+            [[p.configuration, p.split, f"{p.rows:,}", f"{p.spans:,}", ROWS[p.configuration]] for p in parts],
         ),
         COLUMNS,
         "No document is divided between splits." if any(part.split != "train" for part in parts) else "",
         "## Sources",
-        *_sources(census),
+        *_sources(stats),
         "## Ontology",
-        _releases(header, census),
-        _plain(hpo_acknowledgement(header, census.hpo_releases)) if census.hpo_releases else "",
+        _releases(header, stats),
+        _escaped(hpo_acknowledgement(header, stats.hpo_releases)) if stats.hpo_releases else "",
         "## Method",
-        *_method(header, census),
+        *_method(header, stats),
         "## Agreement",
         *_agreement(agreement),
         "## Checksums",
@@ -128,7 +129,7 @@ def card(header: Header, parts: Sequence[Part], census: Census, agreement: Mappi
     return "\n\n".join(filter(None, sections)) + "\n"
 
 
-def _metadata(name: str, header: Header, parts: Sequence[Part], version: str) -> dict[str, Any]:
+def _metadata(name: str, header: Header, parts: Sequence[ParquetPart], version: str) -> dict[str, Any]:
     slug = re.sub(r"[^a-z0-9.]+", "-", header.licence.lower()).strip("-")
     slug = {"cc0": "cc0-1.0"}.get(slug, slug)
     licence = (
@@ -149,16 +150,16 @@ def _metadata(name: str, header: Header, parts: Sequence[Part], version: str) ->
     }
 
 
-def _sources(census: Census) -> list[str]:
-    years = " to ".join(map(str, sorted({min(census.years), max(census.years)}))) if census.years else "not known"
+def _sources(stats: DatasetStats) -> list[str]:
+    years = " to ".join(map(str, sorted({min(stats.years), max(stats.years)}))) if stats.years else "not known"
     return [
-        f"Documents: {census.documents:,}. Passages: {census.passages:,}. Years: {years}.",
-        _table(["Source", "Documents"], [[source, f"{count:,}"] for source, count in census.sources.most_common()]),
+        f"Documents: {stats.documents:,}. Passages: {stats.passages:,}. Years: {years}.",
+        _table(["Source", "Documents"], [[source, f"{count:,}"] for source, count in stats.sources.most_common()]),
     ]
 
 
-def _releases(header: Header, census: Census) -> str:
-    used = census.releases | {run.release for run in header.runs if run.id in census.runs}
+def _releases(header: Header, stats: DatasetStats) -> str:
+    used = stats.releases | {run.release for run in header.runs if run.id in stats.runs}
     elsewhere = sorted(used - {"", *(release.digest for release in header.releases)})
     return _table(
         ["Release", "Version", "SHA-256"],
@@ -171,8 +172,8 @@ def _releases(header: Header, census: Census) -> str:
     )
 
 
-def _method(header: Header, census: Census) -> list[str]:
-    kinds = ", ".join(f"{kind}: {count}" for kind, count in sorted(Counter(census.readers.values()).items()))
+def _method(header: Header, stats: DatasetStats) -> list[str]:
+    kinds = ", ".join(f"{kind}: {count}" for kind, count in sorted(Counter(stats.readers.values()).items()))
     corpora = [
         [c.name, c.readings_required, f"{c.unassisted_share:.0%}", c.guideline_version, c.licence or "none is set"]
         for c in header.corpora
@@ -180,12 +181,12 @@ def _method(header: Header, census: Census) -> list[str]:
     runs = [
         [run.id, f"{run.linker} (another system)" if run.is_external else run.linker, run.mode, run.detector, run.model]
         for run in header.runs
-        if run.id in census.runs
+        if run.id in stats.runs
     ]
     return [
         GOLD_RULE,
-        f"Readers: {len(census.readers)}{f' ({kinds})' if kinds else ''}. "
-        f"Passages with gold: {census.gold:,}; without: {census.passages - census.gold:,}.",
+        f"Readers: {len(stats.readers)}{f' ({kinds})' if kinds else ''}. "
+        f"Passages with gold: {stats.gold:,}; without: {stats.passages - stats.gold:,}.",
         _table(["Corpus", "Readings required", "Share read unassisted", "Guideline version", "Licence"], corpora),
         _table(["Run", "Linker", "Mode", "Detector", "Model"], runs) if runs else "",
     ]
@@ -211,10 +212,10 @@ def _figure(figure: Mapping[str, Any]) -> str:
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [headings, ["---"] * len(headings), *([_plain(str(cell)) for cell in row] for row in rows)]
+    lines = [headings, ["---"] * len(headings), *([_escaped(str(cell)) for cell in row] for row in rows)]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
-def _plain(text: str) -> str:
+def _escaped(text: str) -> str:
     """Users' text, as Markdown that shows it and does nothing else."""
     return re.sub(r"[\\`*\[\]<>|&~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))

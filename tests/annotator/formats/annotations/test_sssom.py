@@ -3,9 +3,10 @@ import csv
 import pytest
 import yaml
 
-from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails, Entity, Header, ReleaseRecord
+from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails, Header, ReleaseRecord
 from annotator.formats.annotations.sssom import write_sssom
-from annotator.formats.annotations.tally import Tally
+from annotator.formats.report import Report
+from linking.spans import LinkedSpan
 from ontology.lexicon_file import read_lexicon
 
 
@@ -13,9 +14,9 @@ def written(path, ontology, *concepts):
     """The metadata and rows for "ague" linked to each concept in turn, or to none."""
     releases = [ReleaseRecord(digest="a1", name=ontology, version="2024-01-31"), ReleaseRecord(digest="b2")]
     span = {"start": 0, "end": 4, "text": "ague", "flag": "historical", "release": "a1"}
-    entities = [Entity(**span, concepts=[concept] if concept else []) for concept in concepts]
-    passage = AnnotatedPassage(document=DocumentDetails(name="a"), line=1, text="ague", entities=entities)
-    write_sssom(Header(releases=releases), [passage], path, Tally())
+    spans = [LinkedSpan(**span, concepts=[concept] if concept else []) for concept in concepts]
+    passage = AnnotatedPassage(document=DocumentDetails(name="a"), line=1, text="ague", spans=spans)
+    write_sssom(Header(releases=releases), [passage], path, Report())
     lines = path.read_text().splitlines()
     metadata = yaml.safe_load("\n".join(line[1:] for line in lines if line.startswith("#")))
     return metadata, list(csv.DictReader((line for line in lines if not line.startswith("#")), delimiter="\t"))

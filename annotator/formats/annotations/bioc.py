@@ -1,0 +1,311 @@
+"""BioC, as XML or JSON, a document at a time.
+
+The bioc library writes it. Its readers keep the whole file in memory and give no line numbers, so those are ours.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from datetime import date
+from itertools import count, groupby
+from pathlib import Path
+from typing import Any
+
+import bioc
+import ijson
+from bioc import biocjson, biocxml
+from lxml import etree
+from pydantic import ConfigDict
+
+from annotator.formats.annotations import parsing
+from annotator.formats.annotations.kinds import kind_of
+from annotator.formats.annotations.parsing import Offsets, located
+from annotator.formats.annotations.records import AnnotatedPassage, BigCount, DocumentDetails, Header, Record
+from annotator.formats.report import Report
+from annotator.formats.spreadsheet import NOT_IN_XML
+from annotator.formats.texts import limits
+from annotator.formats.texts.names import pmc_id_in
+from linking.spans import MARKS, LinkedSpan
+from ontology.errors import InputError
+
+CONCEPT_KEYS = ("identifier", "concept_id", "concept", "cui", "mesh", "normalized_id", "ncbi gene", "id")
+SPAN_INFONS = ("type", "flag", "label", *MARKS, "typo", "comment")  # named as the fields are
+UNPLACED = "annotations with no place in the text"
+DATE = re.compile(r"[0-9]{4}(-[0-9]{2}){0,2}")
+FEED = 1 << 16  # characters at a time, so that a file of one line is not held as a tree
+DEEPEST = 50
+
+Clean = Callable[[str], str]  # makes a text fit for the file
+
+
+class _BiocNode(Record):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+    infons: dict[str, Any] = {}
+    source_line: int = 0
+
+    @property
+    def facts(self) -> dict[str, str]:
+        """The infons as text, under keys in lower case."""
+        return {key.lower(): str(value) for key, value in self.infons.items()}
+
+
+class _BiocLocation(Record):
+    offset: BigCount
+    length: BigCount
+
+
+class _BiocAnnotation(_BiocNode):
+    locations: list[_BiocLocation] = []
+    text: str | None = None
+
+
+class _BiocPassage(_BiocNode):
+    """A passage, or one of its sentences."""
+
+    offset: BigCount
+    text: str = ""
+    sentences: list["_BiocPassage"] = []
+    annotations: list[_BiocAnnotation] = []
+    relations: list[Any] = []
+
+
+class _BiocDocument(_BiocNode):
+    id: str
+    passages: list[_BiocPassage]
+    annotations: list[_BiocAnnotation] = []
+    relations: list[Any] = []
+
+
+def read_bioc_xml(lines: Iterable[str], name: str, report: Report) -> Iterator[AnnotatedPassage]:
+    parser = etree.XMLPullParser(["end"], tag="document", encoding="utf-8", resolve_entities=False, no_network=True)
+    try:
+        for _, piece in _pieces(lines):
+            parser.feed(piece)
+            for _, element in parser.read_events():
+                for entity in element.iter(etree.Entity):
+                    raise InputError(f"{name}, line {entity.getparent().sourceline}: XML entities are not read.")
+                yield from _passages(_as_json(element), name, report)
+                element.clear()
+                while element.getprevious() is not None and element.getparent() is not None:
+                    del element.getparent()[0]
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"{name}, line {error.lineno}: this is not well-formed XML ({error.msg}).") from error
+
+
+def read_bioc_json(lines: Iterable[str], name: str, report: Report) -> Iterator[AnnotatedPassage]:
+    """Any object with passages is a document, whether a collection, a list or a line holds it."""
+    events = ijson.sendable_list()
+    parser = ijson.basic_parse_coro(events, multiple_values=True, use_float=True)
+    stack: list[list[Any]] = [[[], None]]  # each open list or object, and the key that it is about to fill
+    number = 1
+    try:
+        for number, piece in _pieces(lines):
+            parser.send(piece)
+            for event, value in events:
+                if document := _built(stack, event, value, number):
+                    yield from _passages(parsing.cleaned(document), name, report)
+            events.clear()
+        parser.close()
+    except (ijson.JSONError, UnicodeError, RecursionError) as error:
+        raise InputError(f"{name}, line {number}: this is not valid JSON.") from error
+
+
+def _pieces(lines: Iterable[str]) -> Iterator[tuple[int, bytes]]:
+    has_begun = False
+    for number, line in enumerate(lines, 1):
+        line = line if has_begun else line.lstrip()  # nothing may stand before XML's declaration
+        has_begun = has_begun or bool(line)
+        for start in range(0, len(line), FEED):
+            yield number, line[start : start + FEED].encode()
+
+
+def _built(stack: list[list[Any]], event: str, value: Any, line: int) -> dict[str, Any] | None:
+    """Take in one event of the JSON parser, and return the document that it completes."""
+    if event == "map_key":
+        stack[-1][1] = value
+    elif event in ("start_map", "start_array"):
+        if len(stack) > DEEPEST:
+            raise RecursionError
+        place = {} if stack[-1][1] == "infons" else {"source_line": line}
+        stack.append([place if event == "start_map" else [], None])
+    else:
+        value = stack.pop()[0] if event.startswith("end_") else value
+        if isinstance(value, dict) and "passages" in value:
+            return value
+        holder, key = stack[-1]
+        if isinstance(holder, dict):
+            holder[key] = value
+        elif len(stack) > 1:
+            holder.append(value)
+    return None
+
+
+def _as_json(element: Any) -> dict[str, Any]:
+    node: dict[str, Any] = {"source_line": element.sourceline, "infons": {}, "passages": [], **element.attrib}
+    for child in element.iterchildren(etree.Element):
+        if child.tag == "infon":
+            node["infons"][child.get("key", "")] = child.text or ""
+        elif child.tag in ("id", "offset", "text"):
+            node[child.tag] = "".join(child.itertext(etree.Element)) if len(child) else child.text or ""
+        elif child.tag in ("passage", "sentence", "annotation", "location", "relation"):
+            node.setdefault(f"{child.tag}s", []).append(_as_json(child))
+    return node
+
+
+def _passages(node: dict[str, Any], name: str, report: Report) -> Iterator[AnnotatedPassage]:
+    with located(f"{name}, line {node['source_line']}"):
+        document = _BiocDocument.model_validate(node)
+        parts = [(part, text) for part in document.passages if (text := _text(part)).strip()]
+        details = _details(document, parts)
+    inner = [each for part in document.passages for each in (part, *part.sentences)]
+    report.left_out["relations and events"] += len(document.relations) + sum(len(each.relations) for each in inner)
+    by_part = _annotations_by_part(document, [part for part, _ in parts], report)
+    for number, ((part, text), annotations) in enumerate(zip(parts, by_part, strict=True), 1):
+        spans = []
+        for annotation in annotations:
+            with located(f"{name}, line {annotation.source_line}"):
+                spans.append(_span(annotation, part.offset, text, report))
+        if "line" not in part.facts:  # many programs end a passage with the line break that parts it from the next
+            text = text[: max([len(text.rstrip()), *(span.end for span in spans)])]
+        page = part.facts.get("page", "")
+        with located(where := f"{name}, line {part.source_line}"):
+            place: dict[str, Any] = {"line": part.facts.get("line", number), "page": page if page.isdecimal() else None}
+            passage = AnnotatedPassage(
+                document=details, text=text, offset=part.offset, spans=tuple(spans), where=where, **place
+            )
+        yield passage
+
+
+def _annotations_by_part(
+    document: _BiocDocument, parts: list[_BiocPassage], report: Report
+) -> list[list[_BiocAnnotation]]:
+    """`parts` are the passages that have text. An annotation that stands elsewhere goes to the one at its offset."""
+    found: list[list[_BiocAnnotation]] = [[] for _ in parts]
+    indexes = {id(part): index for index, part in enumerate(parts)}
+    elsewhere = list(document.annotations)
+    for part in document.passages:
+        own = [annotation for each in (part, *part.sentences) for annotation in each.annotations]
+        if id(part) in indexes:
+            found[indexes[id(part)]] += [annotation for annotation in own if annotation.locations]
+            report.left_out[UNPLACED] += sum(not annotation.locations for annotation in own)
+        else:
+            elsewhere += own
+    for annotation in elsewhere:
+        start = min((location.offset for location in annotation.locations), default=-1)
+        if before := [index for index, part in enumerate(parts) if part.offset <= start]:
+            found[before[-1]].append(annotation)
+        else:
+            report.left_out[UNPLACED] += 1
+    return found
+
+
+def _text(part: _BiocPassage) -> str:
+    text = part.text
+    for sentence in () if text.strip() else part.sentences:
+        start = min(sentence.offset - part.offset, limits.PASSAGE_CHARACTERS + 1)
+        text = text.ljust(start) + sentence.text if text.strip() else " " * start + sentence.text
+    return text
+
+
+def _details(document: _BiocDocument, parts: list[tuple[_BiocPassage, str]]) -> DocumentDetails:
+    first = parts[0][0].facts if parts else {}
+    facts = first | document.facts
+    is_title = first.get("type", "").lower() in ("title", "front")
+    return parsing.details_of(
+        document.id,
+        title=document.facts.get("title") or (parts[0][1].strip() if is_title else ""),
+        date=next((facts[key] for key in ("date", "year") if DATE.fullmatch(facts.get(key, ""))), ""),
+        journal=facts.get("journal", "")[:255],
+        pmc_id=pmc_id_in(facts.get("pmc_id") or f"PMC{facts.get('article-id_pmc', '').removeprefix('PMC')}"),
+        source=document.facts.get("source"),
+    )
+
+
+def _span(annotation: _BiocAnnotation, offset: int, text: str, report: Report) -> LinkedSpan:
+    facts = annotation.facts
+    report.left_out["attributes and notes of other kinds"] += len(facts.keys() - {*SPAN_INFONS, *CONCEPT_KEYS})
+    values: parsing.Row = {key: facts[key] for key in SPAN_INFONS if facts.get(key)}
+    values["concepts"] = parsing.split_ids(next((facts[key] for key in CONCEPT_KEYS if key in facts), ""))
+    return parsing.span_over(text, _fragments(annotation, offset, text), values, report)
+
+
+def _fragments(annotation: _BiocAnnotation, offset: int, text: str) -> list[Offsets]:
+    """Within the passage. BioC's programs differ on whether offsets count characters or UTF-8 bytes."""
+    given = [(place.offset - offset, place.offset - offset + place.length) for place in annotation.locations]
+    quote = " ".join(text[start:end] for start, end in given) if annotation.text is None else annotation.text
+    if parsing.matches_quote(text, given, quote):
+        return given
+    data = text.encode()
+    if all(0 <= start < end <= len(data) for start, end in given):
+        counted = [(len(data[:s].decode(errors="ignore")), len(data[:e].decode(errors="ignore"))) for s, e in given]
+        if parsing.matches_quote(text, counted, quote):
+            return counted
+    raise InputError(f"in the passage at {offset}, {parsing.misquoted(text, parsing.covering(given), quote)}")
+
+
+def write_bioc_xml(header: Header, passages: Iterable[AnnotatedPassage], path: Path, report: Report) -> None:
+    def clean(text: str) -> str:
+        text, replaced = NOT_IN_XML.subn(" ", text)
+        report.changed["control characters that XML can't hold, written as spaces"] += replaced
+        return text
+
+    with path.open("wb") as file, closing(biocxml.BioCXMLDocumentWriter(file, encoding="UTF-8")) as writer:
+        writer.write_collection_info(_collection(header, clean))
+        for document in _documents(passages, clean):
+            writer.write_document(document)
+
+
+def write_bioc_json(header: Header, passages: Iterable[AnnotatedPassage], path: Path, report: Report) -> None:
+    collection = biocjson.toJSON(_collection(header, str))
+    del collection["documents"]
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.write(json.dumps(collection).removesuffix("}") + ', "documents": [')
+        for number, document in enumerate(_documents(passages, str)):
+            file.write((",\n" if number else "\n") + biocjson.dumps(document))
+        file.write("\n]}\n")
+
+
+def _collection(header: Header, clean: Clean) -> bioc.BioCCollection:
+    collection = bioc.BioCCollection()
+    collection.source = clean(", ".join(corpus.name for corpus in header.corpora))
+    collection.date, collection.key = f"{date.today():%Y%m%d}", "nosograph"
+    note = "Invented text; model-labelled" if header.is_sample else ""
+    collection.infons = _infons(clean, licence=header.licence, note=note)
+    return collection
+
+
+def _documents(passages: Iterable[AnnotatedPassage], clean: Clean) -> Iterator[bioc.BioCDocument]:
+    for _, of_document in groupby(passages, key=lambda passage: passage.document_key):
+        document, numbers, offset = bioc.BioCDocument(), count(1), 0
+        for passage in of_document:
+            details = passage.document
+            offset = max(offset, passage.offset)
+            part = bioc.BioCPassage.of_text(clean(passage.text), offset)
+            kind = "title" if passage.text == details.title else "paragraph"
+            part.infons = _infons(clean, type=kind, line=str(passage.line), page=passage.page)
+            for span in passage.spans or ():
+                part.add_annotation(_annotation(span, next(numbers), part, clean))
+            document.add_passage(part)
+            offset += len(passage.text) + 1
+        document.id, document.infons = clean(details.name), _infons(clean, **details.model_dump(exclude={"name"}))
+        yield document
+
+
+def _annotation(span: LinkedSpan, number: int, part: bioc.BioCPassage, clean: Clean) -> bioc.BioCAnnotation:
+    annotation = bioc.BioCAnnotation()
+    annotation.id, annotation.text = str(number), part.text[span.start : span.end]
+    annotation.infons = _infons(
+        clean,
+        type=kind_of(span),
+        identifier="|".join(span.concepts),
+        flag=span.flag if span.historical else "",
+        **{name: getattr(span, name) for name in SPAN_INFONS if name not in ("type", "flag")},
+    )
+    annotation.add_location(bioc.BioCLocation(part.offset + span.start, span.end - span.start))
+    return annotation
+
+
+def _infons(clean: Clean, **values: object) -> dict[str, str]:
+    return {key: "true" if value is True else clean(str(value)) for key, value in values.items() if value}

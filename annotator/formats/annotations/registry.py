@@ -1,0 +1,119 @@
+"""The formats that an export can take, and what each has room for. The command, the page and the API list these."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from annotator.formats.annotations import bioc, brat, docbin, elevant, jsonl, pubtator, sssom, table
+from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails, Header
+from annotator.formats.report import Report
+from annotator.formats.texts.names import details_in
+from linking.spans import MARKS
+
+Writer = Callable[[Header, Iterable[AnnotatedPassage], Path, Report], None]
+
+# What a span may have beside its offsets and concepts, as a summary words it.
+OPTIONAL_FIELDS = {
+    "flag": "flags",
+    **{mark: f"marks of “{mark}”" for mark in MARKS},
+    "typo": "typo corrections",
+    "comment": "comments",
+} | {"broader": "marks of a broader concept", "unsure": "marks of an unsure annotation"}
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    title: str
+    purpose: str
+    suffix: str  # none for a folder
+    write: Writer | None  # `hf` needs figures for its card, so the export writes it in steps
+    holds: tuple[str, ...] = tuple(OPTIONAL_FIELDS)  # the rest of `OPTIONAL_FIELDS` are counted as left out
+    holds_details: bool = True  # a document's date and source
+    is_single_set: bool = True  # it holds one set of labels, `passage.spans`: the gold, an annotator's or a run's
+    holds_all_runs: bool = False  # their suggestions, though no run is asked for
+    holds_gold_beside_run: bool = False  # though it is a single set
+    is_lossless: bool = False  # with history, excluded passages and, unless told otherwise, comments
+    is_for_training: bool = False  # so a run that may have learned from it is not scored on its passages
+    imported_as: str = ""  # the format that an import takes it for, if that is another
+
+
+FORMATS = {
+    "hf": Format(
+        "Hugging Face",
+        "To publish: gold, votes and suggestions, with a card",
+        "",
+        None,
+        is_single_set=False,
+        holds_all_runs=True,
+    ),
+    "jsonl": Format(
+        "JSON Lines",
+        "Everything, excluded passages too, to move to another site",
+        ".jsonl",
+        jsonl.write_jsonl,
+        is_single_set=False,
+        holds_all_runs=True,
+        is_lossless=True,
+    ),
+    "xlsx": Format(
+        "Excel", "A row for each annotation, with its context", ".xlsx", table.write_xlsx, is_single_set=False
+    ),
+    "csv": Format("CSV", "The same rows, as plain text", ".csv", table.write_csv, is_single_set=False),
+    "pubtator": Format(
+        "PubTator",
+        "As NCBI Disease and BC5CDR come",
+        ".pubtator",
+        pubtator.write_pubtator,
+        holds=("unsure",),
+        holds_details=False,
+    ),
+    "bioc": Format("BioC XML", "For biomedical text mining", ".xml", bioc.write_bioc_xml),
+    "bioc-json": Format("BioC JSON", "The same, as JSON", ".json", bioc.write_bioc_json, imported_as="bioc"),
+    "brat": Format("brat", "Texts with standoff annotations", "", brat.write_brat, holds_details=False),
+    "elevant": Format(
+        "ELEVANT",
+        "A benchmark, or a run's predictions",
+        ".benchmark.jsonl",
+        elevant.write_elevant,
+        holds=elevant.MARKS_HELD,
+        holds_details=False,
+        holds_gold_beside_run=True,
+    ),
+    "spacy": Format(
+        "spaCy",
+        "To train a detector",
+        ".spacy",
+        docbin.write_docbin,
+        holds=(),
+        holds_details=False,
+        is_for_training=True,
+    ),
+    "sssom": Format(
+        "SSSOM",
+        "Period terms mapped to concepts, to load as a lexicon",
+        ".sssom.tsv",
+        sssom.write_sssom,
+        holds=("flag", "broader", "unsure", "typo"),
+        is_for_training=True,
+    ),
+}
+
+
+def count_losses(passages: Iterable[AnnotatedPassage], format: Format, report: Report) -> Iterator[AnnotatedPassage]:
+    """Pass the passages on, and count what the format has no room for."""
+    lost = {name: words for name, words in OPTIONAL_FIELDS.items() if name not in format.holds}
+    previous_document = None
+    for passage in passages:
+        for name, words in lost.items():
+            count = sum(getattr(span, name) not in ("", "none", False) for span in passage.spans or ())
+            report.left_out[f"{words}, which the format can't hold"] += count
+        if not format.holds_details and passage.document_key != previous_document:
+            previous_document = passage.document_key
+            is_lost = _has_details_beyond_its_name(passage.document)
+            report.left_out["documents' dates and sources, which the format can't hold"] += is_lost
+        yield passage
+
+
+def _has_details_beyond_its_name(document: DocumentDetails) -> bool:
+    in_name = details_in(document.name)
+    return any(getattr(document, key) not in ("", in_name.get(key)) for key in ("date", "journal", "pmc_id", "source"))

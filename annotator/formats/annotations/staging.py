@@ -1,0 +1,102 @@
+"""A file's passages, checked and waiting on disk: memory stays flat, and nothing is stored before all is known good."""
+
+import pickle
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from annotator.files.temporary_database import TemporaryDatabase
+from annotator.formats.annotations.parsing import Item, check_quote, located
+from annotator.formats.annotations.records import AnnotatedPassage, Header, RejectionRecord
+from annotator.formats.report import Report
+from annotator.formats.texts import limits
+from linking.spans import LinkedSpan
+from ontology.errors import InputError
+
+
+class StagedPassages(TemporaryDatabase):
+    def __init__(self) -> None:
+        super().__init__("CREATE TABLE passages (document, line, passage)")
+        self.header = Header()
+        self.pseudonyms: set[str] = set()  # of the readers that the file names
+        self.size = 0
+
+    def fill(self, items: Iterable[Item], name: str, report: Report) -> None:
+        self.executemany("INSERT INTO passages VALUES (?, ?, ?)", self._rows(items, name, report))
+        self.execute("CREATE INDEX by_document ON passages (document, line)")
+        if not self.size:
+            raise InputError(f"{name} holds no passages.")
+        longest = "SELECT document, count(DISTINCT line) FROM passages GROUP BY document ORDER BY 2 DESC LIMIT 1"
+        document, count = self.execute(longest).fetchone()
+        limits.check_count(f"{name}: {document}", count, limits.DOCUMENT_PASSAGES, "passages")
+        with_repeats = "SELECT document FROM passages GROUP BY document HAVING count(*) > count(DISTINCT line)"
+        for (document,) in self.execute(with_repeats):
+            self._document(document, report)  # which counts the repeats, and refuses one with another text
+
+    def documents(self) -> Iterator[list[AnnotatedPassage]]:
+        """In the file's order, each by line. Rows that are about one passage come as one."""
+        for (name,) in self.execute("SELECT document FROM passages GROUP BY document ORDER BY min(rowid)"):
+            yield self._document(name, Report())
+
+    def _rows(self, items: Iterable[Item], name: str, report: Report) -> Iterator[tuple[str, int, bytes]]:
+        for item in items:
+            if isinstance(item, Header):
+                if self.size and item != self.header:
+                    raise InputError(f"{name} joins the files of different exports; import each by itself.")
+                self.header = item
+                continue
+            with located(item.where):
+                self._check(item)
+            if not item.text.strip():
+                report.left_out["passages without text"] += 1
+                continue
+            self.size += 1
+            self.pseudonyms.update(reading.annotator.pseudonym for reading in item.readings)
+            yield item.document.name, item.line, pickle.dumps(item)
+
+    def _check(self, passage: AnnotatedPassage) -> None:
+        if (length := len(passage.text)) > limits.PASSAGE_CHARACTERS:
+            raise InputError(f"a passage has {length:,} characters; the limit is {limits.PASSAGE_CHARACTERS:,}.")
+        if not passage.document.name.strip():
+            raise InputError("the document has no name.")
+        if unknown := passage.suggestions.keys() - {run.id for run in self.header.runs}:
+            raise InputError(f"the suggestions are of run {min(unknown)}, which no header line describes.")
+        for span in _all_spans(passage):
+            check_quote(passage.text, span)
+
+    def _document(self, name: str, report: Report) -> list[AnnotatedPassage]:
+        rows = self.execute("SELECT passage FROM passages WHERE document = ? ORDER BY line, rowid", [name])
+        passages = (pickle.loads(data) for (data,) in rows)
+        return [_joined(list(same), report) for _, same in groupby(passages, lambda passage: passage.line)]
+
+
+def _all_spans(passage: AnnotatedPassage) -> Iterator[LinkedSpan | RejectionRecord]:
+    yield from passage.spans or ()
+    yield from passage.gold or ()
+    for reading in passage.readings:
+        for annotation in reading.entities:
+            yield annotation
+            yield from annotation.history
+        yield from reading.rejections
+    for decision in passage.decisions:
+        yield from decision.entities
+    for predictions in passage.suggestions.values():
+        yield from predictions
+
+
+def _joined(rows: list[AnnotatedPassage], report: Report) -> AnnotatedPassage:
+    first, *repeats = rows
+    if not repeats:
+        return first
+    for row in repeats:
+        if row.text != first.text:
+            raise InputError(f"{row.where}: {first.name} came before with another text ({first.where}).")
+        if first.spans is not None and row.spans is not None:
+            report.left_out["repeats of a passage, of which the first is kept"] += 1
+    return first.model_copy(
+        update={
+            "readings": tuple(reading for row in rows for reading in row.readings),
+            "decisions": tuple(decision for row in rows for decision in row.decisions),
+            "suggestions": {run: found for row in rows for run, found in row.suggestions.items()},
+            "gold": next((row.gold for row in rows if row.gold is not None), None),
+        }
+    )
