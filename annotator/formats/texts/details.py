@@ -50,7 +50,7 @@ def details_of(cells: Mapping[str, Any], date_order: str) -> dict[str, str]:
 
 
 def read_details(path: Path, name: str, options: ReadOptions) -> dict[str, dict[str, str]]:
-    """A table with a row for each document, by the first of `lookup_keys` its name."""
+    """A table with a row for each document, under the first of its name's `lookup_keys`."""
     table: dict[str, dict[str, str]] = {}
     for row in read_rows(path, name, options.encoding, (*DOCUMENT_COLUMNS, "name")):
         try:

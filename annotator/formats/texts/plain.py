@@ -66,11 +66,12 @@ def _blocks(text: str, has_markup: bool) -> Iterator[list[TextLine]]:
     block: list[TextLine] = []
     # A table's box comes before its caption's, and its text after: the last opened is the first filled.
     boxes: list[Box | None] = []
-    offset, is_filled = 0, False
+    boxes_have_text = False
+    offset = 0
     for number, raw in enumerate(text.split("\n"), 1):
         pieces = PAGE_BREAK.split(raw)
         words = " ".join(pieces).strip()
-        leading = next((index for index, piece in enumerate(pieces) if piece.strip()), len(pieces) - 1)
+        breaks_before = next((index for index, piece in enumerate(pieces) if piece.strip()), len(pieces) - 1)
         opened = _boxes_in(words) if has_markup else []
         is_heading = has_markup and bool(HEADING.match(words))
         words = _without_markup(words) if has_markup else words
@@ -78,16 +79,19 @@ def _blocks(text: str, has_markup: bool) -> Iterator[list[TextLine]]:
         if block and (is_blank or is_heading or opened):
             yield block
             block, boxes = [], boxes[:-1] or boxes
-        if opened or leading:
-            boxes, is_filled = ([] if is_filled or leading else boxes) + opened, False
+        if opened or breaks_before:
+            unfilled = [] if boxes_have_text or breaks_before else boxes
+            boxes, boxes_have_text = unfilled + opened, False
         if not is_blank:
             start = offset + max(raw.find(words[:20]), 0)
-            block.append(TextLine(number, words, start, page and page + leading, boxes[-1] if boxes else None))
-            is_filled = True
+            own_page = page + breaks_before if page else None
+            block.append(TextLine(number, words, start, own_page, boxes[-1] if boxes else None))
+            boxes_have_text = True
         if block and is_heading:
             yield block
             block = []
-        page = page and page + len(pieces) - 1
+        if page:
+            page += len(pieces) - 1
         offset += len(raw) + 1
     if block:
         yield block

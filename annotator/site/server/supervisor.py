@@ -84,7 +84,7 @@ def _start_worker(queue: str) -> subprocess.Popen[bytes]:
 def lower_priority(pid: int | None = None) -> None:
     """Lower a process's priority, by default this one's."""
     with suppress(psutil.AccessDenied):  # it is lower already
-        psutil.Process(pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", NICENESS))
+        psutil.Process(pid).nice(NICENESS)
 
 
 give_way = lower_priority  # its former name, until its callers have moved
