@@ -199,22 +199,11 @@ def _name_in(words: Sequence[str], name: str, language: Language) -> str | None:
 
 
 # Former names, until their callers have moved.
-# ruff: noqa
-from ontology.languages import load_language
+def _shipped(extra: Iterable = ()) -> Lexicon:
+    from ontology.languages import load_language
+    from ontology.lexicon_file import load_lexicon
 
-Lexicon.__init__.__defaults__ = Lexicon.empty.__func__.__defaults__ = (load_language("en"),)
-
-
-def read_lexicon(path):
-    from ontology import lexicon_file
-
-    return lexicon_file.read_lexicon(path)
+    return load_lexicon(load_language("en"), extra)
 
 
-def _shipped(extra=()):
-    from ontology import lexicon_file
-
-    return lexicon_file.load_lexicon(load_language("en"), extra)
-
-
-Lexicon.shipped = staticmethod(_shipped)
+Lexicon.shipped = staticmethod(_shipped)  # type: ignore[attr-defined]

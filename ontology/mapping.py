@@ -191,8 +191,3 @@ def _linked_to(sense: Sense, concept: Concept, relation: Relation) -> Sense:
 
 def _is_respelt(old: str, new: str) -> bool:
     return (old + new).isalpha() and len(old) >= SHORTEST_RESPELT and OSA.distance(old, new) == 1
-
-
-# Former names, until their callers have moved.
-# ruff: noqa
-ConceptMapper.fitted, ConceptMapper.lacking = ConceptMapper.map_lexicon, ConceptMapper.describe_missing

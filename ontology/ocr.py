@@ -199,8 +199,3 @@ def _cased_like(original: str, word: str) -> str:
     if original.isupper():
         return word.upper()
     return word.capitalize() if original[0].isupper() else word
-
-
-# Former names, until their callers have moved.
-# ruff: noqa
-OcrCorrector.mend = OcrCorrector.correct

@@ -208,6 +208,4 @@ def _distances(start: str, neighbours: Callable[[str], Iterable[str]]) -> dict[s
 
 
 # Former names, until their callers have moved.
-# ruff: noqa
-UNREADABLE = (InputError,)
-Release.absorbing = Release.merged_into
+Release.absorbing = Release.merged_into  # type: ignore[attr-defined]

@@ -161,9 +161,3 @@ def _ranked(matches: Iterable[Match]) -> list[Match]:
     for match in sorted(matches, key=order):
         best.setdefault(match.concept.id, match)
     return list(best.values())
-
-
-# Former names, until their callers have moved.
-# ruff: noqa
-ConceptSearch.mender = property(lambda self: self.corrector)
-ConceptSearch.counterparts = property(lambda self: self.mapper)
