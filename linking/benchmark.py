@@ -8,7 +8,7 @@ from typing import Any
 
 from linking.pipeline import Pipeline
 from linking.records import DocumentText, LinkedPassage, PassageText, Provenance, Round
-from linking.scope import Scope
+from linking.scope import ScoringScope
 from linking.scoring import Counts, Outcome, calibration, count_outcomes, is_required, ratio
 from linking.spans import LinkedSpan
 from ontology.errors import InputError
@@ -52,7 +52,7 @@ class Benchmark:
     def __init__(self, passages: Sequence[GoldPassage], release: Release) -> None:
         self.passages = passages
         self.release = release
-        self.scope = Scope(release)
+        self.scope = ScoringScope(release)
         mentions = (mention for passage in passages for mention in self.scope.gold(passage.mentions, ()))
         required = list(filter(is_required, mentions))
         self.unknown_mentions = sum(self.scope.lacks(mention.concepts) for mention in required)

@@ -24,7 +24,7 @@ OTHER_TYPES = {
 OTHER_NAMESPACES = {"CHEBI", "NCBITaxon"}  # a chemical and a species, whatever type a file gives them
 
 
-class Scope:
+class ScoringScope:
     """Remembers its answers. With no release, ids are compared as they stand."""
 
     def __init__(self, release: Release | None) -> None:
@@ -65,6 +65,9 @@ class Scope:
                 label = replace(label, concepts=acceptable)
             kept.setdefault((label.start, label.end, self.canonical_ids(label.concepts)), label)
         return list(kept.values())
+
+    def label(self, concept: str) -> str:
+        return self.release[concept].label if self.release is not None and concept in self.release else ""
 
     def within(self, concepts: tuple[str, ...], namespaces: Collection[str]) -> bool:
         """No namespaces means all, and "no suitable concept" belongs to every one."""

@@ -1,29 +1,48 @@
-"""Where things go in the page's SVG charts. Their colours are classes, so that the page's theme decides them."""
+"""The page's cards of bars, and its SVG charts. Their colours are classes, so that the page's theme decides them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from operator import itemgetter
+from typing import NamedTuple
 
-from annotator.metrics.table import Cell, Row, Table
-from annotator.metrics.wording import FIGURES, STANDINGS, percentage
+from annotator.metrics.glossary import FIGURES, HELP_NAMES, STANDING_NAMES, fraction_text, percentage
+from annotator.metrics.layout import (
+    RUN_FIGURES,
+    Figures,
+    agreement_by_help,
+    ceiling_sides,
+    help_kinds_in,
+    run_drilldown,
+)
+from annotator.metrics.tables import Drilldown, FigureCell, FigureRow, FigureTable
 
 LEFT, RIGHT, TOP, BOTTOM = 48, 424, 12, 232  # of the plot, in the 440 by 280 box of `metrics/plot.html`
 
 
-class Segment(NamedTuple):
+class FigureCard(NamedTuple):
+    """A figure that the page puts first, and those that it should be read against."""
+
+    bars: list[tuple[str, FigureCell]]
+
+    @property
+    def headline(self) -> FigureCell:
+        return self.bars[0][1]
+
+
+class ProgressSegment(NamedTuple):
     kind: str
     left: str
     width: str
-    row: Row
+    row: FigureRow
 
 
-class Tick(NamedTuple):
+class PlotTick(NamedTuple):
     label: str
     x: float
     y: float
 
 
-class Point(NamedTuple):
+class PlotPoint(NamedTuple):
     x: float
     y: float
     low: float
@@ -32,10 +51,10 @@ class Point(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Series:
+class PlotSeries:
     kind: str
     name: str
-    points: list[Point]
+    points: list[PlotPoint]
 
     @property
     def line(self) -> str:
@@ -55,72 +74,102 @@ class Plot:
     title: str
     x_title: str
     sentence: str
-    series: list[Series]
+    series: list[PlotSeries]
 
     @property
-    def ticks(self) -> list[Tick]:
-        return [Tick(f"{fifth / 5:g}", _x(fifth / 5), _y(fifth / 5)) for fifth in range(6)]
+    def ticks(self) -> list[PlotTick]:
+        return [PlotTick(f"{fifth / 5:g}", _x(fifth / 5), _y(fifth / 5)) for fifth in range(6)]
 
 
-def progress(passages: dict[str, int], census: Table) -> list[Segment]:
-    kinds = {name: kind for kind, name in STANDINGS.items()}
+def agreement_cards(agreement: Figures) -> list[FigureCard]:
+    by_help = agreement_by_help(agreement)
+    bars = [(HELP_NAMES[kind], by_help[kind], {"of": "agreement", "help": kind}) for kind in by_help]
+    return _cards(("span_f1", "link_f1", "hierarchy_f1"), bars)
+
+
+def run_cards(run: Figures) -> list[FigureCard]:
+    """Where some passages were read without help, they give the headline."""
+    figures, drilldown = run[run["basis"]], run_drilldown(run, run["basis"])
+    bars = [(HELP_NAMES[kind], figures[kind], {**drilldown, "help": kind}) for kind in help_kinds_in(figures)]
+    if not bars:
+        return []
+    _, headline, headline_drilldown = bars[0]
+    bars.insert(1, ("Historical terms", headline["historical"], {**headline_drilldown, "historical": "on"}))
+    return _cards(RUN_FIGURES, bars)
+
+
+def ceiling_cards(run: Figures) -> list[FigureCard]:
+    """The experts and the model on the passages that two people read: without help, if there are any such."""
+    kinds = help_kinds_in(run["ceiling"])
+    if not kinds:
+        return []
+    bars = [(who, figures[kinds[0]], {**drilldown, "help": kinds[0]}) for who, figures, drilldown in ceiling_sides(run)]
+    return _cards(RUN_FIGURES, bars)
+
+
+def _cards(names: Sequence[str], bars: Sequence[tuple[str, Figures, Drilldown]]) -> list[FigureCard]:
+    return [
+        FigureCard([(label, FigureCell.of(figures, name, drilldown)) for label, figures, drilldown in bars])
+        for name in names
+    ]
+
+
+def progress(passages: dict[str, int], table: FigureTable) -> list[ProgressSegment]:
+    kinds = {name: kind for kind, name in STANDING_NAMES.items()}
     segments, before = [], 0.0
-    for row in census.rows:
+    for row in table.rows:
         kind = kinds[str(row.labels[0])]
         share = passages[kind] / max(passages["total"], 1)
-        segments.append(Segment(kind, f"{before:.3%}", f"{share:.3%}", row))
+        segments.append(ProgressSegment(kind, f"{before:.3%}", f"{share:.3%}", row))
         before += share
     return segments
 
 
-def plots(run: dict[str, Any]) -> list[Plot]:
-    """None until a suggestion has been scored."""
+def plots(run: Figures) -> list[Plot]:
+    """Empty until a suggestion has been scored."""
     return [_curve(run["curve"]), _calibration(run["calibration"])] if run["calibration"] else []
 
 
-def _curve(curve: Sequence[dict[str, Any]]) -> Plot:
+def _curve(curve: Sequence[Figures]) -> Plot:
     series = [
-        Series(name, f"{FIGURES[name].plain} ({name})", _points(curve, "threshold", name))
+        PlotSeries(name, f"{FIGURES[name].plain} ({name})", _points(curve, "threshold", name))
         for name in ("precision", "recall")
     ]
     sentence = "A higher threshold shows fewer suggestions: more of them should be right, but more is missed."
-    scores = [
-        (2 * p * r / (p + r), -at["threshold"], p, r)
-        for at in curve
-        if (p := _of(at, "precision")) and (r := _of(at, "recall"))
-    ]
+    scores = []
+    for point in curve:
+        precision, recall = point["precision"]["value"], point["recall"]["value"]
+        if precision and recall:
+            f1 = 2 * precision * recall / (precision + recall)
+            scores.append((f1, point["threshold"], precision, recall))
     if scores:
-        _, threshold, precision, recall = max(scores)
+        _, threshold, precision, recall = max(scores, key=itemgetter(0))  # of equals, the lowest threshold
         sentence += (
-            f" Here the balance is best at {abs(threshold):g}, where {percentage(precision)} of the suggestions are"
+            f" Here the balance is best at {threshold:g}, where {percentage(precision)} of the suggestions are"
             f" right and {percentage(recall)} of the experts' links are found."
         )
     return Plot("curve", "What a threshold of confidence would do", "Lowest confidence kept (τ)", sentence, series)
 
 
-def _calibration(bins: Sequence[dict[str, Any]]) -> Plot:
+def _calibration(bins: Sequence[Figures]) -> Plot:
     largest = max(bins, key=lambda group: group["precision"]["counts"]["predicted"])
     sentence = (
         "On the dashed line, confidence can be taken at its word; below it, the model is too sure. Its commonest"
         f" confidence is about {percentage(largest['confidence'])}, and"
-        f" {percentage(_of(largest, 'precision'))} of those suggestions were right."
+        f" {percentage(largest['precision']['value'])} of those suggestions were right."
     )
-    series = [Series("precision", FIGURES["precision"].plain, _points(bins, "confidence", "precision"))]
+    series = [PlotSeries("precision", FIGURES["precision"].plain, _points(bins, "confidence", "precision"))]
     return Plot("calibration", "Whether its confidence can be trusted", "The model's confidence", sentence, series)
 
 
-def _points(rows: Sequence[dict[str, Any]], across: str, name: str) -> list[Point]:
+def _points(rows: Sequence[Figures], across: str, name: str) -> list[PlotPoint]:
     points = []
     for row in rows:
-        if (value := _of(row, name)) is not None:
+        if (value := row[name]["value"]) is not None:
             low, high = row[name]["interval"]
-            title = f"At {row[across]:.2f}: {value:.2f} ({Cell.of(row, name, {}).counted})"
-            points.append(Point(_x(row[across]), _y(value), _y(low), _y(high), title))
+            title = f"At {row[across]:.2f}: {value:.2f} ({fraction_text(name, row[name])})"
+            points.append(PlotPoint(_x(row[across]), _y(value), _y(low), _y(high), title))
     return points
-
-
-def _of(row: dict[str, Any], name: str) -> Any:
-    return row[name]["value"]
 
 
 def _x(share: float) -> float:

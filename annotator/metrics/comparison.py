@@ -1,97 +1,111 @@
 """Two readings of one passage, compared. Neither is taken as the truth, so every count is symmetric."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from annotator.formats.annotations.kinds import UNLABELLED
+from annotator.gold.rule import LinkKey
+from linking.scope import ScoringScope
 from linking.spans import LinkedSpan
 
-Position = tuple[int, int]
-AGES = {"none": 0, "historical": 1, "obsolete": 2}
+Offsets = tuple[int, int]
+SpanCategory = tuple[frozenset[str], int]  # a span's canonical concepts, and the number of its flag
+
+FLAG_NUMBERS = {"none": 0, "historical": 1, "obsolete": 2}
 
 
 @dataclass(frozen=True, slots=True)
-class Mark(LinkedSpan):
-    """An annotation or a gold mention. Two name the same thing when their `meaning`, the canonical ids, is equal."""
-
-    meaning: frozenset[str] = frozenset()
-
-
-Similarity = Callable[[Mark, Mark], float]
-
-
-class Marking:
-    """What one reader marked in one passage, and the stretches that their file left `unlabelled`."""
-
-    __slots__ = ("labels", "links", "marks", "unlabelled")
-
-    def __init__(self, marks: Sequence[Mark]) -> None:
-        self.marks = marks
-        self.unlabelled = [mark for mark in marks if mark.type == UNLABELLED and mark.unsure]
-        self.links = {(mark.start, mark.end, mark.meaning): mark for mark in marks}
-        # κ and α need one category for a span, also where a reader gave it several concepts.
-        self.labels: dict[Position, tuple[frozenset[str], int]] = {}
-        for mark in marks:
-            span, meaning, age = (mark.start, mark.end), mark.meaning, AGES[mark.flag]
-            if other := self.labels.get(span):
-                meaning, age = meaning | other[0], max(age, other[1])
-            self.labels[span] = meaning, age
-
-
-@dataclass(frozen=True, slots=True)
-class Matches:
+class MatchCounts:
     """`spans` and `links` count both readers'; a match is one pair of them."""
 
-    spans: int = 0
-    distinct_spans: int = 0
-    spans_matched: int = 0
-    links: int = 0
-    links_matched: int = 0
-    concepts_matched: int = 0
-    flags_matched: int = 0
-    spans_overlapping: int = 0
-    hierarchy_credit: float = 0
-    readings_alike: int = 0
-    pairs_of_readings: int = 0
+    spans: int
+    distinct_spans: int
+    spans_matched: int
+    links: int
+    links_matched: int
+    concepts_matched: int
+    flags_matched: int
+    spans_overlapping: int
+    hierarchy_credit: float
+    readings_alike: int
+    pairs_of_readings: int = 1
 
 
-def where_both_read(first: Marking, second: Marking) -> tuple[Marking, Marking]:
-    """Both readings, less any mark that touches text which one of them left unlabelled."""
-    gaps = first.unlabelled + second.unlabelled
+class Hierarchy:
+    """How near concepts are to each other in the ontology. Remembers its answers."""
+
+    def __init__(self, scope: ScoringScope) -> None:
+        self.scope = scope
+        self._lineage = cache(self._with_ancestors)
+
+    def similarity(self, one: frozenset[str], other: frozenset[str]) -> float:
+        """The share of their lineages that two sets of canonical ids have in common (Dice): 1 for the same."""
+        if one == other:
+            return 1.0
+        first, second = self._lineage(one), self._lineage(other)
+        return 2 * len(first & second) / (len(first) + len(second))
+
+    def _with_ancestors(self, concepts: frozenset[str]) -> frozenset[str]:
+        release = self.scope.release
+        if release is None:
+            return concepts
+        ancestors = (above for concept in self.scope.with_namesakes(concepts) for above in release.ancestors(concept))
+        return concepts.union(map(self.scope.canonical, ancestors))
+
+
+def compare_readings(
+    first: Iterable[LinkedSpan], second: Iterable[LinkedSpan], hierarchy: Hierarchy
+) -> tuple[MatchCounts, dict[Offsets, tuple[SpanCategory, SpanCategory]]]:
+    """The counts, and the aligned spans: those that both readers marked, with what each made of them."""
+    first_links, first_spans = _index(first, hierarchy.scope)
+    second_links, second_spans = _index(second, hierarchy.scope)
+    aligned = {span: (category, second_spans[span]) for span, category in first_spans.items() if span in second_spans}
+    links_matched = len(first_links & second_links)
+    partial_credit = _partial_credit(first_links, second_links, hierarchy)
+    partial_credit += _partial_credit(second_links, first_links, hierarchy)
+    spans = len(first_spans) + len(second_spans)
+    all_aligned = len(aligned) == min(len(first_spans), len(second_spans))
+    counts = MatchCounts(
+        spans=spans,
+        distinct_spans=spans - len(aligned),
+        spans_matched=len(aligned),
+        links=len(first_links) + len(second_links),
+        links_matched=links_matched,
+        concepts_matched=sum(one == other for (one, _), (other, _) in aligned.values()),
+        flags_matched=sum(one == other for (_, one), (_, other) in aligned.values()),
+        spans_overlapping=len(aligned) if all_aligned else count_overlapping(first_spans, second_spans),
+        hierarchy_credit=links_matched + partial_credit / 2,
+        readings_alike=first_links == second_links,
+    )
+    return counts, aligned
+
+
+def distinct_links(spans: Iterable[LinkedSpan], scope: ScoringScope) -> Mapping[LinkKey, LinkedSpan]:
+    """One of those that have the same offsets and the same canonical concepts."""
+    return {(span.start, span.end, scope.canonical_ids(span.concepts)): span for span in spans}
+
+
+def is_unlabelled(span: LinkedSpan) -> bool:
+    """Whether it stands for text that the reader's file left unlabelled."""
+    return span.unsure and span.type == UNLABELLED
+
+
+def where_both_read(
+    first: Sequence[LinkedSpan], second: Sequence[LinkedSpan]
+) -> tuple[Sequence[LinkedSpan], Sequence[LinkedSpan]]:
+    """Both readings, less any span that touches text which one of them left unlabelled."""
+    gaps = list(filter(is_unlabelled, (*first, *second)))
     if not gaps:
         return first, second
 
-    def is_read(mark: Mark) -> bool:
-        return not any(gap.start < mark.end and mark.start < gap.end for gap in gaps)
+    def is_read(span: LinkedSpan) -> bool:
+        return not any(gap.start < span.end and span.start < gap.end for gap in gaps)
 
-    return Marking(list(filter(is_read, first.marks))), Marking(list(filter(is_read, second.marks)))
-
-
-def compare(first: Marking, second: Marking, similarity: Similarity) -> Matches:
-    aligned = first.labels.keys() & second.labels.keys()
-    same = first.links.keys() & second.links.keys()
-    credit = 2.0 * len(same)
-    for own, other in ((first, second), (second, first)):
-        for link in own.links.keys() - same:
-            rivals = (mark for key, mark in other.links.items() if key[:2] == link[:2])
-            credit += max((similarity(own.links[link], mark) for mark in rivals), default=0)
-    all_aligned = len(aligned) == min(len(first.labels), len(second.labels))
-    return Matches(
-        spans=len(first.labels) + len(second.labels),
-        distinct_spans=len(first.labels) + len(second.labels) - len(aligned),
-        spans_matched=len(aligned),
-        links=len(first.links) + len(second.links),
-        links_matched=len(same),
-        concepts_matched=sum(first.labels[span][0] == second.labels[span][0] for span in aligned),
-        flags_matched=sum(first.labels[span][1] == second.labels[span][1] for span in aligned),
-        spans_overlapping=len(aligned) if all_aligned else overlapping(first.labels, second.labels),
-        hierarchy_credit=credit / 2,
-        readings_alike=first.links.keys() == second.links.keys(),
-        pairs_of_readings=1,
-    )
+    return list(filter(is_read, first)), list(filter(is_read, second))
 
 
-def overlapping(first: Collection[Position], second: Collection[Position]) -> int:
+def count_overlapping(first: Collection[Offsets], second: Collection[Offsets]) -> int:
     """The most pairs of overlapping spans that can be made, each span used once.
 
     Pairing the span that ends first with its partner that ends first never loses a pair.
@@ -105,3 +119,26 @@ def overlapping(first: Collection[Position], second: Collection[Position]) -> in
             del waiting[partner]
             pairs += 1
     return pairs
+
+
+def _index(spans: Iterable[LinkedSpan], scope: ScoringScope) -> tuple[set[LinkKey], dict[Offsets, SpanCategory]]:
+    """A reading's links, and its spans. κ and α need one category for a span, even if it was marked twice."""
+    links = set()
+    categories: dict[Offsets, SpanCategory] = {}
+    for span in spans:
+        offsets, concepts, flag = span.offsets, scope.canonical_ids(span.concepts), FLAG_NUMBERS[span.flag]
+        links.add((span.start, span.end, concepts))
+        if offsets in categories:
+            earlier_concepts, earlier_flag = categories[offsets]
+            concepts, flag = concepts | earlier_concepts, max(flag, earlier_flag)
+        categories[offsets] = concepts, flag
+    return links, categories
+
+
+def _partial_credit(links: set[LinkKey], others: set[LinkKey], hierarchy: Hierarchy) -> float:
+    """A link that the other reader lacks earns its similarity to their nearest concept on the same span."""
+    credit = 0.0
+    for start, end, concepts in links - others:
+        same_span = (other for *offsets, other in others if offsets == [start, end])
+        credit += max((hierarchy.similarity(concepts, other) for other in same_span), default=0)
+    return credit

@@ -1,8 +1,11 @@
-from collections.abc import Iterator, Sequence
+"""The metrics page, its tables as CSV, and the passages behind each figure."""
+
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from django import forms
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
@@ -10,19 +13,59 @@ from django.views.decorators.http import require_safe
 
 from annotator.annotating.exposure import record_help
 from annotator.formats.spreadsheet import write_csv
-from annotator.metrics import cards, charts, wording
-from annotator.metrics.campaign import Campaign
-from annotator.metrics.evidence import Entry, entries
+from annotator.metrics import charts, glossary
+from annotator.metrics.drilldown import DrilldownQuery, ListedPassage, passages_behind
 from annotator.metrics.figures import ONE_DOCUMENT
-from annotator.metrics.forms import QueryForm, described, title_of
+from annotator.metrics.glossary import FIGURES, HELP_NAMES, STANDING_NAMES, TRUTH_NAMES
+from annotator.metrics.layout import Figures, corpus_tables, run_tables
+from annotator.metrics.readings import MetricsData
 from annotator.metrics.report import report
-from annotator.metrics.table import Table
-from annotator.metrics.tables import corpus_tables, run_tables
-from annotator.models import Corpus, Help, Passage, Role
+from annotator.metrics.tables import FigureTable
+from annotator.models import Corpus, Help, Passage, Role, Run
 from annotator.web.access import corpus_for, signed_in
 from annotator.web.highlights import Highlight, marked
 
 PASSAGES_A_PAGE = 20
+OF_A_RUN = ("run", "ceiling", "beside_ceiling", "answers")
+COMPARED = {
+    "agreement": "Readers with each other",
+    "ceiling": "Readers with each other",
+    "beside_ceiling": "Against each reading of passages read twice",
+}
+
+
+def _one_of(values: Iterable[str], required: bool = False) -> forms.ChoiceField:
+    return forms.ChoiceField(choices=[(value, value) for value in values], required=required)
+
+
+class DrilldownForm(forms.Form):
+    """The address of a list of passages behind a figure."""
+
+    of = _one_of(("standing", "agreement", *OF_A_RUN), required=True)
+    figure = _one_of(FIGURES)
+    standing = _one_of(STANDING_NAMES)
+    help = _one_of(HELP_NAMES)
+    readers = forms.Field(required=False, widget=forms.MultipleHiddenInput)
+    expertise = forms.Field(required=False, widget=forms.MultipleHiddenInput)
+    run = forms.ModelChoiceField(Run.objects.none(), required=False)
+    against = _one_of(TRUTH_NAMES)
+    expert = forms.CharField(required=False)
+    decade = forms.CharField(required=False)
+    namespace = forms.CharField(required=False)
+    historical = forms.BooleanField(required=False)
+    threshold = forms.FloatField(required=False)
+    low = forms.FloatField(required=False)
+    error = forms.CharField(required=False)
+
+    def __init__(self, data: QueryDict, corpus: Corpus) -> None:
+        super().__init__(data)
+        self.fields["run"].queryset = corpus.runs.all()  # type: ignore[attr-defined]
+
+    def query(self) -> DrilldownQuery | None:
+        """None for an address that no figure has."""
+        if self.is_valid() and (self.cleaned_data["of"] in OF_A_RUN) == bool(self.cleaned_data["run"]):
+            return DrilldownQuery(**self.cleaned_data)
+        return None
 
 
 @require_safe
@@ -35,13 +78,18 @@ def metrics(request: HttpRequest, corpus_id: int) -> HttpResponse:
         "report": figures,
         "tables": tables,
         "progress": charts.progress(figures["passages"], tables["passages"]),
-        "agreement_cards": cards.agreement_cards(figures["agreement"]),
-        "notes": {"one_document": ONE_DOCUMENT, "model_labelled": wording.MODEL_LABELLED},
+        "agreement_cards": charts.agreement_cards(figures["agreement"]),
+        "notes": {"one_document": ONE_DOCUMENT, "model_labelled": glossary.MODEL_LABELLED},
     }
     if run:
-        context |= {"run": run, "run_label": wording.run_label(run), "run_coverage": wording.run_coverage(run)}
-        context |= {"ceiling_cards": cards.ceiling_cards(run)}
-        context |= {"run_cards": cards.run_cards(run), "plots": charts.plots(run)}
+        context |= {
+            "run": run,
+            "run_label": glossary.run_label(run),
+            "run_coverage": glossary.run_coverage(run),
+            "run_cards": charts.run_cards(run),
+            "ceiling_cards": charts.ceiling_cards(run),
+            "plots": charts.plots(run),
+        }
     return render(request, "metrics/metrics.html", context)
 
 
@@ -63,45 +111,72 @@ def table(request: HttpRequest, corpus_id: int, key: str) -> HttpResponse:
 @never_cache
 def passages(request: HttpRequest, corpus_id: int) -> HttpResponse:
     user, corpus = signed_in(request), corpus_for(request, corpus_id, Role.CURATOR)
-    query = QueryForm(request.GET, corpus).query()
+    query = DrilldownForm(request.GET, corpus).query()
     if query is None:
         raise Http404
-    found = entries(Campaign(corpus.documents.all(), user), query)
+    found = passages_behind(MetricsData(corpus.documents.all(), user), query)
     page = Paginator(found, PASSAGES_A_PAGE).get_page(request.GET.get("page"))
     if query.of in ("run", "beside_ceiling", "answers"):
-        record_help(user, (entry.passage.pk for entry in page), [Help.SUGGESTIONS])
+        record_help(user, (listed.passage.pk for listed in page), [Help.SUGGESTIONS])
     context = {
         "corpus": corpus,
         "query": query,
-        "title": title_of(query),
-        "meaning": query.figure and wording.FIGURES[query.figure].meaning,
-        "narrowed_to": described(query),
-        "lowering": sum(entry.shortfall > 0 for entry in found) if query.figure else 0,
+        "title": _title(query),
+        "meaning": query.figure and FIGURES[query.figure].meaning,
+        "narrowed_to": _filters_in_words(query),
+        "lowering": sum(listed.shortfall > 0 for listed in found) if query.figure else 0,
         "page": page,
-        "shown": _shown(list(page)),
+        "shown": _with_text_and_tables(list(page)),
     }
     return render(request, "metrics/passages.html", context)
 
 
-def _report(request: HttpRequest, corpus: Corpus) -> tuple[dict[str, Any], dict[str, Any] | None, dict[str, Table]]:
+def _report(request: HttpRequest, corpus: Corpus) -> tuple[Figures, Figures | None, dict[str, FigureTable]]:
     """The figures, the run asked for or else the likeliest to be wanted, and the tables of both."""
     figures = report(corpus.documents.all(), signed_in(request))
-    runs = sorted(figures["runs"], key=lambda run: (not run["readings"]["passages"], run["id"] != corpus.shown_run_id))
-    run = next((run for run in runs if request.GET.get("run") in (None, str(run["id"]))), None)
-    if run is None and "run" in request.GET:
-        raise Http404
-    return figures, run, {table.key: table for table in corpus_tables(figures) + (run_tables(run) if run else [])}
+    runs = figures["runs"]
+    if "run" in request.GET:
+        runs = [run for run in runs if str(run["id"]) == request.GET["run"]]
+        if not runs:
+            raise Http404
+    run = max(runs, key=lambda run: (run["readings"]["passages"] > 0, run["id"] == corpus.shown_run_id), default=None)
+    tables = corpus_tables(figures) + (run_tables(run) if run else [])
+    return figures, run, {table.key: table for table in tables}
 
 
-def _shown(listed: Sequence[Entry]) -> Iterator[dict[str, Any]]:
-    stored = Passage.objects.select_related("document").in_bulk([entry.passage.pk for entry in listed])
-    for entry in listed:
-        passage, exhibits = stored[entry.passage.pk], [make() for make in entry.exhibits]
+def _title(query: DrilldownQuery) -> str:
+    if query.figure:
+        return FIGURES[query.figure].title
+    return STANDING_NAMES.get(query.standing, "One of the commonest errors")
+
+
+def _filters_in_words(query: DrilldownQuery) -> list[str]:
+    parts = [
+        COMPARED.get(query.of),
+        query.run and str(query.run),
+        query.against and f"Against {TRUTH_NAMES[query.against].lower()}",
+        query.help and HELP_NAMES[query.help],
+        " and ".join([*query.readers, *query.expertise]),
+        query.expert,
+        query.decade,
+        query.namespace,
+        query.historical and "Historical terms",
+        query.threshold is not None and f"Confidence {query.threshold} or more",
+        query.low is not None and f"Confidence from {query.low}",
+    ]
+    return [part for part in parts if isinstance(part, str) and part]
+
+
+def _with_text_and_tables(page: Sequence[ListedPassage]) -> Iterator[dict[str, Any]]:
+    stored = Passage.objects.select_related("document").in_bulk([listed.passage.pk for listed in page])
+    for listed in page:
+        passage = stored[listed.passage.pk]
+        tables = [make_table() for make_table in listed.table_makers]
         highlights = {
-            Highlight(said.start, said.end, "differs" if line.differs else "alike")
-            for exhibit in exhibits
-            for line in exhibit.lines
-            for side in line.sides
-            for said in side
+            Highlight(cell.span.start, cell.span.end, "differs" if row.differs else "alike")
+            for table in tables
+            for row in table.rows
+            for side in row.sides
+            for cell in side
         }
-        yield {"passage": passage, "text": marked(passage.text, highlights), "exhibits": exhibits}
+        yield {"passage": passage, "text": marked(passage.text, highlights), "tables": tables}

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator.metrics.chance import coefficients
-from annotator.metrics.figures import Measure, Tally
+from annotator.metrics.figures import CountsByDocument, Ratio
+from annotator.metrics.kappa import kappa_and_alpha
 from linking.scoring import Counts
 
 DOCUMENTS = (1, 2, 3, 5, 10, 20, 50, 200)
@@ -52,21 +52,21 @@ def run_figures(random, documents, setting):
     missed, wrong, spurious = random.multinomial(sizes - right, [0.4, 0.3, 0.3]).T
     counts = np.array([right + wrong + missed, right + wrong + spurious, right + wrong, right]).T
     right_in_bin, wrong_in_bin = random.binomial(right, 0.2), random.binomial(wrong + spurious, 0.2)
-    once, twice, in_bin = Tally(Counts), Tally(Counts), Tally(Counts)
+    once, twice, in_bin = CountsByDocument(Counts), CountsByDocument(Counts), CountsByDocument(Counts)
     for document, row in enumerate(counts.tolist()):
         once.add(document, Counts(*row))
         twice.add(document, Counts(*row) + Counts(*row))
         links = right_in_bin[document] + wrong_in_bin[document]
         in_bin.add(document, Counts(predicted=links, links_right=right_in_bin[document]))
     shares = [
-        Measure("accuracy", "links_right", ("spans_right",), ""),
-        Measure("recall", "links_right", ("gold",), ""),
-        Measure("full_f1", "links_right", ("gold", "predicted"), ""),
+        Ratio("accuracy", "links_right", ("spans_right",), ""),
+        Ratio("recall", "links_right", ("gold",), ""),
+        Ratio("full_f1", "links_right", ("gold", "predicted"), ""),
     ]
     return {
         **once.figures(shares),
-        **twice.figures([Measure("readings_f1", "links_right", ("gold", "predicted"), "")]),
-        **in_bin.figures([Measure("calibration", "links_right", ("predicted",), "")]),
+        **twice.figures([Ratio("readings_f1", "links_right", ("gold", "predicted"), "")]),
+        **in_bin.figures([Ratio("calibration", "links_right", ("predicted",), "")]),
     }
 
 
@@ -84,7 +84,7 @@ def agreement_figures(random, documents, setting):
     other_flag = np.where(agree, flag, random.random(spans) < FLAGGED)
     readers = np.array([(0, 1), (0, 2), (1, 2)])[random.integers(3, size=documents)][document]
     aligned = np.column_stack([document, np.arange(spans), readers, concept, other_concept, flag, other_flag])
-    return coefficients(aligned.ravel(), "")
+    return kappa_and_alpha(aligned.ravel(), "")
 
 
 def trial(simulate, setting, sizes, repeats, mentions_for_truth=MENTIONS_FOR_TRUTH):

@@ -4,7 +4,7 @@ from itertools import permutations
 
 import pytest
 
-from linking.scope import Scope
+from linking.scope import ScoringScope
 from linking.scoring import Counts, Outcome, calibration, count_outcomes, match_predictions, score
 from linking.spans import LinkedSpan, Prediction
 
@@ -124,12 +124,12 @@ def test_calibration_groups_the_scored_predictions_by_the_nearest_tenth():
     ],
 )
 def test_what_is_scored_for_a_linker_that_looked_for_diseases(starter_release, labels, concept, outcomes):
-    found = Scope(starter_release).outcomes(labels, [predicted(0, 5, concept)], ["DOID"])
+    found = ScoringScope(starter_release).outcomes(labels, [predicted(0, 5, concept)], ["DOID"])
     assert [outcome.kind for outcome in found] == outcomes
 
 
 def test_another_systems_link_to_a_labelled_chemical_is_not_scored(starter_release):
     labels = [gold(0, 5, "MESH:D1", type="Chemical")]
     predictions = [predicted(0, 5, "MESH:D1"), predicted(6, 9, "MESH:D1")]
-    found = Scope(starter_release).outcomes(labels, predictions, [])
+    found = ScoringScope(starter_release).outcomes(labels, predictions, [])
     assert [(outcome.kind, outcome.predicted.start) for outcome in found] == [("spurious", 6)]

@@ -3,8 +3,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotator.management.base import NosographCommand
+from annotator.metrics.layout import report_as_text
 from annotator.metrics.report import report
-from annotator.metrics.terminal import as_text
 from annotator.models import Document
 
 
@@ -18,4 +18,4 @@ class Command(NosographCommand):
 
     def handle(self, *args: Any, **flags: Any) -> None:
         figures = report(Document.objects.selected(flags["selector"]))
-        self.stdout.write(json.dumps(figures, allow_nan=False) if flags["json"] else as_text(figures))
+        self.stdout.write(json.dumps(figures, allow_nan=False) if flags["json"] else report_as_text(figures))

@@ -4,12 +4,12 @@ import random
 import krippendorff
 import numpy as np
 import pytest
+from annotator.metrics.concepts import Concepts
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
 from annotator.metrics.comparison import Mark, Marking, compare
-from annotator.metrics.concepts import Concepts
 from annotator.metrics.report import agreement_report, report
 from annotator.models import Corpus, Reading, User
 from tests.builders import annotate, make_corpus, make_member, make_passages, read
@@ -34,8 +34,8 @@ def test_figures_do_not_depend_on_how_the_passages_are_batched(corpus, expert, t
             read(teammate, passage, {"measles": MEASLES, "gout": concept})
     whole = agreement(corpus)
     assert (whole["passages"], whole["link_f1"]["documents"]) == (6, 3)
-    monkeypatch.setattr("annotator.metrics.campaign.BATCH", 3)
-    monkeypatch.setattr("annotator.metrics.campaign.DOCUMENTS_AT_ONCE", 2)
+    monkeypatch.setattr("annotator.metrics.readings.PASSAGES_AT_ONCE", 3)
+    monkeypatch.setattr("annotator.metrics.readings.DOCUMENTS_AT_ONCE", 2)
     assert agreement_report(corpus.documents.all()) == whole
 
 

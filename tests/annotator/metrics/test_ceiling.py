@@ -2,8 +2,8 @@
 
 import pytest
 
+from annotator.metrics.layout import run_tables
 from annotator.metrics.report import report
-from annotator.metrics.tables import run_tables
 from annotator.models import Annotation, Exposure, Run
 from tests.builders import annotate, make_member, make_passages, read, suggest
 from tests.visiting import Visitor
@@ -74,7 +74,7 @@ def test_both_rest_on_every_passage_that_was_read_twice_and_on_no_other(corpus, 
 
 
 def test_no_table_sets_the_ceiling_beside_a_figure_of_other_passages(corpus, passages):
-    sources = [{cell.behind["of"] for row in t.rows for cell in row.cells} for t in run_tables(scored(corpus))]
+    sources = [{cell.drilldown["of"] for row in t.rows for cell in row.cells} for t in run_tables(scored(corpus))]
     assert [each for each in sources if "ceiling" in each] == [{"ceiling", "beside_ceiling"}]
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from annotator.metrics.intervals import share_interval
+from annotator.metrics.figures import share_interval
+from annotator.metrics.layout import report_as_text
 from annotator.metrics.report import report
-from annotator.metrics.terminal import as_text
 from tests.benchmarks.bench_intervals import Setting, agreement_figures, run_figures, trial
 from tests.builders import make_passages, read, suggest
 
@@ -31,7 +31,7 @@ def test_a_few_mentions_that_are_all_right_leave_every_figure_in_doubt(corpus, e
     perfect = [figure["interval"] for figure in figures_in(found) if figure["value"] == 1]
     assert len(perfect) > 50
     assert all(low < 0.5 and high == 1 for low, high in perfect)
-    assert "too narrow" not in as_text(found)
+    assert "too narrow" not in report_as_text(found)
 
 
 @pytest.mark.parametrize("simulate", [run_figures, agreement_figures])

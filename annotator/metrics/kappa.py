@@ -10,13 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.metrics.figures import Figure, figure, undefined
-from annotator.metrics.intervals import NOTHING, Numbers, share_interval
+from annotator.metrics.figures import EPSILON, Figure, Numbers, make_figure, share_interval, undefined_figure
 
 Integers = NDArray[np.int64]
 
 
-class Aligned(NamedTuple):
+class AlignedSpan(NamedTuple):
     """One span that two readers both marked. Everything is numbered; `unit` stands for the span."""
 
     document: int
@@ -37,16 +36,19 @@ class _Disagreement(NamedTuple):
     weight: Numbers
 
 
-def coefficients(aligned: Sequence[int], when_empty: str) -> dict[str, Figure]:
+def kappa_and_alpha(aligned: Sequence[int], when_empty: str) -> dict[str, Figure]:
     """κ and α for concept and flag. Over several pairs, κ pools each pair's observed and expected agreement.
 
-    `aligned` holds the numbers of one `Aligned` after another.
+    `aligned` holds the numbers of one `AlignedSpan` after another.
     """
     if not len(aligned):
         names = ("concept_kappa", "concept_alpha", "flag_kappa", "flag_alpha")
-        return {name: undefined({"same": 0, "aligned": 0}, 0, when_empty) for name in names}
-    document, unit, one, other, *labels = np.array(aligned, dtype=np.int64).reshape(-1, len(Aligned._fields)).T
-    document, pair, weight = _numbered(document), _numbered(one, other), _weights(_numbered(unit), one, other)
+        return {name: undefined_figure({"same": 0, "aligned": 0}, 0, when_empty) for name in names}
+    rows = np.array(aligned, dtype=np.int64).reshape(-1, len(AlignedSpan._fields))
+    document, unit, first_reader, second_reader, *labels = rows.T
+    document = _numbered(document)
+    pair = _numbered(first_reader, second_reader)
+    weight = _weights(_numbered(unit), first_reader, second_reader)
     figures = {}
     for what, (first, second) in {"concept": labels[:2], "flag": labels[2:]}.items():
         counts = {"same": int((first == second).sum()), "aligned": len(first)}
@@ -83,13 +85,13 @@ def _coefficient(spans: _Disagreement, document: Integers, counts: Mapping[str, 
     """A span's part of the expected disagreement is its influence on it: a rare flag's few spans hold nearly all."""
     observed = np.bincount(document, spans.observed).astype(float)
     expected = np.bincount(document, spans.expected).astype(float)
-    if expected.sum() < NOTHING:
-        return undefined(counts, len(expected), reason)
+    if expected.sum() < EPSILON:
+        return undefined_figure(counts, len(expected), reason)
     value = 1 - observed.sum() / expected.sum()
     # The most that observed over expected can be: every span differs, or the coefficient is -1.
     most = min(spans.weight.sum() / expected.sum(), 2)
     low, high = share_interval(observed, most * expected)
-    return figure(value, (1 - most * high, 1 - most * low), counts, len(expected))
+    return make_figure(value, (1 - most * high, 1 - most * low), counts, len(expected))
 
 
 def _weights(unit: Integers, one: Integers, other: Integers) -> Numbers:
