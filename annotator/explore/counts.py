@@ -1,4 +1,4 @@
-"""Uses, counted by term or by concept."""
+"""Occurrences, counted by term or by concept."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,30 +8,29 @@ from typing import Literal
 
 from django.urls import reverse
 
-from annotator.explore.usage import Usage, Use, Uses
-from annotator.models import Flag
+from annotator.explore.usage import Occurrence, Occurrences, TermUsage
 
-Side = Literal["term", "concept"]
+CountedBy = Literal["term", "concept"]
 NO_CONCEPT = "No suitable concept"
 
 
 @dataclass(frozen=True)
-class Count:
-    """The uses of one term, or of one concept. `key` is the folded term or the id; empty for no suitable concept."""
+class NameCount:
+    """The occurrences of one term or concept. `key` is the folded term or the id; empty for no suitable concept."""
 
-    side: Side
+    side: CountedBy
     key: str
-    uses: Sequence[Use]
+    occurrences: Sequence[Occurrence]
     step: int
-    usage: Usage
+    usage: TermUsage
 
     @property
     def total(self) -> int:
-        return len(self.uses) * self.step
+        return len(self.occurrences) * self.step
 
     @cached_property
     def by_year(self) -> dict[int | None, int]:
-        counts = Counter(use.year for use in self.uses)
+        counts = Counter(each.year for each in self.occurrences)
         return {year: counts[year] * self.step for year in sorted(counts, key=lambda year: (year is None, year))}
 
     @property
@@ -41,15 +40,16 @@ class Count:
     @cached_property
     def spellings(self) -> list[str]:
         """The commonest first."""
-        counts = Counter(" ".join(use.text.split()) for use in self.uses)
+        counts = Counter(" ".join(each.text.split()) for each in self.occurrences)
         return sorted(sorted(counts, reverse=True), key=lambda text: -counts[text])
 
     @property
     def title(self) -> str:
         if self.side == "term":
             return self.spellings[0]
-        concept = self.usage.release.get(self.key)
-        return concept.label if concept else max(use.label for use in self.uses) or self.key or NO_CONCEPT
+        if concept := self.usage.release.get(self.key):
+            return concept.label
+        return max(each.label for each in self.occurrences) or self.key or NO_CONCEPT
 
     @property
     def url(self) -> str:
@@ -57,40 +57,41 @@ class Count:
 
     @property
     def flags(self) -> list[str]:
-        return sorted({use.flag for use in self.uses} - {Flag.NONE.value})
+        return sorted({each.flag for each in self.occurrences if each.historical})
 
     @property
     def correction(self) -> str:
-        return max(use.typo for use in self.uses)
+        return max(each.typo for each in self.occurrences)
 
     @cached_property
-    def counterparts(self) -> list["Count"]:
+    def counterparts(self) -> list["NameCount"]:
         """A term's concepts, or a concept's terms."""
-        return count_by("concept" if self.side == "term" else "term", Uses(list(self.uses), self.step), self.usage)
+        return count_by(
+            "concept" if self.side == "term" else "term", Occurrences(list(self.occurrences), self.step), self.usage
+        )
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
-    """A line of an index."""
-
-    experts: Count | None
-    model: Count | None
+class IndexRow:
+    experts: NameCount | None
+    model: NameCount | None
 
     @property
-    def counts(self) -> list[Count]:
+    def counts(self) -> list[NameCount]:
         return [count for count in (self.experts, self.model) if count]
 
 
-def count_by(side: Side, uses: Uses, usage: Usage) -> list[Count]:
+def count_by(side: CountedBy, occurrences: Occurrences, usage: TermUsage) -> list[NameCount]:
     """The commonest first."""
     groups = defaultdict(list)
-    for use in uses.found:
-        groups[getattr(use, side)].append(use)
+    for each in occurrences.found:
+        groups[getattr(each, side)].append(each)
     keys = sorted(groups, key=lambda key: (-len(groups[key]), key))
-    return [Count(side, key, groups[key], uses.step, usage) for key in keys]
+    return [NameCount(side, key, groups[key], occurrences.step, usage) for key in keys]
 
 
-def index_by(side: Side, experts: Uses, model: Uses, usage: Usage) -> list[Entry]:
+def index_by(side: CountedBy, experts: Occurrences, model: Occurrences, usage: TermUsage) -> list[IndexRow]:
     """What experts linked most often, and then what only the model did."""
-    by_experts, by_model = ({c.key: c for c in count_by(side, uses, usage) if c.key} for uses in (experts, model))
-    return [Entry(by_experts.get(key), by_model.get(key)) for key in by_experts | by_model]
+    by_experts = {count.key: count for count in count_by(side, experts, usage) if count.key}
+    by_model = {count.key: count for count in count_by(side, model, usage) if count.key}
+    return [IndexRow(by_experts.get(key), by_model.get(key)) for key in by_experts | by_model]

@@ -15,10 +15,11 @@ from annotator.models.annotations import AnnotationQuerySet
 from annotator.models.spans import term_of
 from annotator.web.access import corpus_for, signed_in
 from annotator.web.highlights import Highlight, excerpt
+from linking.spans import MARKS
 
 ANNOTATIONS_A_PAGE = 50
 UNFINISHED_LISTED = 20
-MARKS = {"unsure": Q(unsure=True), "broader": Q(broader=True), "no_concept": Q(concept=""), "comment": ~Q(comment="")}
+MARK_FILTERS = {mark: Q(**{mark: True}) for mark in MARKS} | {"no_concept": Q(concept=""), "comment": ~Q(comment="")}
 
 
 def my_annotations(request: HttpRequest, corpus_id: int) -> HttpResponse:
@@ -49,4 +50,4 @@ def _narrowed(annotations: AnnotationQuerySet, wanted: Mapping[str, Any]) -> Ann
         annotations = annotations.filter(named | Q(concept__in=ids) | Q(other_concepts__icontains=f'"{ids[0]}"'))
     if flag := wanted.get("flag"):
         annotations = annotations.filter(flag=flag)
-    return annotations.filter(MARKS.get(wanted.get("mark", ""), Q()))
+    return annotations.filter(MARK_FILTERS.get(wanted.get("mark", ""), Q()))

@@ -1,14 +1,14 @@
 from django.urls import include, path
 
-from annotator.explore import my_annotations, search, unmatched, views
+from annotator.explore import my_annotations, search, views
 
 pages = [
     path("", views.terms, name="terms"),
     path("concepts/", views.concepts, name="concepts"),
     path("concepts/<path:concept_id>/", views.concept, name="concept"),
     path("named/<path:name>/", views.term, name="term"),
-    path("unmatched/", unmatched.unmatched, name="unmatched"),
-    path("unmatched.csv", unmatched.unmatched_csv, name="unmatched_csv"),
+    path("unmatched/", views.unmatched, name="unmatched"),
+    path("unmatched.csv", views.unmatched_csv, name="unmatched_csv"),
 ]
 urlpatterns = [
     path("corpora/<int:corpus_id>/search/", search.text_search, name="text_search"),

@@ -1,67 +1,81 @@
 """The links between terms and concepts that one member may see: the experts', and apart from them the model's."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
+import pydantic
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from annotator.gold.replacements import Replacements
-from annotator.models import Annotation, Flag, GoldMention, Membership, Passage, Reading, Suggestion
+from annotator.models import Annotation, GoldMention, Membership, Passage, Reading, Suggestion
+from linking.spans import RECORD_CONFIG, LinkedSpan
 from ontology.concept import namespace_of
 from ontology.release import Release
 
 # Suggestions read for one page. Of more, an even share is read and the counts are estimates.
-QUICK = 10_000
-THOROUGH = 200_000
-FIELDS = ("passage", "start", "end", "concept", "label", "term", "text", "typo", "flag", "passage__document__year")
+SAMPLE_SIZE = 10_000
+THOROUGH_SAMPLE_SIZE = 200_000
+SPAN_COLUMNS = (
+    "passage",
+    "passage__document__year",
+    "term",
+    "start",
+    "end",
+    "text",
+    "typo",
+    "flag",
+    "concept",
+    "label",
+)
 
 
-class Use(NamedTuple):
-    """One place where a term was linked to a concept, however many experts did so."""
+@pydantic.dataclasses.dataclass(frozen=True, slots=True, kw_only=True, config=RECORD_CONFIG)
+class Occurrence(LinkedSpan):
+    """One place where a term was linked to one concept, however many experts did so."""
 
     passage: int
-    start: int
-    end: int
-    concept: str
-    label: str
-    term: str
-    text: str
-    typo: str
-    flag: str
     year: int | None
+    term: str
+
+    @property
+    def place(self) -> tuple[int, int, int, str]:
+        return self.passage, self.start, self.end, self.concept
 
 
 @dataclass(frozen=True, slots=True)
-class Uses:
+class Occurrences:
     """Each of those `found` stands for `step` of them."""
 
-    found: list[Use]
+    found: list[Occurrence]
     step: int = 1
 
 
-class Usage:
+class TermUsage:
     def __init__(self, member: Membership, release: Release, *, thorough: bool = False) -> None:
-        self.member, self.release = member, release
-        self._most = THOROUGH if thorough else QUICK
-        self._settlements = Replacements(member.corpus.settlements)
-        self.today = cache(self._today)
+        self.member = member
+        self.release = release
+        self._sample_size = THOROUGH_SAMPLE_SIZE if thorough else SAMPLE_SIZE
+        self._replacements = Replacements(member.corpus.settlements)
+        self.current_id = cache(self._current_id)
         # As a subquery, so that the database starts from the term or concept and not from a million passages.
         self._in_corpus = Passage.objects.filter(pk=OuterRef("passage"), corpus=member.corpus, is_excluded=False)
 
-    def matching(self, match: Q) -> tuple[Uses, Uses]:
-        """The experts' uses and the model's."""
+    def matching(self, match: Q) -> tuple[Occurrences, Occurrences]:
+        """The experts' occurrences and the model's."""
         return self.by_experts(match), self._by_model(match)
 
-    def of_concepts(self, wanted: Collection[str]) -> tuple[Uses, Uses]:
+    def of_concepts(self, wanted: Collection[str]) -> tuple[Occurrences, Occurrences]:
         """Also under the ids that these had before, and where one is a span's second concept."""
         former = [alt_id for id_ in wanted if id_ in self.release for alt_id in self.release[id_].alt_ids]
-        ids = {id_ for id_ in (*wanted, *former, *self._settlements.by_concept) if self.today(id_) in wanted}
+        ids = {id_ for id_ in (*wanted, *former, *self._replacements.by_concept) if self.current_id(id_) in wanted}
         experts = self.by_experts(Q(concept__in=ids) | ~Q(other_concepts=[]))
-        return Uses([use for use in experts.found if use.concept in wanted]), self._by_model(Q(concept__in=ids))
+        found = [occurrence for occurrence in experts.found if occurrence.concept in wanted]
+        return Occurrences(found), self._by_model(Q(concept__in=ids))
 
-    def by_experts(self, match: Q) -> Uses:
+    def by_experts(self, match: Q) -> Occurrences:
         """Gold where a passage has it, and each expert's own choice elsewhere. What is unsure is not counted."""
         user, passages = self.member.user, self._in_corpus
         annotations = Annotation.objects.current().filter(match).exclude(reading__status=Reading.Status.SKIPPED)
@@ -70,43 +84,55 @@ class Usage:
             gold = GoldMention.objects.filter(match, Exists(passages)).visible_to(user)
             shown_as_gold = Exists(passages.gold().labels_visible_to(user))
             sources = [gold, annotations.filter(Exists(passages), ~shown_as_gold).visible_to(user)]
-        found: dict[tuple[int, int, int, str], Use] = {}
+        found: dict[tuple[int, int, int, str], Occurrence] = {}
         for source in sources:
-            for use in self._uses(source.filter(unsure=False).exclude(term="").values_list(*FIELDS, "other_concepts")):
-                if use[:4] not in found or use.flag != Flag.NONE:
-                    found[use[:4]] = use
-        return Uses(list(found.values()))
+            rows = source.filter(unsure=False).exclude(term="").values_list(*SPAN_COLUMNS, "other_concepts")
+            for occurrence in self._occurrences(rows):
+                place = occurrence.place
+                if place not in found or occurrence.historical:
+                    found[place] = occurrence
+        return Occurrences(list(found.values()))
 
-    def _by_model(self, match: Q) -> Uses:
-        # Either index alone is quick to count and to walk; the narrower leads.
-        leads = [Suggestion.objects.filter(run__in=list(self.member.corpus.runs.values_list("pk", flat=True)))]
-        leads += [Suggestion.objects.filter(match)] if match else []
-        size, lead = min(((each.count(), each) for each in leads), key=lambda pair: pair[0])
-        step = _step(size, self._most)
-        share = lead.alias(lot=F("pk") % step).filter(lot=0).values("pk")
-        shown = Suggestion.objects.filter(pk__in=share).filter(Exists(self._in_corpus))
-        shown = shown.alias(matches=match).filter(matches=True) if match else shown
-        rows = shown.shown().visible_to(self.member.user).values_list(*FIELDS)
-        namespaces = self.member.corpus.namespaces
-        uses = self._uses((*row, ()) for row in rows if not namespaces or namespace_of(row[3]) in namespaces)
-        return Uses([use for use in uses if use.term], step)
+    def _by_model(self, match: Q) -> Occurrences:
+        # Either index alone is quick to count and to walk; the narrower one is sampled.
+        corpus = self.member.corpus
+        indexed = [Suggestion.objects.filter(run__in=list(corpus.runs.values_list("pk", flat=True)))]
+        if match:
+            indexed.append(Suggestion.objects.filter(match))
+        size, narrower = min(((each.count(), each) for each in indexed), key=lambda pair: pair[0])
+        step = _sampling_step(size, self._sample_size)
+        sample = narrower.alias(remainder=F("pk") % step).filter(remainder=0).values("pk")
+        suggestions = Suggestion.objects.filter(pk__in=sample).filter(Exists(self._in_corpus))
+        if match:
+            suggestions = suggestions.alias(matches=match).filter(matches=True)
+        rows: Iterable[Any] = suggestions.shown().visible_to(self.member.user).values_list(*SPAN_COLUMNS, named=True)
+        if corpus.namespaces:
+            rows = [row for row in rows if namespace_of(row.concept) in corpus.namespaces]
+        return Occurrences(list(self._occurrences((*row, ()) for row in rows if row.term)), step)
 
-    def _uses(self, rows: Iterable[tuple[Any, ...]]) -> Iterator[Use]:
-        for passage, start, end, concept, label, *wording, others in rows:
-            yield Use(passage, start, end, self.today(concept), label, *wording)
-            for other in others:
-                yield Use(passage, start, end, self.today(other), "", *wording)
+    def _occurrences(self, rows: Iterable[tuple[Any, ...]]) -> Iterator[Occurrence]:
+        """One for each of a row's concepts. A row keeps the label of its first alone."""
+        for passage, year, term, start, end, text, typo, flag, first, label, others in rows:
+            for concept in map(self.current_id, (first, *others)):
+                concepts = (concept,) if concept else ()
+                yield Occurrence(
+                    start, end, text, concepts, label, flag=flag, typo=typo, passage=passage, year=year, term=term
+                )
+                label = ""
 
-    def _today(self, concept_id: str) -> str:
+    def _current_id(self, concept_id: str) -> str:
         """The id that stands for this one after the ontology's merges and the curators' replacements."""
-        settled = self._settlements.concept(concept_id)
-        concept = self.release.resolve(settled) if settled else None
-        return concept.id if concept else settled
+        replaced = self._replacements.concept(concept_id)
+        concept = self.release.resolve(replaced) if replaced else None
+        return concept.id if concept else replaced
 
 
-def _step(size: int, most: int) -> int:
+def _sampling_step(size: int, most: int) -> int:
     """A prime, which keeps out of step with any rhythm in the texts."""
-    step = max(-(-size // most), 1)
+    step = max(math.ceil(size / most), 1)
     while any(step % divisor == 0 for divisor in range(2, step)):
         step += 1
     return step
+
+
+Usage = TermUsage  # the former name; goes once nothing imports it

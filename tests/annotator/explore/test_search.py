@@ -10,9 +10,7 @@ TEXTS = ["Severe ANÆMIA and small-pox.", "Ménière’s disease; smallpox.", "P
 
 
 def found(user, corpus, **query):
-    return [
-        hit.passage.number for hit in Visitor(user).open("text_search", corpus.pk, **query).context["findings"].hits
-    ]
+    return [hit.passage.number for hit in Visitor(user).open("text_search", corpus.pk, **query).context["results"].hits]
 
 
 @pytest.mark.parametrize(
@@ -49,14 +47,14 @@ def test_search_marks_the_words_and_keeps_to_the_years(corpus, expert):
 
 
 def test_search_goes_on_a_stretch_at_a_time_and_misses_nothing(corpus, expert, monkeypatch):
-    monkeypatch.setattr(search, "HITS", 2)
-    monkeypatch.setattr(search, "STRETCH", 4)
+    monkeypatch.setattr(search, "HITS_A_REQUEST", 2)
+    monkeypatch.setattr(search, "PASSAGES_A_REQUEST", 4)
     make_passages(corpus, *["Gout."] * 3, *["Nothing."] * 8, "Gout.")
     steps, after = [], 0
     while after < 12:
-        findings = Visitor(expert).open("text_search", corpus.pk, q="gout", after=after).context["findings"]
-        steps.append([hit.passage.number for hit in findings.hits])
-        after = findings.reached
+        results = Visitor(expert).open("text_search", corpus.pk, q="gout", after=after).context["results"]
+        steps.append([hit.passage.number for hit in results.hits])
+        after = results.reached
     assert steps == [[1, 2], [3], [], [12]]
 
 

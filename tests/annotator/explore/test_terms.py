@@ -2,7 +2,7 @@ import pytest
 
 from annotator.annotating import actions
 from annotator.explore import usage
-from annotator.explore.timeline import Timeline
+from annotator.explore.detail import Timeline
 from annotator.models import Annotation, Corpus, Exposure, Passage
 from tests.builders import annotate, change, make_corpus, make_member, make_passages, read, suggest
 from tests.visiting import Visitor, downloaded, table, texts
@@ -138,7 +138,7 @@ def test_only_the_shown_run_counts(corpus, lead, passages):
 
 
 def test_very_many_suggestions_are_estimated_and_say_so(corpus, lead, monkeypatch):
-    monkeypatch.setattr(usage, "QUICK", 3)
+    monkeypatch.setattr(usage, "SAMPLE_SIZE", 3)
     run = None
     for passage in make_passages(corpus, *["Of phthisis."] * 10):
         run = suggest(passage, {"phthisis": LUNG_TB}, run)
