@@ -172,11 +172,11 @@ def _with_text_and_tables(page: Sequence[ListedPassage]) -> Iterator[dict[str, A
     for listed in page:
         passage = stored[listed.passage.pk]
         tables = [make_table() for make_table in listed.table_makers]
-        highlights = {
+        highlights = [
             Highlight(cell.span.start, cell.span.end, "differs" if row.differs else "alike")
             for table in tables
             for row in table.rows
             for side in row.sides
             for cell in side
-        }
+        ]
         yield {"passage": passage, "text": marked(passage.text, highlights), "tables": tables}

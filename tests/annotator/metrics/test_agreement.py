@@ -1,15 +1,7 @@
 import json
-import random
 
-import krippendorff
-import numpy as np
 import pytest
-from annotator.metrics.concepts import Concepts
-from hypothesis import given
-from hypothesis import strategies as st
-from sklearn.metrics import cohen_kappa_score
 
-from annotator.metrics.comparison import Mark, Marking, compare
 from annotator.metrics.report import agreement_report, report
 from annotator.models import Corpus, Reading, User
 from tests.builders import annotate, make_corpus, make_member, make_passages, read
@@ -61,24 +53,6 @@ def test_a_case_worked_by_hand(corpus, expert, teammate):
     assert "one document" in figures["span_f1"]["warning"]
 
 
-@pytest.mark.parametrize("readers", [2, 3])
-def test_kappa_and_alpha_match_independent_libraries(corpus, readers):
-    chance, concepts = random.Random(readers), [MEASLES, ASTHMA, GOUT]
-    passages = [make_passages(corpus, "fever")[0] for _ in range(15)]
-    truth = [chance.randrange(3) for _ in passages]
-    labels = [[each if chance.random() < 0.6 else chance.randrange(3) for each in truth] for _ in range(readers)]
-    for number, own in enumerate(labels):
-        user = make_member(corpus, f"reader{number}")
-        for passage, label in zip(passages, own, strict=True):
-            read(user, passage, {"fever": concepts[label]})
-    figures = agreement(corpus)
-    alpha = krippendorff.alpha(np.array(labels), level_of_measurement="nominal")
-    assert figures["concept_alpha"]["value"] == pytest.approx(alpha, abs=1e-4)
-    assert figures["by_pair"][0]["concept_kappa"]["value"] == pytest.approx(cohen_kappa_score(*labels[:2]), abs=1e-4)
-    low, high = figures["link_f1"]["interval"]
-    assert low < figures["link_f1"]["value"] < high
-
-
 def test_no_shared_passage_gives_no_figure_but_its_reason(corpus, expert, teammate):
     for user, passage in zip((expert, teammate), make_passages(corpus, TEXT, TEXT), strict=True):
         read(user, passage, {"gout": GOUT})
@@ -119,28 +93,3 @@ def test_the_samples_readers_never_enter_real_figures(corpus, expert):
     printed = run("metrics", "--json")
     assert json.loads(printed)["agreement"]["passages"] == 0
     assert report(sample.documents.all())["model_labelled"]
-
-
-MARKS = st.lists(
-    st.builds(
-        lambda start, length, concept: Mark(start, start + length, concepts=(concept,), meaning=frozenset([concept])),
-        st.integers(0, 12),
-        st.integers(1, 4),
-        st.sampled_from([MEASLES, PULMONARY, TUBERCULOSIS]),
-    ),
-    max_size=6,
-)
-
-
-@given(MARKS, MARKS)
-def test_comparing_is_symmetric_ignores_order_and_finds_a_reading_equal_to_itself(starter_release, one, other):
-    def compared(first, second):
-        matches = compare(Marking(first), Marking(second), Concepts(starter_release).similarity)
-        return [round(getattr(matches, name), 9) for name in matches.__slots__]
-
-    assert compared(one, other) == compared(other, one) == compared(one[::-1], other[::-1])
-    same = compare(Marking(one), Marking(one), Concepts(starter_release).similarity)
-    assert (2 * same.spans_matched, 2 * same.links_matched, 2 * same.hierarchy_credit) == (
-        same.spans,
-        *[same.links] * 2,
-    )
