@@ -49,8 +49,6 @@ class ScoringScope:
             ]
         return match_predictions(gold, predictions, self.canonical)
 
-    judge = outcomes  # the former name; goes once nothing calls it
-
     def gold(self, labels: Iterable[LinkedSpan], namespaces: Collection[str]) -> list[LinkedSpan]:
         """The labels as the scorer should see them. One that repeats another is given once."""
         kept: dict[object, LinkedSpan] = {}

@@ -200,9 +200,3 @@ def Labelled(start, end, concepts, historical=False, optional=False, unsure=Fals
     """The former name; goes once its callers make a `LinkedSpan`."""
     flag = "historical" if historical else "none"
     return LinkedSpan(start, end, text, concepts, flag=flag, broader=broader, unsure=unsure or optional, type=type)
-
-
-def Predicted(start, end, concept, confidence=1.0, historical=False, text=""):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN201
-    """The former name; goes once its callers make a `Prediction`."""
-    flag = "historical" if historical else "none"
-    return Prediction(start, end, text, (concept,) if concept else (), flag=flag, confidence=confidence)

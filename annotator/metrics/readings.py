@@ -84,7 +84,7 @@ class MetricsData:
     @cached_property
     def passages(self) -> dict[int, ReadPassage]:
         """By document name and line."""
-        passages = {}
+        passages: dict[int, ReadPassage] = {}
         for batch in self._batches():
             gold = GoldMention.objects.filter(passage__in=batch).annotate(entity_type=Value(""))
             for pk, spans in self._spans_by("passage", gold, batch).items():
