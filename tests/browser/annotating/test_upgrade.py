@@ -3,6 +3,7 @@
 import json
 import uuid
 
+from django.templatetags.static import static
 from playwright.sync_api import expect
 
 from annotator.models import Reading, Rejection
@@ -54,8 +55,11 @@ def outbox_entries(user, *changes):
 
 
 def plant(page, entries):
-    page.evaluate("(entries) => Object.assign(localStorage, entries) && null", entries)
-    page.reload()
+    """From an address with no scripts, since a page sends what is waiting as it is left."""
+    address = page.url
+    page.goto(static("icon.svg"))
+    page.evaluate("(entries) => { Object.assign(localStorage, entries); }", entries)
+    page.goto(address)
 
 
 def test_waiting_changes_of_every_kind_are_saved(open_page, site, expert, suggested, passages):
