@@ -85,6 +85,3 @@ def lower_priority(pid: int | None = None) -> None:
     """Lower a process's priority, by default this one's."""
     with suppress(psutil.AccessDenied):  # it is lower already
         psutil.Process(pid).nice(NICENESS)
-
-
-give_way = lower_priority  # its former name, until its callers have moved

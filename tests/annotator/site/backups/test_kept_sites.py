@@ -44,7 +44,7 @@ def import_exports(folder):
     from annotator.exchange.annotations.importing import import_annotations
 
     return {
-        path.name: [import_annotations(name, [path]).tally.done["readings"] for name in ("Kept", path.name)]
+        path.name: [import_annotations(name, [path]).done["readings"] for name in ("Kept", path.name)]
         for path in sorted(Path(folder).iterdir())
     }
 
