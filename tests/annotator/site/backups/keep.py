@@ -9,7 +9,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from annotator.jobs.tasks import start_job
 from tests.annotator.site.backups.test_backups import rows
 from tests.ontologies import obo, term
 from tests.pdfs import column, make_pdf
@@ -73,6 +72,7 @@ def leave_jobs_waiting():
     from annotator.exchange.jobs import start_export, start_import, start_preview
     from annotator.exchange.texts.forms import ChoicesForm
     from annotator.exchange.texts.uploads import Upload
+    from annotator.jobs.tasks import start_job
     from annotator.models import Corpus, OntologyRelease, User
     from annotator.runs.forms import PrelinkForm
 
