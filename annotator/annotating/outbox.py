@@ -10,7 +10,7 @@ from rest_framework import serializers
 from annotator import vocabulary
 from annotator.annotating import actions
 from annotator.annotating.page import annotation_state, reading_state
-from annotator.faults import fault_behind
+from annotator.faults import find_fault
 from annotator.models import Origin, Passage, Suggestion, User
 from annotator.models.annotations import EDITABLE
 from annotator.models.spans import KEY_LIMIT
@@ -73,7 +73,7 @@ def apply_change(user: User, sent: Any) -> dict[str, Any]:
     except (OperationalError, InterfaceError):
         raise  # the database is busy or away, and the browser will send it again
     except Exception as error:
-        if fault_behind(error):
+        if find_fault(error):
             raise  # it can be saved once the site is mended
         # Sent again for ever, it would hold up every change behind it.
         log.exception("A change could not be applied.")

@@ -12,7 +12,7 @@ from rest_framework import exceptions, serializers, status
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from annotator.faults import fault_behind
+from annotator.faults import find_fault
 from ontology.errors import InputError
 
 FIELDS_REPORTED = 20
@@ -30,8 +30,8 @@ class Clash(exceptions.APIException):
 
 
 def respond(error: Exception, context: dict[str, Any]) -> Response | None:
-    if fault_behind(error):
-        return None  # not the caller's doing; `annotator.site.server.failures` answers
+    if find_fault(error):
+        return None  # not the caller's doing; `annotator.site.server.health` answers
     if isinstance(error, InputError):
         return Response({"detail": str(error)}, status.HTTP_400_BAD_REQUEST)
     if isinstance(error, RequestDataTooBig):

@@ -13,7 +13,7 @@ from django.utils.module_loading import import_string
 from django_tasks import task
 from filelock import Timeout
 
-from annotator.faults import fault_behind
+from annotator.faults import find_fault
 from annotator.models import Corpus, Job, User
 from ontology.errors import InputError
 
@@ -65,7 +65,7 @@ def _attempt(job: Job) -> tuple[str, str]:
     except _Cancelled:
         return Job.Status.CANCELLED, ""
     except Exception as error:
-        if fault := fault_behind(error):
+        if fault := find_fault(error):
             logger.error("Job %s failed: %s", job.pk, error)
             return Job.Status.FAILED, str(fault)
         if isinstance(error, InputError | OSError):

@@ -4,7 +4,7 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotator.faults import is_full
+from annotator.faults import is_disk_full
 from annotator.models import Job, Role
 from annotator.web.access import corpus_for, signed_in
 
@@ -19,7 +19,7 @@ def jobs(request: HttpRequest, corpus_id: int) -> HttpResponse:
 def job(request: HttpRequest, job_id: int) -> HttpResponse:
     template = "jobs/state.html" if request.headers.get("HX-Request") else "jobs/job.html"
     found = _job_for(request, job_id)
-    if found.is_unfinished and is_full(settings.DATA_DIR):
+    if found.is_unfinished and is_disk_full(settings.DATA_DIR):
         # Shown and not stored, since there is no room to store it.
         found.notes = [*found.notes, "The site's disk is full. This job goes on once some space has been freed."]
     return render(request, template, {"job": found})

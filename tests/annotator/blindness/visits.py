@@ -10,7 +10,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from django.utils.regex_helper import normalize
 
 from annotator import vocabulary
-from annotator.formats.annotations.catalogue import FORMATS
+from annotator.formats.annotations.registry import FORMATS
 from annotator.models import Annotation, Job, Reading, Suggestion, Token
 from tests.annotator.blindness.world import CONCEPTS, DROPPED, MEASLES, TUBERCULOSIS, WORDS
 
