@@ -1,5 +1,8 @@
-"""Whose work the labels in a file are."""
+"""Whose work the labels in a file are. An account that is made for them can't sign in until a lead hands it over."""
 
+import re
+import secrets
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -7,16 +10,70 @@ from functools import partial
 from annotator.annotating.actions import ImportedRows
 from annotator.exchange.annotations.concepts import ConceptResolver
 from annotator.exchange.annotations.export_comparison import ExportComparison
-from annotator.exchange.annotations.people import ReaderAccounts
+from annotator.exchange.annotations.report import AnnotationImportReport
 from annotator.exchange.annotations.rows import ImportedReading, new_decisions, new_rows
 from annotator.formats.annotations.records import AnnotatedPassage, AnnotationRecord, Person, ReadingRecord, fields_of
 from annotator.formats.report import Report
 from annotator.models import Corpus, Passage, Reading, Run, Suggestion, User
+from ontology.errors import InputError
 
 UNNAMED = "imported"
+NAME_LIMIT = 150
 
 PassagePair = tuple[Passage, AnnotatedPassage]  # as stored, and as the file has it
 SuggestionIds = Mapping[tuple[object, ...], int]
+
+
+def _username_of(name: str) -> str:
+    """As a name is typed, such as “Dr Jane Roe”, made fit to sign in with."""
+    username = re.sub(r"[^\w.@+-]+", "_", unicodedata.normalize("NFKC", name).strip()).strip("_")
+    if not username or len(username) > NAME_LIMIT:
+        raise InputError(f"An annotator needs a name of 1 to {NAME_LIMIT} letters or digits.")
+    return username
+
+
+def account_named(name: str) -> User | None:
+    users = User.objects.order_by("pk")
+    for wanted in ({"username": name}, {"username__iexact": _username_of(name)}, {"pseudonym": name}):
+        if found := users.filter(**wanted).first():
+            return found
+    return None
+
+
+class ReaderAccounts:
+    """An import never lets an existing account into a corpus, unless `may_add_member` and it was asked for by name."""
+
+    def __init__(self, corpus: Corpus, may_add_member: bool, report: AnnotationImportReport) -> None:
+        self.corpus, self.report = corpus, report
+        self.may_add_member = may_add_member and not report.is_dry_run
+        self._known: dict[str | Person, User] = {}
+
+    def named(self, name: str) -> User:
+        if name not in self._known:
+            user = self._known[name] = account_named(name) or self._create(_username_of(name))
+            if self.may_add_member:
+                self.corpus.add_member(user)
+        return self._known[name]
+
+    def of(self, person: Person) -> User:
+        """The account of a reader or curator whom an export names."""
+        if person not in self._known:
+            username = person.pseudonym
+            if User.objects.filter(username__iexact=username).exists():
+                username = f"{username[: NAME_LIMIT - 9]}-{secrets.token_hex(4)}"
+            profile = {"pseudonym": person.pseudonym, "expertise": person.expertise, "is_sample": person.model_labelled}
+            known = User.objects.filter(pseudonym=person.pseudonym).first()
+            self._known[person] = known or self._create(username, **profile)
+        return self._known[person]
+
+    def _create(self, username: str, **profile: object) -> User:
+        user = User(username=username, **profile)
+        user.set_unusable_password()
+        if not self.report.is_dry_run:
+            user.save()
+            self.corpus.add_member(user)
+        self.report.add_new_account(user)
+        return user
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +161,7 @@ def _suggestion_of(
     if vote.suggestion is None:
         return None
     run, index = vote.suggestion
-    for found in record.suggestions.get(run, ())[index : index + 1]:
-        return suggestions.get((passage.pk, runs[run].pk, *found.offsets, found.concept))
-    return None
+    predictions = record.suggestions.get(run, ())
+    if index >= len(predictions):
+        return None
+    return suggestions.get((passage.pk, runs[run].pk, *predictions[index].offsets, predictions[index].concept))

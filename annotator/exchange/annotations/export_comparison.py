@@ -1,7 +1,7 @@
 """Telling the corpus's own exports, edited or not, from someone's independent work.
 
-Most formats have no room for a mark, so this goes by the labels. One passage says little, since readers often agree;
-all the files of one format in an import are therefore judged together.
+Most formats have no room for a maker's name, so this goes by the labels. One passage says little, since readers
+often agree; all the files of one format in an import are therefore judged together.
 """
 
 from collections import Counter, defaultdict

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from annotator.exchange.annotations.people import account_named
+from annotator.exchange.annotations.attribution import account_named
 from annotator.exchange.annotations.predictions import check_run_name
 from annotator.formats.texts.options import ReadOptions
 from annotator.models import Corpus

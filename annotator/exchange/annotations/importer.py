@@ -6,11 +6,10 @@ from annotator import vocabulary
 from annotator.annotating import actions
 from annotator.corpora.settings import set_excluded
 from annotator.exchange.annotations.alignment import DocumentPassages, align, as_record
-from annotator.exchange.annotations.attribution import Attribution, PassagePair
+from annotator.exchange.annotations.attribution import Attribution, PassagePair, ReaderAccounts
 from annotator.exchange.annotations.concepts import ConceptResolver
 from annotator.exchange.annotations.export_comparison import ExportComparison
 from annotator.exchange.annotations.import_options import ImportOptions
-from annotator.exchange.annotations.people import ReaderAccounts
 from annotator.exchange.annotations.predictions import external_fingerprint, external_run, store_predictions
 from annotator.exchange.annotations.report import EXCLUDED, AnnotationImportReport
 from annotator.exchange.texts.storing import store_documents

@@ -16,6 +16,7 @@ from annotator.formats.annotations.kinds import UNLABELLED, usual_kind
 from annotator.formats.annotations.records import AnnotationRecord, DecisionRecord, ReadingRecord, RevisionRecord
 from annotator.formats.report import Report
 from annotator.models import Annotation, Decision, Help, Passage, Reading, Rejection, Revision, User
+from annotator.models.spans import span_values
 
 LINKED_OTHERWISE = "annotations of a span that this annotator has linked otherwise"
 
@@ -90,8 +91,7 @@ def _known_links(readings: Sequence[int]) -> dict[int, KnownLinks]:
     known: dict[int, KnownLinks] = defaultdict(lambda: defaultdict(set))
     revisions = Revision.objects.filter(annotation__reading__in=readings)
     for reading, state in revisions.values_list("annotation__reading", "state"):
-        concepts = frozenset(filter(None, [state["concept"], *state["other_concepts"]]))
-        known[reading][state["start"], state["end"]].add(concepts)
+        known[reading][state["start"], state["end"]].add(frozenset(span_values(state)["concepts"]))
     return known
 
 

@@ -21,7 +21,7 @@ from pydantic import ConfigDict
 from annotator.formats.annotations import parsing
 from annotator.formats.annotations.kinds import kind_of
 from annotator.formats.annotations.parsing import Offsets, located
-from annotator.formats.annotations.records import AnnotatedPassage, BigCount, DocumentDetails, Header, Record
+from annotator.formats.annotations.records import AnnotatedPassage, BaseRecord, BigCount, DocumentDetails, Header
 from annotator.formats.report import Report
 from annotator.formats.spreadsheet import NOT_IN_XML
 from annotator.formats.texts import limits
@@ -39,7 +39,7 @@ DEEPEST = 50
 Clean = Callable[[str], str]  # makes a text fit for the file
 
 
-class _BiocNode(Record):
+class _BiocNode(BaseRecord):
     model_config = ConfigDict(coerce_numbers_to_str=True)
     infons: dict[str, Any] = {}
     source_line: int = 0
@@ -50,7 +50,7 @@ class _BiocNode(Record):
         return {key.lower(): str(value) for key, value in self.infons.items()}
 
 
-class _BiocLocation(Record):
+class _BiocLocation(BaseRecord):
     offset: BigCount
     length: BigCount
 

@@ -14,9 +14,9 @@ from annotator.formats.annotations.records import (
     LATER_MARKS,
     NAME_AND_LINE,
     AnnotatedPassage,
+    BaseRecord,
     Count,
     Header,
-    Record,
     RunRecord,
 )
 from annotator.formats.report import Report
@@ -30,7 +30,7 @@ NOT_MAPPED = "<NO_MAPPING>"  # it has an entity, but the file can't say which
 OPTIONAL_TYPES = {"DATETIME", "QUANTITY"}
 
 
-class _ElevantObject(Record):
+class _ElevantObject(BaseRecord):
     model_config = ConfigDict(coerce_numbers_to_str=True, extra="allow")
 
     @property

@@ -32,6 +32,7 @@ HEAD = 200_000  # characters that tell a format; more than the longest passage
 PUBTATOR = re.compile(r"^[^|\t\n]+\|t\|", re.M)
 BIOC_JSON = re.compile(r'(?<!\\)"(documents|passages)"\s*:\s*\[')
 ELEVANT = re.compile(r'(?<!\\)"(labels|entity_mentions|evaluation_span)"\s*:')
+OTHER_KEYS = re.compile(r'"(entities|mentions|format)"')  # of rows that are not ELEVANT's
 BARE_PREDICTIONS = re.compile(r'(?<!\\)"predictions"\s*:')
 OURS = re.compile(r'(?<!\\)"format"\s*:\s*"nosograph"')
 OUR_BIOC = re.compile(r'<key>nosograph</key>|(?<!\\)"key"\s*:\s*"nosograph"')
@@ -135,7 +136,7 @@ class AnnotationReader:
         if first.name.lower().endswith(ONLY_EXPORTED):
             raise InputError(f"{first.name} is in a format that is only exported; import jsonl or hf instead.")
         if first.suffix == ".parquet":
-            yield OpenedFile("hf", self._tables(group))
+            yield OpenedFile("hf", self._parquet_items(group))
         elif first.suffix == ".ann":
             beside = group.sources[1]
             with self.archives.on_disk(first) as path, self.archives.on_disk(beside) as text_path:
@@ -147,28 +148,29 @@ class AnnotationReader:
             with self.archives.on_disk(first) as packed, _unzipped(packed, first.name) as path:
                 yield self._by_content(lambda: read_lines(path, first.name, self.encoding), first.name, report)
 
-    def _tables(self, group: FileGroup) -> Iterator[Item]:
+    def _parquet_items(self, group: FileGroup) -> Iterator[Item]:
         for source in group.sources:
             with self.archives.on_disk(source) as path:
                 yield from read_hf(path, source.name, is_alone=len(group.sources) == 1)
 
     def _by_content(self, lines: Callable[[], Iterator[str]], name: str, report: Report) -> OpenedFile:
+        """`lines` reads the file anew at each call."""
         head = _head(lines())
         if not head:
             raise InputError(f"{name} is empty.")
         if head.startswith("<") and re.search(r"<collection[\s>]", head):
             return OpenedFile("bioc", read_bioc_xml(lines(), name, report), bool(OUR_BIOC.search(head)))
         if head.startswith(("{", "[")) and not PUBTATOR.match(head[:300].partition('"')[0]):
-            first = head.partition("\n")[0]
-            if BIOC_JSON.search(head) and not OURS.search(first):
+            first_line = head.partition("\n")[0]
+            if BIOC_JSON.search(head) and not OURS.search(first_line):
                 return OpenedFile("bioc", read_bioc_json(lines(), name, report), bool(OUR_BIOC.search(head)))
-            if BARE_PREDICTIONS.search(first) and not ELEVANT.search(first):
+            if BARE_PREDICTIONS.search(first_line) and not ELEVANT.search(first_line):
                 rows = json_rows(lines(), name)
                 return OpenedFile("elevant", elevant.read_bare_predictions(rows, name, self.gold_texts()))
-            if ELEVANT.search(first if re.search('"(entities|mentions|format)"', first) else head):
+            if ELEVANT.search(first_line if OTHER_KEYS.search(first_line) else head):
                 linker = elevant.linker_in(json_rows(lines(), name))
                 return OpenedFile("elevant", elevant.read_elevant(json_rows(lines(), name), name, linker, report))
-            is_hf_rows = HF_ROW.search(first) and not OURS.search(first)
+            is_hf_rows = HF_ROW.search(first_line) and not OURS.search(first_line)
             return OpenedFile("hf" if is_hf_rows else "jsonl", read_jsonl(json_rows(lines(), name), name))
         if PUBTATOR.search(head):
             return OpenedFile("pubtator", read_pubtator(lines(), name, report))

@@ -60,11 +60,11 @@ class GoldRecord(LinkedSpan):
     own_dispute: bool = False
 
 
-class Record(BaseModel):
+class BaseRecord(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True, protected_namespaces=())
 
 
-class Person(Record):
+class Person(BaseRecord):
     pseudonym: Annotated[str, Field(pattern=r"^[\w.@+-]{1,150}$")]
     expertise: Literal["doctor", "historian", "other"] = "other"
     model_labelled: bool = False
@@ -74,7 +74,7 @@ class Person(Record):
         return "model-labelled" if self.model_labelled else self.expertise
 
 
-class RejectionRecord(Record):
+class RejectionRecord(BaseRecord):
     start: Count
     end: Count
     text: str
@@ -83,7 +83,7 @@ class RejectionRecord(Record):
     at: Moment | None = None
 
 
-class ReadingRecord(Record):
+class ReadingRecord(BaseRecord):
     annotator: Person
     status: Literal["in_progress", "finished", "skipped"] = "finished"
     skip_reason: Literal["", "unreadable", "not_medical"] = ""
@@ -102,7 +102,7 @@ class ReadingRecord(Record):
         return tuple(annotation for annotation in self.entities if not annotation.removed)
 
 
-class DecisionRecord(Record):
+class DecisionRecord(BaseRecord):
     curator: Person
     start: Count
     end: Count
@@ -114,7 +114,7 @@ class DecisionRecord(Record):
     at: Moment
 
 
-class ExportRecord(Record):
+class ExportRecord(BaseRecord):
     """An earlier export, in another format, that held a passage's labels."""
 
     format: Annotated[str, Field(max_length=20)] = ""
@@ -125,7 +125,7 @@ class ExportRecord(Record):
     at: Moment
 
 
-class DocumentDetails(Record):
+class DocumentDetails(BaseRecord):
     name: Annotated[str, Field(max_length=255)]
     title: str = ""
     date: Annotated[str, Field(pattern=r"^([0-9]{4}(-[0-9]{2}){0,2})?$")] = ""
@@ -135,7 +135,7 @@ class DocumentDetails(Record):
     source: str = ""
 
 
-class AnnotatedPassage(Record):
+class AnnotatedPassage(BaseRecord):
     corpus: str = ""
     document: DocumentDetails
     line: Count
@@ -174,7 +174,7 @@ class AnnotatedPassage(Record):
         return self.corpus, self.document.name
 
 
-class ReplacementRecord(Record):
+class ReplacementRecord(BaseRecord):
     """The concept that curators chose to stand for one that a release changed."""
 
     concept: ConceptId
@@ -191,7 +191,7 @@ class EarlierReplacementRecord(ReplacementRecord):
     ended_at: str = ""
 
 
-class CorpusRecord(Record):
+class CorpusRecord(BaseRecord):
     name: str
     is_sample: bool = False
     licence: Annotated[str, Field(max_length=100)] = ""
@@ -211,7 +211,7 @@ class CorpusRecord(Record):
     earlier_settlements: tuple[EarlierReplacementRecord, ...] = ()
 
 
-class RunRecord(Record):
+class RunRecord(BaseRecord):
     id: int
     linker: Annotated[str, Field(min_length=1, max_length=100)]
     mode: Annotated[str, Field(max_length=20)] = "default"
@@ -235,7 +235,7 @@ class RunRecord(Record):
     started_at: Moment | None = None  # none where a file of another format names the system and no more
 
 
-class ReleaseRecord(Record):
+class ReleaseRecord(BaseRecord):
     digest: Digest
     name: str = ""
     version: str = ""
@@ -243,7 +243,7 @@ class ReleaseRecord(Record):
     is_active: bool = False
 
 
-class Header(Record):
+class Header(BaseRecord):
     """What holds for a whole export."""
 
     format: Literal["nosograph"] = "nosograph"
@@ -268,6 +268,6 @@ def fields_of(span: LinkedSpan) -> dict[str, Any]:
     return {name: getattr(span, name) for name in span.__dataclass_fields__}
 
 
-def values_of(source: Any, record: type[Record], *besides: str) -> dict[str, Any]:
+def values_of(source: Any, record: type[BaseRecord], *besides: str) -> dict[str, Any]:
     """Those attributes of `source` that are fields of `record`, but for the ones named."""
     return {name: getattr(source, name) for name in record.model_fields if name not in besides}

@@ -11,7 +11,8 @@ from spacy.tokens import DocBin
 
 from annotator.jobs.tasks import run_job
 from annotator.models import Job
-from ontology.lexicon import Lexicon
+from ontology.languages import DEFAULT_LANGUAGE, load_language
+from ontology.lexicon_file import load_lexicon
 from tests.annotator.exchange.commands import ASTHMA, MEASLES, TUBERCULOSIS, annotations, export
 from tests.builders import annotate
 from tests.visiting import Visitor
@@ -58,7 +59,7 @@ def test_sssom_loads_as_a_lexicon(campaign, expert, teammate, tmp_path):
     for user in (expert, teammate):
         annotate(user, campaign[0], "and", ASTHMA, flag="obsolete", typo="the wheezes")
     export(tmp_path / "terms.sssom.tsv", "--format", "sssom")
-    (sense,) = Lexicon.shipped([tmp_path / "terms.sssom.tsv"]).senses("the wheezes")
+    (sense,) = load_lexicon(load_language(DEFAULT_LANGUAGE), [tmp_path / "terms.sssom.tsv"]).senses("the wheezes")
     assert (sense.concept, sense.flag) == (ASTHMA, "obsolete")
 
 
