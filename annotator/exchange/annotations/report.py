@@ -40,10 +40,6 @@ class AnnotationImportReport(ImportReport):
     def changes_something(self) -> bool:
         return bool(self.readers or self.changed[EXCLUDED]) or any(self.done.values())
 
-    @property
-    def tally(self) -> Report:  # former name
-        return self
-
     def is_new(self, *key: Hashable) -> bool:
         """A dry run stores nothing, so it must remember what an earlier file would have added."""
         if not self.is_dry_run:
