@@ -1,1 +1,0 @@
-from annotator.formats.annotations.registry import FORMATS as FORMATS  # former path
