@@ -68,7 +68,7 @@ class DictionaryDetector:
     def _detect(self, text: str, words: Sequence[Word], glossary: Glossary) -> list[DetectedSpan]:
         abbreviations = {(first, stop): long_form for first, stop, long_form in glossary.abbreviations_in(words)}
         long_forms = {first: long_form.keys for (first, stop), long_form in abbreviations.items() if stop == first + 1}
-        spans = list(self._learned_spans(words))
+        spans = list(self._learned_spans(words)) if self._learned else []
         spans += [
             span for span in self._phrases.find(words, long_forms) if (span.first, span.stop) not in abbreviations
         ]

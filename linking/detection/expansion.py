@@ -38,10 +38,13 @@ class SpanExpander:
         for position in reversed(range(len(self._words))):
             if position >= self._limit:
                 continue
-            core = self._by_last_word.get(position)
-            if span := self._from_name(core) if core else self._from_word(position):
+            if core := self._by_last_word.get(position):
+                expanded.append(self._from_name(core))
+            elif self._phrases.may_be_head(self._keys[position]) and (span := self._from_head(position)):
                 expanded.append(span)
-                self._limit = span.first
+            else:
+                continue
+            self._limit = expanded[-1].first
         return expanded[::-1]
 
     def _from_name(self, core: DetectedSpan) -> DetectedSpan:
@@ -60,12 +63,12 @@ class SpanExpander:
         span = self._with_subtype(self._with_coordinated_site(span))
         return core if span is core else replace(span, core=core.with_evidence(Evidence.CUT_SHORT))
 
-    def _from_word(self, position: int) -> DetectedSpan | None:
+    def _from_head(self, position: int) -> DetectedSpan | None:
         key = self._keys[position]
         if position in self._taken:
             return None
         if not (key in self._lists.heads or self._lists.is_disease_shaped(key)):
-            return self._shortened(position) if self._phrases.may_be_head(key) else None
+            return self._shortened(position)
         if self._follows_a_surname(position):
             return self._eponym(position, self._dictionary.look_up_general(key))
         return self._shortened(position) or self._unknown(position)

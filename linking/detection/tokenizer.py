@@ -32,9 +32,10 @@ class Tokenizer:
         self._known_words = known_words
         self._corrector = corrector
         self._lists = lists
-        self._token = re.compile(f"(?P<word>{INITIALS}|{WORD}(?:{lists.possessive})?)|{PUNCTUATION}")
+        self._token = re.compile(f"{INITIALS}|{WORD}(?:{lists.possessive})?|{PUNCTUATION}")
         keys = (key for key in known_words if len(key) <= LONGEST_WORD)
         self._prefixes = {key[:length] for key in keys for length in range(1, len(key))}
+        self._key = lru_cache(maxsize=50_000)(self._key_of)
         self._correction = lru_cache(maxsize=50_000)(self._correct)
         self._joined_key = lru_cache(maxsize=50_000)(partial(corrector.joined_key, vocabulary=known_words))
         self._words_after: dict[str, list[str]] = {}
@@ -80,13 +81,13 @@ class Tokenizer:
 
     def split_as_printed(self, text: str) -> list[Word]:
         """Words and punctuation marks. Hyphens only part words, since OCR loses them as often as not."""
-        fold_word, words = self._lists.language.fold_word, []
-        for token in self._token.finditer(text):
-            printed = key = token[0]
-            if token.lastgroup == "word":
-                key = fold_word(printed) if len(printed) <= LONGEST_WORD else ""
-            words.append(Word(token.start(), token.end(), printed, key or "?"))
-        return words
+        return [Word(token.start(), token.end(), token[0], self._key(token[0])) for token in self._token.finditer(text)]
+
+    def _key_of(self, printed: str) -> str:
+        if not printed[0].isalnum():
+            return printed
+        key = self._lists.language.fold_word(printed) if len(printed) <= LONGEST_WORD else ""
+        return key or "?"
 
     def _correct(self, printed: str) -> str:
         if self._lists.language.fold_word(printed) in self._lists.disease_endings:
