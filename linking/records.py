@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from linking.spans import Candidate as Candidate  # its former home; delete once nothing imports it from here
 from linking.spans import Prediction
 
 
