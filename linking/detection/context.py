@@ -63,7 +63,8 @@ class ContextReader:
         """A doubtful word is likelier to be a disease in a list of diseases, or if the passage names it in full too."""
         sure = [span for span in spans if span.entries and not span.evidence & DOUBTS]
         named = {span.entries[0].concept for span in sure if span.source is SpanSource.NAME}
-        times = Counter(span.entries[:1] for span in spans)
+        has_acronyms = any(span.source is SpanSource.ACRONYM for span in spans)
+        times = Counter(span.entries[:1] for span in spans if has_acronyms)  # entries are slow to hash
         listed = set(self._starts_of_listed(spans))
         supported = []
         for span in spans:

@@ -29,7 +29,8 @@ class PhraseFinder:
         """Spans that may overlap. `long_forms` are those of the abbreviations among `words`, by position."""
         keys = keys_of(words)
         for first, stop in self.dictionary.matcher.find(keys):
-            if span := self._acronym(words, first, stop) or self._name(words, first, stop):
+            name = keys[first:stop]
+            if span := self._acronym(name, words, first, stop) or self._name(name, words, first, stop):
                 yield span
         for position, key in enumerate(keys):
             if key not in self.dictionary.words and (entries := self.dictionary.run_together.get(key)):
@@ -80,8 +81,7 @@ class PhraseFinder:
                 return entries
         return ()
 
-    def _acronym(self, words: Sequence[Word], first: int, stop: int) -> DetectedSpan | None:
-        keys = keys_of(words[first:stop])
+    def _acronym(self, keys: Keys, words: Sequence[Word], first: int, stop: int) -> DetectedSpan | None:
         if keys not in self.dictionary.acronyms:
             return None
         printed = "".join(word.text for word in words[first:stop])
@@ -92,8 +92,8 @@ class PhraseFinder:
             return None
         return DetectedSpan(first, stop, SpanSource.ACRONYM, frozenset({Evidence.ACRONYM}), entries)
 
-    def _name(self, words: Sequence[Word], first: int, stop: int) -> DetectedSpan | None:
-        lists, keys = self._lists, keys_of(words[first:stop])
+    def _name(self, keys: Keys, words: Sequence[Word], first: int, stop: int) -> DetectedSpan | None:
+        lists = self._lists
         entries = self.dictionary.names.get(keys, ())
         if words[first].text.lower() in lists.determiners:
             return None

@@ -81,7 +81,12 @@ class Tokenizer:
 
     def split_as_printed(self, text: str) -> list[Word]:
         """Words and punctuation marks. Hyphens only part words, since OCR loses them as often as not."""
-        return [Word(token.start(), token.end(), token[0], self._key(token[0])) for token in self._token.finditer(text)]
+        words = []
+        for token in self._token.finditer(text):
+            start, end = token.span()
+            printed = token[0]
+            words.append(Word(start, end, printed, self._key(printed)))
+        return words
 
     def _key_of(self, printed: str) -> str:
         if not printed[0].isalnum():
@@ -112,7 +117,8 @@ class Tokenizer:
         return corrected
 
     def _is_in_use(self, word: Word) -> bool:
-        return bool(self._lists.per_million(word.key) or self._lists.per_million(word.text.lower()))
+        frequency = self._lists.language.frequency
+        return bool(frequency(word.key) or frequency(word.text.lower()))
 
     def _may_be_a_slip(self, read: str, meant: str) -> bool:
         """Another ending makes another word. So, more likely than not, do two other letters in a well-formed one."""

@@ -13,9 +13,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from annotator.formats.annotations.gold import read_gold
 from linking.benchmark import Benchmark, documents_of
 from linking.evidence import WEIGHTS_FILE, Evidence
-from linking.gold import read_gold
 from linking.linkers import retrieval_linker
 from linking.options import LinkerOptions
 from ontology.languages import load_language
