@@ -8,7 +8,7 @@ from typing import Literal
 
 from django.urls import reverse
 
-from annotator.explore.usage import Occurrence, Occurrences, TermUsage
+from annotator.explore.usage import TermOccurrence, TermOccurrences, TermUsage
 
 CountedBy = Literal["term", "concept"]
 NO_CONCEPT = "No suitable concept"
@@ -20,7 +20,7 @@ class NameCount:
 
     side: CountedBy
     key: str
-    occurrences: Sequence[Occurrence]
+    occurrences: Sequence[TermOccurrence]
     step: int
     usage: TermUsage
 
@@ -67,7 +67,7 @@ class NameCount:
     def counterparts(self) -> list["NameCount"]:
         """A term's concepts, or a concept's terms."""
         return count_by(
-            "concept" if self.side == "term" else "term", Occurrences(list(self.occurrences), self.step), self.usage
+            "concept" if self.side == "term" else "term", TermOccurrences(list(self.occurrences), self.step), self.usage
         )
 
 
@@ -81,7 +81,7 @@ class IndexRow:
         return [count for count in (self.experts, self.model) if count]
 
 
-def count_by(side: CountedBy, occurrences: Occurrences, usage: TermUsage) -> list[NameCount]:
+def count_by(side: CountedBy, occurrences: TermOccurrences, usage: TermUsage) -> list[NameCount]:
     """The commonest first."""
     groups = defaultdict(list)
     for each in occurrences.found:
@@ -90,7 +90,7 @@ def count_by(side: CountedBy, occurrences: Occurrences, usage: TermUsage) -> lis
     return [NameCount(side, key, groups[key], occurrences.step, usage) for key in keys]
 
 
-def index_by(side: CountedBy, experts: Occurrences, model: Occurrences, usage: TermUsage) -> list[IndexRow]:
+def index_by(side: CountedBy, experts: TermOccurrences, model: TermOccurrences, usage: TermUsage) -> list[IndexRow]:
     """What experts linked most often, and then what only the model did."""
     by_experts = {count.key: count for count in count_by(side, experts, usage) if count.key}
     by_model = {count.key: count for count in count_by(side, model, usage) if count.key}

@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString
 
 from annotator.annotating.exposure import record_help
 from annotator.explore.counts import CountedBy, NameCount, count_by
-from annotator.explore.usage import Occurrence, Occurrences, TermUsage
+from annotator.explore.usage import TermOccurrence, TermOccurrences, TermUsage
 from annotator.models import Help, Passage
 from annotator.web.highlights import Highlight, excerpt
 
@@ -78,7 +78,7 @@ class YearChart:
 
 @dataclass(frozen=True, slots=True)
 class Quotation:
-    occurrence: Occurrence
+    occurrence: TermOccurrence
     label: str
     passage: Passage
     excerpt: SafeString
@@ -87,7 +87,7 @@ class Quotation:
 class DetailPage:
     """`side` is what the occurrences are counted by: terms for a concept, and concepts for a term."""
 
-    def __init__(self, usage: TermUsage, side: CountedBy, experts: Occurrences, model: Occurrences) -> None:
+    def __init__(self, usage: TermUsage, side: CountedBy, experts: TermOccurrences, model: TermOccurrences) -> None:
         self._usage = usage
         self.side = side
         self._occurrences = {"experts": experts, "model": model}

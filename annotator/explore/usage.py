@@ -33,7 +33,7 @@ SPAN_COLUMNS = (
 
 
 @pydantic.dataclasses.dataclass(frozen=True, slots=True, kw_only=True, config=RECORD_CONFIG)
-class Occurrence(LinkedSpan):
+class TermOccurrence(LinkedSpan):
     """One place where a term was linked to one concept, however many experts did so."""
 
     passage: int
@@ -46,10 +46,10 @@ class Occurrence(LinkedSpan):
 
 
 @dataclass(frozen=True, slots=True)
-class Occurrences:
+class TermOccurrences:
     """Each of those `found` stands for `step` of them."""
 
-    found: list[Occurrence]
+    found: list[TermOccurrence]
     step: int = 1
 
 
@@ -63,19 +63,19 @@ class TermUsage:
         # As a subquery, so that the database starts from the term or concept and not from a million passages.
         self._in_corpus = Passage.objects.filter(pk=OuterRef("passage"), corpus=member.corpus, is_excluded=False)
 
-    def matching(self, match: Q) -> tuple[Occurrences, Occurrences]:
+    def matching(self, match: Q) -> tuple[TermOccurrences, TermOccurrences]:
         """The experts' occurrences and the model's."""
         return self.by_experts(match), self._by_model(match)
 
-    def of_concepts(self, wanted: Collection[str]) -> tuple[Occurrences, Occurrences]:
+    def of_concepts(self, wanted: Collection[str]) -> tuple[TermOccurrences, TermOccurrences]:
         """Also under the ids that these had before, and where one is a span's second concept."""
         former = [alt_id for id_ in wanted if id_ in self.release for alt_id in self.release[id_].alt_ids]
         ids = {id_ for id_ in (*wanted, *former, *self._replacements.by_concept) if self.current_id(id_) in wanted}
         experts = self.by_experts(Q(concept__in=ids) | ~Q(other_concepts=[]))
         found = [occurrence for occurrence in experts.found if occurrence.concept in wanted]
-        return Occurrences(found), self._by_model(Q(concept__in=ids))
+        return TermOccurrences(found), self._by_model(Q(concept__in=ids))
 
-    def by_experts(self, match: Q) -> Occurrences:
+    def by_experts(self, match: Q) -> TermOccurrences:
         """Gold where a passage has it, and each expert's own choice elsewhere. What is unsure is not counted."""
         user, passages = self.member.user, self._in_corpus
         annotations = Annotation.objects.current().filter(match).exclude(reading__status=Reading.Status.SKIPPED)
@@ -84,16 +84,16 @@ class TermUsage:
             gold = GoldMention.objects.filter(match, Exists(passages)).visible_to(user)
             shown_as_gold = Exists(passages.gold().labels_visible_to(user))
             sources = [gold, annotations.filter(Exists(passages), ~shown_as_gold).visible_to(user)]
-        found: dict[tuple[int, int, int, str], Occurrence] = {}
+        found: dict[tuple[int, int, int, str], TermOccurrence] = {}
         for source in sources:
             rows = source.filter(unsure=False).exclude(term="").values_list(*SPAN_COLUMNS, "other_concepts")
             for occurrence in self._occurrences(rows):
                 place = occurrence.place
                 if place not in found or occurrence.historical:
                     found[place] = occurrence
-        return Occurrences(list(found.values()))
+        return TermOccurrences(list(found.values()))
 
-    def _by_model(self, match: Q) -> Occurrences:
+    def _by_model(self, match: Q) -> TermOccurrences:
         # Either index alone is quick to count and to walk; the narrower one is sampled.
         corpus = self.member.corpus
         indexed = [Suggestion.objects.filter(run__in=list(corpus.runs.values_list("pk", flat=True)))]
@@ -108,14 +108,14 @@ class TermUsage:
         rows: Iterable[Any] = suggestions.shown().visible_to(self.member.user).values_list(*SPAN_COLUMNS, named=True)
         if corpus.namespaces:
             rows = [row for row in rows if namespace_of(row.concept) in corpus.namespaces]
-        return Occurrences(list(self._occurrences((*row, ()) for row in rows if row.term)), step)
+        return TermOccurrences(list(self._occurrences((*row, ()) for row in rows if row.term)), step)
 
-    def _occurrences(self, rows: Iterable[tuple[Any, ...]]) -> Iterator[Occurrence]:
+    def _occurrences(self, rows: Iterable[tuple[Any, ...]]) -> Iterator[TermOccurrence]:
         """One for each of a row's concepts. A row keeps the label of its first alone."""
         for passage, year, term, start, end, text, typo, flag, first, label, others in rows:
             for concept in map(self.current_id, (first, *others)):
                 concepts = (concept,) if concept else ()
-                yield Occurrence(
+                yield TermOccurrence(
                     start, end, text, concepts, label, flag=flag, typo=typo, passage=passage, year=year, term=term
                 )
                 label = ""

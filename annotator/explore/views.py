@@ -16,7 +16,7 @@ from annotator import vocabulary
 from annotator.corpora.filters import QUERY_LIMIT, FilterForm, number_field, words_field, year_field
 from annotator.explore.counts import CountedBy, NameCount, count_by, index_by
 from annotator.explore.detail import DetailPage
-from annotator.explore.usage import Occurrence, Occurrences, TermUsage
+from annotator.explore.usage import TermOccurrence, TermOccurrences, TermUsage
 from annotator.formats.context import words_around
 from annotator.formats.spreadsheet import CSV_ENCODING, write_csv
 from annotator.gold.store import recompute_outdated
@@ -120,7 +120,7 @@ def _index(
     usage: TermUsage,
     form: IndexFilter,
     side: CountedBy,
-    occurrences: tuple[Occurrences, Occurrences],
+    occurrences: tuple[TermOccurrences, TermOccurrences],
 ) -> HttpResponse:
     rows = index_by(side, *occurrences, usage)
     if "flagged" in form.wanted:
@@ -172,7 +172,7 @@ def _unmatched_terms(usage: TermUsage) -> list[NameCount]:
     return count_by("term", usage.by_experts(Q(concept="")), usage)
 
 
-def _with_examples(counts: Sequence[NameCount]) -> list[tuple[NameCount, Occurrence, Passage]]:
+def _with_examples(counts: Sequence[NameCount]) -> list[tuple[NameCount, TermOccurrence, Passage]]:
     examples = [min(count.occurrences, key=lambda each: each.place) for count in counts]
     passages = Passage.objects.select_related("document").in_bulk({example.passage for example in examples})
     return [(count, example, passages[example.passage]) for count, example in zip(counts, examples, strict=True)]
