@@ -1,5 +1,6 @@
 """The finished readings and the gold that figures rest on, loaded from the database in batches."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,7 +8,8 @@ from functools import cached_property, lru_cache
 from itertools import combinations, islice
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Value
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, TextField, Value
+from django.db.models.functions import Cast
 
 from annotator import vocabulary
 from annotator.gold.replacements import Replacements
@@ -146,22 +148,22 @@ class MetricsData:
     ) -> dict[int, list[LinkedSpan]]:
         """Grouped by the column `owner`. Only the columns that a figure depends on are loaded."""
         spans = defaultdict(list)
-        columns = ("start", "end", "text", "flag", "unsure", "entity_type", "concept")
-        for owner_pk, passage, other_concepts, *values in rows.values_list(
-            owner, "passage", "other_concepts", *columns
-        ):
-            if span := self._span(batch[passage].corpus, *values, *other_concepts):
+        # As text, so that the JSON is decoded only for a span that is not cached.
+        other_concepts = Cast("other_concepts", TextField())
+        columns = ("start", "end", "text", "flag", "unsure", "entity_type", "concept", other_concepts)
+        for owner_pk, passage, *values in rows.values_list(owner, "passage", *columns):
+            if span := self._span(batch[passage].corpus, *values):
                 spans[owner_pk].append(span)
         return spans
 
     def _make_span(
-        self, corpus: int, start: int, end: int, text: str, flag: str, unsure: bool, entity_type: str, *ids: str
+        self, corpus: int, start: int, end: int, text: str, flag: str, unsure: bool, kind: str, first: str, others: str
     ) -> LinkedSpan | None:
         """None for one outside the corpus's namespaces."""
-        concepts = self.replacements[corpus].concepts(ids) if ids[0] else ()
+        concepts = self.replacements[corpus].concepts((first, *json.loads(others))) if first else ()
         if not self.scope.within(concepts, self.corpora[corpus].namespaces):
             return None
-        return LinkedSpan(start, end, text, concepts, flag=flag, unsure=unsure, type=entity_type)
+        return LinkedSpan(start, end, text, concepts, flag=flag, unsure=unsure, type=kind)
 
     def _with_types(self, gold: list[LinkedSpan], readings: Iterable[FinishedReading]) -> list[LinkedSpan]:
         """Gold keeps no type of its own, so it takes that of the votes behind it."""

@@ -8,13 +8,13 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import permutations
 from typing import NamedTuple
 
 from annotator.metrics.comparison import distinct_links, is_unlabelled, where_both_read
 from annotator.metrics.figures import Ratio
-from annotator.metrics.readings import FinishedReading, MetricsData, ReadPassage, help_kind
+from annotator.metrics.readings import MetricsData, ReadPassage, help_kind
 from annotator.models import Run
 from linking.scoring import Outcome
 from linking.spans import LinkedSpan, Prediction
@@ -104,6 +104,7 @@ class RunScorer:
         self._may_suggest = cache(self._is_in_namespaces)
         self._predictions = self._load_predictions()
         # Readers and gold mostly say the same.
+        self._as_prediction = lru_cache(maxsize=1000)(self._make_prediction)
         self._outcomes: dict[tuple[int, frozenset[LinkedSpan]], list[Outcome]] = {}
 
     def scored_passages(self) -> Iterator[ScoredPassage]:
@@ -120,7 +121,8 @@ class RunScorer:
             for truth, other in permutations(passage.readings, 2):
                 shared, _ = where_both_read(truth.spans, other.spans)
                 labels = [*self._distinct(shared), *filter(is_unlabelled, (*truth.spans, *other.spans))]
-                of_expert = self.data.scope.outcomes(labels, self._as_predictions(other), self.run.namespaces)
+                predictions = filter(None, map(self._as_prediction, self._distinct(other.spans)))
+                of_expert = self.data.scope.outcomes(labels, predictions, self.run.namespaces)
                 of_model = self._score_run(passage, labels)
                 kind = help_kind(truth, other)
                 yield ScoredPair(passage, kind, truth.reader, labels, other.reader, of_expert, of_model)
@@ -152,14 +154,12 @@ class RunScorer:
                 predictions[passage].append(Prediction(start, end, text, concepts, flag=flag, confidence=confidence))
         return predictions
 
-    def _as_predictions(self, reading: FinishedReading) -> list[Prediction]:
-        """A run gives a span one concept, so of several this takes the first that the run could have given."""
-        predictions = []
-        for span in self._distinct(reading.spans):
-            if not is_unlabelled(span) and not self.data.scope.is_of_another_type(span):
-                concepts = tuple(filter(self._may_suggest, span.concepts)) or span.concepts
-                predictions.append(Prediction(span.start, span.end, span.text, concepts[:1], flag=span.flag))
-        return predictions
+    def _make_prediction(self, span: LinkedSpan) -> Prediction | None:
+        """An expert's span as a run would have given it: with one concept, if possible in the run's namespaces."""
+        if is_unlabelled(span) or self.data.scope.is_of_another_type(span):
+            return None
+        concepts = tuple(filter(self._may_suggest, span.concepts)) or span.concepts
+        return Prediction(span.start, span.end, span.text, concepts[:1], flag=span.flag)
 
 
 class ErrorPattern(NamedTuple):
