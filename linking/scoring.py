@@ -194,9 +194,3 @@ def _unpaired_outcome(prediction: Prediction, mentions: list[LinkedSpan]) -> Out
 def _offsets(outcome: Outcome) -> tuple[int, int]:
     span = outcome.predicted or outcome.gold
     return span.offsets if span else (0, 0)
-
-
-def Labelled(start, end, concepts, historical=False, optional=False, unsure=False, broader=False, text="", type=""):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN201
-    """The former name; goes once its callers make a `LinkedSpan`."""
-    flag = "historical" if historical else "none"
-    return LinkedSpan(start, end, text, concepts, flag=flag, broader=broader, unsure=unsure or optional, type=type)
