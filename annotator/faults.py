@@ -130,8 +130,3 @@ def _full_disk(file: object) -> DiskFull:
     if is_disk_full(Path(tempfile.gettempdir())):
         return DiskFull("The disk that holds temporary files")
     return DiskFull("The disk that was being written to")
-
-
-# Former names, until their callers have moved.
-fault_behind = find_fault
-is_full = is_disk_full

@@ -27,7 +27,7 @@ def run_waiting_jobs():
 
 def state():
     """Runs in the site."""
-    from annotator.models import Decision, Dispute, Passage, Reading, Run
+    from annotator.models import Decision, Dispute, Passage, Reading, Run, Suggestion
 
     return {
         "outdated": Passage.objects.filter(gold_is_outdated=True).count(),
@@ -36,6 +36,7 @@ def state():
         "incomplete_decisions": Decision.objects.filter(links_digest="").count(),
         "sources": sorted(set(Reading.objects.values_list("source", flat=True))),
         "learned_from": [run.learned_from.count() for run in Run.objects.order_by("pk")],
+        "from_lexicon": list(Suggestion.objects.filter(from_lexicon=True).order_by("pk").values_list("pk", flat=True)),
     }
 
 
@@ -52,12 +53,16 @@ def import_exports(folder):
 def assert_whole(site, release, but=()):
     """Later versions may add fields and rows, and must lose none."""
     now = {(row["model"], row["pk"]): row["fields"] for row in site.call(rows)}
-    for row in json.loads((release / "rows.json").read_text()):
+    kept_rows = json.loads((release / "rows.json").read_text())
+    for row in kept_rows:
         kept = {name: value for name, value in row["fields"].items() if (row["model"], name) not in [*but, JOB_PATH]}
         assert kept.items() <= now[row["model"], row["pk"]].items()
+    suggestions = [row for row in kept_rows if row["model"] == "annotator.suggestion"]
+    period_names = sorted(row["pk"] for row in suggestions if row["fields"]["reason"] == "period name: phthisis")
+    assert 0 < len(period_names) < len(suggestions)
     # The second run took a name from the team's file, which was written after the passage was read.
     expected = {"outdated": 0, "gold": [1, 4], "disputes": ["settled"], "sources": ["site"], "learned_from": [0, 1]}
-    assert site.call(state) == expected | {"incomplete_decisions": 0}
+    assert site.call(state) == expected | {"incomplete_decisions": 0, "from_lexicon": period_names}
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
