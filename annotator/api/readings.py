@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from annotator.annotating import actions
 from annotator.api.parsing import Strict, example, id_field
 from annotator.api.resource import Listed, Listing
-from annotator.api.spans import EXPERT_SPAN_KEYS, ConceptField, PassageFilters, SpanFilters
+from annotator.api.spans import EXPERT_SPAN_KEYS, ConceptField, PassageRowFilters, SpanFilters
 from annotator.gold.store import recompute_outdated
 from annotator.models import ExportedPassage, GoldMention, Reading
 
@@ -29,7 +29,7 @@ class ReadingSerializer(serializers.ModelSerializer):
         ]
 
 
-class ReadingFilters(PassageFilters):
+class ReadingFilters(PassageRowFilters):
     annotator = serializers.CharField(source="user__username", required=False, max_length=150)
     status = serializers.ChoiceField(Reading.Status.choices, required=False)
     updated_since = serializers.DateTimeField(source="updated_at__gte", required=False)

@@ -37,7 +37,7 @@ class SpanSerializer(serializers.Serializer):
     typo = serializers.CharField()
 
 
-class PassageFilters(Filters):
+class PassageRowFilters(Filters):
     """For rows that belong to a passage."""
 
     corpus = id_field(source="passage__corpus", required=False)
@@ -45,7 +45,7 @@ class PassageFilters(Filters):
     passage = id_field(required=False)
 
 
-class SpanFilters(PassageFilters):
+class SpanFilters(PassageRowFilters):
     concept = serializers.CharField(
         required=False, max_length=KEY_LIMIT, help_text="An id in any spelling, or `none` for “no suitable concept”."
     )

@@ -17,6 +17,7 @@ from ontology.concept import Concept
 
 NO_CONCEPT = "none"
 OWN, WITHDRAW = "own", "withdraw"
+HELP_TEXTS = {field.name: str(field.help_text) for field in GoldMention._meta.fields}
 
 
 class MentionForm(forms.Form):
@@ -33,8 +34,7 @@ class MentionForm(forms.Form):
         initial |= {mark: True for mark in basis.marks if mark != "unsure"}  # a reader's doubt is not the curator's
         super().__init__(data, initial=initial, prefix=f"at-{basis.start}-{basis.end}")
         for mark in MARKS:
-            help_text = GoldMention._meta.get_field(mark).help_text  # type: ignore[union-attr]
-            self.fields[mark] = forms.BooleanField(required=False, label=help_text.rstrip("."))
+            self.fields[mark] = forms.BooleanField(required=False, label=HELP_TEXTS[mark].rstrip("."))
         self.span: LinkedSpan | None = None
 
     @property

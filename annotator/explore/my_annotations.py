@@ -15,17 +15,15 @@ from annotator.models.annotations import AnnotationQuerySet
 from annotator.models.spans import term_of
 from annotator.web.access import corpus_for, signed_in
 from annotator.web.highlights import Highlight, excerpt
-from linking.spans import MARKS
 
 ANNOTATIONS_A_PAGE = 50
 UNFINISHED_LISTED = 20
-MARK_FILTERS = {mark: Q(**{mark: True}) for mark in MARKS} | {"no_concept": Q(concept=""), "comment": ~Q(comment="")}
 
 
 def my_annotations(request: HttpRequest, corpus_id: int) -> HttpResponse:
     corpus, form = corpus_for(request, corpus_id), AnnotationFilter(request)
     readings = Reading.objects.filter(user=signed_in(request), corpus=corpus)
-    found = _narrowed(Annotation.objects.current().filter(reading__in=readings), form.wanted)
+    found = _narrowed(Annotation.objects.current().filter(form.mark_condition, reading__in=readings), form.wanted)
     newest = found.select_related("passage__document").order_by("-updated_at", "pk")
     page = Paginator(newest, ANNOTATIONS_A_PAGE).get_page(request.GET.get("page"))
     unfinished = readings.in_progress().filter(annotations__removed=False).order_by("passage__number")
@@ -50,4 +48,4 @@ def _narrowed(annotations: AnnotationQuerySet, wanted: Mapping[str, Any]) -> Ann
         annotations = annotations.filter(named | Q(concept__in=ids) | Q(other_concepts__icontains=f'"{ids[0]}"'))
     if flag := wanted.get("flag"):
         annotations = annotations.filter(flag=flag)
-    return annotations.filter(MARK_FILTERS.get(wanted.get("mark", ""), Q()))
+    return annotations

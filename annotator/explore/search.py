@@ -1,4 +1,4 @@
-"""Searching a corpus's text. One request looks through one stretch of it, and the page asks for the next."""
+"""Searching a corpus's text. One request looks through one part of it, and the page asks for the next."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence

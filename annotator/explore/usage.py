@@ -133,6 +133,3 @@ def _sampling_step(size: int, most: int) -> int:
     while any(step % divisor == 0 for divisor in range(2, step)):
         step += 1
     return step
-
-
-Usage = TermUsage  # the former name; goes once nothing imports it

@@ -1,15 +1,13 @@
 """The indexes of terms and of concepts, the page of each, and the terms with no suitable concept."""
 
-import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.core.paginator import Paginator
 from django.db.models import Q
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.text import slugify
 from django.views.decorators.cache import never_cache
 
 from annotator import vocabulary
@@ -18,11 +16,11 @@ from annotator.explore.counts import CountedBy, NameCount, count_by, index_by
 from annotator.explore.detail import DetailPage
 from annotator.explore.usage import TermOccurrence, TermOccurrences, TermUsage
 from annotator.formats.context import words_around
-from annotator.formats.spreadsheet import CSV_ENCODING, write_csv
 from annotator.gold.store import recompute_outdated
 from annotator.models import Passage
 from annotator.models.spans import term_of
 from annotator.web.access import membership_in
+from annotator.web.downloads import csv_download
 from annotator.web.highlights import REACH, Highlight, excerpt
 
 ROWS_A_PAGE = 50
@@ -73,7 +71,7 @@ def concepts(request: HttpRequest, corpus_id: int) -> HttpResponse:
 
 
 @never_cache
-def concept(request: HttpRequest, corpus_id: int, concept_id: str) -> HttpResponseBase:
+def concept(request: HttpRequest, corpus_id: int, concept_id: str) -> HttpResponse:
     usage, wanted = _usage_for(request, corpus_id), DetailFilter(request).wanted
     if not concept_id.isprintable():
         raise Http404
@@ -101,7 +99,7 @@ def concept(request: HttpRequest, corpus_id: int, concept_id: str) -> HttpRespon
 
 
 @never_cache
-def term(request: HttpRequest, corpus_id: int, name: str) -> HttpResponseBase:
+def term(request: HttpRequest, corpus_id: int, name: str) -> HttpResponse:
     """`name` is a folded term, as the links give it, or any spelling of one."""
     usage = _usage_for(request, corpus_id)
     if not name.isprintable():
@@ -138,9 +136,9 @@ def _index(
 
 def _detail(
     request: HttpRequest, template: str, detail: DetailPage, wanted: dict[str, Any], context: dict[str, Any]
-) -> HttpResponseBase:
+) -> HttpResponse:
     if request.GET.get("format") == "csv":
-        return _csv_download(f"{context['title']} by year", detail.csv_rows())
+        return csv_download(f"{context['title']} by year", detail.csv_rows())
     return render(request, template, context | detail.context(wanted))
 
 
@@ -155,7 +153,7 @@ def unmatched(request: HttpRequest, corpus_id: int) -> HttpResponse:
     return render(request, "explore/unmatched.html", {"page": page, "rows": rows})
 
 
-def unmatched_csv(request: HttpRequest, corpus_id: int) -> FileResponse:
+def unmatched_csv(request: HttpRequest, corpus_id: int) -> HttpResponse:
     usage = _usage_for(request, corpus_id)
     release = f"{usage.release.name} {usage.release.version}".strip()
     rows: list[Sequence[Any]] = [UNMATCHED_COLUMNS]
@@ -165,7 +163,7 @@ def unmatched_csv(request: HttpRequest, corpus_id: int) -> FileResponse:
         before, after = words_around(passage.text, example.start, example.end, REACH)
         source = (passage.document.name, passage.line, passage.document.pmc_id)
         rows.append((*names, *numbers, before + example.text + after, *source, release))
-    return _csv_download(f"{usage.member.corpus.name} no suitable concept", rows)
+    return csv_download(f"{usage.member.corpus.name} no suitable concept", rows)
 
 
 def _unmatched_terms(usage: TermUsage) -> list[NameCount]:
@@ -176,10 +174,3 @@ def _with_examples(counts: Sequence[NameCount]) -> list[tuple[NameCount, TermOcc
     examples = [min(count.occurrences, key=lambda each: each.place) for count in counts]
     passages = Passage.objects.select_related("document").in_bulk({example.passage for example in examples})
     return [(count, example, passages[example.passage]) for count, example in zip(counts, examples, strict=True)]
-
-
-def _csv_download(name: str, rows: Iterable[Iterable[Any]]) -> FileResponse:
-    text = io.StringIO()
-    write_csv(text, rows)
-    contents = io.BytesIO(text.getvalue().encode(CSV_ENCODING))
-    return FileResponse(contents, as_attachment=True, filename=f"{slugify(name)[:80] or 'table'}.csv")

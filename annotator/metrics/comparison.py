@@ -8,11 +8,10 @@ from annotator.formats.annotations.kinds import UNLABELLED
 from annotator.gold.rule import LinkKey
 from linking.scope import ScoringScope
 from linking.spans import LinkedSpan
+from ontology.lexicon import FLAGS
 
 Offsets = tuple[int, int]
 SpanCategory = tuple[frozenset[str], int]  # a span's canonical concepts, and the number of its flag
-
-FLAG_NUMBERS = {"none": 0, "historical": 1, "obsolete": 2}
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,7 +125,7 @@ def _index(spans: Iterable[LinkedSpan], scope: ScoringScope) -> tuple[set[LinkKe
     links = set()
     categories: dict[Offsets, SpanCategory] = {}
     for span in spans:
-        offsets, concepts, flag = span.offsets, scope.canonical_ids(span.concepts), FLAG_NUMBERS[span.flag]
+        offsets, concepts, flag = span.offsets, scope.canonical_ids(span.concepts), FLAGS.index(span.flag)
         links.add((span.start, span.end, concepts))
         if offsets in categories:
             earlier_concepts, earlier_flag = categories[offsets]

@@ -7,12 +7,10 @@ from django import forms
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
-from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from annotator.annotating.exposure import record_help
-from annotator.formats.spreadsheet import write_csv
 from annotator.metrics import charts, glossary
 from annotator.metrics.drilldown import DrilldownQuery, ListedPassage, passages_behind
 from annotator.metrics.figures import ONE_DOCUMENT
@@ -23,6 +21,7 @@ from annotator.metrics.report import report
 from annotator.metrics.tables import FigureTable
 from annotator.models import Corpus, Help, Passage, Role, Run
 from annotator.web.access import corpus_for, signed_in
+from annotator.web.downloads import csv_download
 from annotator.web.highlights import Highlight, marked
 
 PASSAGES_A_PAGE = 20
@@ -99,12 +98,8 @@ def table(request: HttpRequest, corpus_id: int, key: str) -> HttpResponse:
     _, run, tables = _report(request, corpus_for(request, corpus_id, Role.CURATOR))
     if key not in tables:
         raise Http404
-    name = f"metrics-run-{run['id']}-{key}.csv" if run and "run" in request.GET else f"metrics-{key}.csv"
-    response = HttpResponse(content_type="text/csv; charset=utf-8")
-    response["Content-Disposition"] = str(content_disposition_header(True, name))
-    response.write("\N{BYTE ORDER MARK}")
-    write_csv(response, tables[key].csv_rows())  # type: ignore[arg-type]
-    return response
+    name = f"metrics-run-{run['id']}-{key}" if run and "run" in request.GET else f"metrics-{key}"
+    return csv_download(name, tables[key].csv_rows())
 
 
 @require_safe

@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from annotator.annotating.help import assist
 from annotator.curation.dispute_detail import DisputeDetail
-from annotator.explore.usage import Usage
+from annotator.explore.usage import TermUsage
 from annotator.gold.votes import votes_for_curator
 from annotator.models import Corpus, OntologyRelease, Passage, Role, Suggestion
 from ontology.release import build_release
@@ -37,7 +37,7 @@ def test_it_is_no_term(tmp_path, site):
     written(tmp_path / "a.txt", COORDINATED)
     take_in(article(tmp_path), written(tmp_path / "a.ann", DISCONTINUOUS["a.ann"]))
     member = make_member(Corpus.objects.get(), "lead", Role.LEAD).memberships.get()
-    assert sorted(use.text for use in Usage(member, site).by_experts(Q()).found) == ["chronic gout", "measles"]
+    assert sorted(use.text for use in TermUsage(member, site).by_experts(Q()).found) == ["chronic gout", "measles"]
 
 
 def test_it_is_not_shown_as_anothers_span(tmp_path):
