@@ -1,8 +1,9 @@
-"""A pytest plugin for CI: which tests use the database, and no silent skipping."""
+"""A pytest plugin: which tests are slow, which use the database, and no silent skipping in CI."""
 
 import pytest
 
 NO_SHARED = "../shared is absent"
+SLOW_FIXTURES = {"browser", "live_server", "shared_data", "tiny_gguf", "smollm2_gguf"}
 
 
 def pytest_addoption(parser):
@@ -18,6 +19,8 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(items):
     for item in items:
         names = set(getattr(item, "fixturenames", ()))
+        if names & SLOW_FIXTURES:
+            item.add_marker("slow")
         if "browser" not in names and (names & {"db", "transactional_db"} or item.get_closest_marker("django_db")):
             item.add_marker("database")
 
