@@ -205,7 +205,3 @@ def _distances(start: str, neighbours: Callable[[str], Iterable[str]]) -> dict[s
                 distances[neighbour] = distances[id_] + 1
                 queue.append(neighbour)
     return distances
-
-
-# Former names, until their callers have moved.
-Release.absorbing = Release.merged_into  # type: ignore[attr-defined]
