@@ -29,6 +29,8 @@ def may_link_to(lead: User, account: User) -> bool:
 
 def find_usable(kind: str, token: str) -> AccessLink | None:
     """A live link, provided that whoever made it could still make it now."""
+    if kind == AccessLink.Kind.FIRST_ACCOUNT and User.objects.able_to_sign_in().exists():
+        return None
     link = AccessLink.objects.find(kind, token)
     if link is None or link.issuer is None:
         return link

@@ -13,9 +13,9 @@ in_corpus = [
 urlpatterns = [
     path("sign-in/", views.SignInView.as_view(), name="sign_in"),
     path("sign-out/", LogoutView.as_view(), name="sign_out"),
-    path("welcome/<slug:token>/", views.first_account, name="first_account"),
-    path("join/<slug:token>/", views.invitation, name="invitation"),
-    path("reset/<slug:token>/", views.reset, name="reset"),
+    path("welcome/<slug:token>/", views.use_link, {"kind": "first_account"}, name="first_account"),
+    path("join/<slug:token>/", views.use_link, {"kind": "invitation"}, name="invitation"),
+    path("reset/<slug:token>/", views.use_link, {"kind": "reset"}, name="reset"),
     path("profile/", views.profile, name="profile"),
     path("profile/password/", views.change_password, name="change_password"),
     path("corpora/<int:corpus_id>/", include(in_corpus)),

@@ -1,6 +1,7 @@
 """Signing in and one's own profile; the pages that one-time links lead to; a lead's pages about the team."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -74,32 +75,22 @@ def take_passages(request: HttpRequest, corpus_id: int) -> HttpResponse:
 
 @login_not_required
 @never_cache
-def first_account(request: HttpRequest, token: str) -> HttpResponse:
-    link = links.find_usable(AccessLink.Kind.FIRST_ACCOUNT, token)
-    if link is None or User.objects.able_to_sign_in().exists():
-        return _link_expired(request)
-    return _account_form_page(request, link, AccountForm(request.POST or None), links.create_first_account)
+def use_link(request: HttpRequest, kind: str, token: str) -> HttpResponse:
+    if link := links.find_usable(kind, token):
+        with suppress(InputError):  # it was spent at the same moment
+            return _link_page(request, link)
+    return render(request, "accounts/link_expired.html", status=410)
 
 
-@login_not_required
-@never_cache
-def invitation(request: HttpRequest, token: str) -> HttpResponse:
-    link = links.find_usable(AccessLink.Kind.INVITATION, token)
-    if link is None:
-        return _link_expired(request)
+def _link_page(request: HttpRequest, link: AccessLink) -> HttpResponse:
+    data = request.POST or None
+    if link.kind == AccessLink.Kind.FIRST_ACCOUNT:
+        return _account_form_page(request, link, AccountForm(data), links.create_first_account)
+    if link.kind == AccessLink.Kind.RESET:
+        return _account_form_page(request, link, NewPasswordForm(link.account, data), links.reset_password)
     if request.user.is_authenticated and link.account is None:
         return _join_as_oneself(request, link)
-    form = AccountForm(request.POST or None, instance=link.account)
-    return _account_form_page(request, link, form, links.accept_invitation)
-
-
-@login_not_required
-@never_cache
-def reset(request: HttpRequest, token: str) -> HttpResponse:
-    link = links.find_usable(AccessLink.Kind.RESET, token)
-    if link is None:
-        return _link_expired(request)
-    return _account_form_page(request, link, NewPasswordForm(link.account, request.POST or None), links.reset_password)
+    return _account_form_page(request, link, AccountForm(data, instance=link.account), links.accept_invitation)
 
 
 def _account_form_page(
@@ -109,8 +100,6 @@ def _account_form_page(
         user = form.save(commit=False)
         try:
             save(link, user)
-        except InputError:
-            return _link_expired(request)
         except IntegrityError:  # someone took the name at the same moment
             form.add_error("username", NAME_TAKEN)
         else:
@@ -125,16 +114,9 @@ def _join_as_oneself(request: HttpRequest, link: AccessLink) -> HttpResponse:
     existing = Membership.objects.filter(user=user, corpus=link.corpus_id).first()
     if existing or request.method != "POST":
         return render(request, "accounts/invitation.html", {"link": link, "existing": existing})
-    try:
-        links.accept_invitation(link, user)
-    except InputError:
-        return _link_expired(request)
+    links.accept_invitation(link, user)
     messages.success(request, f"You have joined {link.corpus}.")
     return redirect("home")
-
-
-def _link_expired(request: HttpRequest) -> HttpResponse:
-    return render(request, "accounts/link_expired.html", status=410)
 
 
 @never_cache
