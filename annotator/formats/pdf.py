@@ -29,7 +29,7 @@ class PrintedLine(NamedTuple):
 class Pdf:
     """Pages count from 1. Other threads get their turn between calls."""
 
-    def __init__(self, path: Path, name: str) -> None:
+    def __init__(self, path: Path, name: str = "The scan") -> None:
         self._name = name
         with self._locked():
             self._document = pypdfium2.PdfDocument(path)

@@ -5,15 +5,15 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from annotator.corpora.scans.alignment import find_lines, letters, likeliest_pages
-from annotator.formats.pdf import Pdf
+from annotator.formats.pdf import Pdf, PrintedLine
 from annotator.formats.records import Box
 from annotator.formats.texts.paragraphs import columns
 from annotator.models import Passage
 
-NAME_IN_MESSAGES = "The scan"
 SHORT_LETTERS = 80  # a shorter passage is sought together with its neighbours
 CONTEXT_LETTERS = 150
 MAX_LETTERS = 8_000  # that are sought: more than a page holds
@@ -35,7 +35,7 @@ class Location:
 
 
 def locate(passage: Passage, scan: Path) -> Location:
-    with closing(Pdf(scan, NAME_IN_MESSAGES)) as pdf:
+    with closing(Pdf(scan)) as pdf:
         marked = passage.page if passage.page and passage.page <= pdf.pages else None
         near_mark = _outlines(pdf, passage, [marked]) if marked else []
         if marked and passage.box:
@@ -64,7 +64,8 @@ def _outlines(pdf: Pdf, passage: Passage, candidates: Iterable[int]) -> list[Out
     sought = letters(passage.text)[:MAX_LETTERS]
     contexts = [_context(passage), ("", "")] if len(sought) < SHORT_LETTERS else [("", "")]
     lines_of = lru_cache(pdf.lines)
-    best: tuple[float, list[Outline]] = (0, [])
+    best_score = 0.0
+    best_lines: list[tuple[int, PrintedLine]] = []
     for page in dict.fromkeys(candidates):
         around = range(max(page - 1, 1), min(page + 1, pdf.pages) + 1)
         # On its own first, since a neighbouring page may repeat a heading.
@@ -73,17 +74,11 @@ def _outlines(pdf: Pdf, passage: Passage, candidates: Iterable[int]) -> list[Out
             printed = [letters(line.text) for _, line in lines]
             for weight, context in zip((2, 1), contexts, strict=False):
                 score, indexes = find_lines(sought, printed, *context)
-                if score * weight > best[0] and any(lines[index][0] == page for index in indexes):
-                    best = (
-                        score * weight,
-                        _outline_columns([(lines[index][0], lines[index][1].box) for index in indexes]),
-                    )
-    return best[1]
-
-
-def _outline_columns(lines: Sequence[tuple[int, Box]]) -> list[Outline]:
-    by_page = groupby(lines, key=lambda line: line[0])
-    return [Outline(page, box) for page, group in by_page for box in columns([box for _, box in group])]
+                found = [lines[index] for index in indexes]
+                if score * weight > best_score and any(number == page for number, _ in found):
+                    best_score, best_lines = score * weight, found
+    by_page = groupby(best_lines, key=itemgetter(0))
+    return [Outline(page, box) for page, group in by_page for box in columns([line.box for _, line in group])]
 
 
 def _context(passage: Passage) -> tuple[str, str]:
@@ -105,5 +100,5 @@ def _overlap(one: Outline, other: Outline) -> bool:
 @lru_cache(maxsize=32)
 def _page_letters(scan: Path) -> tuple[str, ...]:
     """A scan is named by its hash, so this can't go stale."""
-    with closing(Pdf(scan, NAME_IN_MESSAGES)) as pdf:
+    with closing(Pdf(scan)) as pdf:
         return tuple(letters(pdf.text(number)) for number in range(1, pdf.pages + 1))

@@ -14,7 +14,7 @@ from django.utils.cache import patch_cache_control
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.http import require_GET
 
-from annotator.corpora.scans.locating import NAME_IN_MESSAGES, locate
+from annotator.corpora.scans.locating import locate
 from annotator.formats.pdf import Pdf
 from annotator.formats.texts.names import SUFFIX
 from annotator.models import Document
@@ -82,7 +82,7 @@ def _with_render_slot(respond: Callable[[], HttpResponse]) -> HttpResponse:
 
 @lru_cache(maxsize=32)
 def _page_image(scan: Path, number: int, width: int) -> bytes:
-    with closing(Pdf(scan, NAME_IN_MESSAGES)) as pdf:
+    with closing(Pdf(scan)) as pdf:
         if not 1 <= number <= pdf.pages:
             raise Http404("The scan has no such page.")
         return pdf.jpeg(number, width)

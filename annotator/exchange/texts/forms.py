@@ -10,9 +10,10 @@ from ontology.errors import InputError
 class ChoicesForm(forms.Form):
     """What `import_corpus` takes as flags."""
 
-    layout = forms.ChoiceField(
+    layout = forms.TypedChoiceField(
         label="Paragraphs in text files",
         required=False,
+        empty_value="auto",
         choices=[("auto", "Tell from the text"), ("lines", "One on each line"), ("wrapped", "Hard-wrapped")],
     )
     encoding = forms.CharField(
@@ -25,9 +26,6 @@ class ChoicesForm(forms.Form):
         choices=[("", "Refuse it as ambiguous"), ("day-first", "Is 3 April"), ("month-first", "Is 4 March")],
     )
     replace_scans = forms.BooleanField(required=False, label="Replace scans that documents already have")
-
-    def clean_layout(self) -> str:
-        return self.cleaned_data["layout"] or "auto"
 
     def clean_encoding(self) -> str:
         try:

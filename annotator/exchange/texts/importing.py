@@ -28,46 +28,43 @@ from ontology.errors import InputError
 OnPreview = Callable[[DocumentRecord, DocumentComparison], None]
 
 
-@dataclass(frozen=True, slots=True)
-class TextImportRequest:
-    corpus: str  # its name; it is created with its first document
-    sources: Sequence[Source]
-    options: ReadOptions
-    details: Source | None = None
-    replace_scans: bool = False
-
-
-def import_texts(request: TextImportRequest, progress: Progress, preview: OnPreview | None = None) -> TextImportReport:
-    """With `preview`, nothing is stored: it is given each document as it would be cut."""
-    report = TextImportReport(corpus=request.corpus.strip(), is_dry_run=preview is not None)
-    with InputFiles(report) as inputs, SeenDocuments() as seen:
-        TextImporter(request, progress, preview, report, inputs, seen).run()
-    return report
-
-
 @dataclass
 class TextImporter:
-    request: TextImportRequest
+    """With `preview`, nothing is stored: it is given each document as it would be cut."""
+
+    corpus_name: str  # the corpus is created with its first document
+    sources: Sequence[Source]
+    details_table: Source | None
+    options: ReadOptions
+    replace_scans: bool
     progress: Progress
     preview: OnPreview | None
-    report: TextImportReport
-    inputs: InputFiles
-    seen: SeenDocuments
 
     def __post_init__(self) -> None:
-        self.corpus = Corpus.objects.to_add_to(self.request.corpus)
+        self.corpus = Corpus.objects.to_add_to(self.corpus_name)
+        self.report = TextImportReport(corpus=self.corpus_name.strip(), is_dry_run=self.preview is not None)
+        self.inputs = InputFiles(self.report)
+        self.seen = SeenDocuments()
         self.details = DetailsIndex()
         self.file_count = self.files_done = self.passages_done = 0
 
-    def run(self) -> None:
-        if table := self.request.details:
-            self.details.add(read_details(table.path, table.name, self.request.options))
-        for source in self.request.sources:
+    def run(self) -> TextImportReport:
+        with self.inputs, self.seen:
+            self._list_inputs()
+            self._import_inputs()
+        return self.report
+
+    def _list_inputs(self) -> None:
+        if table := self.details_table:
+            self.details.add(read_details(table.path, table.name, self.options))
+        for source in self.sources:
             self.inputs.add(source)
         self.file_count = self.inputs.count(TEXT, PDF)
         if not (self.file_count or self.details or self.report.failures):
-            names = ", ".join(source.name for source in self.request.sources[:5])
+            names = ", ".join(source.name for source in self.sources[:5])
             raise InputError(f"There is no text, table, OCR file or PDF in {names}.")
+
+    def _import_inputs(self) -> None:
         self._store(chain.from_iterable(map(self._read, self.inputs.files(TEXT))))
         if self.corpus and (self.details or self.inputs.count(PDF, NEARBY_PDF)):
             self.seen.add_stored(self.corpus)
@@ -86,13 +83,13 @@ class TextImporter:
         """Nothing, if the file is bad."""
         self._show_progress()
         self.files_done += 1
-        if self.request.details and source.path.resolve() == self.request.details.path.resolve():
+        if self.details_table and source.path.resolve() == self.details_table.path.resolve():
             return
         with self.report.recording_failure(), self.inputs.archives.on_disk(source) as path:
             name = self.inputs.name_for(source)
             noted = set()
             try:
-                for record in read_documents(path, self.request.options, name, self._show_file_progress):
+                for record in read_documents(path, self.options, name, self.progress):
                     if record.note and record.note not in noted:
                         noted.add(record.note)
                         self.report.listed_notes.add(f"{name}: {record.note}")
@@ -103,7 +100,7 @@ class TextImporter:
                         yield record
             except MissingColumn as error:
                 try:
-                    self.details.add(read_details(path, name, self.request.options))
+                    self.details.add(read_details(path, name, self.options))
                 except MissingColumn:
                     raise error from None
                 self.report.listed_notes.add(f"{name} has no text column, and was read as a table of details.")
@@ -117,9 +114,6 @@ class TextImporter:
                 return replace(record, name=name)
         return record
 
-    def _show_file_progress(self, name: str, done: int) -> None:
-        self.progress.show(f"Reading {name}", done)
-
     def _store(self, records: Iterable[DocumentRecord]) -> None:
         if self.preview:
             for record in records:
@@ -129,7 +123,7 @@ class TextImporter:
             return
         records = iter(records)
         if first := next(records, None):
-            self.corpus = self.corpus or Corpus.objects.get_or_create_named(self.request.corpus)
+            self.corpus = self.corpus or Corpus.objects.get_or_create_named(self.corpus_name)
             for stored in store_documents(self.corpus, chain([first], records), self.progress):
                 self._record_result(stored.record, stored.comparison, stored.document.scan)
 
@@ -175,7 +169,7 @@ class TextImporter:
                 if not self.preview:
                     keep_scan(path)  # which puts the file back, if the site has lost it
                 return
-            if document.scan and not self.request.replace_scans:
+            if document.scan and not self.replace_scans:
                 raise InputError(f"{pdf.name}: {document.name} already has another scan; ask for scans to be replaced.")
             if not self.preview:
                 self._update(document.name, scan=keep_scan(path))

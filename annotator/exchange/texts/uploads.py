@@ -16,8 +16,9 @@ from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
-from annotator.exchange.texts.importing import TextImportRequest, import_texts
+from annotator.exchange.texts.importing import OnPreview, TextImporter
 from annotator.exchange.texts.preview import preview_document
+from annotator.exchange.texts.report import TextImportReport
 from annotator.exchange.texts.storing import DocumentComparison
 from annotator.files.scratch import scratch_folder
 from annotator.formats.records import DocumentRecord
@@ -79,7 +80,7 @@ class Upload:
         return self._source("details", self.details) if self.details else None
 
     def jobs(self, corpus: Corpus, kind: str) -> list[Job]:
-        return list(corpus.jobs.filter(kind=kind).filter(arguments__upload__token=self.token))
+        return list(corpus.jobs.filter(kind=kind, arguments__upload__token=self.token))
 
     def start_preview(self, user: User, corpus: Corpus, choices: dict[str, Any]) -> Job:
         for earlier in self.jobs(corpus, "preview_texts"):
@@ -126,7 +127,7 @@ def preview_upload(job: Job, progress: Progress) -> str:
         if count <= DOCUMENTS_SHOWN:
             documents.append(preview_document(record, comparison, PASSAGES_SHOWN, scale=4)._asdict())
 
-    report = import_texts(_import_request(job), progress, collect)
+    report = _import(job, progress, collect)
     shown = {
         "headline": report.headline(),
         "remarks": report.remarks(),
@@ -149,7 +150,7 @@ def import_upload(job: Job, progress: Progress) -> str:
     outcome = job.folder / f"{upload.token}.txt"
     # Were it killed between removing the upload and being marked as done, it would run again.
     if not outcome.exists():
-        report = import_texts(_import_request(job), progress)
+        report = _import(job, progress)
         if report.failures and not report.changes_something:
             raise InputError(report.summary())
         if report.failures:
@@ -159,14 +160,14 @@ def import_upload(job: Job, progress: Progress) -> str:
     return outcome.read_text(encoding="utf-8")
 
 
-def _import_request(job: Job) -> TextImportRequest:
+def _import(job: Job, progress: Progress, preview: OnPreview | None = None) -> TextImportReport:
     upload = Upload.of(job)
     choices = dict(job.arguments["choices"])
     if not upload.folder.exists():
         raise InputError("These files are no longer kept; upload them again.")
     replace_scans = choices.pop("replace_scans")
-    corpus = cast(Corpus, job.corpus)
-    return TextImportRequest(corpus.name, upload.sources, ReadOptions(**choices), upload.table, replace_scans)
+    name, options = cast(Corpus, job.corpus).name, ReadOptions(**choices)
+    return TextImporter(name, upload.sources, upload.table, options, replace_scans, progress, preview).run()
 
 
 def _remove_old_uploads() -> None:

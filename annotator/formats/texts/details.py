@@ -52,10 +52,11 @@ def details_of(cells: Mapping[str, Any], date_order: str) -> dict[str, str]:
 def read_details(path: Path, name: str, options: ReadOptions) -> dict[str, dict[str, str]]:
     """A table with a row for each document, under the first of its name's `lookup_keys`."""
     table: dict[str, dict[str, str]] = {}
-    for row in read_rows(path, name, options.encoding, (*DOCUMENT_COLUMNS, "name")):
+    headings = (*DOCUMENT_COLUMNS, "name")
+    for row in read_rows(path, name, options.encoding, headings):
         try:
             details = details_of(row.cells, options.date_order)
-            document = cell(row.cells, (*DOCUMENT_COLUMNS, "name"))
+            document = cell(row.cells, headings)
             if details and not document:
                 raise InputError("the row names no document")
             if details and table.setdefault(lookup_keys(document)[0], details) != details:

@@ -10,10 +10,11 @@ from annotator.formats.records import DocumentRecord
 from annotator.formats.texts import limits, rows
 from annotator.formats.texts.names import details_in, document_name
 from annotator.formats.texts.ocr import read_ocr
-from annotator.formats.texts.options import OnProgress, ReadOptions
+from annotator.formats.texts.options import ReadOptions
 from annotator.formats.texts.plain import read_plain
 from annotator.formats.texts.tables import read_table
 from annotator.formats.texts.text_layer import read_pdf
+from annotator.progress import Progress, Silent
 from ontology.decoding import decode
 from ontology.errors import InputError
 
@@ -34,7 +35,7 @@ MAX_CONTROL_SHARE = 0.02  # a text may have a few control characters, left by OC
 
 
 def read_documents(
-    path: Path, options: ReadOptions | None = None, name: str = "", on_progress: OnProgress = lambda name, done: None
+    path: Path, options: ReadOptions | None = None, name: str = "", progress: Progress | None = None
 ) -> Iterator[DocumentRecord]:
     """A bad file raises InputError before its first document. `name` stands in for the file's own.
 
@@ -43,7 +44,7 @@ def read_documents(
     name = document_name(name or path.name)
     is_empty = True
     try:
-        for document in _read(path, name, options or ReadOptions(), on_progress):
+        for document in _read(path, name, options or ReadOptions(), progress or Silent()):
             if document.passages:
                 is_empty = False
                 yield _checked_with_details(document)
@@ -53,15 +54,15 @@ def read_documents(
         raise InputError(f"{name} has no text.")
 
 
-def _read(path: Path, name: str, options: ReadOptions, on_progress: OnProgress) -> Iterator[DocumentRecord]:
+def _read(path: Path, name: str, options: ReadOptions, progress: Progress) -> Iterator[DocumentRecord]:
     suffix = path.suffix.lower()
     for cause, suffixes in REFUSED.items():
         if suffix in suffixes.split():
             raise InputError(f"{name} {cause}.")
     if suffix in rows.FORMS:
-        yield from read_table(path, name, options, on_progress)
+        yield from read_table(path, name, options, progress)
     elif suffix == ".pdf":
-        yield read_pdf(path, name, on_progress)
+        yield read_pdf(path, name, progress)
     else:
         limits.check_size(path, name, limits.FILE_BYTES)
         if suffix in OCR:
@@ -73,9 +74,8 @@ def _read(path: Path, name: str, options: ReadOptions, on_progress: OnProgress) 
 def _plain_text(path: Path, name: str, encoding: str) -> str:
     text = decode(path.read_bytes(), name, encoding)
     head = text[:10_000]
-    if head.startswith(("%PDF-", "{\\rtf")) or len(BINARY.findall(head.rstrip("\0"))) > 1 + MAX_CONTROL_SHARE * len(
-        head
-    ):
+    is_binary = len(BINARY.findall(head.rstrip("\0"))) > 1 + MAX_CONTROL_SHARE * len(head)
+    if is_binary or head.startswith(("%PDF-", "{\\rtf")):
         raise InputError(f"{name} is not plain text; give it its right extension, or name its encoding.")
     if PUBTATOR.match(head):
         raise InputError(f"{name} is a PubTator file; use import_annotations.")

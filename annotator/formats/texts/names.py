@@ -23,7 +23,8 @@ def storable(text: str) -> str:
 
 
 def document_name(name: str) -> str:
-    name = SUFFIX.sub(lambda suffix: suffix[0].lower(), " ".join(unicodedata.normalize("NFC", storable(name)).split()))
+    words = unicodedata.normalize("NFC", storable(name)).split()
+    name = SUFFIX.sub(lambda suffix: suffix[0].lower(), " ".join(words))
     if len(name) > NAME_LIMIT:
         return f"{name[: NAME_LIMIT - 9]}…{hashlib.sha256(name.encode()).hexdigest()[:8]}"
     return name

@@ -88,7 +88,8 @@ def _page_xml(page: Element, number: int) -> Iterator[PrintedBlock]:
     order = {region: place for place, region in enumerate(_reading_order(page.find("{*}ReadingOrder")))}
 
     def place(region: Element) -> int:
-        return next((order[e.get("id")] for e in (region, *region.iterancestors()) if e.get("id") in order), len(order))
+        ids = (element.get("id") for element in (region, *region.iterancestors()))
+        return next((order[each] for each in ids if each in order), len(order))
 
     for region in sorted(page.iter("{*}TextRegion", "{*}TableCell"), key=place):
         box = _polygon_box(region, size)

@@ -1,11 +1,8 @@
 """What a user can say about their files, where the files don't say it themselves."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from ontology.errors import InputError
-
-OnProgress = Callable[[str, int], None]  # told a long file's name, and how many rows or pages have been read
 
 LAYOUTS = ("auto", "lines", "wrapped")
 DATE_ORDERS = ("day-first", "month-first")

@@ -1,8 +1,11 @@
-"""Printed lines, joined again into the paragraphs that they were cut from: by their lengths, or by their boxes."""
+"""Printed lines, joined again into the paragraphs that they were cut from: by their lengths, or by their boxes.
+
+Until it is joined, each line is a `PassageRecord` of its own.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,15 +24,6 @@ MAX_HEADING_LINE = 0.5
 NEXT_COLUMN = 0.02  # of the page; a line that is less far above the last one is a stray piece of it
 LONG_PARAGRAPH = 4_000  # characters; past this, the next full stop at a line's end will do
 INDENT = 0.015  # of a line's width; a skewed scan shifts one line against the next by less
-
-
-@dataclass(frozen=True, slots=True)
-class TextLine:
-    number: int
-    text: str
-    offset: int = 0
-    page: int | None = None
-    box: Box | None = None
 
 
 class PrintedBlock(NamedTuple):
@@ -52,7 +46,7 @@ def ends_paragraph(line: str, following: str, fullness: float) -> bool:
     return fullness < MAX_HEADING_LINE and line[-1] not in ",-"
 
 
-def cut_at_short_lines(block: Sequence[TextLine], fullness: Sequence[float]) -> Iterator[Sequence[TextLine]]:
+def cut_at_short_lines(block: Sequence[PassageRecord], fullness: Sequence[float]) -> Iterator[Sequence[PassageRecord]]:
     """For lines with nothing between their paragraphs. `fullness` is each line's width, as a share of a full one's."""
     start = length = 0
     for index, (line, following) in enumerate(pairwise(block)):
@@ -65,7 +59,7 @@ def cut_at_short_lines(block: Sequence[TextLine], fullness: Sequence[float]) -> 
         yield block[start:]
 
 
-def as_passages(paragraphs: Sequence[Sequence[TextLine]]) -> Iterator[PassageRecord]:
+def as_passages(paragraphs: Sequence[Sequence[PassageRecord]]) -> Iterator[PassageRecord]:
     """A word broken at a line's end is joined; it keeps its hyphen if the document also spells it so within a line."""
     compounds = {word.lower() for lines in paragraphs for line in lines for word in COMPOUND.findall(line.text)}
     for lines in paragraphs:
@@ -73,7 +67,7 @@ def as_passages(paragraphs: Sequence[Sequence[TextLine]]) -> Iterator[PassageRec
         first = lines[0]
         box = next(iter(columns([line.box for line in lines if line.box and line.page == first.page])), None)
         text = "".join(parts) + lines[-1].text.rstrip("\xad")
-        yield PassageRecord(first.number, text, first.offset, first.page, box)
+        yield replace(first, text=text, box=box)
 
 
 def columns(boxes: Sequence[Box]) -> list[Box]:
@@ -114,14 +108,14 @@ def _joined_to_next(line: str, following: str, compounds: set[str]) -> str:
 
 def passages_of(blocks: Iterable[PrintedBlock]) -> tuple[PassageRecord, ...]:
     """From OCR or a PDF, where lines have a place on a page. A passage's line counts printed lines."""
-    paragraphs: list[list[TextLine]] = []
+    paragraphs: list[list[PassageRecord]] = []
     number = offset = 0
     for block in blocks:
         lines = []
         for text, box in block.lines:
             if text := " ".join(text.split()):
                 number += 1
-                lines.append(TextLine(number, text, offset, block.page, box))
+                lines.append(PassageRecord(number, text, offset, block.page, box))
                 offset += len(text) + 1
         if not lines:
             continue
@@ -135,11 +129,11 @@ def passages_of(blocks: Iterable[PrintedBlock]) -> tuple[PassageRecord, ...]:
     return tuple(passage for passage in as_passages(paragraphs) if not NO_WORDS.fullmatch(passage.text))
 
 
-def _is_drop_capital(paragraph: Sequence[TextLine]) -> bool:
+def _is_drop_capital(paragraph: Sequence[PassageRecord]) -> bool:
     return len(paragraph) == len(paragraph[0].text) == 1 and paragraph[0].text.isupper()
 
 
-def _runs_on(paragraph: Sequence[TextLine], following: TextLine) -> bool:
+def _runs_on(paragraph: Sequence[PassageRecord], following: PassageRecord) -> bool:
     """Over the foot of a column. Over the foot of a page only a broken word does, as a running head may intervene."""
     last = paragraph[-1]
     if not following.text[0].islower() or sum(len(line.text) for line in paragraph) > LONG_PARAGRAPH:
@@ -148,7 +142,7 @@ def _runs_on(paragraph: Sequence[TextLine], following: TextLine) -> bool:
     return is_broken_off or bool(BROKEN_WORD.search(last.text[-64:]))
 
 
-def _cut_block(lines: Sequence[TextLine]) -> Iterator[list[TextLine]]:
+def _cut_block(lines: Sequence[PassageRecord]) -> Iterator[list[PassageRecord]]:
     """A paragraph ends with a short line, or before an indented one."""
     boxes = [line.box for line in lines if line.box]
     is_placed = len(boxes) == len(lines)

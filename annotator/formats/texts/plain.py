@@ -13,7 +13,6 @@ from annotator.formats.texts.paragraphs import (
     LONG_PARAGRAPH,
     NO_WORDS,
     SENTENCE_END,
-    TextLine,
     as_passages,
     box_on_page,
     cut_at_short_lines,
@@ -55,15 +54,13 @@ def read_plain(text: str, name: str, layout: str, is_markdown: bool) -> Document
     kind = "DeepSeek-OCR output" if is_deepseek else "Markdown" if is_markdown else "text"
     if layout == "wrapped" or (layout == "auto" and _is_wrapped(blocks)):
         return DocumentRecord(name, tuple(as_passages(_paragraphs(blocks))), form=f"hard-wrapped {kind}")
-    lines = chain.from_iterable(blocks)
-    passages = (PassageRecord(line.number, line.text, line.offset, line.page, line.box) for line in lines)
-    return DocumentRecord(name, tuple(passages), form=f"{kind} with a paragraph a line")
+    return DocumentRecord(name, tuple(chain.from_iterable(blocks)), form=f"{kind} with a paragraph a line")
 
 
-def _blocks(text: str, has_markup: bool) -> Iterator[list[TextLine]]:
+def _blocks(text: str, has_markup: bool) -> Iterator[list[PassageRecord]]:
     """The runs of lines that have words."""
     page = 1 if PAGE_BREAK.search(text) or "<|det|>" in text else None
-    block: list[TextLine] = []
+    block: list[PassageRecord] = []
     # A table's box comes before its caption's, and its text after: the last opened is the first filled.
     boxes: list[Box | None] = []
     boxes_have_text = False
@@ -85,7 +82,7 @@ def _blocks(text: str, has_markup: bool) -> Iterator[list[TextLine]]:
         if not is_blank:
             start = offset + max(raw.find(words[:20]), 0)
             own_page = page + breaks_before if page else None
-            block.append(TextLine(number, words, start, own_page, boxes[-1] if boxes else None))
+            block.append(PassageRecord(number, words, start, own_page, boxes[-1] if boxes else None))
             boxes_have_text = True
         if block and is_heading:
             yield block
@@ -97,7 +94,7 @@ def _blocks(text: str, has_markup: bool) -> Iterator[list[TextLine]]:
         yield block
 
 
-def _is_wrapped(blocks: Sequence[Sequence[TextLine]]) -> bool:
+def _is_wrapped(blocks: Sequence[Sequence[PassageRecord]]) -> bool:
     """Wrapped lines are of one modest width, and break off in mid-sentence."""
     lines = [line.text for block in blocks for line in block]
     width = usual_width(map(len, lines))
@@ -108,13 +105,13 @@ def _is_wrapped(blocks: Sequence[Sequence[TextLine]]) -> bool:
     return len(broken) >= MIN_RUN_ON_SHARE * len(pairs) and any(rest[0].islower() for _, rest in broken)
 
 
-def _paragraphs(blocks: Sequence[Sequence[TextLine]]) -> list[Sequence[TextLine]]:
+def _paragraphs(blocks: Sequence[Sequence[PassageRecord]]) -> list[Sequence[PassageRecord]]:
     """Blank lines part paragraphs. Where there are too few for that, as in PMC's OCR text, short lines do."""
     width = usual_width(len(line.text) for block in blocks for line in block)
     cuts = [list(cut_at_short_lines(block, [len(line.text) / width for line in block])) for block in blocks]
     prose = [parts for parts in cuts if any(len(part) > 2 for part in parts)]
     lacks_blank_lines = sum(map(len, prose)) > 3 * len(prose)
-    paragraphs: list[Sequence[TextLine]] = []
+    paragraphs: list[Sequence[PassageRecord]] = []
     for block, parts in zip(blocks, cuts, strict=True):
         is_long = sum(len(line.text) for line in block) > 2 * LONG_PARAGRAPH
         paragraphs += parts if lacks_blank_lines or is_long else [block]

@@ -91,7 +91,8 @@ def read_lines(path: Path, name: str, encoding: str, longest: int = limits.FILE_
                 *lines, last = LINE_END.sub("\n", text).split("\n")
                 count += len(lines)
                 yield from (f"{line}\n" for line in lines)
-                yield from [last] if last else []
+                if last:
+                    yield last
             waiting += block[cut:]
 
 

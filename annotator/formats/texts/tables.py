@@ -15,8 +15,9 @@ from annotator.formats.records import LARGEST_NUMBER, DocumentRecord, PassageRec
 from annotator.formats.texts import limits
 from annotator.formats.texts.details import DOCUMENT_COLUMNS, cell, details_of
 from annotator.formats.texts.names import SUFFIX, document_name, storable
-from annotator.formats.texts.options import OnProgress, ReadOptions
+from annotator.formats.texts.options import ReadOptions
 from annotator.formats.texts.rows import FORMS, TableRow, heading, read_rows
+from annotator.progress import Progress
 from ontology.errors import InputError
 
 TEXT_COLUMNS = ("text", "passagetext", "fulltext", "content", "body", "passage", "paragraph")
@@ -26,27 +27,22 @@ PART_ROWS = 10_000  # rows that name no document are cut into parts, since linki
 SCHEMA = "CREATE TABLE rows (position INTEGER PRIMARY KEY, document, line, source_line, text, rest)"
 
 
-def read_table(path: Path, name: str, options: ReadOptions, on_progress: OnProgress) -> Iterator[DocumentRecord]:
-    headings = (heading(options.text_column),) if options.text_column else TEXT_COLUMNS
-    rows = read_rows(path, name, options.encoding, headings)
+def read_table(path: Path, name: str, options: ReadOptions, progress: Progress) -> Iterator[DocumentRecord]:
     with TemporaryDatabase(SCHEMA) as database:
-        database.executemany(
-            "INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?)", _database_rows(rows, name, headings, options, on_progress)
-        )
+        rows = _database_rows(path, name, options, progress)
+        database.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?)", rows)
         database.execute("CREATE INDEX by_document ON rows (document, line)")
         _check(database, name)
         for (document,) in database.execute("SELECT document FROM rows GROUP BY document ORDER BY min(position)"):
             yield _document(database, document, FORMS[path.suffix.lower()])
 
 
-def _database_rows(
-    rows: Iterator[TableRow], name: str, headings: Sequence[str], options: ReadOptions, on_progress: OnProgress
-) -> Iterator[tuple[Any, ...]]:
+def _database_rows(path: Path, name: str, options: ReadOptions, progress: Progress) -> Iterator[tuple[Any, ...]]:
+    headings = (heading(options.text_column),) if options.text_column else TEXT_COLUMNS
     position = 0
-    for row in rows:
-        column = next((column for column in headings if column in row.cells), None)
+    for row in read_rows(path, name, options.encoding, headings):
         try:
-            text = _text(row, column, headings[0])
+            text = _text(row, headings)
             if not text.strip():
                 continue
             details = details_of(row.cells, options.date_order)
@@ -58,12 +54,13 @@ def _database_rows(
         yield position, document_name(document), line, row.line, text, marshal.dumps(rest)
         position += 1
         if position % PART_ROWS == 0:
-            on_progress(name, position)
+            progress.show(f"Reading {name}", position)
 
 
-def _text(row: TableRow, column: str | None, wanted: str) -> str:
+def _text(row: TableRow, headings: Sequence[str]) -> str:
+    column = next((column for column in headings if column in row.cells), None)
     if column is None:
-        keys = ", ".join(row.cells)[:100]
+        wanted, keys = headings[0], ", ".join(row.cells)[:100]
         raise InputError(f"there is no “{wanted}” among {keys}; if the file holds annotations, use import_annotations")
     text = row.cells[column]
     if text is not None and not isinstance(text, str):

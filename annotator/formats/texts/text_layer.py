@@ -9,8 +9,8 @@ from statistics import median
 from annotator.formats.pdf import Pdf, PrintedLine
 from annotator.formats.records import DocumentRecord
 from annotator.formats.texts import limits
-from annotator.formats.texts.options import OnProgress
 from annotator.formats.texts.paragraphs import PrintedBlock, passages_of
+from annotator.progress import Progress
 from ontology.errors import InputError
 
 BLANK_LINE = 1.45  # times the usual step from line to line
@@ -28,13 +28,13 @@ def open_pdf(path: Path, name: str) -> Pdf:
     return pdf
 
 
-def read_pdf(path: Path, name: str, on_progress: OnProgress) -> DocumentRecord:
+def read_pdf(path: Path, name: str, progress: Progress) -> DocumentRecord:
     blocks: list[PrintedBlock] = []
     with closing(open_pdf(path, name)) as pdf:
         for page in range(1, pdf.pages + 1):
             blocks += _blocks(page, pdf.lines(page))
             if page % 50 == 0:
-                on_progress(name, page)
+                progress.show(f"Reading {name}", page)
     passages = passages_of(blocks)
     if not passages:
         raise InputError(

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from annotator.exchange.texts.importing import TextImportRequest, import_texts
+from annotator.exchange.texts.importing import TextImporter
 from annotator.exchange.texts.preview import PASSAGES_SHOWN, preview_document
 from annotator.exchange.texts.storing import DocumentComparison
 from annotator.formats.records import DocumentRecord
@@ -41,8 +41,9 @@ class Command(NosographCommand):
         read_options = ReadOptions(**{field.name: options[field.name] for field in fields(ReadOptions)})
         table = _source(details) if details else None
         sources = [_source(path) for path in paths]
-        request = TextImportRequest(name, sources, read_options, table, options["replace_scans"])
-        report = import_texts(request, self.progress, self._show if dry_run else None)
+        preview = self._show if dry_run else None
+        importer = TextImporter(name, sources, table, read_options, options["replace_scans"], self.progress, preview)
+        report = importer.run()
         self.progress.close()
         self.stdout.write("\n".join([report.headline(), *report.remarks()]))
         if report.failures:
