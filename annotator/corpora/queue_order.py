@@ -9,7 +9,7 @@ from django.db.models import Count
 from filelock import FileLock
 
 from annotator import vocabulary
-from annotator.corpora.sampling import SampleRow, draw_sample
+from annotator.corpora.sampling import draw_sample
 from annotator.models import Corpus, Flag, Passage, Suggestion
 from annotator.models.passages import PassageQuerySet
 from annotator.progress import Progress
@@ -93,7 +93,7 @@ def _sample_ranks(corpus: Corpus, progress: Progress) -> dict[int, int]:
     included = corpus.passages.visible().filter(is_excluded=False)
     sizes = dict(included.values_list("document__year").annotate(Count("pk")))
     rows = (
-        SampleRow(*row)
+        row
         for batch in _batches(corpus, "Drawing the sample", progress)
         for row in batch.filter(is_excluded=False).values_list("pk", "document__name", "line", "document__year")
     )

@@ -4,16 +4,9 @@ import hashlib
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
 
 Year = int | None  # undated documents count as one more year
-
-
-class SampleRow(NamedTuple):
-    pk: int
-    document: str
-    line: int
-    year: Year
+SampleRow = tuple[int, str, int, Year]  # a passage's id, document name, line and year
 
 
 def draw_sample(rows: Iterable[SampleRow], sizes: Mapping[Year, int], wanted: int, seed: int) -> dict[int, int]:
@@ -24,10 +17,10 @@ def draw_sample(rows: Iterable[SampleRow], sizes: Mapping[Year, int], wanted: in
     """
     quotas = yearly_quotas(sizes, wanted, seed)
     chosen: dict[Year, list[tuple[int, int, str]]] = defaultdict(list)
-    for row in rows:
-        heap = chosen[row.year]
-        heapq.heappush(heap, (_random_key(seed, row.document, row.line), row.pk, row.document))
-        if len(heap) > quotas.get(row.year, 0):
+    for pk, document, line, year in rows:
+        heap = chosen[year]
+        heapq.heappush(heap, (_random_key(seed, document, line), pk, document))
+        if len(heap) > quotas.get(year, 0):
             heapq.heappop(heap)
     sort_keys: dict[str, tuple[int, int]] = {}
     for year, heap in chosen.items():

@@ -8,7 +8,6 @@ from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.views.decorators.cache import never_cache
 
 from annotator import vocabulary
@@ -19,6 +18,7 @@ from annotator.corpora.filters import DocumentFilter, DocumentViewOptions
 from annotator.corpora.forms import ExclusionForm, GuidelineForm, NewCorpusForm, SettingsForm
 from annotator.corpora.guideline import as_html, guideline_text, revise_guideline
 from annotator.corpora.settings import change_settings, set_excluded
+from annotator.formats.report import counted
 from annotator.models import Annotation, Corpus, Flag, Help, Membership, Passage, Reading, Role, Suggestion
 from annotator.models.spans import Span
 from annotator.web.access import corpus_for, membership_in, signed_in, site_lead
@@ -55,7 +55,7 @@ def exclusions(request: HttpRequest, corpus_id: int) -> HttpResponse:
     if form.is_valid():
         excluding = "include" not in request.POST
         count = set_excluded(corpus, form.passages, excluding)
-        messages.success(request, f"{count:,} passage{pluralize(count)} {'excluded' if excluding else 'put back'}.")
+        messages.success(request, f"{counted(count, 'passage')} {'excluded' if excluding else 'put back'}.")
         return redirect("exclusions", corpus.pk)
     # Written with `in`, and with every standing, so that the queue's index serves it.
     left_out = corpus.passages.filter(standing__in=Passage.Standing.values, is_excluded__in=[True]).values("pk")

@@ -48,6 +48,10 @@ def holds_only_the_site(folder: Path) -> bool:
     return all(path.name in FILES + FOLDERS or INCIDENTAL.fullmatch(path.name) for path in folder.iterdir())
 
 
+def has_content(file: Path) -> bool:
+    return file.exists() and file.stat().st_size > 0
+
+
 class PrivateDatabase(sqlite3.Connection):
     """Creates its file for the owner alone. SQLite gives the -wal and -shm files the same permissions."""
 
@@ -58,17 +62,13 @@ class PrivateDatabase(sqlite3.Connection):
 
 
 def _secret_key(file: Path) -> str:
-    if not _has_content(file):
+    if not has_content(file):
         with FileLock(file.with_suffix(".lock")):
-            if not _has_content(file):
+            if not has_content(file):
                 file.touch(mode=0o600)
                 file.write_text(get_random_secret_key())
                 durable.sync(file)
     return file.read_text().strip()
-
-
-def _has_content(file: Path) -> bool:
-    return file.exists() and file.stat().st_size > 0
 
 
 def _make_site_private(folder: Path) -> None:

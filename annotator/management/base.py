@@ -28,15 +28,13 @@ class NosographCommand(BaseCommand):
     requires_system_checks: list[str] = []  # they import every page, which no command needs
     suppressed_base_arguments = {"--version", "--settings", "--pythonpath", "--no-color", "--force-color", "-v"}
     interrupted = "Stopped."
-
-    def needs_site(self, options: dict[str, Any]) -> bool:
-        """With `--ontology`, a command that stores nothing works before `setup`."""
-        return not options.get("ontology")
+    needs_site = True
 
     def execute(self, *args: Any, **options: Any) -> Any:
         self.progress = TerminalProgress(options.get("stderr") or sys.stderr)
         try:
-            if self.needs_site(options) and has_pending_migrations():
+            # With `--ontology`, a command that stores nothing works before `setup`.
+            if self.needs_site and not options.get("ontology") and has_pending_migrations():
                 raise InputError(f"The site in {settings.DATA_DIR} is not ready; run `{settings.PROGRAM} setup`.")
             return super().execute(*args, **options)
         except BrokenPipeError:

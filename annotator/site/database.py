@@ -15,6 +15,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from annotator.faults import DamagedDatabase, find_fault
+from annotator.files.data_directory import has_content
 from annotator.models import Corpus
 
 JOURNAL_SUFFIXES = ("-wal", "-shm", "-journal")
@@ -50,9 +51,9 @@ def site_is_damaged(thorough: bool = False) -> bool:
     if connection.vendor != "sqlite":
         return False
     file = _site_file()
-    if _size(file) == 0:
+    if not has_content(file):
         # SQLite would take it for a new database, and delete the log, which may be all that is left.
-        return _size(Path(f"{file}-wal")) > 0
+        return has_content(Path(f"{file}-wal"))
     return is_damaged(file, thorough)
 
 
@@ -99,7 +100,3 @@ class DamageMonitor:
 
 def _site_file() -> Path:
     return Path(connection.settings_dict["NAME"])
-
-
-def _size(file: Path) -> int:
-    return file.stat().st_size if file.exists() else 0

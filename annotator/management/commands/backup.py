@@ -14,15 +14,13 @@ from ontology.errors import InputError
 
 class Command(NosographCommand):
     help = "Write the whole site to one archive. People can go on working meanwhile."
+    needs_site = False  # a site that awaits migration can be saved too
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="the zip file to write")
         parser.add_argument(
             "--incomplete", action="store_true", help="do without scans and releases that are lost for good"
         )
-
-    def needs_site(self, options: dict[str, Any]) -> bool:
-        return False  # a site that awaits migration can be saved too
 
     def handle(self, *, file: Path, incomplete: bool, **options: Any) -> None:
         cleanup.clear_scratch_files()

@@ -1,9 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.template.defaultfilters import pluralize
-
 from annotator import vocabulary
+from annotator.formats.report import counted
 from annotator.management.base import NosographCommand
 from annotator.models import OntologyRelease
 from annotator.releases.affected import Affected, affected_anywhere
@@ -42,4 +41,4 @@ class Command(NosographCommand):
 def _line(item: Affected) -> str:
     kind, was, now = item.change.kind, item.change.was, item.change.now
     outcome = f" → {now.id} {now.label}" if now and kind != "retired" else ""
-    return f"  {kind:<8} {was.id} {was.label}{outcome} ({item.uses:,} use{pluralize(item.uses)} in {item.corpus})"
+    return f"  {kind:<8} {was.id} {was.label}{outcome} ({counted(item.uses, 'use')} in {item.corpus})"

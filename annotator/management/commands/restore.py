@@ -2,8 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.template.defaultfilters import pluralize
-
+from annotator.formats.report import counted
 from annotator.gold.store import recompute_outdated
 from annotator.management.base import NosographCommand
 from annotator.models import Annotation, Passage
@@ -16,6 +15,7 @@ from ontology.errors import InputError
 
 class Command(NosographCommand):
     help = "Check a backup and make it the site, on SQLite or PostgreSQL, whichever it came from."
+    needs_site = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="an archive that backup wrote")
@@ -25,14 +25,11 @@ class Command(NosographCommand):
             "--files-only", action="store_true", help="only put back the scans and releases that the site has lost"
         )
 
-    def needs_site(self, options: dict[str, Any]) -> bool:
-        return False
-
     def handle(self, *, file: Path, force: bool, incomplete: bool, files_only: bool, **options: Any) -> None:
         cleanup.clear_scratch_files()
         if files_only:
             count, lost = restore_files(file, self.progress)
-            self.stdout.write(f"Put back {count:,} file{pluralize(count)}.")
+            self.stdout.write(f"Put back {counted(count, 'file')}.")
             if lost:
                 raise InputError(repair_advice(lost))
             return

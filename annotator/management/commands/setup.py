@@ -23,13 +23,11 @@ from ontology.errors import InputError
 
 class Command(NosographCommand):
     help = "Prepare the database, the secret key, the ontology and the sample corpus. Safe to repeat."
+    needs_site = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--ontology", metavar="SOURCE", help="a file or URL; default: the official DO")
         parser.add_argument("--no-demo", action="store_true", help="leave out the sample corpus")
-
-    def needs_site(self, options: dict[str, Any]) -> bool:
-        return False
 
     def handle(self, *, ontology: str | None, no_demo: bool, **options: Any) -> None:
         cleanup.clear_scratch_files()

@@ -9,13 +9,13 @@ from django.utils import timezone
 from annotator.corpora.scans.files import UNFINISHED
 from annotator.faults import DamagedDatabase, DiskFull, find_fault
 from annotator.files import durable
+from annotator.files.data_directory import has_content
 from annotator.files.scratch import scratch_folder
 from annotator.progress import Progress
 from annotator.site.backups import snapshots
 from annotator.site.backups.archive import (
     BACKED_UP,
     DATABASE,
-    Manifest,
     add_file,
     extract,
     is_backup,
@@ -86,8 +86,11 @@ def _write(file: Path, scratch: Path, progress: Progress, incomplete: bool) -> l
 def _refuse_if_lost(lost: list[RequiredFile], file: Path, incomplete: bool) -> None:
     if not lost:
         return
-    earlier = _manifest_of(file)
-    if held := [each for each in lost if earlier and earlier.contains(each)]:
+    held = []
+    if has_content(file):
+        with open_archive(file) as (_, earlier):
+            held = [each for each in lost if earlier.contains(each)]
+    if held:
         raise InputError(
             f"The site lacks a whole copy of {describe(held)}, so {file}, which has one, stays as it was; "
             f"run `{settings.PROGRAM} restore {file} --files-only` to put back what is lost, then back up again."
@@ -99,16 +102,9 @@ def _refuse_if_lost(lost: list[RequiredFile], file: Path, incomplete: bool) -> N
         )
 
 
-def _manifest_of(file: Path) -> Manifest | None:
-    if not file.exists() or not file.stat().st_size:
-        return None
-    with open_archive(file) as (_, manifest):
-        return manifest
-
-
 def _archive_has_user_data(file: Path, folder: Path) -> bool:
     """`setup` makes a new site where one was deleted, and the next night's backup must not be the end of the old."""
-    if _manifest_of(file) is None:
+    if not has_content(file):
         return False
     with open_archive(file) as (archive, manifest):
         extract(archive, manifest, DATABASE, folder)
