@@ -196,14 +196,3 @@ def _name_in(words: Sequence[str], name: str, language: Language) -> str | None:
     if by_key.keys() >= set(language.content_words(wanted)):
         return " ".join(by_key.get(word, word) for word in wanted)
     return None
-
-
-# Former names, until their callers have moved.
-def _shipped(extra: Iterable = ()) -> Lexicon:
-    from ontology.languages import load_language
-    from ontology.lexicon_file import load_lexicon
-
-    return load_lexicon(load_language("en"), extra)
-
-
-Lexicon.shipped = staticmethod(_shipped)  # type: ignore[attr-defined]

@@ -40,7 +40,8 @@ def build(options):
 
     from annotator.gold.store import recompute_outdated
     from annotator.models import Annotation, Coverage, OntologyRelease, Reading, Run, Suggestion
-    from ontology.release import CLINICAL, build_release
+    from ontology.concept import CLINICAL
+    from ontology.release import build_release
     from tests.builders import make_corpus, make_member, make_passages
 
     release = build_release(options.ontology or settings.DEFAULT_ONTOLOGY, settings.DATA_DIR / "releases")

@@ -16,10 +16,11 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from ontology.embeddings import DEFAULT_MODEL, Embeddings
-from ontology.lexicon import Lexicon
+from ontology.languages import DEFAULT_LANGUAGE, load_language
+from ontology.lexicon_file import load_lexicon
 from ontology.release import build_release
 from ontology.search import ConceptSearch
+from ontology.semantic import DEFAULT_MODEL, Embeddings
 
 
 def report_accuracy(search, rows, list_errors):
@@ -61,7 +62,9 @@ def main():
     release = build_release(options.ontology, options.store)
     start = time.perf_counter()
     search = ConceptSearch(
-        release, Lexicon.shipped(), None if options.model == "none" else Embeddings(release, options.model)
+        release,
+        load_lexicon(load_language(DEFAULT_LANGUAGE)),
+        None if options.model == "none" else Embeddings(release, options.model),
     )
     search.warm()
     print(f"Indexes built in {time.perf_counter() - start:.1f} s")
