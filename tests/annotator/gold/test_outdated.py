@@ -21,7 +21,7 @@ GOUT = {"gout": "DOID:13189"}
 @pytest.fixture
 def save_and_cancel(corpus, lead, expert, teammate, monkeypatch):
     """One passage has two readings and one has one, in a corpus that is large enough to need a job."""
-    monkeypatch.setattr(settings, "", 1)
+    monkeypatch.setattr(settings, "MAX_PASSAGES_WITHOUT_JOB", 1)
     twice, once = make_passages(corpus, "A case of gout.", "More gout.")
     for reader, passage in ((expert, twice), (teammate, twice), (expert, once)):
         read(reader, passage, GOUT)
