@@ -19,12 +19,13 @@ from annotator.api.parsing import Strict, example, id_field
 from annotator.api.resource import Filters, Listed, query_of
 from annotator.api.texts import PassageSerializer, passages_for
 from annotator.exchange.export.exporting import export_download
-from annotator.exchange.export.scope import ConfirmationNeeded, ExportOptions
+from annotator.exchange.export.scope import ConfirmationNeeded, ExportOptions, ExportScope
 from annotator.files.scratch import scratch_folder
 from annotator.formats.annotations.registry import FORMATS
 from annotator.metrics.report import report
 from annotator.models import Corpus, Document, Membership, Role
 from annotator.models.corpora import NAME_LIMIT
+from annotator.progress import Silent
 from annotator.web.access import corpus_for, site_lead
 
 WARNINGS = "Nosograph-Warnings"
@@ -131,7 +132,7 @@ class Corpora(Listed):
         # An open file outlives its folder, so nothing is left behind however the download ends.
         with scratch_folder(settings.DATA_DIR, ".export-") as folder:
             try:
-                done = export_download(corpus.documents.visible(), folder, options, self.user)
+                done = export_download(ExportScope(corpus.documents.visible(), options, self.user), folder, Silent())
             except ConfirmationNeeded as error:
                 raise Clash(f"{error} To do so, add confirm=true.") from error
             response = FileResponse(done.path.open("rb"), as_attachment=True, content_type="application/octet-stream")

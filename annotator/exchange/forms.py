@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.db.models import Exists, OuterRef
 
-from annotator.exchange.annotations import attribution, predictions
+from annotator.exchange.annotations import import_options, predictions
 from annotator.exchange.annotations.import_options import ImportOptions
 from annotator.exchange.export.scope import ConfirmationNeeded, ExportOptions, ExportScope
 from annotator.exchange.texts.forms import ManyFilesField
@@ -68,7 +68,7 @@ class UploadForm(forms.Form):
     files = ManyFilesField(label="Annotated files", allow_empty_file=True)  # type: ignore[assignment]
     annotator = forms.CharField(
         required=False,
-        max_length=attribution.NAME_LIMIT,
+        max_length=import_options.NAME_LIMIT,
         help_text="Whose finished readings they are: a member, or a new name. If empty, “imported”.",
     )
     run = forms.CharField(

@@ -15,7 +15,7 @@ from annotator.exchange.annotations.import_options import ImportOptions
 from annotator.exchange.annotations.importing import import_annotations
 from annotator.exchange.annotations.report import AnnotationImportReport
 from annotator.exchange.export.exporting import export_download
-from annotator.exchange.export.scope import ExportOptions
+from annotator.exchange.export.scope import ExportOptions, ExportScope
 from annotator.exchange.texts.uploads import KEPT_DAYS, Upload
 from annotator.formats.annotations.registry import FORMATS
 from annotator.jobs.tasks import start_job
@@ -39,15 +39,15 @@ def recent_exports(user: User, corpus: Corpus) -> Sequence[Job]:
 def export_corpus(job: Job, progress: Progress) -> str:
     shutil.rmtree(job.folder)  # what a killed attempt left
     documents = Document.objects.visible().filter(corpus=job.corpus)
-    done = export_download(documents, job.folder, ExportOptions(**job.arguments), job.user, progress)
+    done = export_download(ExportScope(documents, ExportOptions(**job.arguments), job.user), job.folder, progress)
     job.download = done.path.name
     return "\n".join([f"Wrote {job.download}:", *done.report.lines()])
 
 
 def start_preview(user: User, corpus: Corpus, files: Sequence[UploadedFile], options: ImportOptions) -> Job:
     upload = Upload.receive(files, None)
-    arguments = {"upload": asdict(upload), "options": asdict(options)}
-    return start_job("preview_annotations", f"Preview annotations from {upload}", user, corpus, "default", **arguments)
+    title = f"Preview annotations from {upload}"
+    return start_job("preview_annotations", title, user, corpus, upload=asdict(upload), options=asdict(options))
 
 
 def waiting_previews(corpus: Corpus) -> list[Job]:

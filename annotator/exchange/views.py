@@ -52,11 +52,9 @@ def upload(request: HttpRequest, corpus_id: int) -> HttpResponse:
 def preview(request: HttpRequest, corpus_id: int, job_id: int) -> HttpResponse:
     job = _preview_for(request, corpus_id, job_id)
     if request.headers.get("HX-Request"):
-        return (
-            render(request, "exchange/texts/reading.html", {"job": job})
-            if job.is_unfinished
-            else HttpResponseClientRefresh()
-        )
+        if job.is_unfinished:
+            return render(request, "exchange/texts/progress.html", {"job": job})
+        return HttpResponseClientRefresh()
     if started := jobs.import_after(job):
         return redirect(started)
     if not Upload.of(job).folder.exists():

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
@@ -11,7 +11,8 @@ from annotator.exchange.texts.storing import compare
 from annotator.formats.annotations.records import AnnotatedPassage
 from annotator.formats.records import DocumentRecord, PassageRecord
 from annotator.formats.report import Report
-from annotator.models import Corpus, Passage
+from annotator.models import Corpus, Document, Passage
+from annotator.models.passages import PassageQuerySet
 from linking.spans import LinkedSpan
 from ontology.errors import InputError
 
@@ -30,21 +31,29 @@ def align(
     """
     names = {name for document in documents for name in _names(document)}
     stored: dict[str, dict[int, str]] = defaultdict(dict)
-    ids = list(corpus.documents.filter(name__in=names).values_list("pk", flat=True))
-    rows = Passage.objects.visible().filter(document__in=ids)
-    for name, line, text in rows.order_by("line").values_list("document__name", "line", "text"):
+    for name, line, text in (
+        stored_passages(corpus, names).order_by("line").values_list("document__name", "line", "text")
+    ):
         stored[name][line] = text
     aligned, unmatched = list[DocumentPassages](), list[DocumentPassages]()
     for document in documents:
         if name := next((name for name in _names(document) if name in stored), ""):
-            aligned.append(
-                _with_stored_texts(
-                    [_renamed(passage, name, passage.line) for passage in document], stored[name], report
-                )
-            )
+            renamed = [_renamed(passage, name, passage.line) for passage in document]
+            aligned.append(_with_stored_texts(renamed, stored[name], report))
         else:
             (unmatched if by_text else aligned).append(document)
     return aligned + _found_by_text(corpus, unmatched)
+
+
+def stored_passages(corpus: Corpus, names: Collection[str]) -> PassageQuerySet:
+    """Of the documents that have these names. In a dry run, the corpus may be unsaved."""
+    documents = Document.objects.filter(corpus=corpus.pk, name__in=names)
+    return Passage.objects.visible().filter(document__in=list(documents.values_list("pk", flat=True)))
+
+
+def passage_ids(passages: PassageQuerySet) -> dict[tuple[str, int], int]:
+    """By document name and line."""
+    return {(name, line): pk for name, line, pk in passages.values_list("document__name", "line", "pk")}
 
 
 def as_record(passages: DocumentPassages) -> DocumentRecord:
@@ -68,7 +77,7 @@ def _names(document: DocumentPassages) -> tuple[str, ...]:
 
 
 def _renamed(passage: AnnotatedPassage, name: str, line: int) -> AnnotatedPassage:
-    if (name, line) == (passage.document.name, passage.line):
+    if (name, line) == passage.place:
         return passage
     return passage.model_copy(update={"document": passage.document.model_copy(update={"name": name}), "line": line})
 

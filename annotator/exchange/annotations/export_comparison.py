@@ -10,19 +10,20 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from annotator.exchange.export.export_log import SpanKey, links_digest, marks_digest
+from annotator.exchange.annotations.alignment import passage_ids, stored_passages
+from annotator.exchange.export.export_log import links_digest, marks_digest
 from annotator.formats.annotations.records import AnnotatedPassage
 from annotator.models import Annotation, Corpus, ExportedPassage, GoldMention, Help, Passage, Reading
 
 
 class ExportComparison:
-    def __init__(self, corpus: Corpus | None, format: str) -> None:
-        self._corpus, self._format = corpus, format
+    def __init__(self, format: str) -> None:
+        self._format = format
         self._says_it_is_ours = False
         self._passages: Counter[str] = Counter()
         self._labelled: Counter[str] = Counter()  # the same counts, of the passages that have any label
 
-    def add(self, aligned: Sequence[AnnotatedPassage], says_it_is_ours: bool) -> None:
+    def add(self, corpus: Corpus, aligned: Sequence[AnnotatedPassage], says_it_is_ours: bool) -> None:
         """The passages go by their stored names and lines. `says_it_is_ours`: that Nosograph wrote the file."""
         labelled = [
             (each, spans) for each in aligned if not each.readings and (spans := each.spans_or_gold) is not None
@@ -30,16 +31,15 @@ class ExportComparison:
         if not labelled:
             return
         self._says_it_is_ours |= says_it_is_ours
-        names = {passage.document.name for passage, _ in labelled}
-        rows = Passage.objects.visible().filter(document__corpus=self._corpus, document__name__in=names)
-        ids = {(name, line): pk for name, line, pk in rows.values_list("document__name", "line", "pk")}
+        rows = stored_passages(corpus, {passage.document.name for passage, _ in labelled})
+        ids = passage_ids(rows)
         exports = ExportedPassage.objects.filter(passage__in=rows)
         in_any_format = set(exports.filter(by_experts=True).values_list("passage", "digest"))
         with_marks = set(exports.filter(format=self._format).values_list("passage", "digest", "marks_digest"))
         in_this_format = {(pk, links) for pk, links, _ in with_marks}
         unrecorded = _stored_digests(exports.filter(format="").values("passage"))
         for passage, spans in labelled:
-            key = ids.get((passage.document.name, passage.line)), links_digest(span.key for span in spans)
+            key = ids.get(passage.place), links_digest(spans)
             is_exact = (*key, marks_digest(spans, self._format)) in with_marks
             found = {
                 "all": True,
@@ -60,12 +60,12 @@ class ExportComparison:
         all_known = passages["exact"] + passages["as before records"] == passages["all"]
         return all_known and bool(passages["exact"] or labelled["as before records"])
 
-    def help_in(self, passage_ids: Collection[int]) -> dict[int, set[Help]]:
+    def help_in(self, ids: Collection[int]) -> dict[int, set[Help]]:
         """What an export may have shown the files' author, by passage."""
         kinds: dict[int, set[Help]] = defaultdict(set)
         if not self._passages:
             return kinds
-        exports = ExportedPassage.objects.filter(passage__in=passage_ids)
+        exports = ExportedPassage.objects.filter(passage__in=ids)
         for passage_id in exports.filter(format=self._format, by_experts=False).values_list("passage", flat=True):
             kinds[passage_id].add(Help.SUGGESTIONS)
         if not self._is_converted:
@@ -88,14 +88,10 @@ def _stored_digests(passages: QuerySet[Any, Any]) -> set[tuple[int, str]]:
     with_gold = Passage.objects.filter(pk__in=passages).gold().values_list("pk", flat=True)
     finished = Reading.objects.finished().filter(passage__in=passages).values_list("passage", "user")
     # By passage and reader; the gold has no reader.
-    links: dict[tuple[int, int | None], list[SpanKey]] = {(pk, None): [] for pk in with_gold}
+    links: dict[tuple[int, int | None], list[Annotation | GoldMention]] = {(pk, None): [] for pk in with_gold}
     links.update((key, []) for key in finished)
     for mention in GoldMention.objects.filter(passage__in=passages):
-        links.setdefault((mention.passage_id, None), []).append(_key(mention))
+        links.setdefault((mention.passage_id, None), []).append(mention)
     for vote in Annotation.objects.votes().filter(passage__in=passages):
-        links.setdefault((vote.passage_id, vote.user_id), []).append(_key(vote))
-    return {(pk, links_digest(keys)) for (pk, _), keys in links.items()}
-
-
-def _key(span: Annotation | GoldMention) -> SpanKey:
-    return span.start, span.end, frozenset(span.concepts)
+        links.setdefault((vote.passage_id, vote.user_id), []).append(vote)
+    return {(pk, links_digest(spans)) for (pk, _), spans in links.items()}

@@ -1,12 +1,15 @@
 """What a user may say about the annotated files that they import."""
 
+import re
+import unicodedata
 from dataclasses import dataclass
 
-from annotator.exchange.annotations.attribution import account_named
 from annotator.exchange.annotations.predictions import check_run_name
 from annotator.formats.texts.options import ReadOptions
-from annotator.models import Corpus
+from annotator.models import Corpus, User
 from ontology.errors import InputError
+
+NAME_LIMIT = 150  # of an annotator
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,3 +30,19 @@ class ImportOptions:
             raise InputError(f"{person} is a model-labelled reader of the sample corpus; choose another name.")
         if person and not self.may_admit and not person.memberships.filter(corpus=corpus).exists():
             raise InputError(f"{person} is not a member of this corpus; invite them first, or choose another name.")
+
+
+def username_of(name: str) -> str:
+    """As a name is typed, such as “Dr Jane Roe”, made fit to sign in with."""
+    username = re.sub(r"[^\w.@+-]+", "_", unicodedata.normalize("NFKC", name).strip()).strip("_")
+    if not username or len(username) > NAME_LIMIT:
+        raise InputError(f"An annotator needs a name of 1 to {NAME_LIMIT} letters or digits.")
+    return username
+
+
+def account_named(name: str) -> User | None:
+    users = User.objects.order_by("pk")
+    for wanted in ({"username": name}, {"username__iexact": username_of(name)}, {"pseudonym": name}):
+        if found := users.filter(**wanted).first():
+            return found
+    return None

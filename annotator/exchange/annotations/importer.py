@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from annotator import vocabulary
 from annotator.annotating import actions
 from annotator.corpora.settings import set_excluded
-from annotator.exchange.annotations.alignment import DocumentPassages, align, as_record
-from annotator.exchange.annotations.attribution import Attribution, PassagePair, ReaderAccounts
-from annotator.exchange.annotations.concepts import ConceptResolver
+from annotator.exchange.annotations.alignment import DocumentPassages, align, as_record, passage_ids, stored_passages
+from annotator.exchange.annotations.attribution import Attribution, PassagePair
 from annotator.exchange.annotations.export_comparison import ExportComparison
 from annotator.exchange.annotations.import_options import ImportOptions
 from annotator.exchange.annotations.predictions import external_fingerprint, external_run, store_predictions
@@ -25,6 +24,8 @@ from linking.spans import LinkedSpan, Prediction
 
 PASSAGES_AT_ONCE = 500  # unless one document has more
 SPANS_AT_ONCE = 200  # in a transaction, so that an expert's save never waits long
+
+PassagePredictions = tuple[Passage, Sequence[Prediction]]
 
 
 def batches(staged: StagedPassages) -> Iterator[list[DocumentPassages]]:
@@ -77,28 +78,19 @@ class AnnotationImporter:
         self.import_report, self.report = import_report, report
         self.takes_settings = takes_settings
         self._documents_read: set[int] = set()
-        # In another system's output, any labels are only the gold that it was given.
-        self.is_predictions = bool(options.run) or (bool(staged.header.runs) and not staged.header.corpora)
-        self.attribution = Attribution(
-            corpus=corpus,
-            accounts=ReaderAccounts(corpus, options.may_admit and bool(options.annotator), import_report),
-            annotator=options.annotator,
-            has_one_reader=len(staged.pseudonyms) == 1,
-            is_predictions=self.is_predictions,
-            comparison=comparison,
-            resolver=ConceptResolver(vocabulary.current_release(), report),
-            report=report,
-        )
-        self.named_run = self._external_run(options.run) if options.run else None
-        self.runs = {record.id: self.named_run or self._stored_run(record) for record in staged.header.runs}
+        self.is_predictions = bool(options.run) or staged.header.is_of_another_system
+        self.release = vocabulary.current_release()
+        self.attribution = Attribution(corpus, staged, options, comparison, import_report, report)
+        self.named_run = self._run_for(RunRecord(id=0, linker=options.run.strip())) if options.run else None
+        self.runs = {record.id: self.named_run or self._run_for(record) for record in staged.header.runs}
         if options.annotator and len(staged.pseudonyms) > 1:
             report.note(
                 "The file names several readers, so their work stays theirs and is not put down to "
                 f"{options.annotator}."
             )
 
-    def import_file(self, name: str, progress: Progress) -> None:
-        task = f"{'Previewing' if self.import_report.is_dry_run else 'Storing'} {name}"
+    def import_file(self, progress: Progress) -> None:
+        task = f"{'Previewing' if self.import_report.is_dry_run else 'Storing'} {self.staged.name}"
         done = 0
         try:
             for batch in batches(self.staged):
@@ -111,20 +103,19 @@ class AnnotationImporter:
         finally:  # the part that a cancelled import has stored is scored too
             self._record_what_runs_learned()
 
-    def _external_run(self, name: str) -> Run:
-        return external_run(self.corpus, name)
-
-    def _stored_run(self, record: RunRecord) -> Run:
-        if record.started_at is None:
-            return self._external_run(record.linker)
+    def _run_for(self, record: RunRecord) -> Run:
         runs = Run.objects.filter(corpus=self.corpus.pk)
-        if record.fingerprint:
+        if record.started_at is None:
+            known = runs.filter(fingerprint=external_fingerprint(record.linker))
+        elif record.fingerprint:
             known = runs.filter(fingerprint=record.fingerprint)
         else:
             known = runs.filter(linker=record.linker, started_at=record.started_at)
-        return known.first() or self._new_run(record)
+        return known.first() or (Run(linker=record.linker) if self.import_report.is_dry_run else self._new_run(record))
 
     def _new_run(self, record: RunRecord) -> Run:
+        if record.started_at is None:
+            return external_run(self.corpus, record.linker)
         values = values_of(record, RunRecord, "id", "is_chosen", "learned_from")
         if record.exam.get("overruled") and record.linker != "retrieval":  # it is named for what ran
             values["linker"] = "retrieval"
@@ -153,14 +144,13 @@ class AnnotationImporter:
         names = {passages[0].document.name for passages in documents}
         self.report.done["documents"] += len(names) - self.corpus.documents.visible().filter(name__in=names).count()
         stored = list(store_documents(self.corpus, map(as_record, documents)))
-        rows = Passage.objects.visible().filter(document__in={each.document.pk for each in stored})
-        ids = {(document, line): pk for pk, document, line in rows.values_list("pk", "document", "line")}
+        ids = passage_ids(stored_passages(self.corpus, names))
         pairs, placed_in_queue = [], []
         for each, records in zip(stored, documents, strict=True):
             new_lines = {record.line for record in each.comparison.new}
             self.report.done["passages"] += len(new_lines)
             for record in records:
-                passage = Passage(pk=ids[each.document.pk, record.line], in_sample=record.in_sample, rank=record.rank)
+                passage = Passage(pk=ids[record.place], in_sample=record.in_sample, rank=record.rank)
                 pairs.append((passage, record))
                 if (record.rank or not record.in_sample) and (record.line in new_lines or self.takes_settings):
                     placed_in_queue.append(passage)
@@ -188,7 +178,7 @@ class AnnotationImporter:
                 for export in record.exports
             ]
             ExportedPassage.objects.bulk_create(exports, ignore_conflicts=True)
-            return self.attribution.rows_for(locked, self.runs)
+            return self.attribution.rows_for(locked, self.runs, self.release)
 
         rows = actions.store_imported(records, rows_for)
         self.import_report.count_rows(rows, self.report)
@@ -198,13 +188,11 @@ class AnnotationImporter:
             lost = Passage.objects.filter(pk__in=expected).exclude(standing=Passage.Standing.GOLD).count()
             self.report.changed["passages with gold in the file, but not by this corpus's readings and rule"] += lost
 
-    def _predictions(
-        self, pairs: Sequence[PassagePair]
-    ) -> Iterator[tuple[Run, list[tuple[Passage, Sequence[Prediction]]]]]:
+    def _predictions(self, pairs: Sequence[PassagePair]) -> Iterator[tuple[Run, list[PassagePredictions]]]:
         """Each run, with what it found in each of the passages that it has done."""
         for number, run in self.runs.items():
-            if done := [(passage, record) for passage, record in pairs if number in record.suggestions]:
-                yield run, [(passage, record.suggestions[number]) for passage, record in done]
+            if done := [(passage, each.suggestions[number]) for passage, each in pairs if number in each.suggestions]:
+                yield run, done
         if self.named_run and not self.runs:
             labelled = [(passage, spans) for passage, record in pairs if (spans := record.spans_or_gold) is not None]
             unlabelled = len(pairs) - len(labelled)
@@ -219,27 +207,20 @@ def _as_predictions(spans: Iterable[LinkedSpan]) -> list[Prediction]:
 class DryRunImporter(AnnotationImporter):
     """Asks what the import asks, and writes nothing. What would be made stands here as an unsaved row."""
 
-    def _external_run(self, name: str) -> Run:
-        known = Run.objects.filter(corpus=self.corpus.pk, fingerprint=external_fingerprint(name))
-        return known.first() or Run(linker=name)
-
-    def _new_run(self, record: RunRecord) -> Run:
-        return Run(linker=record.linker)
-
     def _record_what_runs_learned(self) -> None:
         pass
 
     def _store_texts(self, documents: Sequence[DocumentPassages]) -> list[PassagePair]:
         names = {passages[0].document.name for passages in documents}
-        rows = Passage.objects.visible().filter(document__corpus=self.corpus.pk, document__name__in=names)
+        rows = stored_passages(self.corpus, names)
         stored = {(each.document.name, each.line): each for each in rows.select_related("document")}
         for name in names - {name for name, _ in stored}:
             self.report.done["documents"] += self.import_report.is_new(name)
         pairs = []
         for record in (record for passages in documents for record in passages):
-            passage = stored.get((record.document.name, record.line))
+            passage = stored.get(record.place)
             if passage is None:
-                self.report.done["passages"] += self.import_report.is_new(record.document.name, record.line)
+                self.report.done["passages"] += self.import_report.is_new(*record.place)
                 passage = Passage(corpus=self.corpus, document=Document(name=record.document.name), line=record.line)
             self.report.changed[EXCLUDED] += record.excluded and not passage.is_excluded
             pairs.append((passage, record))
@@ -253,6 +234,6 @@ class DryRunImporter(AnnotationImporter):
                 new = set() if passage.pk in done else {(*each.offsets, each.concept) for each in found}
                 self.report.done["suggestions"] += len(new)
         if not self.named_run:
-            rows = self.attribution.rows_for(pairs, self.runs)
+            rows = self.attribution.rows_for(pairs, self.runs, self.release)
             actions.add_help_seen(rows.readings)
             self.import_report.count_rows(rows, self.report)

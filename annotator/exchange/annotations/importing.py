@@ -12,8 +12,8 @@ from annotator.exchange.annotations.import_options import ImportOptions
 from annotator.exchange.annotations.imported_settings import apply_settings, has_no_work, new_corpus
 from annotator.exchange.annotations.importer import AnnotationImporter, DryRunImporter, batches
 from annotator.exchange.annotations.report import AnnotationImportReport
+from annotator.formats.annotations.input_files import FileGroup, OpenedFile, file_groups, open_group
 from annotator.formats.annotations.parsing import Item
-from annotator.formats.annotations.reading import AnnotationReader, FileGroup, OpenedFile, file_groups
 from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails
 from annotator.formats.annotations.staging import StagedPassages
 from annotator.formats.report import Report
@@ -44,17 +44,16 @@ def import_annotations(
     report = AnnotationImportReport(corpus=name, is_dry_run=dry_run)
     report.done.update(dict.fromkeys(("documents", "passages", "readings", "annotations"), 0))
     with closing(Archives()) as archives:
-        reader = AnnotationReader(archives, options.encoding, lambda: _gold_texts(name))
-        session = _ImportSession(reader, options, report, progress, corpus is None or has_no_work(corpus))
+        session = _ImportSession(archives, options, report, progress, corpus is None or has_no_work(corpus))
         groups = list(file_groups(map(_source, files), archives))
         if corpus and not options.run and ExportedPassage.objects.filter(passage__corpus=corpus).exists():
-            session.compare_with_exports(corpus, [group for group in groups if isinstance(group, FileGroup)])
+            session.compare_with_exports(corpus, [group for group in groups if not isinstance(group, InputError)])
         for group in groups:
             with report.recording_failure():
                 if isinstance(group, InputError):
                     raise group
                 report.merge(session.add(group))
-                report.files += len(group.sources)
+                report.files += len(group)
     return report
 
 
@@ -62,7 +61,7 @@ def import_annotations(
 class _ImportSession:
     """What the files of one import share."""
 
-    reader: AnnotationReader
+    archives: Archives
     options: ImportOptions
     report: AnnotationImportReport
     progress: Progress
@@ -72,9 +71,9 @@ class _ImportSession:
     def compare_with_exports(self, corpus: Corpus, groups: Sequence[FileGroup]) -> None:
         for group in groups:
             with suppress(InputError), self._staged(group, Report()) as (opened, staged):  # `add` reports a bad one
-                comparison = self.comparisons.setdefault(opened.format, ExportComparison(corpus, opened.format))
-                for passages in self._aligned(corpus, staged, group):
-                    comparison.add(passages, opened.says_it_is_ours)
+                comparison = self.comparisons.setdefault(opened.format, ExportComparison(opened.format))
+                for passages in self._aligned(corpus, staged):
+                    comparison.add(corpus, passages, opened.says_it_is_ours)
 
     def add(self, group: FileGroup) -> Report:
         """Store one file, and return its own report."""
@@ -83,14 +82,14 @@ class _ImportSession:
         with self._staged(group, report) as (opened, staged):
             header = staged.header
             corpus = Corpus.objects.to_add_to(name, header.is_sample)
-            comparison = self.comparisons.get(opened.format) or ExportComparison(corpus, opened.format)
+            comparison = self.comparisons.get(opened.format) or ExportComparison(opened.format)
             if corpus and header.is_sample and not corpus.is_sample:
-                raise InputError(f"{group.name} holds the sample's invented text, which never enters a real corpus.")
+                raise InputError(f"{staged.name} holds the sample's invented text, which never enters a real corpus.")
             if corpus:
-                for _ in self._aligned(corpus, staged, group):
+                for _ in self._aligned(corpus, staged):
                     pass  # a text that is not the stored one refuses the file
             if self.options.run and len(header.runs) > 1:
-                raise InputError(f"{group.name} holds several runs, which keep their own names; name no run.")
+                raise InputError(f"{staged.name} holds several runs, which keep their own names; name no run.")
             with_settings = self.began_without_work and bool(header.corpora) and not self.options.run
             if corpus is None:
                 corpus = new_corpus(name, header, dry_run)
@@ -98,20 +97,21 @@ class _ImportSession:
                 apply_settings(corpus, header, report, dry_run)
             importer_class = DryRunImporter if dry_run else AnnotationImporter
             importer = importer_class(corpus, staged, self.options, comparison, self.report, report, with_settings)
-            importer.import_file(group.name, self.progress)
+            importer.import_file(self.progress)
         return report
 
     @contextmanager
     def _staged(self, group: FileGroup, report: Report) -> Iterator[tuple[OpenedFile, StagedPassages]]:
-        with StagedPassages() as staged:
-            with self.reader.open(group, report) as opened:
-                staged.fill(_with_progress(opened.items, group.name, self.progress), group.name, report)
+        gold_texts = _gold_texts(self.report.corpus)
+        with StagedPassages(group[0].name) as staged:
+            with open_group(group, self.archives, self.options.encoding, gold_texts, report) as opened:
+                staged.fill(_with_progress(opened.items, staged.name, self.progress), report)
             yield opened, staged
 
-    def _aligned(self, corpus: Corpus, staged: StagedPassages, group: FileGroup) -> Iterator[list[AnnotatedPassage]]:
+    def _aligned(self, corpus: Corpus, staged: StagedPassages) -> Iterator[list[AnnotatedPassage]]:
         """A batch of the file's passages at a time, under their stored names and lines."""
         for batch in batches(staged):
-            self.progress.show(f"Checking {group.name}", 0)
+            self.progress.show(f"Checking {staged.name}", 0)
             yield [passage for document in align(corpus, batch, Report(), by_text=False) for passage in document]
 
 

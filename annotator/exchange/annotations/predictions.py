@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from django.db import transaction
 
 from annotator import vocabulary
-from annotator.exchange.annotations.concepts import ConceptResolver
+from annotator.exchange.annotations.concepts import resolve_concepts
 from annotator.formats.report import Report
 from annotator.models import Corpus, Passage, Run, Suggestion
 from annotator.runs.suggestions import store_suggestions
@@ -20,8 +20,8 @@ NAME_LIMIT = 100
 def external_run(corpus: Corpus, name: str, namespaces: Sequence[str] = ()) -> Run:
     """The run of the system that has this name, made if need be. It is scored only on `namespaces`, if any."""
     name = check_run_name(name)
-    facts = {"linker": name, "is_external": True, "namespaces": list(namespaces)}
-    defaults = {**facts, "release": vocabulary.current_release().digest}
+    release = vocabulary.current_release().digest
+    defaults = {"linker": name, "is_external": True, "namespaces": list(namespaces), "release": release}
     return corpus.runs.get_or_create(fingerprint=external_fingerprint(name), defaults=defaults)[0]
 
 
@@ -43,13 +43,11 @@ def store_predictions(run: Run, predictions: Mapping[Passage, Iterable[Predictio
     A passage that the run has done already stays as it is. Give a few hundred passages at a time.
     """
     Run.objects.select_for_update().get(pk=run.pk)  # makes a second writer to this run wait
-    resolver = ConceptResolver(vocabulary.current_release(), report)
+    release = vocabulary.current_release()
     stored = _stored_keys(run, predictions)
     new = []
     for passage, given in predictions.items():
-        if passage.corpus_id != run.corpus_id:
-            raise InputError(f"{passage} is not in the run's corpus.")
-        found = [resolver.resolved(prediction) for prediction in given]
+        found = [resolve_concepts(prediction, release, report) for prediction in given]
         by_key = {(*prediction.offsets, prediction.concept): prediction for prediction in found}
         if passage.pk not in stored:
             composite = sum(len(prediction.concepts) > 1 for prediction in found)

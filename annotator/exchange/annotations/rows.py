@@ -5,22 +5,24 @@ What is there already never changes, and a reading that a person made is never a
 
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from django.utils import timezone
 
 from annotator.annotating.actions import ImportedRows
-from annotator.exchange.annotations.concepts import ConceptResolver
+from annotator.exchange.annotations.concepts import resolve_concepts
 from annotator.formats.annotations.kinds import UNLABELLED, usual_kind
 from annotator.formats.annotations.records import AnnotationRecord, DecisionRecord, ReadingRecord, RevisionRecord
 from annotator.formats.report import Report
 from annotator.models import Annotation, Decision, Help, Passage, Reading, Rejection, Revision, User
 from annotator.models.spans import span_values
+from ontology.release import Release
 
 LINKED_OTHERWISE = "annotations of a span that this annotator has linked otherwise"
 
 KnownLinks = dict[tuple[int, int], set[frozenset[str]]]  # the concepts that each span has, or ever had
+SuggestionIds = dict[tuple[int, int] | None, int | None]  # by `AnnotationRecord.suggestion`
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,11 +33,11 @@ class ImportedReading:
     user: User
     record: ReadingRecord
     source: Reading.Source
-    suggestion_of: Callable[[AnnotationRecord], int | None]
+    suggestion_ids: SuggestionIds
     further_help: Collection[Help] = ()
 
 
-def new_rows(given: Sequence[ImportedReading], resolver: ConceptResolver, report: Report) -> ImportedRows:
+def new_rows(given: Sequence[ImportedReading], release: Release, report: Report) -> ImportedRows:
     stored = Reading.objects.filter(passage__in={imported.passage.pk for imported in given} - {None})
     readings = {(reading.passage_id, reading.user_id): reading for reading in stored}
     untouched = set(stored.untouched().values_list("pk", flat=True)) if readings else set()
@@ -50,7 +52,7 @@ def new_rows(given: Sequence[ImportedReading], resolver: ConceptResolver, report
             continue
         seen.add(key)
         reading = readings.get((imported.passage.pk, imported.user.pk))
-        votes = _new_votes(imported.record, known[reading.pk] if reading else {}, resolver, report)
+        votes = _new_votes(imported.record, known[reading.pk] if reading else {}, release, report)
         if reading and reading.status == Reading.Status.FINISHED:  # it stays read as far as it was
             votes = [vote for vote in votes if vote.type != UNLABELLED]
         if reading is None:
@@ -95,12 +97,11 @@ def _known_links(readings: Sequence[int]) -> dict[int, KnownLinks]:
     return known
 
 
-def _new_votes(
-    record: ReadingRecord, known: KnownLinks, resolver: ConceptResolver, report: Report
-) -> list[AnnotationRecord]:
+def _new_votes(record: ReadingRecord, known: KnownLinks, release: Release, report: Report) -> list[AnnotationRecord]:
     """So that importing again neither brings back what the expert has removed, nor gives a span a second concept."""
     new, keys = [], set()
-    for vote in map(resolver.resolved, record.entities):
+    for given in record.entities:
+        vote = resolve_concepts(given, release, report)
         if vote.offsets in known:
             is_same = frozenset(vote.concepts) in known[vote.offsets]
             reason = "annotations that are there already" if is_same else LINKED_OTHERWISE
@@ -151,7 +152,7 @@ def _add_votes(
     taken: set[uuid.UUID],
 ) -> None:
     for vote in votes:
-        annotation = _annotation(vote, reading, imported.suggestion_of(vote))
+        annotation = _annotation(vote, reading, imported.suggestion_ids.get(vote.suggestion))
         # A copy in another corpus of the same site needs an id of its own.
         annotation.pk = vote.id if vote.id and vote.id not in taken else uuid.uuid4()
         taken.add(annotation.pk)

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.db import connection
 
 from annotator.files import durable
+from annotator.files.data_directory import FOLDERS
 from annotator.files.scratch import scratch_folder
 from annotator.formats.annotations.earlier_exports import LabelledText, is_export
 from annotator.formats.annotations.records import NAME_AND_LINE
@@ -21,9 +22,7 @@ from ontology.errors import InputError
 MANIFEST = ".nosograph.sha256"
 CARD = "README.md"
 # Paths within the data directory. A Mac takes "Scans" for "scans".
-KEPT_BY_THE_SITE = re.compile(
-    r"(backups|cache|jobs|lexicon|releases|scans|uploads)(/.*)?|nosograph\.sqlite3[^/]*|secret_key|[^/]*\.lock", re.I
-)
+KEPT_BY_THE_SITE = re.compile(rf"({'|'.join(FOLDERS)})(/.*)?|nosograph\.sqlite3[^/]*|secret_key|[^/]*\.lock", re.I)
 OPEN_TO_EXPORTS = re.compile(r"jobs/\d+/.+|lexicon/[^/]+\.tsv")
 
 ManifestEntries = set[tuple[str, str]]  # path within the folder, and checksum

@@ -1,25 +1,23 @@
 """Recording which labels an export held."""
 
-import csv
 import hashlib
 import json
-import tempfile
 from collections.abc import Iterable, Sequence
-from itertools import islice
 
+from annotator.files.temporary_database import TemporaryDatabase
 from annotator.formats.annotations.records import LATER_MARKS, AnnotatedPassage
 from annotator.formats.annotations.registry import FORMATS, OPTIONAL_FIELDS
 from annotator.models import ExportedPassage
+from annotator.models.spans import ExpertSpan
 from linking.spans import LinkedSpan
 
 BATCH = 500
+COLUMNS = ("passage_id", "digest", "marks_digest", "by_experts", "use")
 
-SpanKey = tuple[int, int, frozenset[str]]  # as `LinkedSpan.key`
 
-
-def links_digest(links: Iterable[SpanKey]) -> str:
+def links_digest(spans: Iterable[LinkedSpan | ExpertSpan]) -> str:
     """Of spans and concepts alone, which every format holds."""
-    return _digest((start, end, sorted(concepts)) for start, end, concepts in set(links))
+    return _digest({(span.start, span.end, tuple(sorted(set(span.concepts)))) for span in spans})
 
 
 def marks_digest(spans: Iterable[LinkedSpan], format: str) -> str:
@@ -40,48 +38,33 @@ def _digest(rows: Iterable[Sequence[object]]) -> str:
     return hashlib.sha256("\n".join(sorted(map(json.dumps, rows))).encode()).hexdigest()
 
 
-class ExportLog:
-    """Kept in a temporary file until the export is complete, so that one which fails leaves no record."""
+class ExportLog(TemporaryDatabase):
+    """Kept here until the export is complete, so that one which fails leaves no record."""
 
     def __init__(self, format: str, is_of_a_run: bool) -> None:
+        super().__init__(f"CREATE TABLE log ({', '.join(COLUMNS)})")
         self._format = FORMATS[format].imported_as or format
         self._is_of_a_run = is_of_a_run
-        self._file = tempfile.TemporaryFile("w+", newline="")  # noqa: SIM115
-        self._writer = csv.writer(self._file)
 
     def add(self, passage_id: int, passage: AnnotatedPassage, split: str) -> None:
         """`split` is empty for an export that has none."""
-        use = self._use(split)
         if passage.spans is not None:
-            self._writer.writerow([passage_id, *self._digests(passage.spans), not self._is_of_a_run, use])
+            self._insert(passage_id, passage.spans, split, by_experts=not self._is_of_a_run)
             if not (self._is_of_a_run and FORMATS[self._format].holds_gold_beside_run):
                 return
-        if passage.gold is not None:
-            self._writer.writerow([passage_id, *self._digests(passage.gold), True, use])
-        elif any(reading.entities or reading.status == "finished" for reading in passage.readings):
-            self._writer.writerow([passage_id, "", "", True, use])
+        has_work = any(reading.entities or reading.status == "finished" for reading in passage.readings)
+        if passage.gold is not None or has_work:
+            self._insert(passage_id, passage.gold, split, by_experts=True)
 
     def save(self) -> None:
-        self._file.seek(0)
-        rows = (
-            ExportedPassage(
-                passage_id=int(passage_id),
-                format=self._format,
-                digest=links,
-                marks_digest=marks,
-                by_experts=by_experts == "True",
-                use=use,
-            )
-            for passage_id, links, marks, by_experts, use in csv.reader(self._file)
-        )
-        while batch := list(islice(rows, BATCH)):
-            ExportedPassage.objects.bulk_create(batch, ignore_conflicts=True)
+        rows = self.execute("SELECT * FROM log")
+        while batch := rows.fetchmany(BATCH):
+            exports = (ExportedPassage(format=self._format, **dict(zip(COLUMNS, row, strict=True))) for row in batch)
+            ExportedPassage.objects.bulk_create(exports, ignore_conflicts=True)
 
-    def close(self) -> None:
-        self._file.close()
-
-    def _digests(self, spans: Sequence[LinkedSpan]) -> tuple[str, str]:
-        return links_digest(span.key for span in spans), marks_digest(spans, self._format)
+    def _insert(self, passage_id: int, spans: Sequence[LinkedSpan] | None, split: str, by_experts: bool) -> None:
+        digests = ("", "") if spans is None else (links_digest(spans), marks_digest(spans, self._format))
+        self.execute("INSERT INTO log VALUES (?, ?, ?, ?, ?)", [passage_id, *digests, by_experts, self._use(split)])
 
     def _use(self, split: str) -> str:
         if split == "test":

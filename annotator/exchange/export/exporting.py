@@ -3,86 +3,61 @@
 import shutil
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from django.db.models import Count, Exists, OuterRef, Sum
 from django.utils.text import slugify
 
 from annotator.exchange.export.destination import CARD, new_file, new_folder
 from annotator.exchange.export.export_log import ExportLog
-from annotator.exchange.export.query import ExportQuery, header_of
-from annotator.exchange.export.scope import ExportOptions, ExportScope
+from annotator.exchange.export.query import ExportQuery
+from annotator.exchange.export.scope import ExportScope
 from annotator.files.scratch import scratch_folder
 from annotator.formats.annotations.hf import write_hf
 from annotator.formats.annotations.hf_card import DatasetStats, content_version, dataset_card
-from annotator.formats.annotations.records import AnnotatedPassage, Header
-from annotator.formats.annotations.registry import Writer, count_losses
+from annotator.formats.annotations.records import AnnotatedPassage
+from annotator.formats.annotations.registry import count_losses
 from annotator.formats.annotations.splits import Splits, read_shares
 from annotator.formats.report import Report
 from annotator.gold.store import recompute_outdated
 from annotator.metrics.report import agreement_report
-from annotator.models import OntologyRelease, Passage, User
+from annotator.models import OntologyRelease, Passage
 from annotator.models.documents import DocumentQuerySet
-from annotator.progress import Progress, Silent
+from annotator.progress import Progress
 from ontology.errors import InputError
 
 REPORT_EVERY = 200  # passages
 
 
-@dataclass(frozen=True, slots=True)
-class Exported:
+class Exported(NamedTuple):
     path: Path
     report: Report
 
 
-def export(
-    documents: DocumentQuerySet,
-    path: Path,
-    options: ExportOptions | None = None,
-    viewer: User | None = None,
-    progress: Progress | None = None,
-) -> Exported:
-    """Write a file or a folder, whole or not at all. A `viewer` must confirm what they have still to read.
+def export(scope: ExportScope, path: Path, progress: Progress) -> Exported:
+    """Write a file or a folder, whole or not at all. The scope's viewer must confirm what they have still to read.
 
     A format that is one file goes inside `path` if that is a folder. Call this outside a transaction.
     """
-    options = options or ExportOptions()
-    scope = ExportScope(documents.open_to(viewer) if viewer else documents, options, viewer)
-    format = scope.format
-    with closing(ExportLog(options.format, is_of_a_run=options.run is not None)) as log:
-        exporter = _Exporter(scope, log, progress or Silent())
-        if format.write is None:
-            with new_folder(path) as folder:
-                exporter.write_hf(folder)
-                exporter.finish()
-        elif format.suffix and not options.splits:
-            path = path / f"{_stem(scope.documents)}{format.suffix}" if path.is_dir() else path
-            with new_file(path) as file:
-                exporter.write(format.write, file)
-                exporter.finish()
-        else:
-            with new_folder(path) as folder:
-                for split in exporter.splits.names if options.splits else [""]:
-                    exporter.write(format.write, folder / f"{split}{format.suffix}", split)
-                exporter.finish()
+    is_one_file = bool(scope.format.suffix) and not scope.options.splits
+    if is_one_file and path.is_dir():
+        path /= f"{_stem(scope.documents)}{scope.format.suffix}"
+    with ExportLog(scope.options.format, is_of_a_run=scope.run is not None) as log:
+        exporter = _Exporter(scope, log, progress)
+        with new_file(path) if is_one_file else new_folder(path) as draft:
+            exporter.write(draft)
+            exporter.finish()
     return Exported(path, exporter.report)
 
 
-def export_download(
-    documents: DocumentQuerySet,
-    folder: Path,
-    options: ExportOptions,
-    viewer: User | None = None,
-    progress: Progress | None = None,
-) -> Exported:
+def export_download(scope: ExportScope, folder: Path, progress: Progress) -> Exported:
     """The same as one file in `folder`, named for the corpus: a format that is a folder is zipped."""
     with scratch_folder(folder, ".export-") as scratch:
-        done = export(documents, scratch, options, viewer, progress)
+        done = export(scope, scratch, progress)
         if done.path.is_file():
             return Exported(done.path.replace(folder / done.path.name), done.report)
-        name = f"{_stem(documents)}-{options.format}"
+        name = f"{_stem(scope.documents)}-{scope.options.format}"
         return Exported(Path(shutil.make_archive(str(folder / name), "zip", scratch)), done.report)
 
 
@@ -96,28 +71,25 @@ class _Exporter:
         self.scope, self.log, self.progress = scope, log, progress
         self.documents, self.options = scope.documents, scope.options
         self.report = Report()
-        options, is_lossless = scope.options, scope.format.is_lossless
-        shares = read_shares(options.splits) if options.splits else (1,)
+        shares = read_shares(self.options.splits) if self.options.splits else (1,)
         self.rules = self._rules()
         recompute_outdated(progress)
-        self.scope.check_confirmed()
-        self.total = self.scope.count(self.report)
-        described = self.documents if is_lossless else self.documents.included()
-        self.header = _narrowed(header_of(described, is_lossless and not options.annotator), options)
-        self.splits = Splits(shares, self.scope.labelled_documents() if options.splits else ())
-        self.query = ExportQuery(
-            runs={run.id: run.release for run in self.header.runs} if self.scope.has_suggestions else {},
-            comments=is_lossless if options.comments is None else options.comments,
-            history=is_lossless,
-            viewer=scope.viewer,
-            report=self.report,
-        )
+        scope.check_confirmed()
+        self.total = scope.count(self.report)
+        self.query = ExportQuery(scope, self.report)
+        self.header = self.query.header
+        self.splits = Splits(shares, scope.labelled_documents() if self.options.splits else ())
 
-    def write(self, writer: Writer, path: Path, split: str = "") -> None:
-        passages = self._passages(split)
-        writer(self.header, count_losses(passages, self.scope.format, self.report), path, self.report)
+    def write(self, path: Path) -> None:
+        format = self.scope.format
+        if format.write is None:
+            self._write_hf(path)
+            return
+        for split in self.splits.names if self.options.splits else [""]:
+            passages = count_losses(self._passages(split), format, self.report)
+            format.write(self.header, passages, path / f"{split}{format.suffix}" if split else path, self.report)
 
-    def write_hf(self, folder: Path) -> None:
+    def _write_hf(self, folder: Path) -> None:
         stats = DatasetStats()
         parts = write_hf(self.header, stats.counting(self._passages()), folder, self.splits)
         read_twice = Passage.objects.filter(document=OuterRef("pk"), finished_readings__gte=2)
@@ -151,9 +123,7 @@ class _Exporter:
 
     def _passages(self, split: str = "") -> Iterator[AnnotatedPassage]:
         done, previous = self.report.done, None
-        for passage_id, passage in self.query.passages(
-            self.documents, self.scope.passages, lambda name: not split or self.splits.of(name) == split
-        ):
+        for passage_id, passage in self.query.passages(lambda name: not split or self.splits.of(name) == split):
             if done["passages"] % REPORT_EVERY == 0:
                 self.progress.show("Exporting passages", done["passages"], self.total)
             if chosen := self.scope.applied_to(passage):
@@ -175,13 +145,3 @@ def _count_written(passage: AnnotatedPassage, done: Counter[str]) -> None:
     done["annotations"] += sum(len(reading.current) for reading in passage.readings)
     if passage.suggestions:
         done["suggestions"] += sum(map(len, passage.suggestions.values()))
-
-
-def _narrowed(header: Header, options: ExportOptions) -> Header:
-    runs = tuple(run for run in header.runs if options.run in (None, run.id))
-    if options.run is not None and not runs:
-        known = ", ".join(f"{run.id} ({run.linker})" for run in header.runs) or "none"
-        raise InputError(f"These documents have no run {options.run}; their runs: {known}.")
-    licence = {"licence": options.licence} if options.licence.strip() else {}
-    corpora = tuple(corpus.model_copy(update=licence) for corpus in header.corpora)
-    return header.model_copy(update={"runs": runs, "corpora": corpora})

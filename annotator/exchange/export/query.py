@@ -1,19 +1,20 @@
 """From the database to records, a batch of passages at a time."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 from django.db.models import F, Model, QuerySet
 
 from annotator.annotating.exposure import record_help
+from annotator.exchange.export.scope import ExportScope
 from annotator.formats.annotations import records
 from annotator.formats.annotations.parsing import Row
 from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails, Header, values_of
 from annotator.formats.report import Report
 from annotator.models import (
     Annotation,
+    Corpus,
     Coverage,
     Decision,
     Document,
@@ -33,8 +34,11 @@ from annotator.models.documents import DocumentQuerySet
 from annotator.models.passages import PassageQuerySet
 from annotator.models.spans import span_values
 from linking.spans import LinkedSpan, Prediction
+from ontology.errors import InputError
 
 BATCH = 500
+
+SuggestionPlaces = dict[int, tuple[int, int]]  # by id, as `AnnotationRecord.suggestion`
 
 
 def _columns(model: type[Model], record: type[LinkedSpan]) -> list[str]:
@@ -43,46 +47,52 @@ def _columns(model: type[Model], record: type[LinkedSpan]) -> list[str]:
     return [field.name for field in model._meta.fields if field.name in wanted]
 
 
-def header_of(documents: DocumentQuerySet, is_whole: bool = False) -> Header:
-    """Only a header that `is_whole` has what runs learned from gold, and the names of excluded documents."""
+def _header(scope: ExportScope) -> Header:
+    documents = scope.documents if scope.format.is_lossless else scope.documents.included()
     corpora = list(documents.corpora())
-    runs = []
-    for run in Run.objects.filter(corpus__in=corpora).order_by("pk"):
-        learned_from = run.learned_from.all() if is_whole else run.learned_from.included()
-        record = records.RunRecord(
-            **values_of(run, records.RunRecord, "is_chosen", "learned_from", "parameters"),
-            parameters=run.parameters if is_whole else run.open_parameters,
-            is_chosen=any(corpus.shown_run_id == run.pk for corpus in corpora),
-            learned_from=tuple(learned_from.order_by("pk").values_list("name", flat=True)),
-        )
-        runs.append(record)
+    runs = list(Run.objects.filter(corpus__in=corpora).select_related("corpus").order_by("pk"))
+    if scope.run not in (None, *(run.pk for run in runs)):
+        known = ", ".join(f"{run.pk} ({run.linker})" for run in runs) or "none"
+        raise InputError(f"These documents have no run {scope.run}; their runs: {known}.")
+    is_whole = scope.format.is_lossless and not scope.person
     releases = OntologyRelease.objects.order_by("pk")
     return Header(
-        corpora=tuple(
-            records.CorpusRecord(
-                **values_of(corpus, records.CorpusRecord, "earlier_guidelines"),
-                earlier_guidelines=dict(corpus.earlier_guidelines.values_list("version", "text")),
-            )
-            for corpus in corpora
-        ),
+        corpora=tuple(_corpus_record(corpus, scope.options.licence) for corpus in corpora),
         releases=tuple(records.ReleaseRecord(**values_of(release, records.ReleaseRecord)) for release in releases),
-        runs=tuple(runs),
+        runs=tuple(_run_record(run, is_whole) for run in runs if scope.run in (None, run.pk)),
     )
 
 
-@dataclass(frozen=True, slots=True)
-class ExportQuery:
-    runs: Mapping[int, str]  # those whose suggestions are wanted, each with its release
-    comments: bool
-    history: bool  # with removed annotations, rejections, earlier exports and the linker's trail
-    viewer: User | None  # who is shown the suggestions
-    report: Report
+def _corpus_record(corpus: Corpus, licence: str) -> records.CorpusRecord:
+    record = records.CorpusRecord(
+        **values_of(corpus, records.CorpusRecord, "earlier_guidelines"),
+        earlier_guidelines=dict(corpus.earlier_guidelines.values_list("version", "text")),
+    )
+    return record.model_copy(update={"licence": licence}) if licence.strip() else record
 
-    def passages(
-        self, documents: DocumentQuerySet, passages: PassageQuerySet, is_wanted: Callable[[str], bool]
-    ) -> Iterator[tuple[int, AnnotatedPassage]]:
-        """Those of `passages` in `documents` whose document's name is wanted, by document and line, with their ids."""
-        for batch in _batches(documents, passages, is_wanted):
+
+def _run_record(run: Run, is_whole: bool) -> records.RunRecord:
+    """Only one that `is_whole` has what the run learned from gold, and the names of excluded documents."""
+    learned_from = run.learned_from.all() if is_whole else run.learned_from.included()
+    return records.RunRecord(
+        **values_of(run, records.RunRecord, "is_chosen", "learned_from", "parameters"),
+        parameters=run.parameters if is_whole else run.open_parameters,
+        is_chosen=run.corpus.shown_run_id == run.pk,
+        learned_from=tuple(learned_from.order_by("pk").values_list("name", flat=True)),
+    )
+
+
+class ExportQuery:
+    def __init__(self, scope: ExportScope, report: Report) -> None:
+        self.scope, self.report, self.header = scope, report, _header(scope)
+        # Those whose suggestions are wanted, each with its release.
+        self.runs = {run.id: run.release for run in self.header.runs if scope.has_suggestions}
+        self.history = scope.format.is_lossless  # removed annotations, rejections, earlier exports, the linker's trail
+        self.comments = self.history if scope.options.comments is None else scope.options.comments
+
+    def passages(self, is_wanted: Callable[[str], bool]) -> Iterator[tuple[int, AnnotatedPassage]]:
+        """Those of the scope whose document's name is wanted, by document and line, with their ids."""
+        for batch in _batches(self.scope.documents, self.scope.passages, is_wanted):
             sources = Document.objects.select_related("corpus").in_bulk({passage.document_id for passage in batch})
             details = {pk: DocumentDetails(**values_of(source, DocumentDetails)) for pk, source in sources.items()}
             ids = [passage.pk for passage in batch]
@@ -105,7 +115,7 @@ class ExportQuery:
                 )
                 yield passage.pk, record
 
-    def _suggestions(self, ids: Sequence[int]) -> tuple[dict[int, Any], dict[int, tuple[int, int]]]:
+    def _suggestions(self, ids: Sequence[int]) -> tuple[dict[int, Any], SuggestionPlaces]:
         """Each passage's suggestions by run, and each suggestion's place among them."""
         found: dict[int, dict[int, list[Row]]] = defaultdict(dict)
         places = {}
@@ -119,14 +129,12 @@ class ExportQuery:
                 if (siblings := found[row["passage"]].get(row["run"])) is not None:
                     places[row["pk"]] = row["run"], len(siblings)
                     siblings.append(span_values(row) | {"release": self.runs[row["run"]]})
-        if self.viewer:
+        if self.scope.viewer:
             shown = [passage for passage, runs in found.items() if any(runs.values())]
-            record_help(self.viewer, shown, [Help.SUGGESTIONS])
+            record_help(self.scope.viewer, shown, [Help.SUGGESTIONS])
         return found, places
 
-    def _readings(
-        self, ids: Sequence[int], places: dict[int, tuple[int, int]]
-    ) -> dict[int, list[records.ReadingRecord]]:
+    def _readings(self, ids: Sequence[int], places: SuggestionPlaces) -> dict[int, list[records.ReadingRecord]]:
         found = defaultdict(list)
         stored = Reading.objects.filter(passage__in=ids)
         readings = list(stored.select_related("user").annotate(invented=F("corpus__is_sample")).order_by("pk"))
@@ -145,9 +153,7 @@ class ExportQuery:
             found[reading.passage_id].append(record)
         return found
 
-    def _votes(
-        self, readings: Sequence[int], places: dict[int, tuple[int, int]]
-    ) -> dict[int, list[records.AnnotationRecord]]:
+    def _votes(self, readings: Sequence[int], places: SuggestionPlaces) -> dict[int, list[records.AnnotationRecord]]:
         history = defaultdict(list)
         if self.history:
             earlier = Revision.objects.filter(annotation__reading__in=readings, number__lt=F("annotation__revision"))

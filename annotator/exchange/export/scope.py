@@ -41,7 +41,8 @@ class ExportScope:
     def __init__(self, documents: DocumentQuerySet, options: ExportOptions, viewer: User | None) -> None:
         if options.format not in FORMATS:
             raise InputError(f"There is no format “{options.format[:40]}”; choose from {', '.join(FORMATS)}.")
-        self.documents, self.options, self.viewer = documents, options, viewer
+        self.documents = documents.open_to(viewer) if viewer else documents
+        self.options, self.viewer = options, viewer
         self.format, self.run = FORMATS[options.format], options.run
         if self.format.is_single_set and options.annotator and self.run is not None:
             raise InputError("This format has room for one set of labels; name an annotator or a run, not both.")
@@ -79,7 +80,8 @@ class ExportScope:
         if total == excluded:
             raise InputError("There is nothing to export: every passage is excluded.")
         if not count:
-            advice = "; name an annotator or a run, or choose hf or jsonl" if self._is_gold else ""
+            is_gold = self.format.is_single_set and not self.person and self.run is None
+            advice = "; name an annotator or a run, or choose hf or jsonl" if is_gold else ""
             raise InputError(f"There is nothing to export, only passages {self.what_others_lack}{advice}.")
         report.left_out["excluded passages"] += excluded
         report.left_out[f"passages {self.what_others_lack}"] += total - excluded - count
@@ -111,10 +113,6 @@ class ExportScope:
             spans = passage.gold and tuple(_with_comment_and_type(mention, passage) for mention in passage.gold)
         return None if spans is None else passage.model_copy(update={"spans": spans})
 
-    @property
-    def _is_gold(self) -> bool:
-        return self.format.is_single_set and not self.person and self.run is None
-
     def _person(self, name: str) -> User:
         theirs = Reading.objects.filter(user=OuterRef("pk"), passage__document__in=self.documents)
         if person := User.objects.filter(Q(username=name) | Q(pseudonym=name), Exists(theirs)).first():
@@ -123,10 +121,9 @@ class ExportScope:
 
     def _passages(self) -> tuple[PassageQuerySet, str]:
         """Those to be written, and what the others lack."""
-        if self.person and self.format.is_single_set:
-            return self._allowed.filter(self._read_by_person()), "that this annotator has not finished"
         if self.person:
-            return self._allowed.filter(self._read_by_person()), "that this annotator has not read"
+            needed = "finished" if self.format.is_single_set else "read"
+            return self._allowed.filter(self._read_by_person()), f"that this annotator has not {needed}"
         if not self.format.is_single_set:
             return self._allowed, ""
         if self.run is not None:

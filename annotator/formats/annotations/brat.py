@@ -44,7 +44,7 @@ class _TextBound:
 
 def read_brat(text: str, text_name: str, lines: Iterable[str], name: str, report: Report) -> Iterator[AnnotatedPassage]:
     """A line of the text is a passage, and lines that a span joins are one. A text named NAME_line_7 is one passage."""
-    mentions = _mentions(lines, name, report)
+    mentions = _text_bounds(lines, name, report)
     stem = unquote(text_name[: -len(".txt")])
     is_one_passage = bool(NAME_AND_LINE.fullmatch(stem))
     text = _as_annotated(storable(text), mentions, is_one_passage)
@@ -87,7 +87,7 @@ def _cut_into_passages(text: str, spans: Iterable[LinkedSpan]) -> list[tuple[int
     return pieces
 
 
-def _mentions(lines: Iterable[str], name: str, report: Report) -> list[_TextBound]:
+def _text_bounds(lines: Iterable[str], name: str, report: Report) -> list[_TextBound]:
     mentions: dict[str, _TextBound] = {}
     remarks = []
     for number, line in enumerate(lines, 1):

@@ -33,10 +33,6 @@ OPTIONAL_TYPES = {"DATETIME", "QUANTITY"}
 class _ElevantObject(BaseRecord):
     model_config = ConfigDict(coerce_numbers_to_str=True, extra="allow")
 
-    @property
-    def later_marks(self) -> Row:
-        return {mark: True for mark in LATER_MARKS if getattr(self, mark, False) is True}
-
 
 class _ElevantLabel(_ElevantObject):
     span: tuple[Count, Count]
@@ -139,7 +135,7 @@ def _prediction(text: str, offsets: Offsets, concept: str, mention: _ElevantMent
     start, end = offsets
     concepts = concept_ids([concept])
     return Prediction(
-        start=start, end=end, text=text[start:end], concepts=concepts, runners_up=others, **mention.later_marks
+        start=start, end=end, text=text[start:end], concepts=concepts, runners_up=others, **_later_marks(mention)
     )
 
 
@@ -167,7 +163,7 @@ def _spans(article: _Article, report: Report) -> tuple[LinkedSpan, ...] | None:
             label=label.name if concept_ids([label.entity_id]) else "",
             unsure=label.is_unsure,
             type=UNLABELLED if label.type == UNLABELLED else "",
-            **label.later_marks,
+            **_later_marks(label),
         )
         for label in top_labels
     )
@@ -230,5 +226,5 @@ def _mention_row(prediction: Prediction, linker: str) -> Row:
     return row | {"id": prediction.concept or "<NIL>"} | _later_marks(prediction)
 
 
-def _later_marks(span: LinkedSpan) -> Row:
-    return {mark: True for mark in LATER_MARKS if getattr(span, mark)}
+def _later_marks(span: LinkedSpan | _ElevantObject) -> Row:
+    return {mark: True for mark in LATER_MARKS if getattr(span, mark, False) is True}

@@ -7,7 +7,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -35,43 +35,9 @@ READ_ROWS = 500
 HEADER_KEY = b"nosograph"
 
 
-@dataclass(frozen=True, slots=True)
 class ParquetPart:
-    configuration: str
-    split: str
-    path: str  # within the folder
-    rows: int
-    spans: int
-    sha256: str
+    """The file of one configuration and split."""
 
-
-def write_hf(header: Header, passages: Iterable[AnnotatedPassage], folder: Path, splits: Splits) -> list[ParquetPart]:
-    """Write the configurations that have rows: `datasets` can't open one that has none.
-
-    Texts without labels or suggestions make up the configuration `passages`, if there is no other.
-    """
-    runs = {run.id: run for run in header.runs}
-    tables: dict[tuple[str, str], _PartWriter] = {}
-    labelled = False
-    with ExitStack() as stack:
-        for passage in passages:
-            rows = list(_rows(passage, runs))
-            labelled = labelled or bool(rows)
-            for configuration, row in rows if labelled else [("passages", _text_row(passage))]:
-                key = configuration, splits.of(passage.document.name)
-                if key not in tables:
-                    tables[key] = _PartWriter(folder, *key, header)
-                    stack.callback(tables[key].writer.close)
-                tables[key].add(row)
-        for table in tables.values():
-            table.flush()
-    for key in [key for key in tables if labelled and key[0] == "passages"]:
-        tables.pop(key).path.unlink()
-    order = sorted(tables, key=lambda key: (CONFIGURATIONS.index(key[0]), splits.names.index(key[1])))
-    return [tables[key].named_by_content() for key in order]
-
-
-class _PartWriter:
     def __init__(self, folder: Path, configuration: str, split: str, header: Header) -> None:
         from pyarrow import parquet
 
@@ -89,23 +55,49 @@ class _PartWriter:
         self.spans += len(row["entities"])
         self.characters += len(row["text"])
         if len(self.waiting) >= GROUP_ROWS or self.characters >= GROUP_CHARACTERS:
-            self.flush()
+            self._flush()
 
-    def flush(self) -> None:
+    def finish(self) -> None:
+        """Close the file, and give it its `sha256` and its `name` within the dataset."""
+        self._flush()
+        self.writer.close()
+        with self.path.open("rb") as file:
+            self.sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        # Under a name that it has seen before, `datasets` serves the old rows from its cache.
+        self.path = self.path.rename(self.path.with_stem(f"{self.split}-{self.sha256[:12]}"))
+        self.name = f"{self.configuration}/{self.path.name}"
+
+    def _flush(self) -> None:
         import pyarrow
 
         if self.waiting:
             self.writer.write_table(pyarrow.Table.from_pylist(self.waiting, self.schema))
         self.waiting, self.characters = [], 0
 
-    def named_by_content(self) -> ParquetPart:
-        # Under a name that it has seen before, `datasets` serves the old rows from its cache.
-        with self.path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
-        name = self.path.rename(self.path.with_stem(f"{self.split}-{digest[:12]}")).name
-        return ParquetPart(
-            self.configuration, self.split, f"{self.configuration}/{name}", self.rows, self.spans, digest
-        )
+
+def write_hf(header: Header, passages: Iterable[AnnotatedPassage], folder: Path, splits: Splits) -> list[ParquetPart]:
+    """Write the configurations that have rows: `datasets` can't open one that has none.
+
+    Texts without labels or suggestions make up the configuration `passages`, if there is no other.
+    """
+    runs = {run.id: run for run in header.runs}
+    parts: dict[tuple[str, str], ParquetPart] = {}
+    labelled = False
+    with ExitStack() as stack:
+        for passage in passages:
+            rows = list(_rows(passage, runs))
+            labelled = labelled or bool(rows)
+            for configuration, row in rows if labelled else [("passages", _text_row(passage))]:
+                key = configuration, splits.of(passage.document.name)
+                if key not in parts:
+                    parts[key] = ParquetPart(folder, *key, header)
+                    stack.enter_context(parts[key].writer)
+                parts[key].add(row)
+        for part in parts.values():
+            part.finish()
+    for key in [key for key in parts if labelled and key[0] == "passages"]:
+        parts.pop(key).path.unlink()
+    return [parts[key] for key in product(CONFIGURATIONS, splits.names) if key in parts]
 
 
 def _schema(configuration: str) -> Any:
@@ -193,14 +185,13 @@ def read_hf(path: Path, name: str, is_alone: bool) -> Iterator[Item]:
                 if is_alone:
                     raise InputError(f"{name} holds only the historical terms of the gold; import the whole dataset.")
                 return
-            if HEADER_KEY in metadata:
+            if is_ours := HEADER_KEY in metadata:
                 with located(name):
                     header = read_header(json.loads(metadata[HEADER_KEY]))
                 yield header
             rows = (row for batch in file.iter_batches(READ_ROWS) for row in batch.to_pylist())
             for number, row in enumerate(map(cleaned, rows), 1):
                 with located(where := f"{name}, row {number}"):
-                    is_ours = HEADER_KEY in metadata
                     passage = read_hf_row(row, where) if is_ours else read_row(row, name, number, where)
                 yield passage
     except (pyarrow.ArrowException, OSError, json.JSONDecodeError, UnicodeError) as error:

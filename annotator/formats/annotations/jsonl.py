@@ -6,7 +6,7 @@ Two other kinds of row are read here too: those of the Hugging Face layout, and 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -14,18 +14,18 @@ from annotator.formats.annotations.parsing import Item, Row, concept_ids, detail
 from annotator.formats.annotations.records import (
     NAME_AND_LINE,
     AnnotatedPassage,
+    AnySpan,
     DocumentDetails,
     Header,
     ReadingRecord,
     with_from_lexicon,
 )
 from annotator.formats.report import Report
-from linking.spans import LinkedSpan, Prediction
+from linking.spans import Prediction
 from ontology.errors import InputError
 
 VERSION = 1
 ROWS = TypeAdapter(list[Row])
-AnySpan = TypeVar("AnySpan", bound=LinkedSpan)
 
 
 def write_jsonl(header: Header, passages: Iterable[AnnotatedPassage], path: Path, report: Report) -> None:

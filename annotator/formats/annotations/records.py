@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 from uuid import UUID
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -10,6 +10,7 @@ from pydantic.dataclasses import dataclass
 
 from linking.spans import MARKS, RECORD_CONFIG, ConceptId, LinkedSpan, Prediction
 
+AnySpan = TypeVar("AnySpan", bound=LinkedSpan)
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 BigCount = Annotated[int, Field(ge=0, lt=2**63)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -170,6 +171,10 @@ class AnnotatedPassage(BaseRecord):
         return self.gold if self.spans is None else self.spans
 
     @property
+    def place(self) -> tuple[str, int]:
+        return self.document.name, self.line
+
+    @property
     def document_key(self) -> tuple[str, str]:
         return self.corpus, self.document.name
 
@@ -255,6 +260,11 @@ class Header(BaseRecord):
     @property
     def is_sample(self) -> bool:
         return any(corpus.is_sample for corpus in self.corpora)
+
+    @property
+    def is_of_another_system(self) -> bool:
+        """Whether it heads that system's predictions, beside which any labels are only the gold that it was given."""
+        return bool(self.runs) and not self.corpora
 
     @property
     def licence(self) -> str:

@@ -14,20 +14,21 @@ from ontology.errors import InputError
 
 
 class StagedPassages(TemporaryDatabase):
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__("CREATE TABLE passages (document, line, passage)")
+        self.name = name  # the file's
         self.header = Header()
         self.pseudonyms: set[str] = set()  # of the readers that the file names
         self.size = 0
 
-    def fill(self, items: Iterable[Item], name: str, report: Report) -> None:
-        self.executemany("INSERT INTO passages VALUES (?, ?, ?)", self._rows(items, name, report))
+    def fill(self, items: Iterable[Item], report: Report) -> None:
+        self.executemany("INSERT INTO passages VALUES (?, ?, ?)", self._rows(items, report))
         self.execute("CREATE INDEX by_document ON passages (document, line)")
         if not self.size:
-            raise InputError(f"{name} holds no passages.")
+            raise InputError(f"{self.name} holds no passages.")
         longest = "SELECT document, count(DISTINCT line) FROM passages GROUP BY document ORDER BY 2 DESC LIMIT 1"
         document, count = self.execute(longest).fetchone()
-        limits.check_count(f"{name}: {document}", count, limits.DOCUMENT_PASSAGES, "passages")
+        limits.check_count(f"{self.name}: {document}", count, limits.DOCUMENT_PASSAGES, "passages")
         with_repeats = "SELECT document FROM passages GROUP BY document HAVING count(*) > count(DISTINCT line)"
         for (document,) in self.execute(with_repeats):
             self._document(document, report)  # which counts the repeats, and refuses one with another text
@@ -37,11 +38,11 @@ class StagedPassages(TemporaryDatabase):
         for (name,) in self.execute("SELECT document FROM passages GROUP BY document ORDER BY min(rowid)"):
             yield self._document(name, Report())
 
-    def _rows(self, items: Iterable[Item], name: str, report: Report) -> Iterator[tuple[str, int, bytes]]:
+    def _rows(self, items: Iterable[Item], report: Report) -> Iterator[tuple[str, int, bytes]]:
         for item in items:
             if isinstance(item, Header):
                 if self.size and item != self.header:
-                    raise InputError(f"{name} joins the files of different exports; import each by itself.")
+                    raise InputError(f"{self.name} joins the files of different exports; import each by itself.")
                 self.header = item
                 continue
             with located(item.where):

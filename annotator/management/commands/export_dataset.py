@@ -5,7 +5,7 @@ from typing import Any
 
 from annotator.exchange.export.exporting import export
 from annotator.exchange.export.publishing import check_licence, push
-from annotator.exchange.export.scope import ExportOptions
+from annotator.exchange.export.scope import ExportOptions, ExportScope
 from annotator.formats.annotations.registry import FORMATS
 from annotator.management.base import NosographCommand, positive
 from annotator.models import Document
@@ -41,7 +41,8 @@ class Command(NosographCommand):
             format = "bioc-json"
         given = {name: options[name] for name in ("annotator", "run", "comments", "splits", "licence")}
         chosen = ExportOptions(format, version=options["dataset_version"], **given)
-        done = export(documents, Path(out).expanduser() if out else _usual_path(chosen), chosen, None, self.progress)
+        path = Path(out).expanduser() if out else _usual_path(chosen)
+        done = export(ExportScope(documents, chosen, viewer=None), path, self.progress)
         if options["push"]:
             done.report.note(f"Uploaded to {push(done.path, options['push'], options['public'])}")
         if options["json"]:

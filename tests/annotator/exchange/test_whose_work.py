@@ -109,6 +109,14 @@ def test_the_browser_shows_whose_work_it_becomes_before_storing_any(campaign, co
     assert Annotation.objects.count() == stored + 1
 
 
+@pytest.mark.parametrize("headers", [{}, {"HX-Request": "true"}])
+def test_a_preview_that_has_not_run_yet_shows_its_progress(campaign, corpus, lead, tmp_path, headers):
+    visitor = Visitor(lead)
+    with labels_file(tmp_path / "a.jsonl", campaign).open("rb") as file:
+        address = visitor.send("import_annotations", corpus.pk, files=file).url
+    assert texts(visitor.get(address, headers=headers), "//*[@id='preview-step']") == ["Reading the files"]
+
+
 def test_a_discarded_preview_is_not_imported(campaign, corpus, lead, expert, tmp_path):
     visitor = Visitor(lead)
     with labels_file(tmp_path / "a.jsonl", campaign).open("rb") as file:

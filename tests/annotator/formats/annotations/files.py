@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from annotator.formats.annotations.hf import write_hf
-from annotator.formats.annotations.reading import AnnotationReader, file_groups
+from annotator.formats.annotations.input_files import file_groups, open_group
 from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails, Header
 from annotator.formats.annotations.registry import FORMATS, count_losses
 from annotator.formats.annotations.splits import Splits
@@ -17,10 +17,9 @@ def read(path):
     """The checked passages of a file or folder, and the report. The format is told from the content."""
     passages, report = [], Report()
     with closing(Archives()) as archives:
-        reader = AnnotationReader(archives, "", list)
         for group in file_groups([Source(path, path.name)], archives):
-            with reader.open(group, report) as opened, StagedPassages() as staged:
-                staged.fill(opened.items, group.name, report)
+            with open_group(group, archives, "", [], report) as opened, StagedPassages(group[0].name) as staged:
+                staged.fill(opened.items, report)
                 passages += [passage for document in staged.documents() for passage in document]
     return passages, report
 

@@ -4,9 +4,8 @@ import gzip
 import re
 import tempfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -40,13 +39,8 @@ HF_ROW = re.compile(r'(?<!\\)"readings"\s*:\s*[0-9]')
 BESIDE_THE_DATA = re.compile(r"(readme|licen[cs]e)(\.\w+)?|.*\.(conf|dtd|key|md|pdf)", re.I)
 ONLY_EXPORTED = (".csv", ".xlsx", ".spacy", ".sssom.tsv")
 
-
-@dataclass(frozen=True, slots=True)
-class FileGroup:
-    """Files that are read as one: a brat .ann and its text, or a dataset's Parquet files."""
-
-    name: str
-    sources: tuple[Source, ...]
+# Files that are read as one, and go by the name of the first: a brat .ann and its text, or a dataset's Parquet files.
+FileGroup = tuple[Source, ...]
 
 
 class OpenedFile(NamedTuple):
@@ -65,17 +59,16 @@ def file_groups(named: Iterable[Source], archives: Archives) -> Iterator[FileGro
                 sources.setdefault((found.path.absolute(), found.entry), found)
     texts = {_stem(source): source for source in sources.values() if source.suffix == ".txt"}
     annotated = {_stem(source) for source in sources.values() if source.suffix == ".ann"}
-    tables = sorted((source for source in sources.values() if source.suffix == ".parquet"), key=_dataset)
-    for _, files in groupby(tables, key=_dataset):
-        own = tuple(files)
-        yield FileGroup(own[0].name, own)
+    tables = [source for source in sources.values() if source.suffix == ".parquet"]
+    for _, files in groupby(sorted(tables, key=_dataset), key=_dataset):
+        yield tuple(files)
     for source in sources.values():
         if source.suffix == ".ann" and _stem(source) not in texts:
             yield InputError(f"{source.name} has no text beside it; brat needs a .txt of the same name.")
         elif source.suffix == ".ann":
-            yield FileGroup(source.name, (source, texts[_stem(source)]))
+            yield source, texts[_stem(source)]
         elif source.suffix != ".parquet" and not (source.suffix == ".txt" and _stem(source) in annotated):
-            yield FileGroup(source.name, (source,))
+            yield (source,)
 
 
 def _sources(source: Source, archives: Archives) -> Iterator[Source | InputError]:
@@ -116,68 +109,62 @@ def _dataset(source: Source) -> PurePosixPath:
     return _full_name(source).parent.parent
 
 
-@dataclass(frozen=True, slots=True)
-class AnnotationReader:
-    archives: Archives
-    encoding: str
-    gold_texts: Callable[[], Iterable[AnnotatedPassage]]  # the texts that predictions without any are about
-
-    @contextmanager
-    def open(self, group: FileGroup, report: Report) -> Iterator[OpenedFile]:
-        try:
-            with self._open(group, report) as contents:
-                yield contents
-        except OSError as error:
-            raise InputError(f"{group.name} can't be read: {error.strerror or error}.") from error
-
-    @contextmanager
-    def _open(self, group: FileGroup, report: Report) -> Iterator[OpenedFile]:
-        first = group.sources[0]
-        if first.name.lower().endswith(ONLY_EXPORTED):
-            raise InputError(f"{first.name} is in a format that is only exported; import jsonl or hf instead.")
+@contextmanager
+def open_group(
+    group: FileGroup, archives: Archives, encoding: str, gold_texts: Iterable[AnnotatedPassage], report: Report
+) -> Iterator[OpenedFile]:
+    """`gold_texts` are those that predictions without any text are about."""
+    first, name = group[0], group[0].name
+    if name.lower().endswith(ONLY_EXPORTED):
+        raise InputError(f"{name} is in a format that is only exported; import jsonl or hf instead.")
+    try:
         if first.suffix == ".parquet":
-            yield OpenedFile("hf", self._parquet_items(group))
+            yield OpenedFile("hf", _parquet_items(group, archives))
         elif first.suffix == ".ann":
-            beside = group.sources[1]
-            with self.archives.on_disk(first) as path, self.archives.on_disk(beside) as text_path:
+            beside = group[1]
+            with archives.on_disk(first) as path, archives.on_disk(beside) as text_path:
                 limits.check_size(text_path, beside.name, limits.FILE_BYTES)
-                text = decode(text_path.read_bytes(), beside.name, self.encoding)
-                lines = read_lines(path, first.name, self.encoding)
-                yield OpenedFile("brat", read_brat(text, beside.file_name, lines, first.name, report))
+                text = decode(text_path.read_bytes(), beside.name, encoding)
+                lines = read_lines(path, name, encoding)
+                yield OpenedFile("brat", read_brat(text, beside.file_name, lines, name, report))
         else:
-            with self.archives.on_disk(first) as packed, _unzipped(packed, first.name) as path:
-                yield self._by_content(lambda: read_lines(path, first.name, self.encoding), first.name, report)
+            with archives.on_disk(first) as packed, _unzipped(packed, name) as path:
+                yield _by_content(path, name, encoding, gold_texts, report)
+    except OSError as error:
+        raise InputError(f"{name} can't be read: {error.strerror or error}.") from error
 
-    def _parquet_items(self, group: FileGroup) -> Iterator[Item]:
-        for source in group.sources:
-            with self.archives.on_disk(source) as path:
-                yield from read_hf(path, source.name, is_alone=len(group.sources) == 1)
 
-    def _by_content(self, lines: Callable[[], Iterator[str]], name: str, report: Report) -> OpenedFile:
-        """`lines` reads the file anew at each call."""
-        head = _head(lines())
-        if not head:
-            raise InputError(f"{name} is empty.")
-        if head.startswith("<") and re.search(r"<collection[\s>]", head):
-            return OpenedFile("bioc", read_bioc_xml(lines(), name, report), bool(OUR_BIOC.search(head)))
-        if head.startswith(("{", "[")) and not PUBTATOR.match(head[:300].partition('"')[0]):
-            first_line = head.partition("\n")[0]
-            if BIOC_JSON.search(head) and not OURS.search(first_line):
-                return OpenedFile("bioc", read_bioc_json(lines(), name, report), bool(OUR_BIOC.search(head)))
-            if BARE_PREDICTIONS.search(first_line) and not ELEVANT.search(first_line):
-                rows = json_rows(lines(), name)
-                return OpenedFile("elevant", elevant.read_bare_predictions(rows, name, self.gold_texts()))
-            if ELEVANT.search(first_line if OTHER_KEYS.search(first_line) else head):
-                linker = elevant.linker_in(json_rows(lines(), name))
-                return OpenedFile("elevant", elevant.read_elevant(json_rows(lines(), name), name, linker, report))
-            is_hf_rows = HF_ROW.search(first_line) and not OURS.search(first_line)
-            return OpenedFile("hf" if is_hf_rows else "jsonl", read_jsonl(json_rows(lines(), name), name))
-        if PUBTATOR.search(head):
-            return OpenedFile("pubtator", read_pubtator(lines(), name, report))
-        raise InputError(
-            f"{name} is not jsonl, hf, PubTator, BioC or ELEVANT, and has no brat .ann beside it; "
-            "for texts without annotations, use import_corpus."
-        )
+def _parquet_items(group: FileGroup, archives: Archives) -> Iterator[Item]:
+    for source in group:
+        with archives.on_disk(source) as path:
+            yield from read_hf(path, source.name, is_alone=len(group) == 1)
+
+
+def _by_content(
+    path: Path, name: str, encoding: str, gold_texts: Iterable[AnnotatedPassage], report: Report
+) -> OpenedFile:
+    head, lines = _head(read_lines(path, name, encoding)), read_lines(path, name, encoding)
+    if not head:
+        raise InputError(f"{name} is empty.")
+    if head.startswith("<") and re.search(r"<collection[\s>]", head):
+        return OpenedFile("bioc", read_bioc_xml(lines, name, report), bool(OUR_BIOC.search(head)))
+    if head.startswith(("{", "[")) and not PUBTATOR.match(head[:300].partition('"')[0]):
+        first_line, rows = head.partition("\n")[0], json_rows(lines, name)
+        if BIOC_JSON.search(head) and not OURS.search(first_line):
+            return OpenedFile("bioc", read_bioc_json(lines, name, report), bool(OUR_BIOC.search(head)))
+        if BARE_PREDICTIONS.search(first_line) and not ELEVANT.search(first_line):
+            return OpenedFile("elevant", elevant.read_bare_predictions(rows, name, gold_texts))
+        if ELEVANT.search(first_line if OTHER_KEYS.search(first_line) else head):
+            linker = elevant.linker_in(json_rows(read_lines(path, name, encoding), name))
+            return OpenedFile("elevant", elevant.read_elevant(rows, name, linker, report))
+        is_hf_rows = HF_ROW.search(first_line) and not OURS.search(first_line)
+        return OpenedFile("hf" if is_hf_rows else "jsonl", read_jsonl(rows, name))
+    if PUBTATOR.search(head):
+        return OpenedFile("pubtator", read_pubtator(lines, name, report))
+    raise InputError(
+        f"{name} is not jsonl, hf, PubTator, BioC or ELEVANT, and has no brat .ann beside it; "
+        "for texts without annotations, use import_corpus."
+    )
 
 
 def _head(lines: Iterable[str]) -> str:
