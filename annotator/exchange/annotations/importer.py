@@ -25,7 +25,7 @@ from linking.spans import LinkedSpan, Prediction
 PASSAGES_AT_ONCE = 500  # unless one document has more
 SPANS_AT_ONCE = 200  # in a transaction, so that an expert's save never waits long
 
-PassagePredictions = tuple[Passage, Sequence[Prediction]]
+PassagePredictions = tuple[Passage, tuple[Prediction, ...]]
 
 
 def batches(staged: StagedPassages) -> Iterator[list[DocumentPassages]]:
@@ -200,8 +200,8 @@ class AnnotationImporter:
             yield self.named_run, [(passage, _as_predictions(spans)) for passage, spans in labelled]
 
 
-def _as_predictions(spans: Iterable[LinkedSpan]) -> list[Prediction]:
-    return [Prediction(**fields_of(span)) for span in spans if span.type != UNLABELLED]
+def _as_predictions(spans: Iterable[LinkedSpan]) -> tuple[Prediction, ...]:
+    return tuple(Prediction(**fields_of(span)) for span in spans if span.type != UNLABELLED)
 
 
 class DryRunImporter(AnnotationImporter):

@@ -82,7 +82,6 @@ class _ImportSession:
         with self._staged(group, report) as (opened, staged):
             header = staged.header
             corpus = Corpus.objects.to_add_to(name, header.is_sample)
-            comparison = self.comparisons.get(opened.format) or ExportComparison(opened.format)
             if corpus and header.is_sample and not corpus.is_sample:
                 raise InputError(f"{staged.name} holds the sample's invented text, which never enters a real corpus.")
             if corpus:
@@ -90,13 +89,15 @@ class _ImportSession:
                     pass  # a text that is not the stored one refuses the file
             if self.options.run and len(header.runs) > 1:
                 raise InputError(f"{staged.name} holds several runs, which keep their own names; name no run.")
-            with_settings = self.began_without_work and bool(header.corpora) and not self.options.run
+            has_settings = bool(header.corpora) and not self.options.run
             if corpus is None:
                 corpus = new_corpus(name, header, dry_run)
-            elif header.corpora and not self.options.run:
+            elif has_settings:
                 apply_settings(corpus, header, report, dry_run)
+            takes_settings = has_settings and self.began_without_work
+            comparison = self.comparisons.get(opened.format) or ExportComparison(opened.format)
             importer_class = DryRunImporter if dry_run else AnnotationImporter
-            importer = importer_class(corpus, staged, self.options, comparison, self.report, report, with_settings)
+            importer = importer_class(corpus, staged, self.options, comparison, self.report, report, takes_settings)
             importer.import_file(self.progress)
         return report
 

@@ -10,12 +10,11 @@ from pathlib import Path, PurePosixPath
 from django.conf import settings
 from django.db import connection
 
+from annotator.exchange.export.earlier_exports import is_export
 from annotator.files import durable
 from annotator.files.data_directory import FOLDERS
 from annotator.files.scratch import scratch_folder
-from annotator.formats.annotations.earlier_exports import LabelledText, is_export
-from annotator.formats.annotations.records import NAME_AND_LINE
-from annotator.models import Corpus, ExportedFile, Passage, Revision
+from annotator.models import ExportedFile
 from ontology.errors import InputError
 
 # What `sha256sum --check` reads. It also tells a later export which files it may replace.
@@ -104,44 +103,9 @@ def _check_replaceable(path: Path) -> None:
     if ExportedFile.objects.filter(path_digest=_path_digest(path)).exists():  # then an edit can be told
         is_ours = ExportedFile.objects.filter(sha256=_checksum(path)).exists()
     else:
-        is_ours = is_export(path, _site_holds)
+        is_ours = is_export(path)
     if not is_ours:
         raise _not_ours(path)
-
-
-def _site_holds(labelled: LabelledText) -> bool | None:
-    """Whether all of its labels' words have been labelled there at some time. None if the site lacks the text."""
-    passages = _passages_with_text(labelled)
-    if not passages:
-        return None
-    known = {_single_spaced(quote) for passage in passages for quote in _labelled_words(passage)}
-    return known >= set(map(_single_spaced, labelled.quotes))
-
-
-def _passages_with_text(labelled: LabelledText) -> list[Passage]:
-    """In every corpus that has the text. PubTator makes one text of a title and the passage after it."""
-    numbered = NAME_AND_LINE.fullmatch(labelled.name)
-    name, line = (numbered[1], int(numbered[2])) if numbered else (labelled.name, 1)
-    found = []
-    for corpus in Corpus.objects.filter(documents__name=name):
-        nearby = Passage.objects.filter(document__corpus=corpus, document__name=name, line__in=[line, line + 1])
-        both = list(nearby.order_by("line"))
-        for passages in (both[:1], both):
-            if _single_spaced(" ".join(passage.text for passage in passages)) == _single_spaced(labelled.text):
-                found += passages
-                break
-    return found
-
-
-def _labelled_words(passage: Passage) -> list[str]:
-    states = Revision.objects.filter(annotation__passage=passage).values_list("state", flat=True)
-    decided = [mention for decision in passage.decisions.all() for mention in decision.mentions]
-    suggested = passage.suggestions.values("start", "end")
-    return [passage.text[span["start"] : span["end"]] for span in [*states, *decided, *suggested]]
-
-
-def _single_spaced(text: str) -> str:
-    return " ".join(text.split())
 
 
 def _path_digest(path: Path) -> str:

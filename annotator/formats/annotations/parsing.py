@@ -84,8 +84,13 @@ def details_of(name: str, **given: Any) -> DocumentDetails:
 
 def document_and_line(name: str, **given: Any) -> Row:
     """The document and line of a passage that stands as a text of its own, under this name."""
-    found = NAME_AND_LINE.fullmatch(name.strip())
-    return {"document": details_of(found[1] if found else name, **given), "line": int(found[2]) if found else 1}
+    document, line = name_and_line(name.strip())
+    return {"document": details_of(document, **given), "line": line}
+
+
+def name_and_line(name: str) -> tuple[str, int]:
+    found = NAME_AND_LINE.fullmatch(name)
+    return (found[1], int(found[2])) if found else (name, 1)
 
 
 def concept_ids(given: Iterable[str]) -> tuple[str, ...]:

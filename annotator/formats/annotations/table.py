@@ -6,6 +6,7 @@ from pathlib import Path
 
 from annotator.formats import spreadsheet
 from annotator.formats.annotations.records import LATER_MARKS, AnnotatedPassage, Header, fields_of
+from annotator.formats.context import words_around
 from annotator.formats.report import Report
 from linking.spans import MARKS, LinkedSpan
 
@@ -41,7 +42,8 @@ def _rows(header: Header, passages: Iterable[AnnotatedPassage]) -> Iterator[list
         place = vars(passage.document) | {"document": passage.document.name}
         place |= {"line": passage.line, "page": passage.page, "corpus": passage.corpus}
         for span, author in sorted(_spans_with_authors(passage, linkers), key=lambda pair: pair[0].offsets):
-            row = place | fields_of(span) | author | _context(passage.text, span)
+            row = place | fields_of(span) | author
+            row["before"], row["after"] = words_around(passage.text, span.start, span.end, CONTEXT)
             row["concept"] = "|".join(span.concepts)
             for mark in MARKS:
                 row[mark] = "yes" if row[mark] else "no"
@@ -63,12 +65,3 @@ def _spans_with_authors(
     for run, predictions in passage.suggestions.items():
         author = {"annotator": f"run {run}: {linkers[run]}", "expertise": "model"}
         yield from ((prediction, author) for prediction in predictions)
-
-
-def _context(text: str, span: LinkedSpan) -> dict[str, str]:
-    """Whole words, where it is cut."""
-    before, after = text[max(span.start - CONTEXT, 0) : span.start], text[span.end : span.end + CONTEXT]
-    return {
-        "before": "…" + before.split(" ", 1)[-1] if span.start > CONTEXT else before,
-        "after": after.rsplit(" ", 1)[0] + "…" if len(text) > span.end + CONTEXT else after,
-    }

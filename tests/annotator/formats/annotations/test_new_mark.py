@@ -21,15 +21,16 @@ exec(source.replace("    typo: ", "    made_up: bool = False\\n    typo: ", 1), 
 
 import django
 django.setup()
+from annotator.exchange.export import earlier_exports
 from annotator.exchange.export.export_log import marks_digest
 from annotator.formats.annotations import table
-from annotator.formats.annotations.earlier_exports import is_export
 from annotator.formats.annotations.records import GoldRecord
 from tests.annotator.formats.annotations.files import passage_of, read, span_of, write
 
 text = "ague or gout"
 gold = [span_of(text, words, "DOID:4", span_class=GoldRecord, made_up=words == "ague") for words in ("ague", "gout")]
 passages = [passage_of(text, gold=gold, spans=gold)]
+earlier_exports._site_holds = lambda text: True  # there is no database here
 found = {}
 for name in ("jsonl", "hf", "bioc", "bioc-json", "brat", "elevant", "pubtator", "sssom", "csv"):
     path, report = write(name, passages, folder)
@@ -39,7 +40,7 @@ for name in ("jsonl", "hf", "bioc", "bioc-json", "brat", "elevant", "pubtator", 
     elif name != "sssom":
         found[name]["read"] = [span.made_up for span in read(path)[0][0].spans_or_gold]
     if name in ("csv", "elevant"):
-        found[name]["is_export"] = is_export(path, lambda text: True)
+        found[name]["is_export"] = earlier_exports.is_export(path)
 found["knows earlier headings"] = table.are_our_headings([name for name in table.COLUMNS if name != "made_up"])
 found["digests"] = {"set": marks_digest(gold[:1], "bioc"), "unset": marks_digest(gold[1:], "bioc")}
 print(json.dumps(found))

@@ -1,4 +1,4 @@
-"""Whether a file is one that an export wrote, in this version or an earlier one. It is told by its content alone.
+"""Whether a file is one that an export wrote, in this version or an earlier one.
 
 Each test asks for the very bytes that our writer puts out, so a file that another program has saved since fails it.
 A new format needs no test here: an export knows by checksum the files that this site wrote at the same path.
@@ -11,16 +11,18 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from annotator.formats.annotations import sssom, table
 from annotator.formats.annotations.kinds import UNLABELLED
+from annotator.formats.annotations.parsing import name_and_line
 from annotator.formats.annotations.records import LATER_MARKS, NAME_AND_LINE
 from annotator.formats.texts import limits
 from annotator.formats.texts.names import SUFFIX
+from annotator.models import Corpus, Passage, Revision
 
 HEAD_BYTES = limits.MB
 PASSAGES_COMPARED = 200
@@ -47,11 +49,7 @@ class LabelledText(NamedTuple):
     is_named_our_way: bool
 
 
-# Whether the site has all the labels of a text; None if it lacks the text itself.
-SiteHolds = Callable[[LabelledText], bool | None]
-
-
-def is_export(path: Path, site_holds: SiteHolds) -> bool:
+def is_export(path: Path) -> bool:
     with path.open("rb") as file:
         head = file.read(HEAD_BYTES)
     try:
@@ -66,10 +64,10 @@ def is_export(path: Path, site_holds: SiteHolds) -> bool:
         if head.startswith(b"x\x9c"):  # zlib
             return _is_docbin(path, head)
         if head.startswith(b'{"id": 0, "title": '):
-            return _are_ours(_elevant_texts(path), site_holds)
+            return _are_ours(_elevant_texts(path))
         if BIOC_XML.match(head) or BIOC_JSON.match(head):
             return True
-        return bool(PUBTATOR_TITLE.match(head)) and _are_ours(_pubtator_texts(path), site_holds)
+        return bool(PUBTATOR_TITLE.match(head)) and _are_ours(_pubtator_texts(path))
     except (ValueError, LookupError, TypeError, RecursionError, csv.Error, zipfile.BadZipFile, zlib.error):
         return False
 
@@ -130,7 +128,7 @@ def _is_docbin(path: Path, head: bytes) -> bool:
     return all(list(doc.spans) == ["sc"] and not doc.cats for doc in islice(docs.get_docs(Vocab()), PASSAGES_COMPARED))
 
 
-def _are_ours(texts: Iterable[LabelledText], site_holds: SiteHolds) -> bool:
+def _are_ours(texts: Iterable[LabelledText]) -> bool:
     """PubTator and ELEVANT have no place for a maker's name, and others write them much as we do.
 
     So the file must hold this site's own labels or, where its texts are not here, name them as only we do.
@@ -139,7 +137,7 @@ def _are_ours(texts: Iterable[LabelledText], site_holds: SiteHolds) -> bool:
     for number, text in enumerate(texts):
         is_named_our_way = is_named_our_way or text.is_named_our_way
         if number < PASSAGES_COMPARED:
-            held.append(site_holds(text))
+            held.append(_site_holds(text))
     return False not in held and (all(held) or is_named_our_way)
 
 
@@ -189,3 +187,37 @@ def _pubtator_text(block: Sequence[str]) -> LabelledText:
             raise ValueError("This is not our row.")
         quotes.append(cells[2])
     return LabelledText(name, f"{title} {abstract}", quotes, _is_our_name(name) and not abstract)
+
+
+def _site_holds(labelled: LabelledText) -> bool | None:
+    """Whether all of its labels' words have been labelled there at some time. None if the site lacks the text."""
+    passages = _passages_with_text(labelled)
+    if not passages:
+        return None
+    known = {_single_spaced(quote) for passage in passages for quote in _labelled_words(passage)}
+    return known >= set(map(_single_spaced, labelled.quotes))
+
+
+def _passages_with_text(labelled: LabelledText) -> list[Passage]:
+    """In every corpus that has the text. PubTator makes one text of a title and the passage after it."""
+    name, line = name_and_line(labelled.name)
+    found = []
+    for corpus in Corpus.objects.filter(documents__name=name):
+        nearby = Passage.objects.filter(document__corpus=corpus, document__name=name, line__in=[line, line + 1])
+        both = list(nearby.order_by("line"))
+        for passages in (both[:1], both):
+            if _single_spaced(" ".join(passage.text for passage in passages)) == _single_spaced(labelled.text):
+                found += passages
+                break
+    return found
+
+
+def _labelled_words(passage: Passage) -> list[str]:
+    states = Revision.objects.filter(annotation__passage=passage).values_list("state", flat=True)
+    decided = [mention for decision in passage.decisions.all() for mention in decision.mentions]
+    suggested = passage.suggestions.values("start", "end")
+    return [passage.text[span["start"] : span["end"]] for span in [*states, *decided, *suggested]]
+
+
+def _single_spaced(text: str) -> str:
+    return " ".join(text.split())
