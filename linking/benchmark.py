@@ -12,6 +12,7 @@ from linking.scope import ScoringScope
 from linking.scoring import Counts, Outcome, calibration, count_outcomes, is_required, ratio
 from linking.spans import LinkedSpan
 from ontology.errors import InputError
+from ontology.grouping import group_by_key
 from ontology.release import Release
 
 Figures = dict[str, Any]
@@ -27,9 +28,7 @@ class GoldPassage:
 
 def documents_of(passages: Sequence[GoldPassage]) -> list[DocumentText]:
     """What a linker is given. A passage's id is its index in `passages`."""
-    grouped: dict[str, list[PassageText]] = {}
-    for index, passage in enumerate(passages):
-        grouped.setdefault(passage.document, []).append(PassageText(index, passage.text))
+    grouped = group_by_key((each.document, PassageText(index, each.text)) for index, each in enumerate(passages))
     return [DocumentText(name, tuple(texts), _year(name)) for name, texts in grouped.items()]
 
 

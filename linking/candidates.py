@@ -11,8 +11,10 @@ from linking.mention import Mention
 from linking.spans import Candidate
 from ontology.concept import CLINICAL, namespace_of
 from ontology.fuzzy import CEILING
+from ontology.grouping import first_of_each
 from ontology.lexicon import Relation
-from ontology.search import ConceptSearch, Match
+from ontology.lookup import Match
+from ontology.search import ConceptSearch
 
 MOST_CANDIDATES = 10
 LATER_SENSE = 0.9  # a name's further senses score this share of the one before
@@ -169,8 +171,6 @@ def _with_matches(mention: Mention, matches: Sequence[Match], at_front: bool) ->
     """With the search's results among its candidates, each concept once."""
     found = [Candidate(m.concept.id, m.concept.label, round(m.score, 3), m.reason, m.flag or "none") for m in matches]
     from_lexicon = {candidate for candidate, match in zip(found, matches, strict=True) if match.from_lexicon}
-    by_concept: dict[str, Candidate] = {}
-    for candidate in [*found, *mention.candidates] if at_front else [*mention.candidates, *found]:
-        by_concept.setdefault(candidate.concept, candidate)
-    candidates = tuple(by_concept.values())[:MOST_CANDIDATES]
+    ordered = [*found, *mention.candidates] if at_front else [*mention.candidates, *found]
+    candidates = first_of_each(ordered, key=lambda candidate: candidate.concept)[:MOST_CANDIDATES]
     return replace(mention, candidates=candidates, from_lexicon=mention.from_lexicon | from_lexicon)

@@ -59,8 +59,8 @@ class WorkerSpec:
         folder = search.release.folder
         files = {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
         model = search.embeddings.model_name if search.embeddings and search.semantic else None
-        if not provenance.model_hash:  # the coordinator may have fallen back to retrieval
-            options = replace(options, linker="retrieval")
+        # The coordinator may have fallen back to retrieval. A worker never does so by itself.
+        options = replace(options, linker=options.linker if provenance.model_hash else "retrieval", may_fall_back=False)
         senses = tuple(search.lexicon)
         return cls(search.release.digest, files, senses, search.language.code, model, options, provenance, cache)
 

@@ -20,7 +20,6 @@ from linking.onenet import onenet
 from linking.pipeline import Pipeline
 from linking.ranking import RETRIEVAL_THRESHOLD
 from linking.records import DocumentText, LinkedPassage, Round
-from ontology.languages import Language
 
 SenseKey = tuple[str, str, bool]
 Place = tuple[int, int]  # a passage's position, and an offset in it
@@ -98,14 +97,11 @@ class DefaultCbel:
     are the same whichever passages are wanted, in whatever order.
     """
 
-    def __init__(
-        self, entities: EntityMaker, judge: DefaultJudge, threshold: float, rounds: int, language: Language
-    ) -> None:
+    def __init__(self, entities: EntityMaker, judge: DefaultJudge, threshold: float, rounds: int) -> None:
         self._entities = entities
         self._judge = judge
         self._threshold = threshold
         self._rounds = rounds
-        self._language = language
         # Of the last document, since a run may come back for its passages one at a time.
         self._digest = ""
         self._passages_seen = 0
@@ -114,11 +110,9 @@ class DefaultCbel:
 
     def decide(self, passage: TokenizedPassage, mentions: list[Mention], pipeline: Pipeline) -> LinkedPassage:
         self._note_first_places(passage, mentions, pipeline)
-        known, unsure, repeats = self._sort(passage, mentions, pipeline)
-        linked, dropped = cbel(unsure, self._judge, self._threshold, self._rounds, known)
-        answers = self._keep(passage.position, linked, dropped)
+        decided, repeats = self._decide_all_but_repeats(passage, mentions, pipeline)
         copies = [self._copy_answer(entity, passage.document, pipeline) for entity in repeats]
-        return _linked_passage(passage, [*known, *answers, *copies], self._threshold)
+        return _linked_passage(passage, [*decided, *copies], self._threshold)
 
     def _note_first_places(self, passage: TokenizedPassage, mentions: list[Mention], pipeline: Pipeline) -> None:
         """Of the senses in this passage and all before it."""
@@ -132,50 +126,46 @@ class DefaultCbel:
                 self._first_places.setdefault(self._sense(mention), (position, mention.start))
             self._passages_seen = position + 1
 
-    def _sort(
+    def _decide_all_but_repeats(
         self, passage: TokenizedPassage, mentions: list[Mention], pipeline: Pipeline
-    ) -> tuple[list[Entity], list[Entity], list[Entity]]:
-        """Those that retrieval decides, those to ask about, and the repeats."""
+    ) -> tuple[list[Entity], list[Entity]]:
+        """Those that retrieval or the model has decided, and the repeats. The model's answers are kept."""
         known, unsure, repeats = [], [], []
         for entity in self._entities.make(passage, mentions, pipeline, SHORT_WINDOW):
             mention, place = entity.mention, (passage.position, entity.mention.start)
+            is_discovered = mention.source is SpanSource.DISCOVERED
             if not self._needs_model(mention):
                 known.append(_by_retrieval(entity))
-            elif (
-                mention.source is SpanSource.DISCOVERED or self._first_places.get(self._sense(mention), place) == place
-            ):
+            elif is_discovered or self._first_places.get(self._sense(mention), place) == place:
                 unsure.append(entity)
             else:
                 repeats.append(entity)
-        return known, unsure, repeats
+        answers = self._ask(unsure, known)
+        self._answers.update({(passage.position, entity.mention.start): entity for entity in answers})
+        return [*known, *answers], repeats
 
-    def _keep(self, position: int, linked: list[Entity], dropped: list[Entity]) -> list[Entity]:
-        answers = [*map(self._judge.propose_flag, linked), *dropped]
-        self._answers.update({(position, entity.mention.start): entity for entity in answers})
-        return answers
+    def _ask(self, unsure: list[Entity], known: list[Entity]) -> list[Entity]:
+        linked, dropped = cbel(unsure, self._judge, self._threshold, self._rounds, known)
+        return [*map(self._judge.propose_flag, linked), *dropped]
 
     def _copy_answer(self, repeat: Entity, document: DocumentText, pipeline: Pipeline) -> Entity:
-        mention = repeat.mention
+        place = self._first_places[self._sense(repeat.mention)]
         try:
-            first = self._answer_at(self._first_places[self._sense(mention)], document, pipeline)
+            if place not in self._answers:
+                passage = pipeline.tokenizer.tokenize(document, place[0])
+                self._decide_all_but_repeats(passage, pipeline.find_mentions(passage), pipeline)
+            first = self._answers[place]
         except ModelUnavailable:
             raise
         except Exception:  # One passage's failure must not spread to all that repeat its names.
-            linked, dropped = cbel([repeat], self._judge, self._threshold, self._rounds)
-            return self._judge.propose_flag(linked[0]) if linked else dropped[0]
-        mention = replace(mention, from_lexicon=first.mention.from_lexicon)  # the reason is copied with the choice
+            return self._ask([repeat], known=[])[0]
+        mention = replace(repeat.mention, from_lexicon=first.mention.from_lexicon)  # the reason goes with the choice
         copy = first.after({"stage": "repeat", "of": first.excerpt.text.strip()}, mention=mention)
-        is_same_form = self._language.plain_words(first.mention.query) == self._language.plain_words(mention.query)
+        plain_words = self._judge.language.plain_words
+        is_same_form = plain_words(first.mention.query) == plain_words(mention.query)
         if is_same_form or not first.is_sure(self._threshold):
             return copy
         return self._judge.propose_flag(replace(copy, flag=None))  # a flag belongs to the form as printed
-
-    def _answer_at(self, place: Place, document: DocumentText, pipeline: Pipeline) -> Entity:
-        if place not in self._answers:
-            passage = pipeline.tokenizer.tokenize(document, place[0])
-            known, unsure, _ = self._sort(passage, pipeline.find_mentions(passage), pipeline)
-            self._keep(passage.position, *cbel(unsure, self._judge, self._threshold, self._rounds, known))
-        return self._answers[place]
 
     def _needs_model(self, mention: Mention) -> bool:
         return mention.ambiguous or mention.confidence < max(SURE, self._threshold)
@@ -183,7 +173,7 @@ class DefaultCbel:
     def _sense(self, mention: Mention) -> SenseKey:
         """Two mentions have the same sense if retrieval, which reads their contexts, makes the same of them."""
         concept = mention.candidates[0].concept if mention.candidates else ""
-        return self._language.fold(mention.query), concept, mention.confidence >= RETRIEVAL_THRESHOLD
+        return self._judge.language.fold(mention.query), concept, mention.confidence >= RETRIEVAL_THRESHOLD
 
 
 def _mentions_unless_failing(document: DocumentText, position: int, pipeline: Pipeline) -> list[Mention]:

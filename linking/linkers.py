@@ -49,13 +49,11 @@ def build_linker(
     cache: Path,
     say: Callable[[str], None],
     threads: Callable[[], int] | None = None,
-    may_fall_back: bool = False,
 ) -> Pipeline:
     """`say` is told, a sentence at a time, what a user should know.
 
     `cache` keeps the model's answers and exams, and may be shared by several processes.
     `threads` tells a model, before each question, how many cores it may use; by default it takes all.
-    With `may_fall_back`, a model that can't be had gives the retrieval linker, under that name.
     """
     retrieval = retrieval_linker(search, options)  # first, so that a mistyped option costs no download
     if options.linker == "retrieval":
@@ -69,7 +67,7 @@ def build_linker(
             exam = run_exam(model, questions, store, say)
             say(exam.summary(model.name, options.discover))
     except ModelUnavailable as error:
-        if not may_fall_back:
+        if not options.may_fall_back:
             raise
         say(f"CbEL can't run. {error}")
         say("Running the retrieval linker instead, which needs no language model.")
@@ -148,7 +146,7 @@ def _model_linker(
             judge = PublishedCbel(entities, PublishedJudge(model, candidates, TOP_K), threshold, options.rounds)
         else:
             default_judge = DefaultJudge(model, candidates, TOP_K, weight, options.seed)
-            judge = DefaultCbel(entities, default_judge, threshold, options.rounds, search.language)
+            judge = DefaultCbel(entities, default_judge, threshold, options.rounds)
             parameters.update(exam=exam is not None, weight=weight)
 
     provenance = replace(

@@ -22,6 +22,7 @@ class LinkerOptions:
     discover: bool = False
     seed: int = 0
     learned: tuple[LearnedName, ...] = ()
+    may_fall_back: bool = False  # a model that can't be had gives the retrieval linker, under that name
 
     def __post_init__(self) -> None:
         if self.linker not in LINKERS:

@@ -1,12 +1,13 @@
 """What goes into a linker and what comes out. Offsets are code points within a passage, end exclusive."""
 
-import hashlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from linking.spans import Prediction
+from ontology.checksums import checksum
+from ontology.grouping import group_by_key
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,14 +33,11 @@ class DocumentText:
     @cached_property
     def digest(self) -> str:
         """Tells in one step whether a linker has met this document, however long it is."""
-        return hashlib.sha256(repr(self).encode()).hexdigest()
+        return checksum(self)
 
     @cached_property
     def _positions(self) -> dict[int | str, list[int]]:
-        positions: dict[int | str, list[int]] = {}
-        for position, passage in enumerate(self.passages):
-            positions.setdefault(passage.id, []).append(position)
-        return positions
+        return group_by_key((passage.id, position) for position, passage in enumerate(self.passages))
 
 
 @dataclass(frozen=True, slots=True)

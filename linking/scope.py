@@ -6,7 +6,6 @@
 - Any other concept that the ontology lacks is scored as it stands, and so is an error for a linker that can't give it.
 """
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cache, cached_property
@@ -14,6 +13,7 @@ from functools import cache, cached_property
 from linking.scoring import Outcome, match_predictions
 from linking.spans import LinkedSpan, Prediction
 from ontology.concept import namespace_of
+from ontology.grouping import group_by_key
 from ontology.release import Release
 
 # What BC5CDR, BioRED and PubTator's own exports label beside diseases.
@@ -99,8 +99,5 @@ class ScoringScope:
 
     @cached_property
     def _namesakes(self) -> dict[str, list[str]]:
-        namesakes = defaultdict(list)
-        for concept in self.release or ():
-            if self.canonical(concept) != concept:
-                namesakes[self.canonical(concept)].append(concept)
-        return namesakes
+        canonical = self.canonical
+        return group_by_key((canonical(id_), id_) for id_ in self.release or () if canonical(id_) != id_)

@@ -18,6 +18,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from linking.spans import LinkedSpan, Prediction
+from ontology.grouping import group_by_key
 
 OutcomeKind = Literal["right", "wrong_concept", "wrong_span", "spurious", "missed", "ignored"]
 
@@ -49,14 +50,6 @@ class Counts:
     predicted: int = 0
     spans_right: int = 0
     links_right: int = 0
-
-    def __add__(self, other: "Counts") -> "Counts":
-        return Counts(
-            self.gold + other.gold,
-            self.predicted + other.predicted,
-            self.spans_right + other.spans_right,
-            self.links_right + other.links_right,
-        )
 
     @property
     def ner_f1(self) -> float | None:
@@ -101,11 +94,6 @@ def ratio(part: float, whole: float) -> float | None:
 def is_required(mention: LinkedSpan) -> bool:
     """Whether a linker that leaves this gold mention alone has missed it."""
     return bool(mention.concepts) and not mention.unsure
-
-
-def score(gold: Iterable[LinkedSpan], predicted: Iterable[Prediction], canonical: Callable[[str], str]) -> Counts:
-    """Count one passage. Add the counts of several for micro-averaged figures."""
-    return count_outcomes(match_predictions(gold, predicted, canonical))
 
 
 def count_outcomes(outcomes: Iterable[Outcome], historical_only: bool = False) -> Counts:
@@ -163,9 +151,7 @@ def bin_bounds(confidence: float) -> tuple[float, float]:
 
 def calibration(outcomes: Iterable[Outcome]) -> list[ConfidenceBin]:
     """The scored predictions, grouped by their confidence. No bin is empty."""
-    groups: defaultdict[tuple[float, float], list[tuple[float, bool]]] = defaultdict(list)
-    for confidence, right in confidences(outcomes):
-        groups[bin_bounds(confidence)].append((confidence, right))
+    groups = group_by_key((bin_bounds(confidence), (confidence, right)) for confidence, right in confidences(outcomes))
     return [
         ConfidenceBin(
             low,

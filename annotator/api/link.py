@@ -51,8 +51,7 @@ class Link(Resource):
         """
         sent, search = TextToLink.read(request.data), vocabulary.current_search()
         passages = _passages_in(sent["text"], self.user)
-        options = LinkerOptions("retrieval", threshold=sent.get("threshold"))
-        linker = retrieval_linker(search, options)
+        linker = retrieval_linker(search, LinkerOptions(threshold=sent.get("threshold")))
         (linked,) = linker.link(DocumentText("", (PassageText(1, sent["text"]),)))
         record_help(self.user, passages, [Help.SUGGESTIONS])
         facts = {"linker": linker.provenance.linker, "release": search.release.digest, "semantic": search.semantic}

@@ -37,6 +37,7 @@ def add_linker_arguments(parser: ArgumentParser, several: bool = False) -> None:
 
 
 def linker_options(flags: dict[str, Any], linker: str | None) -> LinkerOptions:
+    needs_model = any(flags[name] for name in ("linker", "model", "as_published", "discover"))
     return LinkerOptions(
         linker=linker or "cbel",
         model=flags["model"],
@@ -48,9 +49,5 @@ def linker_options(flags: dict[str, Any], linker: str | None) -> LinkerOptions:
         exam=not flags["no_exam"],
         discover=flags["discover"],
         seed=flags["seed"],
+        may_fall_back=not needs_model,
     )
-
-
-def may_fall_back(flags: dict[str, Any]) -> bool:
-    """Whether nothing was asked for that only an LLM can give."""
-    return not any(flags[name] for name in ("linker", "model", "as_published", "discover"))

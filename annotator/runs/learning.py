@@ -1,6 +1,5 @@
 """What a run learns from experts' labels, and the documents on which it must therefore not be scored."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,11 +13,11 @@ from annotator.models import Annotation, Corpus, Document, ExportedPassage, Gold
 from linking.detection.spacy import last_written
 from linking.options import LinkerOptions
 from linking.records import LearnedName
+from ontology.grouping import group_by_key
 from ontology.languages import DEFAULT_LANGUAGE, load_language
 from ontology.lexicon import OWN_NAME
 from ontology.lexicon_file import read_lexicon
 
-BATCH = 500
 NOT_FOR_TRAINING = ("jsonl", "csv", "xlsx", "api", "")  # the last: before exports were recorded
 PUBLISHED_DETECTORS = ("", "dictionary", "dictionary + en_ner_bc5cdr_md")  # as a run names them
 SHORTEST_DISTINCTIVE = 80  # characters: a shorter passage, such as a heading, may stand in unrelated documents
@@ -38,9 +37,8 @@ def learned_names(corpus: Corpus) -> tuple[tuple[LearnedName, ...], list[int]]:
 
 def learned_through_files(corpus: Corpus, options: LinkerOptions) -> set[int]:
     """The documents whose labels a linker with these options may know from the team's names or from its detector."""
-    found: set[int] = set()
-    if trained_at := last_written(options.detector):
-        found.update(_known_to_a_detector(corpus, trained_at))
+    trained_at = last_written(options.detector)
+    found = _known_to_a_detector(corpus, trained_at) if trained_at else set()
     if not options.as_published:
         for path in vocabulary.lexicon_files():
             found.update(_known_to_names(corpus, path))
@@ -77,9 +75,8 @@ def record_imported_labels(run: Run, document_ids: Collection[int]) -> None:
 
 
 def record_learned(run: Run, document_ids: Iterable[int]) -> None:
-    new = sorted(set(document_ids) - set(run.learned_from.values_list("pk", flat=True)))
-    for first in range(0, len(new), BATCH):
-        run.learned_from.add(*new[first : first + BATCH])
+    new = set(document_ids) - set(run.learned_from.values_list("pk", flat=True))
+    run.learned_from.add(*new)
 
 
 def _known_to_a_detector(corpus: Corpus, trained_at: datetime) -> set[int]:
@@ -110,10 +107,8 @@ def _documents_in(corpus: Corpus, exports: QuerySet[ExportedPassage]) -> set[int
 def _known_to_names(corpus: Corpus, path: Path) -> Iterator[int]:
     """Those in which one of the file's names stands in a passage that was read before the file was written."""
     fold = load_language(DEFAULT_LANGUAGE).fold
-    by_first_word = defaultdict(set)
-    for sense in read_lexicon(path):
-        if name := fold(sense.name):
-            by_first_word[name.split()[0]].add(f" {name} ")
+    names = {fold(sense.name) for sense in read_lexicon(path)}
+    by_first_word = group_by_key((name.split()[0], f" {name} ") for name in names if name)
     written = datetime.fromtimestamp(path.stat().st_mtime, UTC)
     earlier = corpus.readings.filter(_made_before(written))
     earlier = earlier.exclude(pk__in=corpus.readings.untouched())

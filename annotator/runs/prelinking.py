@@ -33,7 +33,6 @@ MOST_FAILURES_IN_A_ROW = 20
 @dataclass(frozen=True, slots=True)
 class Plan:
     options: LinkerOptions
-    may_fall_back: bool = False
     limit: int | None = None
     learn: bool = False
     workers: int | None = None
@@ -64,7 +63,7 @@ def prelink(
         namespaces = plan.options.namespaces or tuple(corpus.suggested_namespaces)
         options = replace(plan.options, namespaces=namespaces, learned=names)
         cache = settings.DATA_DIR / "cache"
-        linker = build_linker(search, options, cache, progress.say, may_fall_back=plan.may_fall_back)
+        linker = build_linker(search, options, cache, progress.say)
         learned_from += learned_through_files(corpus, options)
         run = _start_or_resume_run(corpus, linker.provenance, search, options, learned_from)
 

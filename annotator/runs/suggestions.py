@@ -37,6 +37,6 @@ def store_suggestions(run: Run, results: Sequence[LinkedPassage], seconds: float
 
 def _suggestion(run: Run, passage: Passage, link: Prediction) -> Suggestion:
     passage.check_quote(link.start, link.end, link.text)
-    values = asdict(link)
-    evidence = {name: values[name] for name in EVIDENCE_FIELDS}
+    evidence = {name: getattr(link, name) for name in EVIDENCE_FIELDS}  # `asdict(link)` would copy the whole trail
+    evidence["runners_up"] = [asdict(candidate) for candidate in link.runners_up]
     return Suggestion(run=run, passage=passage, **Suggestion.columns_for(link), **evidence)

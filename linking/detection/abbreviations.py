@@ -50,7 +50,7 @@ class Glossary:
             and long_form.span.source is SpanSource.LONG_FORM
             and lists.caused.isdisjoint(long_form.keys)
         }
-        self._matcher = NameMatcher(self._unlisted_names) if self._unlisted_names else None
+        self._matcher = NameMatcher(self._unlisted_names)
 
     def abbreviations_in(self, words: Sequence[Word]) -> Iterator[tuple[int, int, LongForm]]:
         for first, word in enumerate(words if self._first_words else ()):
@@ -62,10 +62,9 @@ class Glossary:
 
     def long_forms_in(self, words: Sequence[Word]) -> Iterator[DetectedSpan]:
         """What a document abbreviates is a name there, even if no vocabulary has it."""
-        if self._matcher:
-            keys = keys_of(words)
-            for first, stop in self._matcher.find(keys):
-                yield replace(self._unlisted_names[keys[first:stop]], first=first, stop=stop)
+        keys = keys_of(words) if self._unlisted_names else ()
+        for first, stop in self._matcher.find(keys):
+            yield replace(self._unlisted_names[keys[first:stop]], first=first, stop=stop)
 
 
 def find_definitions(text: str) -> Iterator[Definition]:

@@ -60,6 +60,11 @@ class DetectedSpan:
     query: str = ""  # where it is not the text itself
     core: "DetectedSpan | None" = None  # the name that it was expanded from
 
+    @classmethod
+    def found_by(cls, source: SpanSource, first: int, stop: int, entries: Entries = ()) -> "DetectedSpan":
+        """With the evidence that has the same value as `source`."""
+        return cls(first, stop, source, frozenset({Evidence(source)}), entries)
+
     def with_evidence(self, *evidence: Evidence) -> "DetectedSpan":
         return replace(self, evidence=self.evidence.union(evidence))
 

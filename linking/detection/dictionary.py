@@ -9,7 +9,7 @@ from linking.detection.detected import DetectedSpan, DictionaryEntry, SpanSource
 from linking.detection.expansion import SpanExpander
 from linking.detection.matcher import NameMatcher
 from linking.detection.names import NameDictionary
-from linking.detection.phrases import MATCH_EVIDENCE, PhraseFinder
+from linking.detection.phrases import PhraseFinder
 from linking.detection.wordlists import RARE_SURNAME
 from linking.detection.words import Keys, TokenizedPassage, Word, keys_of
 from linking.evidence import Evidence
@@ -52,7 +52,7 @@ class DictionaryDetector:
             span = replace(span, source=SpanSource.LEARNED, entries=with_all_forms([*learned, *entries]))
             return span.with_evidence(Evidence.LEARNED)
         span = replace(span, entries=entries)
-        return span if source is SpanSource.NAME else span.with_evidence(MATCH_EVIDENCE[source])
+        return span if source is SpanSource.NAME else span.with_evidence(Evidence(source))
 
     def read_glossary(self, document: DocumentText) -> Glossary:
         """Of two definitions for the same abbreviation, the first stands."""
@@ -100,7 +100,7 @@ class DictionaryDetector:
             for name in (long_form.keys, keys_of(words[first:stop])):
                 source, entries = self._phrases.look_up((*name, after[1]))
                 if entries and source is not SpanSource.WIDER:
-                    yield DetectedSpan(start, stop + 2, SpanSource.REWORDING, frozenset({Evidence.REWORDING}), entries)
+                    yield DetectedSpan.found_by(SpanSource.REWORDING, start, stop + 2, entries)
                     break
 
     def _defined(self, definition: Definition, words: Sequence[Word]) -> DetectedSpan | None:

@@ -81,7 +81,7 @@ class SpanExpander:
             keys = self._keys[first : head + 1]
             is_possible = all(map(self._is_free, range(first, head))) and self._is_specific(keys[0], len(keys) == 1)
             if is_possible and (entries := self._dictionary.look_up_shortened(keys)):
-                span = DetectedSpan(first, head + 1, SpanSource.SHORTENED, frozenset({Evidence.SHORTENED}), entries)
+                span = DetectedSpan.found_by(SpanSource.SHORTENED, first, head + 1, entries)
                 return span if first < head else self._with_modifiers(span)
         return None
 
@@ -90,9 +90,9 @@ class SpanExpander:
         key = self._keys[position]
         if self._lists.is_disease_shaped(key):
             entries = self._phrases.look_up_by_ending(key)
-            shaped = DetectedSpan(position, position + 1, SpanSource.SHAPE, frozenset({Evidence.SHAPE}), entries)
+            shaped = DetectedSpan.found_by(SpanSource.SHAPE, position, position + 1, entries)
             return self._with_modifiers(shaped)
-        span = self._with_modifiers(DetectedSpan(position, position + 1, SpanSource.HEAD, frozenset({Evidence.HEAD})))
+        span = self._with_modifiers(DetectedSpan.found_by(SpanSource.HEAD, position, position + 1))
         if Evidence.SITE in span.evidence:
             return span
         if self._is_rare(span.first - 1):
@@ -101,7 +101,7 @@ class SpanExpander:
 
     def _eponym(self, head: int, entries: Entries) -> DetectedSpan:
         first = self._start_of_hyphenated(head - 1)
-        return DetectedSpan(first, head + 1, SpanSource.EPONYM, frozenset({Evidence.EPONYM}), entries)
+        return DetectedSpan.found_by(SpanSource.EPONYM, first, head + 1, entries)
 
     def _with_modifiers(self, core: DetectedSpan) -> DetectedSpan:
         first, stop, kinds = core.first, core.stop, set()

@@ -12,6 +12,7 @@ from linking.detection.wordlists import RARE_SURNAME, Meaning, word_lists
 from linking.detection.words import Keys, keys_of
 from linking.evidence import Evidence
 from ontology.concept import Concept, Scope, namespace_of, namespace_rank
+from ontology.grouping import first_of_each, group_by_key
 from ontology.lexicon import Relation, Sense
 from ontology.mapping import ConceptMapper, may_be_suggested
 from ontology.search import ConceptSearch
@@ -142,17 +143,14 @@ class NameDictionary:
             children = len(self._release.children(entry.concept))
             return KIND_ORDER.index(entry.kind), namespace_rank(namespace_of(entry.concept)), -children, entry.concept
 
-        best: dict[str, DictionaryEntry] = {}
-        for entry in sorted(entries, key=order) if len(entries) > 1 else entries:
-            best.setdefault(entry.concept, entry)
-        return tuple(best.values())
+        if len(entries) == 1:  # as most are, and sorting them would slow the build
+            return tuple(entries)
+        return first_of_each(sorted(entries, key=order), key=lambda entry: entry.concept)
 
     # The lexicon's names
 
     def _add_lexicon(self, lexicon: Iterable[Sense]) -> None:
-        senses = defaultdict(list)
-        for sense in lexicon:
-            senses[is_listed_acronym(sense.name), self._keys(sense.name)].append(sense)
+        senses = group_by_key(((is_listed_acronym(sense.name), self._keys(sense.name)), sense) for sense in lexicon)
         # All are worked out before any is added, since each must see the vocabulary's names alone.
         added = {name: self._with_senses(*name, found) for name, found in senses.items()}
         for (is_acronym, keys), entries in added.items():

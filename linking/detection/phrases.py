@@ -13,8 +13,6 @@ REACH = 5  # words on either side of a head
 COMMON = 3  # per million
 SHORTEST_ADJECTIVE = SHORTEST_ENDING = 7  # letters
 SHORTEST_PREFIX = 3
-# The ways in which a phrase can match without being a name.
-MATCH_EVIDENCE = {SpanSource.REWORDING: Evidence.REWORDING, SpanSource.WIDER: Evidence.WIDER}
 
 
 class PhraseFinder:
@@ -38,12 +36,9 @@ class PhraseFinder:
             elif self.may_be_head(key):
                 yield from self._rewordings(keys, position, long_forms)
             elif entries := self._entries_of_adjective(key):
-                yield DetectedSpan(
-                    position, position + 1, SpanSource.ADJECTIVE, frozenset({Evidence.ADJECTIVE}), entries
-                )
+                yield DetectedSpan.found_by(SpanSource.ADJECTIVE, position, position + 1, entries)
                 if position + 1 < len(keys) and keys[position + 1] in self._lists.states:  # "anaemic state"
-                    evidence = frozenset({Evidence.REWORDING})
-                    yield DetectedSpan(position, position + 2, SpanSource.REWORDING, evidence, entries)
+                    yield DetectedSpan.found_by(SpanSource.REWORDING, position, position + 2, entries)
 
     def look_up_by_ending(self, key: str) -> Entries:
         """The disease that an unknown word ends in: "periphlebitis" is some phlebitis."""
@@ -71,13 +66,12 @@ class PhraseFinder:
 
     def _look_up_adjective(self, key: str) -> Entries:
         """The disease that an adjective belongs to."""
-        if len(key) < SHORTEST_ADJECTIVE or self._lists.is_site(key):
+        if len(key) < SHORTEST_ADJECTIVE:
             return ()
-        nouns = [
-            (key.removesuffix(ending) + noun,) for ending, noun in self._lists.noun_endings if key.endswith(ending)
-        ]
-        for keys in (self._lists.meaning([key]), *nouns):
-            if len(keys) == 1 and (entries := self.dictionary.names.get(keys)):
+        lists = self._lists
+        nouns = [(key.removesuffix(ending) + noun,) for ending, noun in lists.noun_endings if key.endswith(ending)]
+        for keys in (lists.meaning([key]), *nouns):
+            if len(keys) == 1 and (entries := self.dictionary.names.get(keys)) and not lists.is_site(key):
                 return entries
         return ()
 
@@ -90,7 +84,7 @@ class PhraseFinder:
         entries = tuple(entry for entry in self.dictionary.acronyms[keys] if self._is_printed_as(entry.name, printed))
         if not entries or (self._lists.per_million(printed.lower()) and _is_among_capitals(words, first, stop)):
             return None
-        return DetectedSpan(first, stop, SpanSource.ACRONYM, frozenset({Evidence.ACRONYM}), entries)
+        return DetectedSpan.found_by(SpanSource.ACRONYM, first, stop, entries)
 
     def _name(self, keys: Keys, words: Sequence[Word], first: int, stop: int) -> DetectedSpan | None:
         lists = self._lists
@@ -116,7 +110,7 @@ class PhraseFinder:
                 source, entries = self._look_up_expanded(keys, first, last + 1, long_forms)
                 if not entries or source is SpanSource.NAME or not self._is_in_order(keys, first, head, last):
                     continue
-                evidence = {MATCH_EVIDENCE[source]}
+                evidence = {Evidence(source)}
                 if any(map(self._lists.is_site, keys[first : last + 1])):
                     evidence.add(Evidence.SITE_NAMED)
                 elif last > head:
@@ -190,5 +184,5 @@ class PhraseFinder:
 
 def _is_among_capitals(words: Sequence[Word], first: int, stop: int) -> bool:
     nearby = (*words[max(0, first - 2) : first], *words[stop : stop + 2])
-    neighbours = [word for word in nearby if not word.is_punctuation]
+    neighbours = [word for word in nearby if word.key[0].isalnum()]
     return not neighbours or any(word.text.isupper() for word in neighbours)

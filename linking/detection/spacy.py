@@ -13,7 +13,6 @@ from typing import Any
 
 from linking.detection.detected import DetectedSpan, SpanSource
 from linking.detection.words import TokenizedPassage
-from linking.evidence import Evidence
 from ontology.checksums import files_in, folder_checksum
 from ontology.errors import InputError
 
@@ -32,11 +31,8 @@ class SpacyDetector:
         self._disease_labels = {label for label in labels if any(word in label.upper() for word in DISEASE_LABELS)}
 
     def detect(self, passage: TokenizedPassage) -> list[DetectedSpan]:
-        spans = []
-        for start, end in self.entities(passage.text):
-            if words := passage.words_at(start, end):
-                spans.append(DetectedSpan(*words, SpanSource.SPACY, frozenset({Evidence.SPACY})))
-        return spans
+        places = [passage.words_at(start, end) for start, end in self.entities(passage.text)]
+        return [DetectedSpan.found_by(SpanSource.SPACY, *place) for place in places if place]
 
     def entities(self, text: str) -> list[tuple[int, int]]:
         """The offsets of those that are diseases; from a model with no such label, of all."""

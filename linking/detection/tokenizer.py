@@ -1,7 +1,6 @@
 """Splitting a text into words, and putting right what OCR did to those of disease names. Offsets stay as they are."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 from itertools import pairwise
@@ -12,6 +11,7 @@ from rapidfuzz.distance import OSA
 from linking.detection.wordlists import WordLists
 from linking.detection.words import Keys, TokenizedPassage, Word
 from linking.records import DocumentText
+from ontology.grouping import group_by_key
 from ontology.ocr import OcrCorrector
 
 LONGEST_WORD = 60
@@ -43,14 +43,10 @@ class Tokenizer:
 
     def expect_names(self, names: Iterable[Keys]) -> None:
         """A word too garbled to correct alone can then be corrected by its neighbour: "cachexia strumpirva"."""
-        after, before = defaultdict(set), defaultdict(set)
-        for keys in names:
-            for left, right in pairwise(keys):
-                after[left].add(right)
-                before[right].add(left)
+        pairs = sorted({pair for keys in names for pair in pairwise(keys)})
         stop_words = self._lists.stop_words
-        self._words_after = {key: sorted(keys) for key, keys in after.items() if key not in stop_words}
-        self._words_before = {key: sorted(keys) for key, keys in before.items() if key not in stop_words}
+        self._words_after = group_by_key((left, right) for left, right in pairs if left not in stop_words)
+        self._words_before = group_by_key((right, left) for left, right in pairs if right not in stop_words)
 
     def tokenize(self, document: DocumentText, position: int) -> TokenizedPassage:
         return TokenizedPassage(document, position, self.split(document.passages[position].text))
@@ -81,12 +77,8 @@ class Tokenizer:
 
     def split_as_printed(self, text: str) -> list[Word]:
         """Words and punctuation marks. Hyphens only part words, since OCR loses them as often as not."""
-        words = []
-        for token in self._token.finditer(text):
-            start, end = token.span()
-            printed = token[0]
-            words.append(Word(start, end, printed, self._key(printed)))
-        return words
+        tokens = self._token.finditer(text)
+        return [Word(token.start(), token.end(), token[0], self._key(token[0])) for token in tokens]
 
     def _key_of(self, printed: str) -> str:
         if not printed[0].isalnum():

@@ -172,9 +172,7 @@ class WordLists:
         return {word: self.language.fold(first) for first, others in rows for word in self._keys(f"{first} {others}")}
 
 
-@cache
-def word_lists(language: Language) -> WordLists:
-    return WordLists(language)
+word_lists = cache(WordLists)
 
 
 def _in_fixed_order(parts: Sequence[str]) -> Meaning:

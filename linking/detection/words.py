@@ -17,10 +17,6 @@ class Word(NamedTuple):
     key: str  # for punctuation, the mark itself
     correction: str = ""  # what was probably printed, where the text has a slip
 
-    @property
-    def is_punctuation(self) -> bool:
-        return not self.key[0].isalnum()
-
 
 @dataclass(frozen=True, slots=True)
 class TokenizedPassage:

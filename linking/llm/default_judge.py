@@ -27,7 +27,7 @@ class DefaultJudge:
     def __init__(self, model: Model, finder: CandidateFinder, top_k: int, weight: float, seed: int) -> None:
         self._multiple_choice = MultipleChoice(model)
         self._keywords = KeywordSearch(model, finder)
-        self._language = finder.search.language
+        self.language = finder.search.language
         self._top_k = top_k
         self._weight = weight
         self._seed = seed
@@ -46,7 +46,7 @@ class DefaultJudge:
         if not entity.candidates or hints == entity.hints or was_refused:
             return entity
 
-        # In retrieval's order, a bias towards the first position would pass for agreement with retrieval.
+        # Shuffled, since in retrieval's order a bias towards the first position would pass for agreement with it.
         shown = sorted(entity.candidates, key=lambda c: shuffle_key(self._seed, entity.mention.query, c.concept))
         options = [*shown, *(None for _ in self._refusals)]
         labels = [*(inline(candidate.label, LONGEST_NAME) for candidate in shown), *self._refusals]
@@ -91,7 +91,7 @@ class DefaultJudge:
         return self._prompts["pair"].format(term=inline(term, LONGEST_NAME), label=label)
 
     def _is_label(self, term: str, candidate: Candidate) -> bool:
-        return self._language.fold(term) == self._language.fold(candidate.label)
+        return self.language.fold(term) == self.language.fold(candidate.label)
 
 
 def _retrieval_probabilities(mention: Mention, options: Sequence[Candidate | None]) -> np.ndarray:

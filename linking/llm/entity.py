@@ -7,6 +7,7 @@ from typing import Any
 from linking.llm.excerpts import Excerpt
 from linking.mention import Mention
 from linking.spans import Candidate, Prediction
+from ontology.grouping import first_of_each
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,14 +45,11 @@ def named(candidate: Candidate | None) -> dict[str, Any]:
     return {"concept": candidate.concept, "label": candidate.label} if candidate else {"concept": None, "label": ""}
 
 
-def nearest(context: Sequence[Entity], excerpt: Excerpt, count: int) -> list[tuple[str, Candidate]]:
+def nearest(context: Sequence[Entity], excerpt: Excerpt, count: int) -> Sequence[tuple[str, Candidate]]:
     """The (term, concept) pairs that enrich an excerpt, each concept once: the latest round's, then the closest."""
 
     def priority(entity: Entity) -> tuple[int, int]:
         return -entity.round, max(excerpt.start - entity.mention.end, entity.mention.start - excerpt.end, 0)
 
-    pairs: dict[str, tuple[str, Candidate]] = {}
-    for entity in sorted(context, key=priority):
-        if entity.choice:
-            pairs.setdefault(entity.choice.concept, (entity.mention.text, entity.choice))
-    return list(pairs.values())[:count]
+    pairs = [(entity.mention.text, entity.choice) for entity in sorted(context, key=priority) if entity.choice]
+    return first_of_each(pairs, key=lambda pair: pair[1].concept)[:count]

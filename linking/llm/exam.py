@@ -1,6 +1,5 @@
 """Questions whose answers the ontology knows, which decide how much a model's opinion weighs."""
 
-import hashlib
 import math
 import re
 from collections import Counter
@@ -15,6 +14,7 @@ from linking.llm.excerpts import LONGEST_NAME, inline
 from linking.llm.machine import time_in_words
 from linking.llm.model import Model, explain_failure
 from linking.llm.multiple_choice import MultipleChoice
+from ontology.checksums import checksum
 from ontology.concept import Concept
 from ontology.languages import Language
 from ontology.release import Release
@@ -125,16 +125,16 @@ def exam_questions(release: Release, namespaces: Collection[str], language: Lang
     return list(questions.values())
 
 
-def shuffle_key(*key: object) -> bytes:
+def shuffle_key(*key: object) -> str:
     """A sort key that puts things in an arbitrary order, the same in every process."""
-    return hashlib.sha256(repr(key).encode()).digest()
+    return checksum(key)
 
 
 def _best_known(concepts: Collection[Concept]) -> list[Concept]:
     """Those with a short label whose words the other concepts' definitions use most."""
     uses = Counter(word for concept in concepts for word in set(WORD.findall(concept.definition.lower())))
 
-    def obscurity(concept: Concept) -> tuple[bool, int, bytes]:
+    def obscurity(concept: Concept) -> tuple[bool, int, str]:
         words = WORD.findall(concept.label.lower())
         return len(words) > SHORT_LABEL, -min((uses[word] for word in words), default=0), shuffle_key(concept.id)
 

@@ -10,6 +10,7 @@ from linking.llm.excerpts import prompt
 from linking.llm.model import Model
 from linking.prompts import read_prompts
 from linking.spans import Candidate
+from ontology.grouping import first_of_each
 
 KEYWORD = "[A-Za-z] [A-Za-z0-9' -]{2,48}"
 ONE_KEYWORD_TOKENS = 10
@@ -43,12 +44,11 @@ class KeywordSearch:
         own = entity.mention.candidates
         rankings = [*map(self._search, keywords), own[count // 2 :]]
         in_turns = filter(None, chain.from_iterable(zip_longest(*rankings)))
-        found: dict[str, Candidate] = {}
-        for candidate in (*own[: count // 2], *in_turns):
-            # Retrieval's record of a concept has the lexicon's flag and reason.
-            candidate = next((known for known in own if known.concept == candidate.concept), candidate)
-            found.setdefault(self._finder.search.release.canonical(candidate.concept), candidate)
-        candidates = tuple(found.values())[:count]
+        # Retrieval's record of a concept has the lexicon's flag and reason.
+        known = {candidate.concept: candidate for candidate in reversed(own)}
+        found = [known.get(candidate.concept, candidate) for candidate in (*own[: count // 2], *in_turns)]
+        canonical = self._finder.search.release.canonical
+        candidates = first_of_each(found, key=lambda candidate: canonical(candidate.concept))[:count]
         step = {"stage": "keywords", "keywords": keywords, "candidates": [*map(named, candidates)]}
         return entity.after(step, candidates=candidates)
 

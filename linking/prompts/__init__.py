@@ -1,10 +1,11 @@
 """Every word that the model is shown, from the TOML files beside this one."""
 
-import hashlib
 import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from ontology.checksums import checksum
 
 FILES = ("shared", "default", "as_published", "onenet")
 
@@ -16,5 +17,5 @@ def read_prompts(name: str) -> dict[str, Any]:
 
 def version() -> str:
     """The stated version and a hash of the wording, so that an edit shows in a run's record even if unannounced."""
-    digest = hashlib.sha256(repr([read_prompts(name) for name in FILES]).encode()).hexdigest()
+    digest = checksum([read_prompts(name) for name in FILES])
     return f"{read_prompts('shared')['version']}+{digest[:8]}"

@@ -5,7 +5,7 @@ from itertools import permutations
 import pytest
 
 from linking.scope import ScoringScope
-from linking.scoring import Counts, Outcome, calibration, count_outcomes, match_predictions, score
+from linking.scoring import Counts, Outcome, calibration, count_outcomes, match_predictions
 from linking.spans import LinkedSpan, Prediction
 
 GOUT, BRONCHITIS, BRONCHITIS_SYMPTOM, COUGH = "DOID:13189", "DOID:6132", "SYMP:0000324", "SYMP:0000614"
@@ -17,6 +17,10 @@ def gold(start, end, *concepts, **fields):
 
 def predicted(start, end, *concepts, **fields):
     return Prediction(start, end, concepts=concepts, **fields)
+
+
+def score(mentions, predictions, canonical):
+    return count_outcomes(match_predictions(mentions, predictions, canonical))
 
 
 def kinds(mentions, predictions):

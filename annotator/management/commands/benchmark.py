@@ -9,7 +9,7 @@ from django.conf import settings
 
 from annotator.formats.annotations.gold import read_gold
 from annotator.management.base import NosographCommand, has_pending_migrations, positive
-from annotator.management.linker_arguments import add_linker_arguments, linker_options, may_fall_back
+from annotator.management.linker_arguments import add_linker_arguments, linker_options
 from annotator.runs.learning import texts_learned_through_files
 from annotator.vocabulary import complete_search, lexicon_files
 from linking.benchmark import Benchmark, Figures, GoldPassage
@@ -74,8 +74,7 @@ class Command(NosographCommand):
     def _score_linker(
         self, benchmark: Benchmark, search: ConceptSearch, name: str | None, flags: dict[str, Any]
     ) -> Figures:
-        options, cache = linker_options(flags, name), settings.DATA_DIR / "cache"
-        linker = build_linker(search, options, cache, self.progress.say, may_fall_back=may_fall_back(flags))
+        linker = build_linker(search, linker_options(flags, name), settings.DATA_DIR / "cache", self.progress.say)
         if forecast := estimate(linker, sum(len(passage.text.split()) for passage in benchmark.passages)):
             self.progress.say(forecast)
         result = benchmark.run(linker, partial(self.progress.show, f"Linking with {linker.provenance.linker}"))

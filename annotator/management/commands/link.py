@@ -9,7 +9,7 @@ from django.conf import settings
 from annotator.formats.records import DocumentRecord, PassageRecord
 from annotator.formats.texts.documents import read_documents
 from annotator.management.base import NosographCommand
-from annotator.management.linker_arguments import add_linker_arguments, linker_options, may_fall_back
+from annotator.management.linker_arguments import add_linker_arguments, linker_options
 from annotator.vocabulary import complete_search
 from linking.linkers import build_linker, estimate
 from linking.pipeline import Pipeline
@@ -31,8 +31,8 @@ class Command(NosographCommand):
     def handle(self, *args: Any, **flags: Any) -> None:
         documents = list(read_documents(flags["file"]))
         search = complete_search(flags["ontology"], self.progress)
-        options, cache = linker_options(flags, flags["linker"]), settings.DATA_DIR / "cache"
-        linker = build_linker(search, options, cache, self.progress.say, may_fall_back=may_fall_back(flags))
+        options = linker_options(flags, flags["linker"])
+        linker = build_linker(search, options, settings.DATA_DIR / "cache", self.progress.say)
         passages = [passage for document in documents for passage in document.passages]
         if time_needed := estimate(linker, sum(len(passage.text.split()) for passage in passages)):
             self.progress.say(time_needed)

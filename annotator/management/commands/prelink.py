@@ -4,7 +4,7 @@ from typing import Any
 
 from annotator import vocabulary
 from annotator.management.base import NosographCommand, positive
-from annotator.management.linker_arguments import add_linker_arguments, linker_options, may_fall_back
+from annotator.management.linker_arguments import add_linker_arguments, linker_options
 from annotator.models import Document
 from annotator.runs.prelinking import Plan, prelink
 from annotator.site.server.supervisor import lower_priority
@@ -36,7 +36,6 @@ class Command(NosographCommand):
             raise InputError("The published method learns no names; leave out --learn or --as-published.")
         plan = Plan(
             linker_options(flags, flags["linker"]),
-            may_fall_back(flags),
             limit=flags["limit"],
             learn=flags["learn"],
             workers=flags["workers"],

@@ -7,7 +7,7 @@ import pytest
 from linking.linkers import estimate, retrieval_linker
 from linking.llm import exam
 from linking.options import LinkerOptions
-from linking.scoring import Counts, score
+from linking.scoring import count_outcomes, match_predictions
 from linking.spans import LinkedSpan
 from ontology.concept import CLINICAL
 from ontology.languages import load_language
@@ -139,12 +139,12 @@ def test_a_judge_right_nineteen_times_in_twenty_beats_retrieval(linker_with, exa
     }
 
     def full_f1(linker):
-        counts = Counts()
+        outcomes = []
         for text, (name, label) in truth.items():
             gold = [LinkedSpan(text.index(name), len(text) - 1, concepts=(ids[label],))]
             links = next(linker.link(document(text))).links
-            counts += score(gold, links, release.canonical)
-        return counts.full_f1
+            outcomes += match_predictions(gold, links, release.canonical)
+        return count_outcomes(outcomes).full_f1
 
     model = examinee(0.95, choose=right_at(0.95, lambda asked: truth[asked.excerpt.split('"')[1]][1]))
     assert full_f1(linker_with(model, exam=True)) > full_f1(retrieval_linker(period_search, LinkerOptions())) + 0.1
