@@ -62,7 +62,7 @@ class Discovery:
         if first == stop or (passage.words[first].start, passage.words[stop - 1].end) != (start, end):
             # The quote cuts through one of the passage's words, so it is split by itself and has no context.
             words = self._dictionary.tokenizer.split(text)
-            words = [word._replace(start=word.start + start, end=word.end + start) for word in words]
+            words = [replace(word, start=word.start + start, end=word.end + start) for word in words]
             passage, first, stop = replace(passage, words=words), 0, len(words)
         if first == stop:
             return Mention(start, end, text, text, source=SpanSource.DISCOVERED)

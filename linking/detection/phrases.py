@@ -25,13 +25,13 @@ class PhraseFinder:
 
     def find(self, words: Sequence[Word], long_forms: Mapping[int, Keys]) -> Iterator[DetectedSpan]:
         """Spans that may overlap. `long_forms` are those of the abbreviations among `words`, by position."""
-        keys = keys_of(words)
-        for first, stop in self.dictionary.matcher.find(keys):
+        keys, dictionary = keys_of(words), self.dictionary
+        for first, stop in dictionary.matcher.find(keys):
             name = keys[first:stop]
             if span := self._acronym(name, words, first, stop) or self._name(name, words, first, stop):
                 yield span
         for position, key in enumerate(keys):
-            if key not in self.dictionary.words and (entries := self.dictionary.run_together.get(key)):
+            if key not in dictionary.words and (entries := dictionary.run_together.get(key)):
                 yield DetectedSpan(position, position + 1, SpanSource.NAME, frozenset({Evidence.RUN_TOGETHER}), entries)
             elif self.may_be_head(key):
                 yield from self._rewordings(keys, position, long_forms)

@@ -1,7 +1,7 @@
 """Splitting a text into words, and putting right what OCR did to those of disease names. Offsets stay as they are."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache, partial
 from itertools import pairwise
 
@@ -9,7 +9,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from linking.detection.wordlists import WordLists
-from linking.detection.words import Keys, TokenizedPassage, Word
+from linking.detection.words import Keys, TokenizedPassage, Word, keys_of
 from linking.records import DocumentText
 from ontology.grouping import group_by_key
 from ontology.ocr import OcrCorrector
@@ -54,10 +54,15 @@ class Tokenizer:
     def split(self, text: str) -> list[Word]:
         """The words, with split ones joined and slips corrected."""
         words = self.split_and_join(text)
-        for position, word in enumerate(words):
-            if word.key not in self._known_words and (correction := self._correction(word.text)):
-                words[position] = word._replace(key=self._lists.language.fold_word(correction), correction=correction)
-        return self._corrected_by_neighbours(words)
+        unknown = [(position, word) for position, word in enumerate(words) if word.key not in self._known_words]
+        for _, word in unknown:
+            if correction := self._correction(word.text):
+                word.key, word.correction = self._lists.language.fold_word(correction), correction
+        keys = keys_of(words)  # a word that is corrected by its neighbour is not, in turn, used to correct another
+        for position, word in unknown:
+            if len(word.key) >= SHORTEST_GARBLED and word.key not in self._known_words and not self._is_in_use(word):
+                self._correct_by_neighbours(word, keys, position)
+        return words
 
     def split_and_join(self, text: str) -> list[Word]:
         """The words, with one for "small pox", "throm bosis" and "broncho-pneumonia"."""
@@ -91,22 +96,15 @@ class Tokenizer:
             return ""  # "malacia" is no slip for "malaria"
         return self._corrector.correct_word(printed, self._known_words)
 
-    def _corrected_by_neighbours(self, words: Sequence[Word]) -> list[Word]:
-        corrected = list(words)
-        for position, word in enumerate(words):
-            if len(word.key) < SHORTEST_GARBLED or word.key in self._known_words or self._is_in_use(word):
-                continue
-            expected = []
-            if position > 0:
-                expected += self._words_after.get(words[position - 1].key, [])
-            if position + 1 < len(words):
-                expected += self._words_before.get(words[position + 1].key, [])
-            best = process.extractOne(
-                word.key, expected, scorer=OSA.normalized_similarity, score_cutoff=LEAST_SIMILARITY
-            )
-            if best and self._may_be_a_slip(word.key, best[0]):
-                corrected[position] = word._replace(key=best[0], correction=_cased_like(word.text, best[0]))
-        return corrected
+    def _correct_by_neighbours(self, word: Word, keys: Keys, position: int) -> None:
+        expected = []
+        if position > 0:
+            expected += self._words_after.get(keys[position - 1], [])
+        if position + 1 < len(keys):
+            expected += self._words_before.get(keys[position + 1], [])
+        best = process.extractOne(word.key, expected, scorer=OSA.normalized_similarity, score_cutoff=LEAST_SIMILARITY)
+        if best and self._may_be_a_slip(word.key, best[0]):
+            word.key, word.correction = best[0], _cased_like(word.text, best[0])
 
     def _is_in_use(self, word: Word) -> bool:
         frequency = self._lists.language.frequency

@@ -3,14 +3,14 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from linking.records import DocumentText
 
 Keys = tuple[str, ...]
 
 
-class Word(NamedTuple):
+@dataclass(slots=True)  # not frozen, since that would slow the making of every word in a corpus
+class Word:
     start: int
     end: int
     text: str
