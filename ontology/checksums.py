@@ -1,4 +1,4 @@
-"""Checksums of folders, such as a model's. A name or a path says nothing of what one holds today."""
+"""Checksums of values, files and folders. A name or a path says nothing of what a model holds today."""
 
 import hashlib
 from functools import lru_cache
@@ -27,6 +27,11 @@ def checksum(value: object) -> str:
     return hashlib.sha256(repr(value).encode()).hexdigest()[:DIGITS]
 
 
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def _file_checksum(path: Path) -> str:
     status = path.stat()
     return _cached_checksum(path.resolve(), (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
@@ -35,5 +40,4 @@ def _file_checksum(path: Path) -> str:
 @lru_cache(maxsize=1024)
 def _cached_checksum(path: Path, size_and_times: tuple[int, ...]) -> str:
     """The second argument only makes a changed file miss the cache."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return file_sha256(path)

@@ -14,6 +14,7 @@ import numpy as np
 from rapidfuzz import fuzz
 
 from ontology.concept import CLINICAL, Scope
+from ontology.grouping import group_by_key
 from ontology.lexicon import Relation
 from ontology.lookup import IndexedName, Match, MatchKind, NameIndex, NameKeys
 from ontology.semantic import ConceptText, Similarity
@@ -56,9 +57,7 @@ class FuzzyIndex:
 
         names = index.names
         self._concept_of_name = np.array([self._positions[name.concept.id] for name in names])
-        self._names_of_concept: dict[int, list[int]] = defaultdict(list)
-        for row, position in enumerate(self._concept_of_name.tolist()):
-            self._names_of_concept[position].append(row)
+        self._names_of_concept = group_by_key(zip(self._concept_of_name.tolist(), count()))
         self._name_lengths = np.array([max(len(name.folded), 1) for name in names], np.float32)
         self._name_weights = np.array([_name_weight(name) for name in names])
         self._trigrams = TfidfMatrix(_trigrams(name.folded) for name in names)

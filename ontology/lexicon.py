@@ -1,7 +1,6 @@
 """Period names: what each of them meant, which sense a context points to, and how old a printed form is."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -9,6 +8,7 @@ from functools import cached_property, lru_cache
 
 from rapidfuzz.distance import OSA
 
+from ontology.grouping import first_of_each, group_by_key
 from ontology.languages import Language
 
 OWN_NAME = "team's name"
@@ -68,13 +68,9 @@ class Lexicon:
 
     def __init__(self, senses: Iterable[Sense], language: Language) -> None:
         self.language = language
-        rows: dict[tuple[str, str], list[Sense]] = defaultdict(list)
-        for sense in senses:
-            rows[language.fold(sense.name), sense.concept].append(sense)
+        rows = group_by_key(((language.fold(sense.name), sense.concept), sense) for sense in senses)
         self._senses = [self._merge_forms(alike) for alike in rows.values()]
-        self._by_name: dict[str, list[Sense]] = defaultdict(list)
-        for (name, _), sense in zip(rows, self._senses, strict=True):
-            self._by_name[name].append(sense)
+        self._by_name = group_by_key((name, sense) for (name, _), sense in zip(rows, self._senses, strict=True))
 
     @classmethod
     def empty(cls, language: Language) -> "Lexicon":
@@ -139,11 +135,8 @@ class Lexicon:
     def _merge_forms(self, rows: list[Sense]) -> Sense:
         if len(rows) == 1:
             return rows[0]
-        forms: dict[tuple[str, ...], Sense] = {}
-        for row in rows:
-            for form in row.forms:
-                forms.setdefault(tuple(self.language.plain_words(form.name)), replace(form, other_forms=()))
-        first, *others = forms.values()
+        forms = (replace(form, other_forms=()) for row in rows for form in row.forms)
+        first, *others = first_of_each(forms, key=lambda form: tuple(self.language.plain_words(form.name)))
         return replace(first, other_forms=tuple(others))
 
 

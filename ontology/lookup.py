@@ -3,10 +3,11 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from ontology.concept import RETIRED_PREFIX, Concept, Scope
+from ontology.grouping import group_by_key
 from ontology.languages import Language, in_any_order
 from ontology.lexicon import Lexicon, Relation, Sense
 from ontology.mapping import ConceptMapper
@@ -66,19 +67,12 @@ class IndexedName:
 
     def match(self, score: float, reason: str, kind: MatchKind) -> Match:
         """A match by this name. It has no flag yet, since that depends on the words searched for."""
+        match = partial(Match, self.concept, score, reason, kind, self.text)
         if self.sense is None:
-            relation = RELATION_OF_SCOPE[self.scope or Scope.EXACT]
-            return Match(self.concept, score, reason, kind, self.text, relation=relation)
-        return Match(
-            self.concept,
-            score,
-            reason,
-            kind,
-            self.text,
-            relation=self.sense.relation,
-            note=self.sense.note,
-            from_lead=self.sense.from_lead,
-            from_lexicon=not self.sense.from_lead,
+            return match(relation=RELATION_OF_SCOPE[self.scope or Scope.EXACT])
+        from_lead = self.sense.from_lead
+        return match(
+            relation=self.sense.relation, note=self.sense.note, from_lead=from_lead, from_lexicon=not from_lead
         )
 
 
@@ -157,7 +151,8 @@ class NameIndex:
     @cached_property
     def keys(self) -> list[NameKeys]:
         """The keys of each of `names`."""
-        return [NameKeys.of(name.folded, self.language) for name in self.names]
+        keys_of = cache(partial(NameKeys.of, language=self.language))  # many names fold alike
+        return [keys_of(name.folded) for name in self.names]
 
     def look_up(self, query: str, context: str = "") -> list[Match]:
         """One match for each concept, in no order."""
@@ -178,14 +173,7 @@ class NameIndex:
     @cached_property
     def _tables(self) -> list[dict[str, list[IndexedName]]]:
         """The names by key, for each of `VARIATIONS`."""
-        tables = []
-        for keys in zip(*self.keys, strict=True):
-            table = defaultdict(list)
-            for key, name in zip(keys, self.names, strict=True):
-                table[key].append(name)
-            table.pop("", None)
-            tables.append(dict(table))
-        return tables
+        return [group_by_key(zip(keys, self.names, strict=True)) for keys in zip(*self.keys, strict=True)]
 
     def _hits_by_concept(self, query: str, context: str) -> dict[str, list[Hit]]:
         """Each concept's strictest hits come first."""
@@ -193,7 +181,7 @@ class NameIndex:
         plural = query.lower() + self.language.plural_suffix
         hits = defaultdict(list)
         for variation, table, key in zip(VARIATIONS, self._tables, keys, strict=True):
-            for name in table.get(key, ()):
+            for name in table.get(key, ()) if key else ():
                 if _is_abbreviation(name.text) and name.text.lower() == plural:
                     continue  # "THES" is no plural of "the"
                 match = self._match(variation, name, query, context)

@@ -1,6 +1,5 @@
 """Which of a release's concepts the lexicon's rows mean. The rows were written against another release."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -8,6 +7,7 @@ from functools import cached_property
 from rapidfuzz.distance import OSA
 
 from ontology.concept import CLINICAL, RETIRED_PREFIX, Concept, Scope, namespace_of, namespace_rank
+from ontology.grouping import group_by_key
 from ontology.languages import in_any_order
 from ontology.lexicon import Lexicon, Relation, Sense
 from ontology.release import Release
@@ -152,26 +152,19 @@ class ConceptMapper:
 
     @cached_property
     def _by_label(self) -> dict[str, list[Concept]]:
-        concepts = defaultdict(list)
-        for concept in self._in_use:
-            concepts[self._language.fold(concept.label)].append(concept)
-        return dict(concepts)
+        return group_by_key((self._language.fold(concept.label), concept) for concept in self._in_use)
 
     @cached_property
     def _by_wording(self) -> dict[str, list[Concept]]:
-        concepts: dict[str, list[Concept]] = defaultdict(list)
-        for label, labelled in self._by_label.items():
-            concepts[self._wording(label)] += labelled
-        return dict(concepts)
+        labels = self._by_label.items()
+        return group_by_key((self._wording(label), concept) for label, concepts in labels for concept in concepts)
 
     @cached_property
     def _by_synonym(self) -> dict[str, list[Concept]]:
-        concepts = defaultdict(list)
-        for concept in self._in_use:
-            exact = [synonym.name for synonym in concept.synonyms if synonym.scope == Scope.EXACT]
-            for name in set(map(self._language.fold, exact)):
-                concepts[name].append(concept)
-        return dict(concepts)
+        def exact_names(concept: Concept) -> set[str]:
+            return {self._language.fold(synonym.name) for synonym in concept.synonyms if synonym.scope == Scope.EXACT}
+
+        return group_by_key((name, concept) for concept in self._in_use for name in exact_names(concept))
 
     @cached_property
     def _by_xref(self) -> dict[str, Concept]:

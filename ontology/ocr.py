@@ -1,26 +1,29 @@
 """Correcting what OCR misread or a typist mistyped, and nothing else. It serves both search and detection."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 
+import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
 
+from ontology.grouping import group_by_key
 from ontology.languages import WORD, Language
 
 # The costs and limits were tuned to leave two clean books as they are: Manual of Surgery and Children's Diseases.
 CONFUSION_COST = 0.6  # against 1 for any other wrong or extra letter
 OMISSION_COST = 0.9
-MAX_COSTS = ((12, 1.6), (9, 1.2), (7, 1.0), (4, CONFUSION_COST))  # from so many letters on, this cost
+SHORTEST_WORD = 4
+LONGEST_WORD = 40
+MAX_COSTS = ((12, 1.6), (9, 1.2), (7, 1.0), (SHORTEST_WORD, CONFUSION_COST))  # from so many letters on, this cost
 EVERYDAY_FREQUENCY = 2e-7  # a word used this often is never a slip
 RARER = 10  # any other word in use may be a common misspelling, if it is this many times rarer than its correction
 FRAGMENT_FREQUENCY = 3e-7  # rarer entries of the word list may be mere fragments
-SHORTEST_WORD = 4
-LONGEST_WORD = 40
 SHORTEST_JOINED = 6
+LETTER_ROWS = 26
 HYPHENS = ("-", "¬", "\u00ad")
 
 
@@ -36,25 +39,23 @@ class OcrCorrector:
         self._procedure_ending = re.compile(language.ocr.procedure_ending)
         self._opposites = [set(pair) for pair in language.ocr.opposites]
         self._counts = Counter(word for name in names for word in language.plain_words(name))
-        self._spellings: dict[str, list[str]] = defaultdict(list)  # by folded word, the commonest first
-        for word, _ in self._counts.most_common():
-            self._spellings[language.fold_word(word)].append(word)
-        self._targets: dict[int, list[str]] = defaultdict(list)  # by the length of a slip that could mean them
-        for word in self._spellings:
-            if len(word) >= SHORTEST_WORD and word.isalpha():
-                for length in range(len(word) - 2, len(word) + 3):
-                    self._targets[length].append(word)
+        # By folded word, the commonest first.
+        self._spellings = group_by_key((language.fold_word(word), word) for word, _ in self._counts.most_common())
+        self._targets = [word for word in self._spellings if len(word) >= SHORTEST_WORD and word.isalpha()]
+        self._target_letters = _letter_counts(self._targets)
         self._clean_words = set(WORD.findall(" ".join(clean_texts).lower()))
         self._cached_correction = lru_cache(maxsize=50_000)(self._correction)
 
     def correct(self, text: str) -> str:
         """`text` with split words joined and slips corrected, in its own spelling and capitals."""
         joined = self._join_split_words(text)
-        return WORD.sub(lambda word: _cased_like(word[0], self._cached_correction(word[0].lower())), joined)
+        return WORD.sub(lambda word: self._correct_one(word[0]), joined)
 
     def correct_word(self, printed: str, vocabulary: Collection[str]) -> str:
         """The word that was misread as `printed`; empty if there is none."""
-        correction = self.correct(printed) if printed[0].isalnum() else printed
+        if not printed[0].isalnum():
+            return ""
+        correction = self._correct_one(printed) if printed.isalnum() else self.correct(printed)
         key = self._language.fold_word(correction)
         is_slip = key in vocabulary and self.may_be_misread(self._language.fold_word(printed), key)
         return correction if is_slip else ""
@@ -104,11 +105,15 @@ class OcrCorrector:
             return False
         return not all(half in self._counts or (len(half) > 2 and self._is_clean(half)) for half in halves)
 
+    def _correct_one(self, printed: str) -> str:
+        word = self._cached_correction(printed.lower())
+        return printed if word == printed.lower() else cased_like(printed, word)
+
     def _correction(self, word: str) -> str:
         read = "".join(self._language.plain_words(word))
-        max_cost = next((cost for letters, cost in MAX_COSTS if letters <= len(read) <= LONGEST_WORD), 0)
-        if not max_cost or sum(c.isdigit() for c in read) > 2 or self._is_clean(read):
+        if not SHORTEST_WORD <= len(read) <= LONGEST_WORD or self._is_clean(read) or sum(map(str.isdigit, read)) > 2:
             return word
+        max_cost = next(cost for letters, cost in MAX_COSTS if letters <= len(read))
         options = []
         for target in self._near_targets(read):
             uses = sum(self._counts[spelling] for spelling in self._spellings[target])
@@ -124,8 +129,11 @@ class OcrCorrector:
     def _near_targets(self, read: str) -> set[str]:
         """The folded words that may have been meant."""
         folded = self._language.fold_word(read)
-        targets = self._targets.get(len(folded), ())
         max_edits = 2 if len(read) < 8 else 3
+        # An edit changes at most two counts. That rules out most targets, far more quickly than aligning them.
+        changes = abs(self._target_letters - _letter_counts([folded])).sum(axis=0, dtype=np.int8)
+        alike = [self._targets[index] for index in np.flatnonzero(changes <= 2 * max_edits).tolist()]
+        targets = [target for target in alike if abs(len(target) - len(folded)) <= 2]
         near = process.extract(folded, targets, scorer=OSA.distance, score_cutoff=max_edits, limit=12)
         # A slip can hide the ending that folding takes off, so that "sarcornata" is nowhere near "sarcoma".
         known = [word for word in _undo_confusion(read, self._language) if word in self._counts]
@@ -135,10 +143,7 @@ class OcrCorrector:
         """The ways in which a word may have been printed: as the names have it, in the plural, or spelt otherwise."""
         language = self._language
         forms = set(self._spellings[folded])
-        others: set[str] = set()
-        for form in forms:
-            for usual, printed in language.ocr.printed_spellings:
-                others.update(_replace_each(form, usual, printed))
+        others = {other for form in forms for other in _with_one_change(form, language.ocr.printed_spellings)}
         others |= {form + language.plural_suffix for form in forms | others}
         return forms | {other for other in others if language.frequency(other) and language.fold_word(other) == folded}
 
@@ -175,27 +180,31 @@ class OcrCorrector:
         return re.sub(r"(.)\1", r"\1", consonants)
 
 
+def _letter_counts(words: list[str]) -> np.ndarray:
+    """A column for each word, and a row for each letter. Those of other alphabets share the rows of a to z."""
+    rows = np.fromiter(map(ord, "".join(words)), int) % LETTER_ROWS
+    columns = np.repeat(np.arange(len(words)), [len(word) for word in words])
+    counts = np.zeros((LETTER_ROWS, len(words)), np.int8)
+    np.add.at(counts, (rows, columns), 1)
+    return counts
+
+
 @lru_cache(maxsize=1000)
 def _undo_confusion(word: str, language: Language) -> frozenset[str]:
     """What may have been printed, if OCR made one of its usual confusions in `word`."""
-    words: set[str] = set()
-    for read, printed in language.ocr.confusions:
-        if read in word:
-            words.update(_replace_each(word, read, printed))
-    return frozenset(words)
+    return frozenset(_with_one_change(word, language.ocr.confusions))
 
 
-def _replace_each(word: str, old: str, new: str) -> Iterator[str]:
-    """`word` with each one occurrence of `old` replaced."""
-    start = word.find(old)
-    while start >= 0:
-        yield word[:start] + new + word[start + len(old) :]
-        start = word.find(old, start + 1)
+def _with_one_change(word: str, changes: list[list[str]]) -> Iterator[str]:
+    """`word` with one occurrence of some letters replaced, in every way that the (old, new) pairs allow."""
+    for old, new in changes:
+        start = word.find(old)
+        while start >= 0:
+            yield word[:start] + new + word[start + len(old) :]
+            start = word.find(old, start + 1)
 
 
-def _cased_like(original: str, word: str) -> str:
-    if word == original.lower():
-        return original
-    if original.isupper():
+def cased_like(printed: str, word: str) -> str:
+    if printed.isupper():
         return word.upper()
-    return word.capitalize() if original[0].isupper() else word
+    return word.capitalize() if printed[0].isupper() else word

@@ -4,7 +4,6 @@ import hashlib
 import json
 import re
 import tempfile
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import astuple
@@ -15,6 +14,7 @@ from urllib.parse import unquote
 
 from ontology.concept import CLINICAL, Concept, Scope, Synonym, namespace_of, namespace_rank
 from ontology.errors import InputError
+from ontology.grouping import group_by_key
 from ontology.languages import Language, load_language
 from ontology.reader import fetch, read_ontology
 
@@ -105,10 +105,10 @@ class Release(Mapping[str, Concept]):
 
     def merged_into(self, concept_id: str) -> list[Concept]:
         """The concepts in use that list this id among their alternative ids."""
-        return [self[id_] for id_ in self._merged_into.get(concept_id, ())]
+        return list(self._merged_into.get(concept_id, ()))
 
     def children(self, concept_id: str) -> tuple[str, ...]:
-        return self._children.get(concept_id, ())
+        return tuple(self._children.get(concept_id, ()))
 
     def ancestors(self, concept_id: str) -> frozenset[str]:
         return frozenset(_distances(concept_id, self._parents)) - {concept_id}
@@ -146,21 +146,13 @@ class Release(Mapping[str, Concept]):
         return self[concept_id].parents if concept_id in self._concepts else ()
 
     @cached_property
-    def _children(self) -> dict[str, tuple[str, ...]]:
-        children = defaultdict(list)
-        for concept in self._concepts.values():
-            for parent in concept.parents:
-                children[parent].append(concept.id)
-        return {parent: tuple(ids) for parent, ids in children.items()}
+    def _children(self) -> dict[str, list[str]]:
+        return group_by_key((parent, concept.id) for concept in self._concepts.values() for parent in concept.parents)
 
     @cached_property
-    def _merged_into(self) -> dict[str, list[str]]:
-        merged_into = defaultdict(list)
-        for concept in self._concepts.values():
-            if not concept.retired:
-                for alt_id in concept.alt_ids:
-                    merged_into[alt_id].append(concept.id)
-        return dict(merged_into)
+    def _merged_into(self) -> dict[str, list[Concept]]:
+        in_use = (concept for concept in self._concepts.values() if not concept.retired)
+        return group_by_key((alt_id, concept) for concept in in_use for alt_id in concept.alt_ids)
 
     @cached_property
     def _by_id_key(self) -> dict[str, str]:

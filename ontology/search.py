@@ -1,25 +1,23 @@
 """The one search behind the page, the command and the linkers."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
 
 from ontology.concept import namespace_rank
 from ontology.fuzzy import CEILING, FuzzyIndex
+from ontology.grouping import first_of_each
 from ontology.lexicon import Lexicon
 from ontology.lexicon_file import read_descriptions
 from ontology.lookup import Match, MatchKind, NameIndex
 from ontology.mapping import ConceptMapper
 from ontology.ocr import OcrCorrector
 from ontology.release import Release
-from ontology.semantic import ConceptText, Embeddings, SemanticIndex, Similarity
-
-__all__ = ["ConceptSearch", "Match", "MatchKind"]
+from ontology.semantic import ConceptText, Embeddings, SemanticIndex
 
 LONGEST_QUERY = 500  # characters; the rest is ignored
 ID_SHAPED = re.compile(r"[A-Za-z]+[:_] ?[A-Za-z]?\d+|https?://\S+")
-BATCH = 64  # queries compared with all vectors at once
 CORRECTED_SHARE = 0.6  # of a name's lead over a fuzzy match, what is left when it took a correction to reach it
 
 
@@ -56,25 +54,17 @@ class ConceptSearch:
 
     def search(self, query: str, limit: int = 10, namespaces: Collection[str] = (), context: str = "") -> list[Match]:
         """The best matches, one for each concept. `context` is the text around the query; it chooses among senses."""
-        return self.search_many([query], limit, namespaces, context)[0]
-
-    def search_many(
-        self, queries: Iterable[str], limit: int = 10, namespaces: Collection[str] = (), context: str = ""
-    ) -> list[list[Match]]:
-        """`search` for each query, at a few milliseconds each. Where names alone will do, `look_up` is far quicker."""
-        queries = [_tidy(query) for query in queries]
-        results = {query: self.look_up(query, namespaces, context) for query in queries}
-        unfilled = [
-            query for query, found in results.items() if len(found) < limit and self._may_be_fuzzy(query, found)
-        ]
-        for start in range(0, len(unfilled), BATCH):
-            batch = unfilled[start : start + BATCH]
-            corrections = [self._correct_unless_name(query, results[query]) for query in batch]
-            for query, corrected, similarity in zip(batch, corrections, self._similarities(corrections), strict=True):
-                named = results[query]
-                fuzzy = self._fuzzy_index.matches(corrected, similarity, limit, namespaces, is_name=bool(named))
-                results[query] = _ranked(named + [self._with_correction(match, query, corrected) for match in fuzzy])
-        return [results[query][: max(limit, 0)] for query in queries]
+        query = _tidy(query)
+        found = self.look_up(query, namespaces, context)
+        if len(found) < limit and self._may_be_fuzzy(query, found):
+            is_spelt_right = any(not match.correction for match in found)
+            corrected = query if is_spelt_right else self.corrector.correct(query)
+            similarity = None
+            if self.semantic:
+                similarity = self._semantic_index.similarity(self.corrector.usual_spelling(corrected))
+            fuzzy = self._fuzzy_index.matches(corrected, similarity, limit, namespaces, is_name=bool(found))
+            found = _ranked(found + [self._with_correction(match, query, corrected) for match in fuzzy])
+        return found[: max(limit, 0)]
 
     def look_up(self, query: str, namespaces: Collection[str] = (), context: str = "") -> list[Match]:
         """The head of `search`'s list: the concepts that the query names. It is quick, and needs no model."""
@@ -119,10 +109,6 @@ class ConceptSearch:
         is_id = ID_SHAPED.fullmatch(query) or any(match.kind == MatchKind.ID for match in found)
         return bool(self.language.fold(query)) and not is_id
 
-    def _correct_unless_name(self, query: str, found: list[Match]) -> str:
-        is_name = any(not match.correction for match in found)
-        return query if is_name else self.corrector.correct(query)
-
     def _with_correction(self, match: Match, query: str, corrected: str) -> Match:
         """A correction is offered with the matches whose name bears it out."""
         if match.kind != MatchKind.BROADER:
@@ -131,11 +117,6 @@ class ConceptSearch:
         new_words = set(fold(corrected).split()) - set(fold(query).split())
         is_borne_out = new_words and new_words <= set(fold(match.name).split())
         return replace(match, correction=corrected) if is_borne_out else match
-
-    def _similarities(self, queries: Sequence[str]) -> Sequence[Similarity | None]:
-        if not self.semantic:
-            return [None] * len(queries)
-        return self._semantic_index.similarities([self.corrector.usual_spelling(query) for query in queries])
 
     @cached_property
     def _fuzzy_index(self) -> FuzzyIndex:
@@ -157,7 +138,4 @@ def _ranked(matches: Iterable[Match]) -> list[Match]:
     def order(match: Match) -> tuple[float, int, str]:
         return -round(match.score, 5), namespace_rank(match.concept.namespace), match.concept.id
 
-    best: dict[str, Match] = {}
-    for match in sorted(matches, key=order):
-        best.setdefault(match.concept.id, match)
-    return list(best.values())
+    return list(first_of_each(sorted(matches, key=order), key=lambda match: match.concept.id))

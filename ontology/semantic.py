@@ -146,21 +146,16 @@ class SemanticIndex:
         self._size = len(embeddings.release)
         # Where each text's cosine goes in one array, whose first half is for names and second for descriptions.
         positions = embeddings.release.positions
-        slots = []
-        for each in (*embeddings.texts, *extra_texts):
-            offset = self._size if each.is_description else 0
-            slots.append(offset + positions[each.concept])
-        self._slots = np.array(slots)
+        texts = (*embeddings.texts, *extra_texts)
+        self._slots = np.array([positions[each.concept] + (self._size if each.is_description else 0) for each in texts])
 
-    def similarities(self, queries: Sequence[str]) -> list[Similarity]:
-        query_vectors = self._embeddings.encode(queries)
+    def similarity(self, query: str) -> Similarity:
+        query_vector = self._embeddings.encode([query])
         stored = [vectors for vectors in (self._embeddings.vectors, self._extra_vectors) if len(vectors)]
-        result = []
-        for cosines in np.hstack([query_vectors @ vectors.T for vectors in stored]):
-            best = np.zeros(2 * self._size, np.float32)
-            np.maximum.at(best, self._slots, cosines)
-            result.append(Similarity(best[: self._size], best[self._size :]))
-        return result
+        (cosines,) = np.hstack([query_vector @ vectors.T for vectors in stored])
+        best = np.zeros(2 * self._size, np.float32)
+        np.maximum.at(best, self._slots, cosines)
+        return Similarity(best[: self._size], best[self._size :])
 
 
 def _load_model(name: str) -> Any:

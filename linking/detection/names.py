@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 
 from linking.detection.detected import DictionaryEntry, Entries, with_all_forms
 from linking.detection.matcher import NameMatcher
@@ -42,6 +43,7 @@ class NameDictionary:
         self.words = frozenset(key for name in names if not is_listed_acronym(name) for key in fold(name).split())
         self.tokenizer = Tokenizer(self.words, search.corrector, self.lists)
 
+        self._meaning = cache(self.lists.meaning)  # each name's is needed three times, and only while building
         self.names, self.acronyms = self._by_words(entries)
         self.meanings = self._by_meaning()
         self._add_lexicon(self._mapper.map_lexicon(search.lexicon))
@@ -49,6 +51,7 @@ class NameDictionary:
 
         self._general = {e.name.lower(): (e,) for e in entries if e.name.lower() in self.lists.general_heads}
         self._longer_names = self._by_shortened_meaning()
+        self._meaning.cache_clear()
         self.run_together = {"".join(keys): entries for keys, entries in self.names.items() if len(keys) == 2}
         self.headless = {keys[:-1]: entries for keys, entries in self.names.items() if self._is_double_eponym(keys)}
         self.last_words = self._usual_last_words()
@@ -194,7 +197,7 @@ class NameDictionary:
     def _by_meaning(self) -> dict[Meaning, Entries]:
         meanings = defaultdict(list)
         for keys, (entry, *_) in self.names.items():
-            if entry.concept and len(meaning := self.lists.meaning(keys)) > 1:
+            if entry.concept and len(meaning := self._meaning(keys)) > 1:
                 meanings[meaning].append(replace(entry, sense=None) if entry.sense else entry)
         return {meaning: self._ranked(entries) for meaning, entries in meanings.items()}
 
@@ -203,7 +206,7 @@ class NameDictionary:
         longer_names = defaultdict(list)
         for keys, (entry, *_) in self.names.items():
             if 1 < len(keys) <= LONGEST_SHORTENED and entry.concept and entry.kind in KINDS_BY_SCOPE.values():
-                meaning, head = self.lists.meaning(keys), self.lists.meaning([self.lists.head_of(keys)])
+                meaning, head = self._meaning(keys), self._meaning((self.lists.head_of(keys),))
                 for position, part in enumerate(meaning):
                     if part not in head:
                         longer_names[meaning[:position] + meaning[position + 1 :]].append(entry)

@@ -12,7 +12,7 @@ from linking.detection.wordlists import WordLists
 from linking.detection.words import Keys, TokenizedPassage, Word, keys_of
 from linking.records import DocumentText
 from ontology.grouping import group_by_key
-from ontology.ocr import OcrCorrector
+from ontology.ocr import OcrCorrector, cased_like
 
 LONGEST_WORD = 60
 INVISIBLE = r"\u0300-\u036f\u00ad\u200b-\u200f"  # accents, soft hyphens and invisible marks stay inside their word
@@ -104,7 +104,7 @@ class Tokenizer:
             expected += self._words_before.get(keys[position + 1], [])
         best = process.extractOne(word.key, expected, scorer=OSA.normalized_similarity, score_cutoff=LEAST_SIMILARITY)
         if best and self._may_be_a_slip(word.key, best[0]):
-            word.key, word.correction = best[0], _cased_like(word.text, best[0])
+            word.key, word.correction = best[0], cased_like(word.text, best[0])
 
     def _is_in_use(self, word: Word) -> bool:
         frequency = self._lists.language.frequency
@@ -118,9 +118,3 @@ class Tokenizer:
         if is_well_formed and OSA.distance(read, meant) > 1:
             return False
         return self._corrector.may_be_misread(read, meant)
-
-
-def _cased_like(printed: str, key: str) -> str:
-    if printed.isupper():
-        return key.upper()
-    return key.capitalize() if printed[0].isupper() else key

@@ -1,6 +1,5 @@
 """Downloading a large file into the hub's cache. The hub's own client starts afresh after every interruption."""
 
-import hashlib
 import re
 import shutil
 from collections.abc import Callable, Sequence
@@ -14,6 +13,7 @@ from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, tqdm
 
 from linking.llm.machine import size_in_words
 from linking.llm.model import ModelUnavailable
+from ontology.checksums import file_sha256
 
 SHA256 = re.compile(r"[0-9a-f]{64}")
 PARTIAL_CONTENT = 206
@@ -80,9 +80,7 @@ def _fetch(file: HubFile) -> None:
         if file.blob.exists():
             return
         _complete(file)
-        with file.partial.open("rb") as contents:
-            is_intact = hashlib.file_digest(contents, "sha256").hexdigest() == file.sha256
-        if not is_intact:
+        if file_sha256(file.partial) != file.sha256:
             file.partial.unlink()
             raise ModelUnavailable(f"{file.name} arrived damaged and was deleted; try again, to download it afresh.")
         file.partial.replace(file.blob)

@@ -11,6 +11,7 @@ import huggingface_hub as hub
 from linking.llm.answers import AnswerStore
 from linking.llm.download import download
 from linking.llm.model import ModelUnavailable
+from ontology.checksums import file_sha256
 
 DEFAULT_REPOSITORY = "Qwen/Qwen3-8B-GGUF"
 DEFAULT_FILE = "Qwen3-8B-Q4_K_M.gguf"
@@ -58,14 +59,9 @@ def digest(path: Path, store: AnswerStore) -> str:
 
 def _file_digest(path: Path, store: AnswerStore) -> str:
     """Read again only when the file has changed."""
-
-    def read() -> str:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-
     status = path.stat()
     key = ("digest", str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    return store.get_or_compute(key, read)
+    return store.get_or_compute(key, lambda: file_sha256(path))
 
 
 def _whole(path: Path) -> Path:

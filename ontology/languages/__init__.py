@@ -24,7 +24,7 @@ PLAIN_LETTERS = str.maketrans(
 CACHED_WORDS = 100_000
 
 
-class Replacements:
+class Substitutions:
     """Regular expressions, each with what replaces it. Further cells of a row are examples."""
 
     def __init__(self, rows: Iterable[Sequence[str]]) -> None:
@@ -99,8 +99,8 @@ class Language:
 
         self._possessive = re.compile(rules["folding"]["possessive"])
         self._plural_endings = tuple(rules["folding"]["plural_endings"])
-        self._plurals = Replacements(self.read_table("plurals.tsv"))
-        self.spellings = Replacements(self.read_table("spellings.tsv"))
+        self._plurals = Substitutions(self.read_table("plurals.tsv"))
+        self.spellings = Substitutions(self.read_table("spellings.tsv"))
 
         words = rules["words"]
         self._linking_words = frozenset(words["linking"])
@@ -113,8 +113,8 @@ class Language:
         self.bare_eponym = re.compile(words["bare_eponym"])
         self.eponym_noun: str = words["eponym_noun"]
 
-        self.unfinished_word = Replacements(rules["replacements"]["unfinished_word"])
-        self.same_age = Replacements(rules["replacements"]["same_age"])
+        self.unfinished_word = Substitutions(rules["replacements"]["unfinished_word"])
+        self.same_age = Substitutions(rules["replacements"]["same_age"])
         self.ocr = OcrRules(self.read_table("ocr_confusions.tsv"), **rules["ocr"])
 
         self.fold_word = lru_cache(CACHED_WORDS)(self.fold)  # for the tokens of a text, which recur

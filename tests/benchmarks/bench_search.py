@@ -25,7 +25,8 @@ from ontology.semantic import DEFAULT_MODEL, Embeddings
 
 def report_accuracy(search, rows, list_errors):
     ranks = defaultdict(list)
-    for row, matches in zip(rows, search.search_many([row["term"] for row in rows], limit=5), strict=True):
+    for row in rows:
+        matches = search.search(row["term"], limit=5)
         right = set(re.split(r"[|, ]+", row["concepts"]))
         rank = next((rank for rank, match in enumerate(matches) if match.concept.id in right), 5)
         ranks[row["kind"]].append(rank)

@@ -91,8 +91,8 @@ def test_the_historical_subset_takes_the_errors_near_flagged_mentions_and_those_
     assert count_outcomes(outcomes, historical_only=True) == Counts(1, 2, 0, 0)
 
 
-def test_the_figures_of_counts_added_over_passages():
-    counts = Counts(gold=3, predicted=4, spans_right=3, links_right=2) + Counts(3, 0, 0, 0)
+def test_the_figures_follow_from_the_counts():
+    counts = Counts(gold=6, predicted=4, spans_right=3, links_right=2)
     assert (counts.ner_f1, counts.disambiguation_accuracy, counts.full_f1) == (6 / 10, 2 / 3, 4 / 10)
     assert (counts.precision, counts.recall) == (2 / 4, 2 / 6)
 

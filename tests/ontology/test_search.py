@@ -48,7 +48,7 @@ def test_every_label_finds_its_concept_first(search):
 
 
 def test_a_period_name_brings_its_flag_and_note_and_a_slip_its_correction(search):
-    [phthisis, *_], [slip, *_] = search.search_many(["phthisis", "chronic nepritis"])
+    [phthisis, *_], [slip, *_] = search.search("phthisis"), search.search("chronic nepritis")
     assert (phthisis.flag, phthisis.relation, "wasting" in phthisis.note) == ("historical", "exact", True)
     assert (slip.concept.label, slip.relation, slip.correction) == ("nephritis", "broader", "chronic nephritis")
 

@@ -36,7 +36,7 @@ def test_search_works_without_them_and_by_meaning_once_they_are_loaded(build, mo
     search = ConceptSearch(release, Lexicon.empty(ENGLISH), Embeddings(release))
     assert (search.semantic, search.search("puffing"), model.seen) == (False, [], [])
     search.embeddings.load()
-    [by_name], [by_definition] = search.search_many(["puffing", "soggy alveoli"], limit=1)
+    [by_name], [by_definition] = search.search("puffing", limit=1), search.search("soggy alveoli", limit=1)
     assert search.semantic
     assert (by_name.concept.id, by_name.reason) == ("DOID:14", "similar meaning")
     assert by_definition.concept.id == "DOID:11"
