@@ -33,8 +33,7 @@ def documents_of(passages: Sequence[GoldPassage]) -> list[DocumentText]:
 
 
 def _year(name: str) -> int | None:
-    years = [int(part) for part in name.split("_")[1:] if len(part) == 4 and part.isdecimal()]
-    return years[0] if years else None
+    return next((int(part) for part in name.split("_")[1:] if len(part) == 4 and part.isdecimal()), None)
 
 
 @dataclass(frozen=True, slots=True)

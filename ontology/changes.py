@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from ontology.concept import RETIRED_PREFIX, Concept
+from ontology.grouping import first_of_each
 from ontology.release import Release
 from ontology.search import ConceptSearch
 
@@ -52,11 +53,9 @@ def change_of(was: Concept, release: Release) -> Change | None:
 
 def proposals_for(change: Change, before: Release | None, search: ConceptSearch) -> list[ProposedReplacement]:
     """Concepts in use in the search's release, the likeliest first. `before` is the release that `change.was` is of."""
-    found: dict[str, ProposedReplacement] = {}
-    for concept, reason in _candidates(change, before, search):
-        if not concept.retired:
-            found.setdefault(concept.id, ProposedReplacement(concept, reason))
-    return list(found.values())[:MAX_PROPOSALS]
+    candidates = _candidates(change, before, search)
+    in_use = [ProposedReplacement(concept, reason) for concept, reason in candidates if not concept.retired]
+    return list(first_of_each(in_use, key=lambda proposal: proposal.concept.id))[:MAX_PROPOSALS]
 
 
 def _candidates(change: Change, before: Release | None, search: ConceptSearch) -> Iterator[tuple[Concept, str]]:

@@ -71,6 +71,7 @@ class Lexicon:
         rows = group_by_key(((language.fold(sense.name), sense.concept), sense) for sense in senses)
         self._senses = [self._merge_forms(alike) for alike in rows.values()]
         self._by_name = group_by_key((name, sense) for (name, _), sense in zip(rows, self._senses, strict=True))
+        self.printed_form = lru_cache(maxsize=5_000)(self._printed_form)
 
     @classmethod
     def empty(cls, language: Language) -> "Lexicon":
@@ -101,13 +102,6 @@ class Lexicon:
 
         return sorted(senses, key=support, reverse=True)
 
-    def printed_form(self, printed: str, forms: tuple[Sense, ...], label: str) -> Sense | None:
-        """The form that stands in `printed`, or that it is nearest to. None if the name isn't there, but other words.
-
-        The concept's label is a form too, and has no flag unless a lead has given it one.
-        """
-        return _printed_form(printed, forms, label, self.language)
-
     def flag_of(self, printed: str, forms: tuple[Sense, ...], label: str) -> str:
         """The flag for words that reached a concept with this label through a name that has these forms."""
         if all(form.flag == "none" for form in forms):
@@ -126,6 +120,33 @@ class Lexicon:
             return "none"
         is_label = self.language.spaceless_key(label) == self.language.spaceless_key(forms[0].name)
         return "none" if is_label else forms[0].flag
+
+    def _printed_form(self, printed: str, forms: tuple[Sense, ...], label: str) -> Sense | None:
+        """The form that stands in `printed`, or that it is nearest to. None if the name isn't there, but other words.
+
+        The concept's label is a form too, and has no flag unless a lead has given it one.
+        """
+        language = self.language
+        name = _name_in(language.plain_words(printed), forms[0].name, language)
+        if name is None:
+            return None
+
+        def spelling(text: str) -> str:
+            return " ".join(language.plain_words(text))
+
+        def age_key(text: str) -> str:
+            return language.same_age.apply_all(spelling(text))
+
+        def distance(form: Sense) -> tuple[int, int]:
+            return OSA.distance(age_key(name), age_key(form.name)), OSA.distance(name, spelling(form.name))
+
+        own = [form for form in forms if form.from_lead]
+        is_label = language.spaceless_key(label) == language.spaceless_key(name)
+        modern = [replace(forms[0], name=label, flag="none")] if is_label else []
+        # A lead's flag stands for the singular and the plural, British or American, whichever the shipped rows have.
+        overruled = {age_key(form.name) for form in own}
+        shipped = [form for form in forms if not form.from_lead and age_key(form.name) not in overruled]
+        return min([*own, *modern, *shipped], key=distance)
 
     def _is_old(self, word: str) -> bool:
         usual = next((sense for sense in self.senses(word) if sense.concept), None)
@@ -147,30 +168,6 @@ def _weighted_cues(sense: Sense, language: Language) -> list[tuple[str, int]]:
         words = language.fold(cue.replace("_", sense.name))
         cues.append((f" {words} ", PHRASE_WEIGHT if "_" in cue else 1))
     return cues
-
-
-@lru_cache(maxsize=5_000)
-def _printed_form(printed: str, forms: tuple[Sense, ...], label: str, language: Language) -> Sense | None:
-    name = _name_in(language.plain_words(printed), forms[0].name, language)
-    if name is None:
-        return None
-
-    def spelling(text: str) -> str:
-        return " ".join(language.plain_words(text))
-
-    def age_key(text: str) -> str:
-        return language.same_age.apply_all(spelling(text))
-
-    def distance(form: Sense) -> tuple[int, int]:
-        return OSA.distance(age_key(name), age_key(form.name)), OSA.distance(name, spelling(form.name))
-
-    own = [form for form in forms if form.from_lead]
-    is_label = language.spaceless_key(label) == language.spaceless_key(name)
-    modern = [replace(forms[0], name=label, flag="none")] if is_label else []
-    # A lead's flag stands for the singular and the plural, British or American, whichever the shipped rows have.
-    overruled = {age_key(form.name) for form in own}
-    shipped = [form for form in forms if not form.from_lead and age_key(form.name) not in overruled]
-    return min([*own, *modern, *shipped], key=distance)
 
 
 def _name_in(words: Sequence[str], name: str, language: Language) -> str | None:

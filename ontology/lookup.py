@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from ontology.concept import RETIRED_PREFIX, Concept, Scope
@@ -151,8 +151,7 @@ class NameIndex:
     @cached_property
     def keys(self) -> list[NameKeys]:
         """The keys of each of `names`."""
-        keys_of = cache(partial(NameKeys.of, language=self.language))  # many names fold alike
-        return [keys_of(name.folded) for name in self.names]
+        return [NameKeys.of(name.folded, self.language) for name in self.names]
 
     def look_up(self, query: str, context: str = "") -> list[Match]:
         """One match for each concept, in no order."""

@@ -8,7 +8,6 @@ import tempfile
 import warnings
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
 from http.client import HTTPException
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -37,13 +36,6 @@ PARENT = re.compile(r"(?m)^is_a: *(\S+)")
 READ_PROPERTIES = ("#hasAlternativeId", "/IAO_0100001")  # the second is "replaced by"
 
 
-@dataclass(frozen=True, slots=True)
-class OntologyFile:
-    name: str
-    version: str
-    concepts: tuple[Concept, ...]  # by id
-
-
 def fetch(source: str | Path) -> bytes:
     if str(source).lower().startswith(("http://", "https://", "file://")):
         return _download(str(source))
@@ -54,8 +46,8 @@ def fetch(source: str | Path) -> bytes:
         raise InputError(f"The ontology {source} can't be read: {error.strerror}.") from error
 
 
-def read_ontology(data: bytes, name: str) -> OntologyFile:
-    """Parse the content of the file called `name`. Its imports are not fetched."""
+def read_ontology(data: bytes, name: str) -> tuple[str, str, tuple[Concept, ...]]:
+    """The ontology's name, version and concepts, from the file called `name`. Its imports are not fetched."""
     import pronto  # slow to import, and a release is parsed only once
 
     data = _unzip(data, name)
@@ -77,7 +69,7 @@ def read_ontology(data: bytes, name: str) -> OntologyFile:
         raise InputError(f"{name} holds no named terms.")
     version = ontology.metadata.data_version or ""
     date = DATE.search(version)
-    return OntologyFile(ontology.metadata.ontology or name.partition(".")[0], date[0] if date else version, concepts)
+    return ontology.metadata.ontology or name.partition(".")[0], date[0] if date else version, concepts
 
 
 def _download(url: str) -> bytes:

@@ -31,8 +31,8 @@ def build_release(source: str | Path, store: Path) -> "Release":
     folder = store / hashlib.sha256(data).hexdigest()
     with suppress(InputError):
         return Release(folder)
-    parsed = read_ontology(data, Path(source).name)
-    contents = {"name": parsed.name, "version": parsed.version, "concepts": [astuple(c) for c in parsed.concepts]}
+    name, version, concepts = read_ontology(data, Path(source).name)
+    contents = {"name": name, "version": version, "concepts": [astuple(concept) for concept in concepts]}
     store.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=store, prefix=".") as scratch:
         draft = Path(scratch) / CONTENTS

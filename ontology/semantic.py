@@ -46,7 +46,8 @@ class Embeddings:
         identity = self.model_checksum() or _hash(model_name)
         self._folder = release.folder / "embeddings" / f"{readable}-{identity[:8]}"
         self._model: Any = None
-        self._vectors: np.ndarray | None = None
+        self.loaded = False
+        self.vectors = np.empty(0)  # once loaded, a unit vector for each of `texts`
         self._extra_texts: Sequence[str] = ()
         self._lock = threading.RLock()  # a tokenizer serves one thread at a time
 
@@ -59,10 +60,6 @@ class Embeddings:
     def ready(self) -> bool:
         return (self._folder / "vectors.npy").exists()
 
-    @property
-    def loaded(self) -> bool:
-        return self._vectors is not None
-
     @cached_property
     def texts(self) -> list[ConceptText]:
         """What each stored vector stands for. The shortest come first, so that batches need little padding."""
@@ -73,13 +70,6 @@ class Embeddings:
                 definition = concept.definition.replace("_", " ")[:DEFINITION_CHARACTERS]
                 texts.add(ConceptText(concept.id, f"{concept.plain_label}: {definition}", is_description=True))
         return sorted(texts, key=lambda each: (len(each.text), each))
-
-    @property
-    def vectors(self) -> np.ndarray:
-        """A unit vector for each of `texts`."""
-        self.load()
-        assert self._vectors is not None
-        return self._vectors
 
     def build(self, progress: Callable[[int, int], None] | None = None) -> None:
         """Compute what is not yet on disk, calling `progress(done, total)`. Waits for another process that is at it."""
@@ -110,7 +100,8 @@ class Embeddings:
             if not self.loaded:
                 self.encode(["fever"])  # loads the model
                 self.vectors_for(self._extra_texts)
-                self._vectors = np.load(self._folder / "vectors.npy").astype(np.float32)
+                self.vectors = np.load(self._folder / "vectors.npy").astype(np.float32)
+                self.loaded = True
 
     def prepare_on_load(self, texts: Sequence[str]) -> None:
         """Have `load` prepare `vectors_for(texts)`, so that no search has to wait for it."""

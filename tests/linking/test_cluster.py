@@ -99,3 +99,9 @@ def test_a_worker_shares_only_with_those_on_its_own_cpus(monkeypatch):
     assert machine.share_of_cores([[0, 1, 2, 3], [4, 5, 6, 7]]) == 4
     assert machine.share_of_cores([[0, 1, 2, 3]] * 2) == 2
     assert machine.share_of_cores([[0, 1, 2, 3]] * 9) == 1
+
+
+def test_a_worker_never_falls_back_by_itself(search, spec):
+    with_model = replace(spec.provenance, linker="cbel", model_hash="abc")
+    options = WorkerSpec.describe(search, LinkerOptions("cbel", may_fall_back=True), with_model, None).options
+    assert (options.linker, options.may_fall_back) == ("cbel", False)
