@@ -176,7 +176,7 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PARSER_CLASSES": ["annotator.api.parsing.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "annotator.api.pagination.Pages",
+    "DEFAULT_PAGINATION_CLASS": "annotator.api.pagination.CursorPages",
     "DEFAULT_SCHEMA_CLASS": "annotator.api.schema.Schema",
     "DEFAULT_METADATA_CLASS": None,
     "EXCEPTION_HANDLER": "annotator.api.errors.respond",

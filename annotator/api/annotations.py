@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from annotator import vocabulary
 from annotator.annotating import actions
 from annotator.api.parsing import Strict, count_field, example, id_field
-from annotator.api.resource import Listed, query_of
+from annotator.api.resource import ListAndRetrieveViewSet, query_of
 from annotator.api.spans import EXPERT_SPAN_KEYS, ConceptField, SpanFilters, SpanSerializer
 from annotator.models import Annotation, Flag, Origin, Passage, Reading, Suggestion
 from annotator.models.annotations import COMMENT_LIMIT
@@ -103,7 +103,7 @@ class Removal(Strict):
     ),
     retrieve=extend_schema(description="Get an annotation"),
 )
-class Annotations(Listed):
+class AnnotationViewSet(ListAndRetrieveViewSet):
     queryset = Annotation.objects.none()
     serializer_class = AnnotationSerializer
     filters = AnnotationFilters

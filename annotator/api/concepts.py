@@ -59,7 +59,7 @@ class MatchesSerializer(serializers.Serializer):
     results = MatchSerializer(many=True)
 
 
-class Search(Strict):
+class SearchQuery(Strict):
     q = serializers.CharField(max_length=LONGEST_QUERY, help_text="A name of any period, a description or an id.")
     limit = serializers.IntegerField(min_value=1, max_value=MOST_MATCHES, default=10)
     namespaces = serializers.CharField(required=False, max_length=500, help_text="Such as `DOID,SYMP`.")
@@ -78,17 +78,17 @@ def known_namespaces(asked: list[str]) -> tuple[str, ...]:
     return tuple(sorted({known[name.casefold()] for name in names}))
 
 
-class Concepts(Resource):
+class ConceptViewSet(Resource):
     lookup_value_regex = "[^/]+"
     pagination_class = None
 
-    @extend_schema(operation_id="concepts_search", parameters=[Search], responses=MatchesSerializer)
+    @extend_schema(operation_id="concepts_search", parameters=[SearchQuery], responses=MatchesSerializer)
     def list(self, request: Request) -> Response:
         """Search the ontology
 
         The annotation page's search, without personal hints. The best match comes first.
         """
-        asked, search = Search.read(query_of(request)), vocabulary.current_search()
+        asked, search = SearchQuery.read(query_of(request)), vocabulary.current_search()
         namespaces = known_namespaces(asked.get("namespaces", "").split(","))
         found = search.search(asked["q"], asked["limit"], namespaces, asked.get("context", ""))
         answer = {"query": asked["q"], "release": search.release.digest, "semantic": search.semantic, "results": found}

@@ -14,9 +14,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.annotating.queue import next_passage
-from annotator.api.errors import Clash, ErrorSerializer
+from annotator.api.errors import ConflictError, ErrorSerializer
 from annotator.api.parsing import Strict, example, id_field
-from annotator.api.resource import Filters, Listed, query_of
+from annotator.api.resource import Filters, ListAndRetrieveViewSet, query_of
 from annotator.api.texts import PassageSerializer, passages_for
 from annotator.exchange.export.exporting import export_download
 from annotator.exchange.export.scope import ConfirmationNeeded, ExportOptions, ExportScope
@@ -72,7 +72,7 @@ class Export(Strict):
     list=extend_schema(description="List the corpora that you belong to"),
     retrieve=extend_schema(description="Get a corpus"),
 )
-class Corpora(Listed):
+class CorpusViewSet(ListAndRetrieveViewSet):
     queryset = Corpus.objects.none()
     serializer_class = CorpusSerializer
     filters = CorpusFilters
@@ -87,7 +87,7 @@ class Corpora(Listed):
         site_lead(request)
         name = NewCorpus.read(request.data)["name"]
         if Corpus.objects.filter(name=name).exists():
-            raise Clash(f"There is a corpus “{name}” already.")
+            raise ConflictError(f"There is a corpus “{name}” already.")
         corpus = self.visible().get(pk=Corpus.objects.get_or_create_named(name).pk)
         return Response(CorpusSerializer(corpus).data, status.HTTP_201_CREATED)
 
@@ -134,7 +134,7 @@ class Corpora(Listed):
             try:
                 done = export_download(ExportScope(corpus.documents.visible(), options, self.user), folder, Silent())
             except ConfirmationNeeded as error:
-                raise Clash(f"{error} To do so, add confirm=true.") from error
+                raise ConflictError(f"{error} To do so, add confirm=true.") from error
             response = FileResponse(done.path.open("rb"), as_attachment=True, content_type="application/octet-stream")
         response[WARNINGS] = json.dumps(done.report.warnings())
         return response

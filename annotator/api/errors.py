@@ -25,7 +25,7 @@ class ErrorSerializer(serializers.Serializer):
     )
 
 
-class Clash(exceptions.APIException):
+class ConflictError(exceptions.APIException):
     status_code = status.HTTP_409_CONFLICT
 
 

@@ -24,7 +24,7 @@ class OverviewSerializer(serializers.Serializer):
     docs = serializers.CharField()
 
 
-class Overview(Resource):
+class OverviewViewSet(Resource):
     @extend_schema(operation_id="overview", tags=["overview"], responses=OverviewSerializer)
     def show(self, request: Request) -> Response:
         """Say who you are, and which ontology the site uses"""

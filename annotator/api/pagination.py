@@ -13,7 +13,7 @@ PAGE_SIZE = 100
 LARGEST_PAGE = 1_000
 
 
-class Pages(CursorPagination):
+class CursorPages(CursorPagination):
     """Ordered by the view's `ordering`, whose first field is a whole number."""
 
     page_size = PAGE_SIZE
@@ -28,7 +28,7 @@ class Pages(CursorPagination):
         return view.ordering
 
     def get_page_size(self, request: Request) -> int:
-        return min(_Size.read({"limit": request.query_params.get("limit") or PAGE_SIZE})["limit"], LARGEST_PAGE)
+        return min(_PageSize.read({"limit": request.query_params.get("limit") or PAGE_SIZE})["limit"], LARGEST_PAGE)
 
     def decode_cursor(self, request: Request) -> Cursor | None:
         cursor = super().decode_cursor(request)
@@ -37,5 +37,5 @@ class Pages(CursorPagination):
         return cursor
 
 
-class _Size(Strict):
+class _PageSize(Strict):
     limit = id_field()

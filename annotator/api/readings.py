@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from annotator.annotating import actions
 from annotator.api.parsing import Strict, example, id_field
-from annotator.api.resource import Listed, Listing
+from annotator.api.resource import ListAndRetrieveViewSet, ListViewSet
 from annotator.api.spans import EXPERT_SPAN_KEYS, ConceptField, PassageRowFilters, SpanFilters
 from annotator.gold.store import recompute_outdated
 from annotator.models import ExportedPassage, GoldMention, Reading
@@ -48,7 +48,7 @@ class ReadingChange(Strict):
     ),
     retrieve=extend_schema(description="Get a reading"),
 )
-class Readings(Listed):
+class ReadingViewSet(ListAndRetrieveViewSet):
     queryset = Reading.objects.none()
     serializer_class = ReadingSerializer
     filters = ReadingFilters
@@ -78,7 +78,7 @@ class GoldMentionSerializer(serializers.ModelSerializer):
 
 
 @extend_schema_view(list=extend_schema(description="List gold mentions (curators)"))
-class Gold(Listing):
+class GoldViewSet(ListViewSet):
     """A gold mention has no id: a passage's gold is worked out anew whenever a vote changes."""
 
     queryset = GoldMention.objects.none()

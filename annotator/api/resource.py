@@ -55,7 +55,7 @@ class Resource(viewsets.GenericViewSet):
         return super().finalize_response(request, response, *args, **kwargs)
 
 
-class Listing(mixins.ListModelMixin, Resource):
+class ListViewSet(mixins.ListModelMixin, Resource):
     filters: ClassVar[type[Filters]]
 
     def filter_queryset(self, queryset: Any) -> Any:
@@ -66,7 +66,7 @@ class Listing(mixins.ListModelMixin, Resource):
         return filters.narrow(queryset, self.user)
 
 
-class Listed(mixins.RetrieveModelMixin, Listing):
+class ListAndRetrieveViewSet(mixins.RetrieveModelMixin, ListViewSet):
     """A list whose rows can also be fetched by id."""
 
 

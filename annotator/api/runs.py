@@ -13,9 +13,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.api.concepts import known_namespaces
-from annotator.api.errors import Clash, ErrorSerializer
+from annotator.api.errors import ConflictError, ErrorSerializer
 from annotator.api.parsing import Strict, count_field, example, id_field
-from annotator.api.resource import Filters, Listed
+from annotator.api.resource import Filters, ListAndRetrieveViewSet
 from annotator.exchange.annotations.predictions import NAME_LIMIT, external_run, store_predictions
 from annotator.formats.report import Report
 from annotator.models import Corpus, Flag, Passage, Role, Run
@@ -103,7 +103,7 @@ class StoredSerializer(serializers.Serializer):
 @extend_schema_view(
     list=extend_schema(description="List runs (leads)"), retrieve=extend_schema(description="Get a run (leads)")
 )
-class Runs(Listed):
+class RunViewSet(ListAndRetrieveViewSet):
     queryset = Run.objects.none()
     serializer_class = RunSerializer
     filters = RunFilters
@@ -123,7 +123,7 @@ class Runs(Listed):
         is_known = corpus.runs.filter(is_external=True, linker=sent["linker"]).exists()
         run = external_run(corpus, sent["linker"], namespaces)
         if set(run.namespaces) != set(namespaces):
-            raise Clash(f"{run} has other namespaces; choose another name.")
+            raise ConflictError(f"{run} has other namespaces; choose another name.")
         shown = RunSerializer(self.visible().get(pk=run.pk)).data
         return Response(shown, status.HTTP_200_OK if is_known else status.HTTP_201_CREATED)
 
@@ -137,7 +137,7 @@ class Runs(Listed):
         """
         run = self.get_object()
         if not run.is_external:
-            raise Clash(f"{run} holds what this site's own linker found; open a run for your system.")
+            raise ConflictError(f"{run} holds what this site's own linker found; open a run for your system.")
         predictions = _by_passage(run, Predictions.read(request.data)["passages"])
         again, report = Report(), Report()
         with transaction.atomic():
@@ -145,7 +145,7 @@ class Runs(Listed):
             done = set(run.coverage.filter(passage__in=predictions).values_list("passage", flat=True))
             store_predictions(run, {p: found for p, found in predictions.items() if p.pk in done}, again)
             if differing := again.left_out.total():
-                raise Clash(f"The run has other predictions for {differing} of these passages; open a new run.")
+                raise ConflictError(f"The run has other predictions for {differing} of these passages; open a new run.")
             store_predictions(run, {p: found for p, found in predictions.items() if p.pk not in done}, report)
             if len(predictions) > len(done):
                 record_training_exports(run)

@@ -8,7 +8,7 @@ from rest_framework import serializers
 
 from annotator.annotating.exposure import record_help
 from annotator.api.parsing import id_field
-from annotator.api.resource import Listed
+from annotator.api.resource import ListAndRetrieveViewSet
 from annotator.api.spans import SPAN_KEYS, ConceptField, SpanFilters, SpanSerializer
 from annotator.models import Flag, Help, Suggestion
 
@@ -61,7 +61,7 @@ class SuggestionFilters(SpanFilters):
     ),
     retrieve=extend_schema(description="Get a suggestion\n\nThis makes your reading of its passage an assisted one."),
 )
-class Suggestions(Listed):
+class SuggestionViewSet(ListAndRetrieveViewSet):
     queryset = Suggestion.objects.none()
     serializer_class = SuggestionSerializer
     filters = SuggestionFilters

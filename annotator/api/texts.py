@@ -10,9 +10,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.annotating.help import assist
-from annotator.api.errors import Clash, ErrorSerializer
+from annotator.api.errors import ConflictError, ErrorSerializer
 from annotator.api.parsing import Strict, count_field, example, id_field
-from annotator.api.resource import Filters, Listed, query_of
+from annotator.api.resource import Filters, ListAndRetrieveViewSet, query_of
 from annotator.api.suggestions import AssistanceSerializer
 from annotator.exchange.texts.storing import store_document
 from annotator.formats.records import DocumentRecord, PassageRecord
@@ -70,7 +70,7 @@ class NewDocument(Strict):
 @extend_schema_view(
     list=extend_schema(description="List documents"), retrieve=extend_schema(description="Get a document")
 )
-class Documents(Listed):
+class DocumentViewSet(ListAndRetrieveViewSet):
     queryset = Document.objects.none()
     serializer_class = DocumentSerializer
     filters = DocumentFilters
@@ -95,10 +95,10 @@ class Documents(Listed):
         known = dict(corpus.passages.visible().filter(document__name=name).values_list("line", "text"))
         # Stricter than an import, which forgives spacing: the caller counts offsets in the text that they sent.
         if changed := [p.line for p in record.passages if known.get(p.line, p.text) != p.text]:
-            raise Clash(f"Line {changed[0]} of {name} is stored with another text; use a new name.")
+            raise ConflictError(f"Line {changed[0]} of {name} is stored with another text; use a new name.")
         stored = store_document(corpus, record)
         if stored.comparison.withheld:
-            raise Clash(f"{name} is stored with these passages on other lines; use a new name.")
+            raise ConflictError(f"{name} is stored with these passages on other lines; use a new name.")
         return Response(
             DocumentSerializer(stored.document).data, status.HTTP_200_OK if known else status.HTTP_201_CREATED
         )
@@ -143,7 +143,7 @@ def passages_for(user: User) -> QuerySet[Any]:
 @extend_schema_view(
     list=extend_schema(description="List passages"), retrieve=extend_schema(description="Get a passage")
 )
-class Passages(Listed):
+class PassageViewSet(ListAndRetrieveViewSet):
     queryset = Passage.objects.none()
     serializer_class = PassageSerializer
     filters = PassageFilters

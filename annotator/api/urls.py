@@ -8,19 +8,19 @@ from annotator.api.errors import no_such_route
 router = SimpleRouter()
 # A redirect to the slash would turn a POST into a GET.
 router.trailing_slash = "/?"
-router.register("corpora", corpora.Corpora, "corpus")
-router.register("documents", texts.Documents, "document")
-router.register("passages", texts.Passages, "passage")
-router.register("annotations", annotations.Annotations, "annotation")
-router.register("readings", readings.Readings, "reading")
-router.register("gold", readings.Gold, "gold")
-router.register("suggestions", suggestions.Suggestions, "suggestion")
-router.register("runs", runs.Runs, "run")
-router.register("concepts", concepts.Concepts, "concept")
+router.register("corpora", corpora.CorpusViewSet, "corpus")
+router.register("documents", texts.DocumentViewSet, "document")
+router.register("passages", texts.PassageViewSet, "passage")
+router.register("annotations", annotations.AnnotationViewSet, "annotation")
+router.register("readings", readings.ReadingViewSet, "reading")
+router.register("gold", readings.GoldViewSet, "gold")
+router.register("suggestions", suggestions.SuggestionViewSet, "suggestion")
+router.register("runs", runs.RunViewSet, "run")
+router.register("concepts", concepts.ConceptViewSet, "concept")
 router.register("link", link.Link, "link")
 
 version_1 = [
-    path("", overview.Overview.as_view({"get": "show"}), name="overview"),
+    path("", overview.OverviewViewSet.as_view({"get": "show"}), name="overview"),
     *router.urls,
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs/", pages.docs, name="docs"),

@@ -30,7 +30,7 @@ class MentionForm(forms.Form):
     def __init__(self, data: QueryDict | None, detail: DisputeDetail, basis: LinkedSpan, ticked: Sequence[str]) -> None:
         self.detail, self.basis = detail, basis
         words = " ".join(detail.votes.passage.text[basis.start : basis.end].split())
-        initial = {"words": words, "concepts": ticked, "flag": basis.flag}
+        initial: dict[str, Any] = {"words": words, "concepts": ticked, "flag": basis.flag}
         initial |= {mark: True for mark in basis.marks if mark != "unsure"}  # a reader's doubt is not the curator's
         super().__init__(data, initial=initial, prefix=f"at-{basis.start}-{basis.end}")
         for mark in MARKS:

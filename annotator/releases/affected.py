@@ -19,7 +19,7 @@ TERMS_SHOWN = 5
 
 
 @dataclass(slots=True)
-class Affected:
+class AffectedConcept:
     corpus: Corpus
     change: Change
     before: Release | None  # the release in which it was chosen, if the site has that
@@ -34,7 +34,7 @@ class Affected:
         return [term for term, _ in self.terms.most_common(TERMS_SHOWN)]
 
 
-def affected_by(release: Release, corpus: Corpus, viewer: User | None = None) -> list[Affected]:
+def affected_by(release: Release, corpus: Corpus, viewer: User | None = None) -> list[AffectedConcept]:
     """What the corpus's curators have to settle under `release`, from the labels that `viewer` may see."""
     settlements, stored = Replacements(corpus.settlements), cache(vocabulary.stored_release)
     sightings: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
@@ -43,16 +43,16 @@ def affected_by(release: Release, corpus: Corpus, viewer: User | None = None) ->
             concept, label, digest = final.concept, final.label, final.release
         if digest not in (release.digest, ""):  # with none, it was imported and no release ever had it
             sightings[concept, label, digest][text] += count
-    found: dict[str, Affected] = {}
+    found: dict[str, AffectedConcept] = {}
     for (concept, label, digest), terms in sorted(sightings.items()):
         before = stored(digest)
         was = before.get(concept) if before else Concept(concept, label) if label else None
         if was and (change := change_of(was, release)):
-            found.setdefault(concept, Affected(corpus, change, before)).terms += terms
+            found.setdefault(concept, AffectedConcept(corpus, change, before)).terms += terms
     return sorted(found.values(), key=lambda item: (GRAVEST_FIRST.index(item.change.kind), -item.uses))
 
 
-def affected_anywhere(release: Release, viewer: User | None = None) -> list[Affected]:
+def affected_anywhere(release: Release, viewer: User | None = None) -> list[AffectedConcept]:
     return [item for corpus in Corpus.objects.all() for item in affected_by(release, corpus, viewer)]
 
 

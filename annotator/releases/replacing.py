@@ -9,7 +9,7 @@ from annotator import vocabulary
 from annotator.gold.replacements import ConceptReplacement, Replacements
 from annotator.gold.store import BATCH, changing_what_gold_rests_on, mark_outdated, recompute_outdated
 from annotator.models import Annotation, Corpus, Decision, Passage, User
-from annotator.releases.affected import Affected, affected_by
+from annotator.releases.affected import AffectedConcept, affected_by
 from ontology.errors import InputError
 from ontology.release import Release
 
@@ -27,7 +27,7 @@ def replace_concept(corpus: Corpus, curator: User, concept_id: str, chosen_id: s
     return replacement
 
 
-def is_plain(item: Affected) -> bool:
+def is_plain(item: AffectedConcept) -> bool:
     """Whether the ontology names a concept in use to stand for it."""
     now = item.change.now
     return item.change.kind in PLAIN_KINDS and now is not None and (not now.retired or now.id == item.change.was.id)
@@ -49,7 +49,7 @@ def undo_replacement(corpus: Corpus, curator: User, concept_id: str) -> None:
     _store(corpus, curator, {concept_id: None})
 
 
-def _replacement(item: Affected, chosen_id: str, release: Release, curator: User) -> ConceptReplacement:
+def _replacement(item: AffectedConcept, chosen_id: str, release: Release, curator: User) -> ConceptReplacement:
     was = item.change.was
     signed = curator.pseudonym, _now()
     if chosen_id == was.id:

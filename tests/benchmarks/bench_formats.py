@@ -7,7 +7,7 @@ from annotator.formats.annotations.registry import FORMATS
 from tests.benchmarks import campaign
 from tests.benchmarks.campaign import CORPUS, measure
 
-ONLY_OUT = ("csv", "xlsx", "spacy", "sssom")
+IMPORTED = ("hf", "jsonl", "pubtator", "bioc", "bioc-json", "brat", "elevant")
 
 
 def write_annotated(path, passages):
@@ -32,7 +32,7 @@ def main():
             for name, form in FORMATS.items():
                 out = site.folder / f"{name}{form.suffix}"
                 measure(site, "export_dataset", CORPUS, "--format", name, "--out", out)
-                if name not in ONLY_OUT:
+                if name in IMPORTED:
                     measure(site, "import_annotations", name, out)
 
 

@@ -19,6 +19,7 @@ OPTIONAL_FIELDS = {
     "typo": "typo corrections",
     "comment": "comments",
 } | {"broader": "marks of a broader concept", "unsure": "marks of an unsure annotation"}
+EVERY_FIELD = tuple(OPTIONAL_FIELDS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,8 +28,8 @@ class Format:
     purpose: str
     suffix: str  # none for a folder
     write: Writer | None  # `hf` needs figures for its card, so the export writes it in steps
-    holds: tuple[str, ...] = tuple(OPTIONAL_FIELDS)  # the rest of `OPTIONAL_FIELDS` are counted as left out
-    holds_details: bool = True  # a document's date and source
+    holds: tuple[str, ...]  # of `OPTIONAL_FIELDS`; the rest are counted as left out
+    holds_details: bool = False  # a document's date and source
     is_single_set: bool = True  # it holds one set of labels, `passage.spans`: the gold, an annotator's or a run's
     holds_all_runs: bool = False  # their suggestions, though no run is asked for
     holds_gold_beside_run: bool = False  # though it is a single set
@@ -43,6 +44,8 @@ FORMATS = {
         "To publish: gold, votes and suggestions, with a card",
         "",
         None,
+        holds=EVERY_FIELD,
+        holds_details=True,
         is_single_set=False,
         holds_all_runs=True,
     ),
@@ -51,32 +54,56 @@ FORMATS = {
         "Everything, excluded passages too, to move to another site",
         ".jsonl",
         jsonl.write_jsonl,
+        holds=EVERY_FIELD,
+        holds_details=True,
         is_single_set=False,
         holds_all_runs=True,
         is_lossless=True,
     ),
     "xlsx": Format(
-        "Excel", "A row for each annotation, with its context", ".xlsx", table.write_xlsx, is_single_set=False
+        "Excel",
+        "A row for each annotation, with its context",
+        ".xlsx",
+        table.write_xlsx,
+        holds=EVERY_FIELD,
+        holds_details=True,
+        is_single_set=False,
     ),
-    "csv": Format("CSV", "The same rows, as plain text", ".csv", table.write_csv, is_single_set=False),
+    "csv": Format(
+        "CSV",
+        "The same rows, as plain text",
+        ".csv",
+        table.write_csv,
+        holds=EVERY_FIELD,
+        holds_details=True,
+        is_single_set=False,
+    ),
     "pubtator": Format(
         "PubTator",
         "As NCBI Disease and BC5CDR come",
         ".pubtator",
         pubtator.write_pubtator,
         holds=("unsure",),
-        holds_details=False,
     ),
-    "bioc": Format("BioC XML", "For biomedical text mining", ".xml", bioc.write_bioc_xml),
-    "bioc-json": Format("BioC JSON", "The same, as JSON", ".json", bioc.write_bioc_json, imported_as="bioc"),
-    "brat": Format("brat", "Texts with standoff annotations", "", brat.write_brat, holds_details=False),
+    "bioc": Format(
+        "BioC XML", "For biomedical text mining", ".xml", bioc.write_bioc_xml, holds=EVERY_FIELD, holds_details=True
+    ),
+    "bioc-json": Format(
+        "BioC JSON",
+        "The same, as JSON",
+        ".json",
+        bioc.write_bioc_json,
+        holds=EVERY_FIELD,
+        holds_details=True,
+        imported_as="bioc",
+    ),
+    "brat": Format("brat", "Texts with standoff annotations", "", brat.write_brat, holds=EVERY_FIELD),
     "elevant": Format(
         "ELEVANT",
         "A benchmark, or a run's predictions",
         ".benchmark.jsonl",
         elevant.write_elevant,
         holds=elevant.MARKS_HELD,
-        holds_details=False,
         holds_gold_beside_run=True,
     ),
     "spacy": Format(
@@ -85,7 +112,6 @@ FORMATS = {
         ".spacy",
         docbin.write_docbin,
         holds=(),
-        holds_details=False,
         is_for_training=True,
     ),
     "sssom": Format(
@@ -94,6 +120,7 @@ FORMATS = {
         ".sssom.tsv",
         sssom.write_sssom,
         holds=("flag", "broader", "unsure", "typo"),
+        holds_details=True,
         is_for_training=True,
     ),
 }
