@@ -13,6 +13,8 @@ import pytest
 
 from tests.sites import ROOT, Site
 
+pytestmark = pytest.mark.slow
+
 SHIPPED = ["annotator", "linking", "ontology", "templates", "static", "fixtures"]
 
 

@@ -19,6 +19,8 @@ from tests.annotator.blindness.visits import visits
 from tests.annotator.blindness.walker import Walker, differences
 from tests.annotator.blindness.world import CURATED, MEASLES, OFFERED, QUEUED, TEXT, UNASSISTED, enlist, plant, stranger
 
+pytestmark = pytest.mark.slow
+
 EVERYTHING = {TEXT, OFFERED, CURATED, QUEUED, UNASSISTED}
 # Routes that are visited like the rest, but that the walk's values don't open even for a lead. None reads a label.
 NOT_OPENED = {

@@ -62,6 +62,7 @@ def test_the_schema_is_valid_and_says_everything_without_guessing():
     call_command("spectacular", validate=True, fail_on_warn=True, stdout=io.StringIO())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("path", "method"), OPERATIONS)
 def test_no_request_gives_a_server_error_or_an_answer_outside_the_schema(schema, caller, real, path, method):
     (ids, fitting), operation = real, schema[path][method]

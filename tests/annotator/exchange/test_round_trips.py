@@ -72,6 +72,7 @@ def assert_round_trip(form, folder):
     assert Reading.objects.finished().count() == Passage.objects.count()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("form", HOLDS)
 def test_random_annotations_come_back(corpus, expert, tmp_path, form, seed):
@@ -85,6 +86,7 @@ def test_line_breaks_in_a_passage_come_back(corpus, expert, tmp_path, form):
     assert_round_trip(form, tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", HOLDS)
 def test_importing_an_export_where_it_came_from_adds_nothing(corpus, expert, tmp_path, form):
     annotate_at_random(corpus, expert, 2, WORDS + BREAKS)

@@ -164,6 +164,7 @@ def test_settings_that_a_lead_chose_or_that_people_worked_under_stay(campaign, t
     assert list(Corpus.objects.values_list("licence", "readings_required")) == [("MIT", 3), ("", 2)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("whose", [(), ("--annotator", "teammate"), ("--run",)])
 @pytest.mark.parametrize("form", SINGLE_SET)
 def test_an_export_adds_no_reader_where_it_came_from(campaign, corpus, expert, teammate, tmp_path, form, whose):

@@ -104,6 +104,7 @@ def test_removed_skipped_excluded_and_other_corpora_s_links_do_not_count(corpus,
     assert counts(lead, corpus, "concept", LUNG_TB) == counts(expert, corpus, "concept", LUNG_TB) == []
 
 
+@pytest.mark.slow
 def test_others_links_are_shown_only_to_those_who_may_curate_the_passage(
     corpus, lead, curator, expert, teammate, outsider, passages
 ):
@@ -115,6 +116,7 @@ def test_others_links_are_shown_only_to_those_who_may_curate_the_passage(
     assert {Visitor(outsider).open(route, corpus.pk, *key).status_code for route, *key in PAGES} == {404}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", [{"unassisted_share": 1}, {"suggestions": "never"}])
 def test_the_model_s_links_follow_the_rules_of_help(corpus, lead, curator, expert, passages, rule):
     suggest(passages[0], {"consumption": LUNG_TB, "Phthisis": GOUT})
@@ -148,6 +150,7 @@ def test_very_many_suggestions_are_estimated_and_say_so(corpus, lead, monkeypatc
     assert table(Visitor(lead).open("terms", corpus.pk, thorough=1))[0][2] == "10"
 
 
+@pytest.mark.slow
 def test_the_indexes_filter(corpus, expert, passages):
     annotate(expert, passages[2], "phthisis", LUNG_TB, flag="historical")
     annotate(expert, passages[2], "TB", GOUT)
@@ -179,6 +182,7 @@ def test_odd_addresses_and_undated_documents_break_nothing(corpus, expert):
     assert [visitor.open(route, corpus.pk, key).status_code for route, key in asked] == [404, 404, 404, 200, 302]
 
 
+@pytest.mark.slow
 def test_query_counts_do_not_grow(corpus, lead):
     visitor, seen = Visitor(lead), []
     for name in ("first", "second"):

@@ -47,6 +47,7 @@ def test_a_new_database_is_private_and_is_written_through_to_the_disk(folder):
     assert mode(folder) == 0o700
 
 
+@pytest.mark.slow
 def test_a_site_restored_among_other_files_is_private_and_its_exports_are_ordinary(folder):
     (folder / "jobs").mkdir()
     (folder / "jobs" / "application.txt").write_text("mine")

@@ -11,6 +11,8 @@ from tests.annotator.exchange.commands import annotations, export, take_in
 from tests.builders import suggest
 from tests.commands import run
 
+pytestmark = pytest.mark.slow
+
 pytestmark = pytest.mark.usefixtures("site")
 
 MEASLES, ASTHMA, GOUT, COUGH = "DOID:8622", "DOID:2841", "DOID:13189", "SYMP:0000614"

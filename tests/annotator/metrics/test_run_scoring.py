@@ -73,6 +73,7 @@ def test_one_expert_alone_gets_figures_and_an_acceptance_rate(corpus, expert):
     assert three(run["readings"]) == [2 / 3, 1, 2 / 3]
 
 
+@pytest.mark.slow
 def test_the_page_has_charts_and_every_figure_leads_to_its_passages_and_every_table_to_csv(corpus, passages, lead):
     visitor = Visitor(lead)
     page = html.fromstring(visitor.open("metrics", corpus.pk).text)

@@ -12,6 +12,8 @@ from annotator.formats.annotations.splits import Splits
 from tests.builders import annotate, make_corpus, make_passages, read
 from tests.commands import run
 
+pytestmark = pytest.mark.slow
+
 ASTHMA = "DOID:2841"
 NAMES = [f"report {number}" for number in range(4)]
 

@@ -16,6 +16,7 @@ def set_up(*arguments):
     return said.getvalue()
 
 
+@pytest.mark.slow
 def test_the_sample_is_invented_prelinked_read_and_installed_once():
     set_up()
     counts = [model.objects.count() for model in (Passage, Suggestion, Annotation, User, Run)]
@@ -33,6 +34,7 @@ def test_the_sample_is_invented_prelinked_read_and_installed_once():
     assert set(Passage.objects.values_list("standing", flat=True)) == set(Passage.Standing.values)
 
 
+@pytest.mark.slow
 def test_a_selector_leaves_out_the_sample_once_real_documents_match():
     set_up()
     assert Document.objects.selected("BMJ_1929").count() == 3

@@ -11,6 +11,8 @@ from django.core import serializers
 
 from tests.sites import Site, postgres_database
 
+pytestmark = pytest.mark.slow
+
 # One for each released schema, written by that version and never written again. Beside each lie its rows as JSON.
 KEPT = sorted((Path(__file__).parent / "kept").glob("*.zip"))
 

@@ -12,6 +12,8 @@ from annotator.jobs.tasks import run_job
 from tests.annotator.site.backups.test_backups import rows
 from tests.sites import Site
 
+pytestmark = pytest.mark.slow
+
 RELEASES = sorted(path for path in (Path(__file__).parent / "kept").iterdir() if path.is_dir())
 JOB_PATH = ("annotator.job", "work")  # now its kind, by which the waiting jobs are run below
 

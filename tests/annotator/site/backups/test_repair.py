@@ -21,6 +21,8 @@ from tests.builders import annotate, make_corpus, make_member, make_passages
 from tests.ontologies import obo, term
 from tests.sites import Site
 
+pytestmark = pytest.mark.slow
+
 KEPT = Path(__file__).parent / "kept" / "0001_initial.zip"
 MANIFEST = "nosograph-backup.json"
 SCAN = b"%PDF-1.4 a scan"

@@ -13,6 +13,8 @@ import pytest
 
 from tests.sites import ROOT, Site, free_port, wait_for
 
+pytestmark = pytest.mark.slow
+
 MANUAL = (ROOT / "docs" / "deployment.md").read_text()
 PUBLIC = "nosograph.example.org"
 
