@@ -28,9 +28,9 @@ gpu: .venv/has-app
 detector: .venv/has-app
 	$(INSTALL) --no-deps '$(DETECTOR)'
 
-# A minute or two: no browser, no language model, no second process and nothing to compile.
+# A minute or two: no browser, no language model and nothing to compile.
 quick: .venv/has-test
-	$(BIN)/python -m pytest -m "not slow" $(ARGS)
+	$(BIN)/python -m pytest -m "not slow" --numprocesses auto $(ARGS)
 
 test: .venv/has-test .venv/has-llm
 	$(BIN)/python -m pytest $(ARGS)

@@ -26,7 +26,7 @@ LEXICON_SUFFIXES = (".tsv", ".csv", ".txt")
 _building = threading.Lock()
 
 
-def store() -> Path:
+def releases_folder() -> Path:
     return settings.DATA_DIR / "releases"
 
 
@@ -35,7 +35,7 @@ def active_release() -> Release | None:
     active = OntologyRelease.objects.active()
     if active is None:
         return None
-    release = _open_if_whole(store() / active.digest)
+    release = _open_if_whole(releases_folder() / active.digest)
     if release is None:
         raise MissingRelease(str(active))
     return release
@@ -55,8 +55,8 @@ def release_seen(digest: str | None) -> Release:
 
 def stored_release(digest: str) -> Release | None:
     """None if the site doesn't have it, as when annotations were made elsewhere and imported."""
-    known = OntologyRelease.objects.filter(digest=digest).exists() and (store() / digest).is_dir()
-    return _open_if_whole(store() / digest) if known else None
+    known = OntologyRelease.objects.filter(digest=digest).exists() and (releases_folder() / digest).is_dir()
+    return _open_if_whole(releases_folder() / digest) if known else None
 
 
 def is_whole(folder: Path) -> bool:
@@ -79,11 +79,11 @@ def current_search() -> ConceptSearch:
     return search_in(current_release())
 
 
-def complete_search(source: str | None = None, progress: Progress | None = None) -> ConceptSearch:
+def search_with_embeddings(source: str | None = None, progress: Progress | None = None) -> ConceptSearch:
     """For commands: it waits for the embeddings. A `source` is used without becoming the site's release."""
     report = progress or Silent()
     own_rows = {path.name: read_lexicon(path) for path in lexicon_files()}  # a result must not silently lack them
-    search = search_in(build_release(source, store()) if source else current_release())
+    search = search_in(build_release(source, releases_folder()) if source else current_release())
     for name, rows in own_rows.items():
         if lacking := search.mapper.describe_missing(rows):
             report.say(f"Some rows of {name} are not used: the release lacks {lacking}.")

@@ -8,8 +8,9 @@ from annotator.annotating.hints import EarlierLink
 from annotator.models import Corpus, Flag, Passage, User
 from ontology.concept import BROAD_CLASSES
 from ontology.lexicon import Relation
+from ontology.lookup import Match, MatchKind
 from ontology.release import Release
-from ontology.search import ConceptSearch, Match, MatchKind
+from ontology.search import ConceptSearch
 
 LIMIT = 12
 # A name that only resembles the words says nothing of their age, breadth or spelling.

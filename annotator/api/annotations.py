@@ -13,7 +13,7 @@ from rest_framework.response import Response
 
 from annotator import vocabulary
 from annotator.annotating import actions
-from annotator.api.parsing import Strict, count_field, example, id_field
+from annotator.api.parsing import StrictSerializer, count_field, example, id_field
 from annotator.api.resource import ListAndRetrieveViewSet, query_of
 from annotator.api.spans import EXPERT_SPAN_KEYS, ConceptField, SpanFilters, SpanSerializer
 from annotator.models import Annotation, Flag, Origin, Passage, Reading, Suggestion
@@ -61,7 +61,7 @@ class AnnotationFilters(SpanFilters):
     updated_since = serializers.DateTimeField(source="updated_at__gte", required=False)
 
 
-class OptionalFields(Strict):
+class OptionalFields(StrictSerializer):
     flag = serializers.ChoiceField(Flag.choices, required=False)
     typo = serializers.CharField(required=False, allow_blank=True, max_length=1000)
     comment = serializers.CharField(required=False, allow_blank=True, trim_whitespace=False, max_length=COMMENT_LIMIT)
@@ -92,7 +92,7 @@ class AnnotationChange(OptionalFields):
     removed = serializers.BooleanField(required=False, help_text="False restores a removed annotation.")
 
 
-class Removal(Strict):
+class Removal(StrictSerializer):
     revision = count_field(help_text="The one that you are removing.")
     change_id = serializers.UUIDField(required=False, help_text=CHANGE_ID)
 

@@ -10,8 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator import vocabulary
-from annotator.api.parsing import Strict
-from annotator.api.resource import Resource, query_of
+from annotator.api.parsing import StrictSerializer
+from annotator.api.resource import ApiViewSet, query_of
 from annotator.models import Flag
 from ontology.search import LONGEST_QUERY
 
@@ -59,7 +59,7 @@ class MatchesSerializer(serializers.Serializer):
     results = MatchSerializer(many=True)
 
 
-class SearchQuery(Strict):
+class SearchQuery(StrictSerializer):
     q = serializers.CharField(max_length=LONGEST_QUERY, help_text="A name of any period, a description or an id.")
     limit = serializers.IntegerField(min_value=1, max_value=MOST_MATCHES, default=10)
     namespaces = serializers.CharField(required=False, max_length=500, help_text="Such as `DOID,SYMP`.")
@@ -78,7 +78,7 @@ def known_namespaces(asked: list[str]) -> tuple[str, ...]:
     return tuple(sorted({known[name.casefold()] for name in names}))
 
 
-class ConceptViewSet(Resource):
+class ConceptViewSet(ApiViewSet):
     lookup_value_regex = "[^/]+"
     pagination_class = None
 

@@ -15,7 +15,7 @@ from rest_framework.response import Response
 
 from annotator.annotating.queue import next_passage
 from annotator.api.errors import ConflictError, ErrorSerializer
-from annotator.api.parsing import Strict, example, id_field
+from annotator.api.parsing import StrictSerializer, example, id_field
 from annotator.api.resource import Filters, ListAndRetrieveViewSet, query_of
 from annotator.api.texts import PassageSerializer, passages_for
 from annotator.exchange.export.exporting import export_download
@@ -52,11 +52,11 @@ class CorpusFilters(Filters):
 
 
 @example(name="Lancet")
-class NewCorpus(Strict):
+class NewCorpus(StrictSerializer):
     name = serializers.CharField(max_length=NAME_LIMIT)
 
 
-class Export(Strict):
+class Export(StrictSerializer):
     format = serializers.ChoiceField(list(FORMATS), default="hf")
     annotator = serializers.CharField(required=False, max_length=150, help_text="Only this person's work.")
     run = id_field(required=False, help_text="Only this run's suggestions.")
@@ -111,7 +111,7 @@ class CorpusViewSet(ListAndRetrieveViewSet):
         The same JSON as `metrics --json`. Passages still in your own queue are left out; `passages.hidden` counts them.
         """
         corpus = corpus_for(request, int(pk), Role.CURATOR)
-        Strict.read(query_of(request))
+        StrictSerializer.read(query_of(request))
         return Response(report(Document.objects.visible().filter(corpus=corpus), self.user))
 
     @extend_schema(

@@ -10,8 +10,8 @@ from rest_framework.response import Response
 from annotator import vocabulary
 from annotator.annotating.exposure import record_help
 from annotator.annotating.help import allows_hints
-from annotator.api.parsing import Strict, example
-from annotator.api.resource import Resource
+from annotator.api.parsing import StrictSerializer, example
+from annotator.api.resource import ApiViewSet
 from annotator.api.suggestions import MentionSerializer
 from annotator.formats.texts.limits import PASSAGE_CHARACTERS
 from annotator.models import Help, Passage, User
@@ -21,7 +21,7 @@ from linking.records import DocumentText, PassageText
 
 
 @example(text="He had phthisis, and then Bright's disease.")
-class TextToLink(Strict):
+class TextToLink(StrictSerializer):
     text = serializers.CharField(max_length=PASSAGE_CHARACTERS, trim_whitespace=False)
     threshold = serializers.FloatField(
         min_value=0, max_value=1, required=False, help_text="The least confidence; by default, the linker's own."
@@ -39,7 +39,7 @@ class LinkedTextSerializer(serializers.Serializer):
     mentions = LinkedMentionSerializer(many=True)
 
 
-class Link(Resource):
+class LinkViewSet(ApiViewSet):
     permission_classes = [IsAuthenticated]  # a read-only token will do, since nothing is stored
 
     @extend_schema(operation_id="link", request=TextToLink, responses={200: LinkedTextSerializer})

@@ -6,7 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api.resource import Resource
+from annotator.api.resource import ApiViewSet
 from annotator.models import OntologyRelease
 
 
@@ -24,7 +24,7 @@ class OverviewSerializer(serializers.Serializer):
     docs = serializers.CharField()
 
 
-class OverviewViewSet(Resource):
+class OverviewViewSet(ApiViewSet):
     @extend_schema(operation_id="overview", tags=["overview"], responses=OverviewSerializer)
     def show(self, request: Request) -> Response:
         """Say who you are, and which ontology the site uses"""

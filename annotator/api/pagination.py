@@ -7,7 +7,7 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.pagination import Cursor, CursorPagination
 from rest_framework.request import Request
 
-from annotator.api.parsing import Strict, id_field
+from annotator.api.parsing import StrictSerializer, id_field
 
 PAGE_SIZE = 100
 LARGEST_PAGE = 1_000
@@ -37,5 +37,5 @@ class CursorPages(CursorPagination):
         return cursor
 
 
-class _PageSize(Strict):
+class _PageSize(StrictSerializer):
     limit = id_field()

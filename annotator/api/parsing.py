@@ -37,7 +37,7 @@ def _refuse_unknown(sent: Iterable[str], known: Iterable[str]) -> None:
 
 
 # The base of all that a caller sends. A docstring here would stand in the schema for each of them.
-class Strict(serializers.Serializer):
+class StrictSerializer(serializers.Serializer):
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, Mapping):
             _refuse_unknown(data, self.fields)

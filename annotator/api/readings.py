@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.annotating import actions
-from annotator.api.parsing import Strict, example, id_field
+from annotator.api.parsing import StrictSerializer, example, id_field
 from annotator.api.resource import ListAndRetrieveViewSet, ListViewSet
 from annotator.api.spans import EXPERT_SPAN_KEYS, ConceptField, PassageRowFilters, SpanFilters
 from annotator.gold.store import recompute_outdated
@@ -36,7 +36,7 @@ class ReadingFilters(PassageRowFilters):
 
 
 @example(passage=1, status="finished")
-class ReadingChange(Strict):
+class ReadingChange(StrictSerializer):
     passage = id_field()
     status = serializers.ChoiceField(Reading.Status.choices)
     skip_reason = serializers.ChoiceField(Reading.SkipReason.choices, required=False, allow_blank=True)

@@ -11,19 +11,19 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api.parsing import Strict
+from annotator.api.parsing import StrictSerializer
 from annotator.models import Passage, User
 from annotator.web.access import active_member, signed_in
 
 
-class Filters(Strict):
+class Filters(StrictSerializer):
     """A list's query parameters. Each field's `source` is the lookup that it fills."""
 
     def narrow(self, queryset: Any, user: User) -> Any:
         return queryset.filter(**self.validated_data)
 
 
-class Resource(viewsets.GenericViewSet):
+class ApiViewSet(viewsets.GenericViewSet):
     """`visible` is all that the caller may see, and is the only way to a row."""
 
     lookup_value_regex = r"[0-9]{1,18}"
@@ -55,7 +55,7 @@ class Resource(viewsets.GenericViewSet):
         return super().finalize_response(request, response, *args, **kwargs)
 
 
-class ListViewSet(mixins.ListModelMixin, Resource):
+class ListViewSet(mixins.ListModelMixin, ApiViewSet):
     filters: ClassVar[type[Filters]]
 
     def filter_queryset(self, queryset: Any) -> Any:

@@ -14,7 +14,7 @@ from rest_framework.response import Response
 
 from annotator.api.concepts import known_namespaces
 from annotator.api.errors import ConflictError, ErrorSerializer
-from annotator.api.parsing import Strict, count_field, example, id_field
+from annotator.api.parsing import StrictSerializer, count_field, example, id_field
 from annotator.api.resource import Filters, ListAndRetrieveViewSet
 from annotator.exchange.annotations.predictions import NAME_LIMIT, external_run, store_predictions
 from annotator.formats.report import Report
@@ -55,7 +55,7 @@ class RunFilters(Filters):
 
 
 @example(corpus=1, linker="my system")
-class NewRun(Strict):
+class NewRun(StrictSerializer):
     corpus = id_field()
     linker = serializers.CharField(max_length=NAME_LIMIT, help_text="The name of your system.")
     namespaces = serializers.ListField(
@@ -63,7 +63,7 @@ class NewRun(Strict):
     )
 
 
-class PredictedMention(Strict):
+class PredictedMention(StrictSerializer):
     start = count_field(help_text="In Unicode code points, from 0.")
     end = count_field(help_text="Exclusive.")
     text = serializers.CharField(trim_whitespace=False)
@@ -76,13 +76,13 @@ class PredictedMention(Strict):
     reason = serializers.CharField(required=False, allow_blank=True, max_length=1000)
 
 
-class PredictedPassage(Strict):
+class PredictedPassage(StrictSerializer):
     id = id_field()
     mentions = PredictedMention(many=True, help_text="None says that your system found nothing here.")
 
 
 @example(passages=[{"id": 1, "mentions": [{"start": 0, "end": 7, "text": "Measles", "concept": "DOID:8622"}]}])
-class Predictions(Strict):
+class Predictions(StrictSerializer):
     passages = serializers.ListField(child=PredictedPassage(), allow_empty=False, max_length=PASSAGES_AT_ONCE)
 
     def validate_passages(self, passages: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from annotator.annotating.help import assist
 from annotator.api.errors import ConflictError, ErrorSerializer
-from annotator.api.parsing import Strict, count_field, example, id_field
+from annotator.api.parsing import StrictSerializer, count_field, example, id_field
 from annotator.api.resource import Filters, ListAndRetrieveViewSet, query_of
 from annotator.api.suggestions import AssistanceSerializer
 from annotator.exchange.texts.storing import store_document
@@ -41,7 +41,7 @@ class DocumentFilters(Filters):
 
 
 @example(corpus=1, name="notes", date="1929-03", passages=["Measles broke out.", "All recovered."])
-class NewDocument(Strict):
+class NewDocument(StrictSerializer):
     corpus = id_field()
     name = serializers.CharField(max_length=NAME_LIMIT)
     title = serializers.CharField(required=False, allow_blank=True)
@@ -161,5 +161,5 @@ class PassageViewSet(ListAndRetrieveViewSet):
         Suggestions, hints and others' unlabelled spans, as far as the corpus allows them. Whatever is returned
         is recorded, and makes your reading of the passage an assisted one.
         """
-        Strict.read(query_of(request))
+        StrictSerializer.read(query_of(request))
         return Response(AssistanceSerializer(assist(self.user, self.get_object(), proposals=True)).data)

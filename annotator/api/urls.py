@@ -17,7 +17,7 @@ router.register("gold", readings.GoldViewSet, "gold")
 router.register("suggestions", suggestions.SuggestionViewSet, "suggestion")
 router.register("runs", runs.RunViewSet, "run")
 router.register("concepts", concepts.ConceptViewSet, "concept")
-router.register("link", link.Link, "link")
+router.register("link", link.LinkViewSet, "link")
 
 version_1 = [
     path("", overview.OverviewViewSet.as_view({"get": "show"}), name="overview"),

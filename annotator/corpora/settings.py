@@ -7,7 +7,7 @@ from django.db import transaction
 
 from annotator.annotating.exposure import record_labels_open_to_curators
 from annotator.corpora.queue_order import order_queue
-from annotator.gold.store import changing_what_gold_rests_on, mark_outdated, recompute_outdated
+from annotator.gold.store import gold_rules_transaction, mark_outdated, recompute_outdated
 from annotator.jobs.tasks import start_job
 from annotator.models import Corpus, Job, Passage, User
 from annotator.models.passages import PassageQuerySet
@@ -60,7 +60,7 @@ def set_excluded(corpus: Corpus, passages: PassageQuerySet, excluded: bool) -> i
 
 def _save_with_new_required_readings(corpus: Corpus, values: Mapping[str, Any]) -> None:
     required = values["readings_required"]
-    with changing_what_gold_rests_on():
+    with gold_rules_transaction():
         corpus.refresh_from_db()
         fewer, more = sorted((corpus.readings_required, required))
         affected = corpus.passages.filter(finished_readings__gte=fewer, finished_readings__lt=more)

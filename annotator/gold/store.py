@@ -41,7 +41,7 @@ def recompute_gold(passage_ids: Collection[int]) -> None:
 
 
 @contextmanager
-def changing_what_gold_rests_on() -> Iterator[None]:
+def gold_rules_transaction() -> Iterator[None]:
     """A transaction in which to change a setting, a replacement or the release, and to call `mark_outdated`.
 
     No save runs beside it, so none can store gold by the old rules after the marking. SQLite has one writer anyway.

@@ -4,7 +4,7 @@ from django.conf import settings
 
 from annotator import vocabulary
 from annotator.files import durable
-from annotator.gold.store import changing_what_gold_rests_on, mark_outdated, recompute_outdated
+from annotator.gold.store import gold_rules_transaction, mark_outdated, recompute_outdated
 from annotator.models import Job, OntologyRelease, Passage
 from annotator.progress import Progress
 from ontology.errors import InputError
@@ -13,7 +13,7 @@ from ontology.release import CONTENTS, build_release
 
 def stage(source: str | None) -> OntologyRelease:
     """Parse a file or URL, or the default one, without changing what the site uses."""
-    release = build_release(source or settings.DEFAULT_ONTOLOGY, vocabulary.store())
+    release = build_release(source or settings.DEFAULT_ONTOLOGY, vocabulary.releases_folder())
     durable.sync(release.folder / CONTENTS)  # before the database names it
     return OntologyRelease.objects.record(release)
 
@@ -32,7 +32,7 @@ def stage_default_or_starter(progress: Progress) -> OntologyRelease:
 
 def switch_to(release: OntologyRelease, progress: Progress | None = None) -> None:
     """Annotations stay as they are. Gold is worked out again, since a release says which concepts are the same."""
-    with changing_what_gold_rests_on():
+    with gold_rules_transaction():
         if OntologyRelease.objects.active() != release:
             release.activate()
             mark_outdated(Passage.objects.all())

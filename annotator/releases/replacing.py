@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from annotator import vocabulary
 from annotator.gold.replacements import ConceptReplacement, Replacements
-from annotator.gold.store import BATCH, changing_what_gold_rests_on, mark_outdated, recompute_outdated
+from annotator.gold.store import BATCH, gold_rules_transaction, mark_outdated, recompute_outdated
 from annotator.models import Annotation, Corpus, Decision, Passage, User
 from annotator.releases.affected import AffectedConcept, affected_by
 from ontology.errors import InputError
@@ -74,7 +74,7 @@ def _store(corpus: Corpus, curator: User, changes: dict[str, ConceptReplacement 
                 {**ended, "replaced": concept_id, "ended_by": curator.pseudonym, "ended_at": _now()}
             )
 
-    with changing_what_gold_rests_on():
+    with gold_rules_transaction():
         corpus.refresh_from_db()
         stored, before = corpus.settlements, Replacements(corpus.settlements)
         leading_here = {id_ for id_ in stored if any(step.concept in changes for step in before.chain(id_).values())}

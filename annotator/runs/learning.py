@@ -10,6 +10,7 @@ from django.db.models.functions import Length
 from annotator import vocabulary
 from annotator.gold.store import recompute_outdated
 from annotator.models import Annotation, Corpus, Document, ExportedPassage, GoldMention, Passage, Reading, Run
+from linking.detection.detected import may_be_trained
 from linking.detection.spacy import last_written
 from linking.options import LinkerOptions
 from linking.records import LearnedName
@@ -19,7 +20,6 @@ from ontology.lexicon import OWN_NAME
 from ontology.lexicon_file import read_lexicon
 
 NOT_FOR_TRAINING = ("jsonl", "csv", "xlsx", "api", "")  # the last: before exports were recorded
-PUBLISHED_DETECTORS = ("", "dictionary", "dictionary + en_ner_bc5cdr_md")  # as a run names them
 SHORTEST_DISTINCTIVE = 80  # characters: a shorter passage, such as a heading, may stand in unrelated documents
 
 
@@ -69,7 +69,7 @@ def record_imported_labels(run: Run, document_ids: Collection[int]) -> None:
     older = Reading.objects.filter(corpus=run.corpus_id).filter(_made_before(run.started_at))
     from_own_names = run.suggestions.filter(reason__contains=OWN_NAME, passage__in=older.values("passage"))
     learned = set(from_own_names.values_list("passage__document", flat=True))
-    if run.detector not in PUBLISHED_DETECTORS:
+    if may_be_trained(run.detector):
         learned |= _known_to_a_detector(run.corpus, run.started_at)
     record_learned(run, learned.intersection(document_ids))
 

@@ -101,7 +101,7 @@ def prelink_job(job: Job, progress: Progress) -> str:
         asked["linker"], asked.get("model") or None, as_published=asked["as_published"], discover=asked["discover"]
     )
     plan = Plan(options, limit=asked["limit"], learn=asked["learn"])
-    search = vocabulary.complete_search(progress=progress)
+    search = vocabulary.search_with_embeddings(progress=progress)
     reports = prelink(job.corpus.documents.visible(), search, plan, progress)
     return "\n".join(map(str, reports)) or "The corpus has no documents yet."
 

@@ -10,6 +10,14 @@ from linking.detection.words import TokenizedPassage
 from linking.evidence import Evidence
 from ontology.lexicon import Relation, Sense
 
+# By name, the detectors that can't have learned from a site's labels.
+UNTRAINED_DETECTORS = ("dictionary", "en_ner_bc5cdr_md")
+
+
+def may_be_trained(run_detector: str) -> bool:
+    """`run_detector` is as a run records it: its detectors' names with " + " between, or empty for none."""
+    return any(name not in UNTRAINED_DETECTORS for name in run_detector.split(" + ") if name)
+
 
 class SpanSource(StrEnum):
     """How a span was found, the surest first. A suggestion's trail shows the value."""

@@ -55,7 +55,7 @@ def run_figures(random, documents, setting):
     once, twice, in_bin = CountsByDocument(Counts), CountsByDocument(Counts), CountsByDocument(Counts)
     for document, row in enumerate(counts.tolist()):
         once.add(document, Counts(*row))
-        twice.add(document, Counts(*row) + Counts(*row))
+        twice.add(document, Counts(*(2 * count for count in row)))
         links = right_in_bin[document] + wrong_in_bin[document]
         in_bin.add(document, Counts(predicted=links, links_right=right_in_bin[document]))
     shares = [

@@ -11,7 +11,7 @@ from annotator.formats.annotations.gold import read_gold
 from annotator.management.base import NosographCommand, has_pending_migrations, positive
 from annotator.management.linker_arguments import add_linker_arguments, linker_options
 from annotator.runs.learning import texts_learned_through_files
-from annotator.vocabulary import complete_search, lexicon_files
+from annotator.vocabulary import lexicon_files, search_with_embeddings
 from linking.benchmark import Benchmark, Figures, GoldPassage
 from linking.benchmark_report import error_line, results_table
 from linking.linkers import build_linker, estimate, retrieval_linker
@@ -32,7 +32,7 @@ class Command(NosographCommand):
 
     def handle(self, *args: Any, **flags: Any) -> None:
         passages = read_gold(flags["gold"])[: flags["limit"]]
-        search = complete_search(flags["ontology"], self.progress)
+        search = search_with_embeddings(flags["ontology"], self.progress)
         search.warm()
         passages = self._without_learned(passages, flags)
         benchmark = Benchmark(passages, search.release)

@@ -10,7 +10,7 @@ from annotator.formats.records import DocumentRecord, PassageRecord
 from annotator.formats.texts.documents import read_documents
 from annotator.management.base import NosographCommand
 from annotator.management.linker_arguments import add_linker_arguments, linker_options
-from annotator.vocabulary import complete_search
+from annotator.vocabulary import search_with_embeddings
 from linking.linkers import build_linker, estimate
 from linking.pipeline import Pipeline
 from linking.records import DocumentText, LinkedPassage, PassageText
@@ -30,7 +30,7 @@ class Command(NosographCommand):
 
     def handle(self, *args: Any, **flags: Any) -> None:
         documents = list(read_documents(flags["file"]))
-        search = complete_search(flags["ontology"], self.progress)
+        search = search_with_embeddings(flags["ontology"], self.progress)
         options = linker_options(flags, flags["linker"])
         linker = build_linker(search, options, settings.DATA_DIR / "cache", self.progress.say)
         passages = [passage for document in documents for passage in document.passages]

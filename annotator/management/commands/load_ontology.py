@@ -5,7 +5,7 @@ from annotator import vocabulary
 from annotator.formats.report import counted
 from annotator.management.base import NosographCommand
 from annotator.models import OntologyRelease
-from annotator.releases.affected import Affected, affected_anywhere
+from annotator.releases.affected import AffectedConcept, affected_anywhere
 from annotator.releases.loading import stage, switch_to
 
 
@@ -38,7 +38,7 @@ class Command(NosographCommand):
             self.stdout.write("Annotations are as they were. Curators settle the list under Ontology changes.")
 
 
-def _line(item: Affected) -> str:
+def _line(item: AffectedConcept) -> str:
     kind, was, now = item.change.kind, item.change.was, item.change.now
     outcome = f" → {now.id} {now.label}" if now and kind != "retired" else ""
     return f"  {kind:<8} {was.id} {was.label}{outcome} ({counted(item.uses, 'use')} in {item.corpus})"

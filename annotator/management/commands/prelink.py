@@ -42,7 +42,9 @@ class Command(NosographCommand):
             scheduler=flags["scheduler"],
         )
         failed = 0
-        for report in prelink(documents, vocabulary.complete_search(progress=self.progress), plan, self.progress):
+        for report in prelink(
+            documents, vocabulary.search_with_embeddings(progress=self.progress), plan, self.progress
+        ):
             self.progress.close()
             self.stdout.write(str(report))
             failed += report.failures

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from annotator.management.base import NosographCommand, positive
-from annotator.vocabulary import complete_search
+from annotator.vocabulary import search_with_embeddings
 from ontology.decoding import decode
 from ontology.errors import InputError
+from ontology.lookup import Match
 from ontology.release import Release
-from ontology.search import Match
 
 
 class Command(NosographCommand):
@@ -27,7 +27,7 @@ class Command(NosographCommand):
         parser.add_argument("--json", action="store_true", help="print one JSON line for each query")
 
     def handle(self, *, queries: list[str], limit: int, context: str, **options: Any) -> None:
-        search = complete_search(options["ontology"], self.progress)
+        search = search_with_embeddings(options["ontology"], self.progress)
         namespaces = [_namespace(name, search.release) for name in options["namespace"] or ()]
         for query in queries or _input_lines():
             matches = search.search(query, limit, namespaces, context)

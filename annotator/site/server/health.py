@@ -56,7 +56,7 @@ def _check_site() -> dict[str, str]:
     if active is None:
         return {"status": "no ontology", "detail": f"No ontology is loaded yet; run `{settings.PROGRAM} setup`."}
     # On disk, not in memory: the next worker or restart will need it.
-    if not vocabulary.is_whole(vocabulary.store() / active.digest):
+    if not vocabulary.is_whole(vocabulary.releases_folder() / active.digest):
         raise MissingRelease(str(active))
     return {"status": "ok"}
 

@@ -12,7 +12,7 @@ def export(path, *flags, selector="Journal"):
     return json.loads(run("export_dataset", selector, "--out", path, "--json", *flags))
 
 
-def take_in(*arguments, corpus="Copy"):
+def import_files(*arguments, corpus="Copy"):
     return json.loads(run("import_annotations", corpus, *arguments, "--json"))
 
 

@@ -20,7 +20,7 @@ from annotator.exchange.export.destination import new_file, new_folder, own_file
 from annotator.formats.annotations.registry import FORMATS
 from annotator.models import Annotation, Run
 from ontology.errors import InputError
-from tests.annotator.exchange.commands import export, take_in
+from tests.annotator.exchange.commands import export, import_files
 from tests.builders import change
 
 SINGLE_FILES = [name for name, form in FORMATS.items() if form.suffix]
@@ -107,7 +107,7 @@ def test_real_files_of_others_are_refused(site, shared_data, tmp_path):
 @pytest.mark.parametrize("form", ["pubtator", "elevant"])
 def test_an_imported_corpus_is_told_from_its_export_even_after_its_labels_change(site, tmp_path, form):
     (tmp_path / "source.txt").write_text(ABSTRACT.format("D006073"))
-    take_in(tmp_path / "source.txt")
+    import_files(tmp_path / "source.txt")
     export(tmp_path / "out", "--format", form, selector="Copy")
     change(Annotation.objects.get(), start=15, end=19, text="gout")
     assert_refused(tmp_path / "source.txt")

@@ -11,7 +11,7 @@ from annotator.annotating import actions
 from annotator.gold.votes import votes_for_curator
 from annotator.models import Annotation, Corpus, GoldMention, Passage, Reading
 from linking.spans import LinkedSpan
-from tests.annotator.exchange.commands import ASTHMA, MEASLES, TUBERCULOSIS, annotations, export, take_in
+from tests.annotator.exchange.commands import ASTHMA, MEASLES, TUBERCULOSIS, annotations, export, import_files
 from tests.builders import change, make_passages, read, suggest
 
 WORDS = [
@@ -64,7 +64,7 @@ def annotate_at_random(corpus, user, seed, words=WORDS):
 
 def assert_round_trip(form, folder):
     whose = () if form in ("jsonl", "hf") else ("--annotator", "expert")
-    take_in(export(folder, "--format", form, "--comments", *whose)["path"])
+    import_files(export(folder, "--format", form, "--comments", *whose)["path"])
     fields = ("passage__text", *PLACE, *HOLDS[form])
     assert annotations(*fields) == annotations(*fields, corpus="Journal") != []
     texts = Passage.objects.order_by("document__name", "line").values_list("document__name", "line", "text")
@@ -91,7 +91,7 @@ def test_line_breaks_in_a_passage_come_back(corpus, expert, tmp_path, form):
 def test_importing_an_export_where_it_came_from_adds_nothing(corpus, expert, tmp_path, form):
     annotate_at_random(corpus, expert, 2, WORDS + BREAKS)
     path = export(tmp_path, "--format", form, "--annotator", "expert")["path"]
-    assert not any(take_in(path, "--annotator", "expert", corpus="Journal")["counts"].values())
+    assert not any(import_files(path, "--annotator", "expert", corpus="Journal")["counts"].values())
 
 
 def test_jsonl_keeps_history_rejections_decisions_runs_and_settings(campaign, corpus, expert, curator, tmp_path):
@@ -122,7 +122,7 @@ def test_jsonl_keeps_history_rejections_decisions_runs_and_settings(campaign, co
         return [without_keys(item) for item in value] if isinstance(value, list) else value
 
     original = exported("Journal")
-    take_in(tmp_path / "Journal.jsonl")
+    import_files(tmp_path / "Journal.jsonl")
     assert without_keys(exported("Copy")) == without_keys(original)
     settled = GoldMention.objects.get(passage__corpus__name="Copy", settled=True)
     assert (settled.concept, settled.other_concepts) == (ASTHMA, [MEASLES])

@@ -12,7 +12,7 @@ from annotator.formats.annotations.registry import FORMATS
 from annotator.jobs.tasks import run_job
 from annotator.models import Corpus, ExportedPassage, Exposure, Job, Passage, Run
 from tests.annotator.blindness.walker import unpacked
-from tests.annotator.exchange.commands import ASTHMA, export, take_in
+from tests.annotator.exchange.commands import ASTHMA, export, import_files
 from tests.builders import annotate, make_passages, read, suggest
 from tests.visiting import Visitor
 
@@ -51,14 +51,14 @@ def test_the_lossless_format_holds_it_marked_and_says_so(withdrawn, tmp_path):
     said = export(tmp_path, "--format", "jsonl")
     assert "withdrawn wheeze" in contents(tmp_path)
     assert said["kept"] == {"excluded passages, marked as such": 1}
-    take_in(said["path"])
+    import_files(said["path"])
     assert Passage.objects.get(corpus__name="Copy", is_excluded=True).text == withdrawn.text
 
 
 def test_an_exclusion_reaches_a_copy_in_which_people_have_worked(campaign, corpus, tmp_path):
-    take_in(export(tmp_path / "all.jsonl", "--format", "jsonl")["path"])
+    import_files(export(tmp_path / "all.jsonl", "--format", "jsonl")["path"])
     set_excluded(corpus, corpus.passages.filter(number=1), True)
-    said = take_in(export(tmp_path / "all.jsonl", "--format", "jsonl")["path"])
+    said = import_files(export(tmp_path / "all.jsonl", "--format", "jsonl")["path"])
     assert said["changed"] == {"passages that the file marks as excluded, and that now are": 1}
     assert Passage.objects.get(corpus__name="Copy", number=1).is_excluded
 

@@ -11,7 +11,7 @@ from annotator.annotating import actions
 from annotator.corpora.settings import set_excluded
 from annotator.jobs.tasks import run_job
 from annotator.models import Annotation, Corpus, Job, Passage, Reading, Role, Run, User
-from tests.annotator.exchange.commands import ASTHMA, MEASLES, annotations, export, take_in
+from tests.annotator.exchange.commands import ASTHMA, MEASLES, annotations, export, import_files
 from tests.builders import annotate, change, make_corpus, make_passages, read, suggest
 from tests.commands import run
 from tests.visiting import Visitor, texts
@@ -51,7 +51,7 @@ def import_in_browser(user, corpus, path, **fields):
 def test_a_reading_that_a_person_made_is_never_added_to(campaign, expert, tmp_path):
     actions.set_status(expert, campaign[3], "skipped", "unreadable")
     before = everything()
-    said = take_in(labels_file(tmp_path / "a.jsonl", campaign, "a"), "--annotator", "expert", corpus="Journal")
+    said = import_files(labels_file(tmp_path / "a.jsonl", campaign, "a"), "--annotator", "expert", corpus="Journal")
     assert everything() == before
     assert said["left_out"] == {"annotations on passages that expert has read already": 4}
 
@@ -59,16 +59,16 @@ def test_a_reading_that_a_person_made_is_never_added_to(campaign, expert, tmp_pa
 def test_an_imported_reading_is_added_to_until_someone_works_on_it(corpus, tmp_path):
     passages = make_passages(corpus, "Gout, asthma and measles.")
     for word in ("Gout", "asthma"):
-        take_in(labels_file(tmp_path / "a.jsonl", passages, word), "--annotator", "ann", corpus="Journal")
+        import_files(labels_file(tmp_path / "a.jsonl", passages, word), "--annotator", "ann", corpus="Journal")
     change(Annotation.objects.get(text="Gout"), flag="historical")
-    take_in(labels_file(tmp_path / "a.jsonl", passages), "--annotator", "ann", corpus="Journal")
+    import_files(labels_file(tmp_path / "a.jsonl", passages), "--annotator", "ann", corpus="Journal")
     assert annotations("text", corpus="Journal") == [("Gout",), ("asthma",)]
 
 
 def test_a_later_export_continues_the_readings_of_an_earlier_one(campaign, expert, tmp_path):
-    take_in(export(tmp_path / "first.jsonl", "--format", "jsonl")["path"])
+    import_files(export(tmp_path / "first.jsonl", "--format", "jsonl")["path"])
     read(expert, campaign[2], {"More": ASTHMA})
-    take_in(export(tmp_path / "second.jsonl", "--format", "jsonl")["path"])
+    import_files(export(tmp_path / "second.jsonl", "--format", "jsonl")["path"])
     fields = ("text", "concept", "user", "reading__status")
     assert annotations(*fields) == annotations(*fields, corpus="Journal")
 
@@ -83,9 +83,9 @@ def test_a_dry_run_stores_nothing_and_says_what_the_import_does(campaign, tmp_pa
         files = [labels_file(tmp_path / f"{word}.jsonl", campaign, word) for word in ("measles", "asthma")]
         arguments = [*files, "--annotator", "Dr Roe"] if kind == "labels" else [files[0], "--run", "rival"]
     before = everything()
-    foreseen = take_in(*arguments, "--dry-run", corpus=target)
+    foreseen = import_files(*arguments, "--dry-run", corpus=target)
     assert everything() == before
-    done = take_in(*arguments, corpus=target)
+    done = import_files(*arguments, corpus=target)
     assert +Counter(foreseen["counts"]) == +Counter(done["counts"])
     assert [(r["name"], r["account"], r["annotations"]) for r in foreseen["readers"]] == [
         (r["name"], r["account"], r["annotations"]) for r in done["readers"]
@@ -143,7 +143,7 @@ def test_a_new_corpus_in_the_browser_becomes_what_the_shell_makes(campaign, corp
     if has_texts:
         make_passages(new, *(passage.text for passage in campaign[: 4 if form == "jsonl" else 3]))
     assert import_in_browser(lead, new, path).status == "done"
-    take_in(path)
+    import_files(path)
 
     def described(name):
         found = Corpus.objects.filter(name=name)
@@ -159,8 +159,8 @@ def test_settings_that_a_lead_chose_or_that_people_worked_under_stay(campaign, t
     path = export(tmp_path / "all.jsonl", "--format", "jsonl")["path"]
     Corpus.objects.update(licence="", readings_required=2)
     make_corpus("Chosen", licence="MIT")
-    assert "keeps its own settings" in " ".join(take_in(path, corpus="Journal")["notes"])
-    take_in(path, corpus="Chosen")
+    assert "keeps its own settings" in " ".join(import_files(path, corpus="Journal")["notes"])
+    import_files(path, corpus="Chosen")
     assert list(Corpus.objects.values_list("licence", "readings_required")) == [("MIT", 3), ("", 2)]
 
 
@@ -177,7 +177,7 @@ def test_an_export_adds_no_reader_where_it_came_from(campaign, corpus, expert, t
         annotate(reader, campaign[0], "and", ASTHMA)
     readings, agreement = Reading.objects.count(), json.loads(run("metrics", "--json"))["agreement"]
     for name in ((), ("--annotator", "someone")):
-        take_in(path, *name, corpus="Journal")
+        import_files(path, *name, corpus="Journal")
     assert (Reading.objects.count(), User.objects.count()) == (readings, 2)
     assert json.loads(run("metrics", "--json"))["agreement"] == agreement
 
@@ -187,7 +187,7 @@ def test_nor_does_the_gold_table_alone_or_one_readers_work_under_another_name(ca
     export(tmp_path / "one.jsonl", "--format", "jsonl", "--annotator", "teammate")
     readings = Reading.objects.count()
     for path in (tmp_path / "hf" / "gold", tmp_path / "one.jsonl"):
-        take_in(path, "--annotator", "someone", corpus="Journal")
+        import_files(path, "--annotator", "someone", corpus="Journal")
     assert Reading.objects.count() == readings
 
 
@@ -198,7 +198,7 @@ def test_suggestions_that_were_corrected_elsewhere_come_back_as_assisted_reading
         made = suggest(make_passages(corpus, "He had measles.", name=name)[0], {"measles": MEASLES}, made)
     export(tmp_path, "--format", "brat", "--run", made.pk)
     (tmp_path / "mended.ann").write_text((tmp_path / "mended.ann").read_text().replace(MEASLES, ASTHMA))
-    take_in(tmp_path, "--annotator", "ann", corpus="Journal")
+    import_files(tmp_path, "--annotator", "ann", corpus="Journal")
     assert list(Reading.objects.values_list("saw_suggestions", flat=True)) == [True] * len(names)
 
 
@@ -206,7 +206,7 @@ def test_an_independent_reader_is_one_also_after_an_export(campaign, tmp_path):
     export(tmp_path / "gold.pubtator", "--format", "pubtator")
     name, text = "document_1.txt", campaign[0].text
     (tmp_path / "own.txt").write_text(f"{name}|t|{text}\n{name}|a|\n{name}\t15\t22\tmeasles\tDisease\t{MEASLES}\n")
-    take_in(tmp_path / "own.txt", "--annotator", "ann", corpus="Journal")
+    import_files(tmp_path / "own.txt", "--annotator", "ann", corpus="Journal")
     assert not Reading.objects.get(user__username="ann").is_assisted
     assert Passage.objects.get(number=1).finished_readings == 3
 
@@ -224,12 +224,12 @@ def three_with_gold(corpus, expert, teammate):
 def test_a_readers_files_are_judged_together_so_that_those_which_agree_are_kept(three_with_gold, tmp_path, is_moved):
     export(tmp_path / "out", "--format", "jsonl" if is_moved else "pubtator")
     if is_moved:
-        take_in(tmp_path / "out")
+        import_files(tmp_path / "out")
     (tmp_path / "ann").mkdir()
     for name, concept in zip("abc", (MEASLES, ASTHMA, ASTHMA), strict=True):
         rows = f"{name}|t|He had measles.\n{name}|a|\n{name}\t7\t14\tmeasles\tDisease\t{concept}\n"
         (tmp_path / "ann" / f"{name}.txt").write_text(rows)
-    take_in(tmp_path / "ann", "--annotator", "ann", corpus="Copy" if is_moved else "Journal")
+    import_files(tmp_path / "ann", "--annotator", "ann", corpus="Copy" if is_moved else "Journal")
     assert Reading.objects.filter(user__username="ann").unassisted().count() == 3
 
 
@@ -237,7 +237,7 @@ def test_an_export_whose_flags_were_edited_is_an_assisted_reading(three_with_gol
     path = tmp_path / "gold.json"
     export(path, "--format", "bioc-json")
     path.write_text(path.read_text().replace('"identifier"', '"flag": "historical", "identifier"', 1))
-    take_in(path, "--annotator", "ann", corpus="Journal")
+    import_files(path, "--annotator", "ann", corpus="Journal")
     assert Reading.objects.filter(user__username="ann", saw_others=True).count() == 3
     assert Annotation.objects.filter(flag="historical").count() == 1
     with pytest.raises(CommandError, match="changed since"):
@@ -246,19 +246,19 @@ def test_an_export_whose_flags_were_edited_is_an_assisted_reading(three_with_gol
 
 def test_an_export_converted_to_another_format_is_no_unassisted_reader(three_with_gold, tmp_path):
     export(tmp_path / "hf")
-    take_in(labels_file(tmp_path / "plain.jsonl", three_with_gold, concept=MEASLES), corpus="Journal")
+    import_files(labels_file(tmp_path / "plain.jsonl", three_with_gold, concept=MEASLES), corpus="Journal")
     assert Reading.objects.filter(user__username="imported", saw_others=True).count() == 3
 
 
 def test_a_moved_corpus_still_knows_its_exports(three_with_gold, tmp_path):
     export(tmp_path / "gold.txt", "--format", "pubtator")
-    take_in(export(tmp_path / "all.jsonl", "--format", "jsonl")["path"])
-    assert take_in(tmp_path / "gold.txt")["counts"]["readings"] == 0
+    import_files(export(tmp_path / "all.jsonl", "--format", "jsonl")["path"])
+    assert import_files(tmp_path / "gold.txt")["counts"]["readings"] == 0
 
 
 def test_one_persons_export_is_not_added_to_anothers_imported_reading(campaign, teammate, tmp_path):
     annotate(teammate, campaign[0], "and", ASTHMA)
     for name in ("expert", "teammate"):
         export(tmp_path / f"{name}.jsonl", "--format", "jsonl", "--annotator", name)
-    take_in(tmp_path / "expert.jsonl")
-    assert take_in(tmp_path / "teammate.jsonl", "--annotator", "expert")["counts"]["annotations"] == 0
+    import_files(tmp_path / "expert.jsonl")
+    assert import_files(tmp_path / "teammate.jsonl", "--annotator", "expert")["counts"]["annotations"] == 0

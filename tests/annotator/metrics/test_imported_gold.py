@@ -7,13 +7,11 @@ import spacy
 from spacy.tokens import DocBin
 
 from annotator.models import Annotation, Passage
-from tests.annotator.exchange.commands import annotations, export, take_in
+from tests.annotator.exchange.commands import annotations, export, import_files
 from tests.builders import suggest
 from tests.commands import run
 
-pytestmark = pytest.mark.slow
-
-pytestmark = pytest.mark.usefixtures("site")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("site")]
 
 MEASLES, ASTHMA, GOUT, COUGH = "DOID:8622", "DOID:2841", "DOID:13189", "SYMP:0000614"
 ARTICLE = "He had asthma. Then measles and milk. At last gout."
@@ -59,21 +57,21 @@ EVERYTHING = {"asthma": ASTHMA, "measles": MEASLES, "milk": GOUT, "gout": GOUT}
 
 
 def test_links_in_an_articles_unlabelled_text_count_neither_way(tmp_path):
-    said = take_in(article(tmp_path))
+    said = import_files(article(tmp_path))
     assert scored(EVERYTHING) == (1, 2, 1)
     assert said["changed"] == {"articles labelled only in part, whose other text is marked unsure": 1}
 
 
 @pytest.mark.parametrize("form", ["jsonl", "hf", "bioc", "bioc-json", "brat", "elevant", "pubtator"])
 def test_unlabelled_text_is_still_unknown_after_an_export(tmp_path, form):
-    take_in(article(tmp_path))
-    take_in(export(tmp_path / "out", "--format", form, selector="Copy")["path"], corpus="Again")
+    import_files(article(tmp_path))
+    import_files(export(tmp_path / "out", "--format", form, selector="Copy")["path"], corpus="Again")
     assert scored(EVERYTHING, "Again") == (1, 2, 1)
     assert annotations("entity_type", "unsure", corpus="Again") == [("", False), *[("Unlabelled", True)] * 2]
 
 
 def test_an_elevant_export_gives_the_evaluation_span_back(tmp_path):
-    take_in(article(tmp_path))
+    import_files(article(tmp_path))
     export(tmp_path / "out.jsonl", "--format", "elevant", selector="Copy")
     row = json.loads((tmp_path / "out.jsonl").read_text())
     assert ARTICLE[slice(*row["evaluation_span"])].strip() == "Then measles and milk."
@@ -81,7 +79,7 @@ def test_an_elevant_export_gives_the_evaluation_span_back(tmp_path):
 
 
 def test_a_detector_learns_nothing_from_unlabelled_text(tmp_path):
-    take_in(article(tmp_path))
+    import_files(article(tmp_path))
     export(tmp_path / "out.spacy", "--format", "spacy", selector="Copy")
     (doc,) = DocBin().from_disk(tmp_path / "out.spacy").get_docs(spacy.blank("en").vocab)
     tags = {token.text: token.ent_iob_ for token in doc}
@@ -90,37 +88,37 @@ def test_a_detector_learns_nothing_from_unlabelled_text(tmp_path):
 
 
 def test_readers_are_compared_only_where_both_have_labelled(tmp_path):
-    take_in(article(tmp_path), "--annotator", "ann")
+    import_files(article(tmp_path), "--annotator", "ann")
     labels = [{"span": [7, 13], "entity_id": ASTHMA}, {"span": [20, 27], "entity_id": MEASLES}]
-    take_in(article(tmp_path, (0, len(ARTICLE)), labels), "--annotator", "bob")
+    import_files(article(tmp_path, (0, len(ARTICLE)), labels), "--annotator", "bob")
     assert metrics()["agreement"]["span_f1"]["counts"] == {"spans_matched": 1, "spans": 2}
 
 
 @pytest.mark.parametrize("label", [{"entity_id": "<NO_MAPPING>"}, {"type": "DATETIME"}, {"desc": True}])
 def test_what_elevant_leaves_open_counts_neither_way(tmp_path, label):
-    take_in(article(tmp_path, labels=[{"span": [20, 27], "entity_id": ASTHMA} | label]))
+    import_files(article(tmp_path, labels=[{"span": [20, 27], "entity_id": ASTHMA} | label]))
     assert scored({"measles": MEASLES}) == (0, 0, 0)
 
 
 @pytest.mark.parametrize("name", DISCONTINUOUS)
 def test_a_discontinuous_span_counts_neither_way_and_what_lies_in_it_still_counts(tmp_path, name):
     written(tmp_path / "a.txt", COORDINATED)
-    take_in(written(tmp_path / name, DISCONTINUOUS[name]))
+    import_files(written(tmp_path / name, DISCONTINUOUS[name]))
     assert annotations("text", "unsure") == [("acute and chronic gout", True), ("chronic gout", False)]
     assert scored({"acute and chronic gout": GOUT, "chronic gout": GOUT, "milk": GOUT}) == (1, 2, 1)
 
 
 def test_pieces_that_only_a_line_break_parts_are_one_sure_span(tmp_path):
     written(tmp_path / "a.txt", "chronic\ngout")
-    said = take_in(written(tmp_path / "a.ann", "T1\tDisease 0 7;8 12\tchronic gout\n"))
+    said = import_files(written(tmp_path / "a.ann", "T1\tDisease 0 7;8 12\tchronic gout\n"))
     assert (annotations("text", "unsure"), said["changed"]) == ([("chronic\ngout", False)], {})
 
 
 def test_a_discontinuous_span_that_was_stored_as_sure_is_left_alone(tmp_path):
     written(tmp_path / "a.txt", COORDINATED)
-    take_in(written(tmp_path / "a.ann", DISCONTINUOUS["a.ann"]))
+    import_files(written(tmp_path / "a.ann", DISCONTINUOUS["a.ann"]))
     Annotation.objects.update(unsure=False)
-    take_in(tmp_path / "a.ann")
+    import_files(tmp_path / "a.ann")
     assert annotations("unsure") == [(False,), (False,)]
 
 
@@ -158,7 +156,7 @@ CHEMICAL = ("aspirin", "Chemical", "D001241")
 @pytest.mark.parametrize("flags", [(), ("--namespace", "DOID")])
 def test_benchmark_and_metrics_count_alike(tmp_path, content, gold, predicted, flags):
     path, flags = written(tmp_path / "gold", content), ("--linker", "retrieval", *flags)
-    take_in(path)
+    import_files(path)
     run("prelink", "Copy", *flags)
     figures, found = json.loads(run("benchmark", path, "--json", *flags)), counts()
     assert found == {name: figures[name] for name in found}
@@ -171,7 +169,7 @@ def test_a_chemical_is_not_missed_in_a_vocabulary_of_diseases_that_shares_its_na
         "load_ontology", written(tmp_path / "a.obo", "format-version: 1.2\n\n[Term]\nid: MESH:D008457\nname: measles\n")
     )
     path = written(tmp_path / "gold", pubtator(("aspirin", "Chemical", ids)).replace(MEASLES, "D008457"))
-    take_in(path)
+    import_files(path)
     run("prelink", "Copy", "--linker", "retrieval")
     assert counts()["gold"] == json.loads(run("benchmark", path, "--json", "--linker", "retrieval"))["gold"] == 1
 
@@ -183,7 +181,7 @@ def test_benchmark_leaves_out_the_namespaces_that_the_linker_did_not_look_in(tmp
 
 def test_another_systems_chemicals_are_not_held_against_it(tmp_path):
     path = written(tmp_path / "gold", pubtator(CHEMICAL))
-    take_in(path)
-    take_in(path, "--run", "rival")
+    import_files(path)
+    import_files(path, "--run", "rival")
     assert counts() == {"gold": 1, "predicted": 1, "spans_right": 1, "links_right": 1}
     assert ("aspirin", "Chemical") in annotations("text", "entity_type")

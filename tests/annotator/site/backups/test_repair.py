@@ -73,7 +73,9 @@ def last_night(data, tmp_path):
 
 
 def release_file(version):
-    return vocabulary.store() / OntologyRelease.objects.get(version__contains=version).digest / "concepts.json"
+    return (
+        vocabulary.releases_folder() / OntologyRelease.objects.get(version__contains=version).digest / "concepts.json"
+    )
 
 
 LOSSES = {

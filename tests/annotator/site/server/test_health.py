@@ -75,7 +75,7 @@ def test_health_tells_of_a_quota(client, site, monkeypatch):
 
 
 def test_health_tells_of_a_deleted_release_that_this_process_still_remembers(client, site, settings, tmp_path):
-    shutil.copytree(vocabulary.store(), tmp_path / "releases")
+    shutil.copytree(vocabulary.releases_folder(), tmp_path / "releases")
     settings.DATA_DIR = tmp_path
     vocabulary.current_release()
     assert state(client) == (200, "ok")

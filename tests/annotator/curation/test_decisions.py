@@ -72,6 +72,15 @@ def test_a_changed_vote_reopens_the_decision_visibly_but_a_comment_does_not(pass
     assert "reopened" in judge.open("disputes", passage.corpus_id).text.lower()
 
 
+@pytest.mark.parametrize(("changes", "keeps_gold"), [({"flag": "historical"}, True), ({"concept": MEASLES}, False)])
+def test_a_reopened_dispute_says_rightly_whether_gold_is_withheld(passage, judge, expert, changes, keeps_gold):
+    choose(judge, passage, "1")
+    change(Annotation.objects.get(user=expert, text="phthisis"), **changes)
+    page = judge.open("dispute", passage.corpus_id, passage.number, 3).text
+    assert "Reopened." in page
+    assert bool(gold()) == ("has no gold" not in page) == keeps_gold
+
+
 def test_a_decision_on_votes_that_have_changed_meanwhile_is_refused(passage, judge, expert):
     earlier = seen(judge, passage)
     change(Annotation.objects.get(user=expert, text="phthisis"), concept=MEASLES)
