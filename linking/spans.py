@@ -9,6 +9,7 @@ from pydantic.dataclasses import dataclass
 
 from ontology.lexicon import FLAGS
 
+COMMENT_LIMIT = 20_000  # characters, for one person's comment; gold may join several
 RECORD_CONFIG = ConfigDict(allow_inf_nan=False, defer_build=True)
 
 
@@ -48,7 +49,7 @@ class LinkedSpan:
     broader: bool = False  # the concept is broader than the term
     unsure: bool = False  # it counts neither way in scores
     typo: Annotated[str, Field(max_length=1000)] = ""  # the words as they should read
-    comment: Annotated[str, Field(max_length=20_000)] = ""
+    comment: str = ""
     type: Annotated[str, Field(max_length=100)] = ""  # as a file gave it, such as Gene
 
     @property

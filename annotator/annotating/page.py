@@ -10,9 +10,9 @@ from annotator.annotating.concept_choices import namespaces_of, quick_picks
 from annotator.annotating.help import Proposal, allows_hints, assist
 from annotator.annotating.practice import Lesson, lessons
 from annotator.models import Annotation, Corpus, Passage, Reading, User
-from annotator.models.annotations import COMMENT_LIMIT, EDITABLE
+from annotator.models.annotations import EDITABLE
 from annotator.web.highlights import Highlight, marked
-from linking.spans import MARKS
+from linking.spans import COMMENT_LIMIT, MARKS
 from ontology.release import Release
 
 PREVIEW = 170  # characters of a neighbouring paragraph that show before it is unfolded

@@ -17,8 +17,7 @@ from annotator.api.parsing import StrictSerializer, count_field, example, id_fie
 from annotator.api.resource import ListAndRetrieveViewSet, query_of
 from annotator.api.spans import EXPERT_SPAN_KEYS, ConceptField, SpanFilters, SpanSerializer
 from annotator.models import Annotation, Flag, Origin, Passage, Reading, Suggestion
-from annotator.models.annotations import COMMENT_LIMIT
-from linking.spans import MARKS
+from linking.spans import COMMENT_LIMIT, MARKS
 
 CHANGE_ID = "A UUID of your making. A request that repeats one is not applied again, so it is safe to resend."
 

@@ -11,8 +11,7 @@ from django.http import QueryDict
 from annotator.curation.dispute_detail import DisputeDetail
 from annotator.gold.rule import merged
 from annotator.models import Flag, GoldMention
-from annotator.models.annotations import COMMENT_LIMIT
-from linking.spans import MARKS, LinkedSpan
+from linking.spans import COMMENT_LIMIT, MARKS, LinkedSpan
 from ontology.concept import Concept
 
 NO_CONCEPT = "none"

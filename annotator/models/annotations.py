@@ -12,9 +12,8 @@ from django.utils import timezone
 from annotator.models.passages import Reading
 from annotator.models.people import User
 from annotator.models.spans import HINT_FIELDS, ExpertSpan
-from linking.spans import MARKS
+from linking.spans import COMMENT_LIMIT, MARKS
 
-COMMENT_LIMIT = 20_000
 EDITABLE = ("start", "end", "text", "concept", "flag", "flag_source", *MARKS, "typo", "comment", "removed")
 
 

@@ -196,7 +196,7 @@ class AnnotationImporter:
         if self.named_run and not self.runs:
             labelled = [(passage, spans) for passage, record in pairs if (spans := record.spans_or_gold) is not None]
             unlabelled = len(pairs) - len(labelled)
-            self.report.left_out["passages without gold, where a run takes one set of labels"] += unlabelled
+            self.report.left_out["passages without gold, where a run takes one opinion"] += unlabelled
             yield self.named_run, [(passage, _as_predictions(spans)) for passage, spans in labelled]
 
 

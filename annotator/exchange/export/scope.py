@@ -1,8 +1,7 @@
 """What an export holds: everyone's work, the gold, one annotator's or one run's."""
 
 from collections.abc import Iterator
-from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db.models import Exists, OuterRef, Q
 
@@ -169,9 +168,4 @@ def _with_comment_and_type(mention: LinkedSpan, passage: AnnotatedPassage) -> Li
     comments = [vote.comment for vote in votes] + [decision.comment for decision in decisions[-1:]]
     comment = " / ".join(dict.fromkeys(filter(None, comments)))
     kind = next((vote.type for vote in votes if vote.type), "")
-    if comment or kind:
-        # Not `replace`, which would refuse comments that together are longer than one may be.
-        mention = copy(mention)
-        object.__setattr__(mention, "comment", comment)
-        object.__setattr__(mention, "type", kind)
-    return mention
+    return replace(mention, comment=comment, type=kind) if comment or kind else mention

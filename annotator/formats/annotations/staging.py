@@ -9,7 +9,7 @@ from annotator.formats.annotations.parsing import Item, check_quote, located
 from annotator.formats.annotations.records import AnnotatedPassage, Header, RejectionRecord
 from annotator.formats.report import Report
 from annotator.formats.texts import limits
-from linking.spans import LinkedSpan
+from linking.spans import COMMENT_LIMIT, LinkedSpan
 from ontology.errors import InputError
 
 
@@ -63,6 +63,8 @@ class StagedPassages(TemporaryDatabase):
             raise InputError(f"the suggestions are of run {min(unknown)}, which no header line describes.")
         for span in _all_spans(passage):
             check_quote(passage.text, span)
+            if isinstance(span, LinkedSpan) and (length := len(span.comment)) > COMMENT_LIMIT:
+                raise InputError(f"a comment has {length:,} characters; the limit is {COMMENT_LIMIT:,}.")
 
     def _document(self, name: str, report: Report) -> list[AnnotatedPassage]:
         rows = self.execute("SELECT passage FROM passages WHERE document = ? ORDER BY line, rowid", [name])

@@ -9,12 +9,14 @@ from bioc import biocjson, biocxml, brat, pubtator
 from django.core.management import CommandError
 from spacy.tokens import DocBin
 
+from annotator.formats.annotations.registry import FORMATS
 from annotator.jobs.tasks import run_job
 from annotator.models import Job
+from linking.spans import COMMENT_LIMIT
 from ontology.languages import DEFAULT_LANGUAGE, load_language
 from ontology.lexicon_file import load_lexicon
 from tests.annotator.exchange.commands import ASTHMA, MEASLES, TUBERCULOSIS, annotations, export
-from tests.builders import annotate
+from tests.builders import annotate, make_passages, read
 from tests.visiting import Visitor
 
 GOLD = [(2, "Phthisis", TUBERCULOSIS), (15, "measles", MEASLES)]
@@ -97,3 +99,17 @@ def test_a_lead_downloads_an_export_and_uploads_it_again(campaign, corpus, lead,
     Visitor(outsider).send("annotations_confirm", preview.corpus_id, preview.pk)
     run_job(Job.objects.first())
     assert annotations("text", corpus="Elsewhere") == [("Phthisis",), ("asthma",), ("measles",)]
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_gold_is_exported_though_its_readers_comments_together_exceed_one_comments_limit(
+    corpus, expert, teammate, tmp_path, form
+):
+    (passage,) = make_passages(corpus, "He died of measles.")
+    for reader in (expert, teammate):
+        annotate(reader, passage, "measles", MEASLES, comment=reader.username[0] * COMMENT_LIMIT)
+        read(reader, passage)
+    export(out := tmp_path / f"gold{FORMATS[form].suffix}", "--format", form, "--comments")
+    assert out.exists()
+    if form == "brat":
+        assert f"{'e' * COMMENT_LIMIT} / {'t' * COMMENT_LIMIT}" in next(out.rglob("*.ann")).read_text()

@@ -113,3 +113,10 @@ def test_the_manuals_examples_give_what_it_shows(tmp_path, monkeypatch):
             assert path.read_text("utf-8").strip() == shown.strip()
         else:
             file_of(path, shown)
+
+
+def test_a_comment_over_the_limit_is_refused_with_its_line(tmp_path):
+    row = {"text": "Gout.", "entities": [{"start": 0, "end": 4, "comment": "a" * 20_001}]}
+    (tmp_path / "long.jsonl").write_text(json.dumps(row))
+    with pytest.raises(CommandError, match="line 1: a comment has 20,001 characters; the limit is 20,000"):
+        import_files(tmp_path / "long.jsonl")
