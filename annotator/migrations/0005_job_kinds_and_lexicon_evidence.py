@@ -24,6 +24,12 @@ def name_kinds(apps: Any, schema_editor: Any) -> None:
         jobs.filter(kind=path).update(kind=kind)
 
 
+def name_paths(apps: Any, schema_editor: Any) -> None:
+    jobs = apps.get_model("annotator", "Job").objects.using(schema_editor.connection.alias)
+    for path, kind in KINDS.items():
+        jobs.filter(kind=kind).update(kind=path)
+
+
 def mark_lexicon_suggestions(apps: Any, schema_editor: Any) -> None:
     suggestions = apps.get_model("annotator", "Suggestion").objects.using(schema_editor.connection.alias)
     cites_lexicon = models.Q(reason__contains="period name") | models.Q(reason__contains="lexicon name")
@@ -51,6 +57,6 @@ class Migration(migrations.Migration):
             "from_lexicon",
             models.BooleanField(default=False, help_text="It rests on the model-labelled lexicon."),
         ),
-        migrations.RunPython(name_kinds),
-        migrations.RunPython(mark_lexicon_suggestions),
+        migrations.RunPython(name_kinds, name_paths),
+        migrations.RunPython(mark_lexicon_suggestions, migrations.RunPython.noop),
     ]

@@ -8,12 +8,19 @@ FIND_VIOLATIONS = """async (options) => {
   const { violations } = await axe.run({ resultTypes: ["violations"], ...options });
   return violations.map(({ id, impact, nodes }) => ({ id, impact, html: nodes.slice(0, 3).map((node) => node.html) }));
 }"""
+# Or a colour may be measured halfway from one scheme to the other.
+STOP_TRANSITIONS = """() => {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync("*, ::before, ::after { transition: none !important; }");
+  document.adoptedStyleSheets = [sheet];
+}"""
 
 
 def assert_accessible(page):
     """No serious violation, light or dark."""
     if not page.evaluate("'axe' in window"):
         page.evaluate(Axe().axe_script)
+        page.evaluate(STOP_TRANSITIONS)
     for scheme, options in (("dark", {"runOnly": COLOUR_RULES}), ("light", {})):
         page.emulate_media(color_scheme=scheme)
         violations = page.evaluate(FIND_VIOLATIONS, options)
