@@ -5,14 +5,10 @@ from axe_playwright_python.sync_playwright import Axe
 # Only these rules look at colours, so the others need not run again in the dark scheme.
 COLOUR_RULES = ["color-contrast", "link-in-text-block"]
 FIND_VIOLATIONS = """async (options) => {
+  // Scripts learn of a new colour scheme only when the next frame is drawn.
+  await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
   const { violations } = await axe.run({ resultTypes: ["violations"], ...options });
   return violations.map(({ id, impact, nodes }) => ({ id, impact, html: nodes.slice(0, 3).map((node) => node.html) }));
-}"""
-# Or a colour may be measured halfway from one scheme to the other.
-STOP_TRANSITIONS = """() => {
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync("*, ::before, ::after { transition: none !important; }");
-  document.adoptedStyleSheets = [sheet];
 }"""
 
 
@@ -20,7 +16,6 @@ def assert_accessible(page):
     """No serious violation, light or dark."""
     if not page.evaluate("'axe' in window"):
         page.evaluate(Axe().axe_script)
-        page.evaluate(STOP_TRANSITIONS)
     for scheme, options in (("dark", {"runOnly": COLOUR_RULES}), ("light", {})):
         page.emulate_media(color_scheme=scheme)
         violations = page.evaluate(FIND_VIOLATIONS, options)
