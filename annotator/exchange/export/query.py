@@ -123,7 +123,8 @@ class ExportQuery:
             for passage, run in Coverage.objects.filter(passage__in=ids).order_by("run").values_list("passage", "run"):
                 if run in self.runs:
                     found[passage][run] = []
-            columns = [name for name in _columns(Suggestion, Prediction) if self.history or name != "trail"]
+            wanted = {"trail": self.history, "runners_up": self.scope.format.holds_runners_up}  # these are slow to load
+            columns = [name for name in _columns(Suggestion, Prediction) if wanted.get(name, True)]
             rows = Suggestion.objects.filter(passage__in=ids).order_by("start", "end", "pk")
             for row in rows.values("pk", "passage", "run", *columns):
                 if (siblings := found[row["passage"]].get(row["run"])) is not None:

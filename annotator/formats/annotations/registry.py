@@ -32,6 +32,7 @@ class Format:
     holds_details: bool = False  # a document's date and source
     is_single_set: bool = True  # it holds one set of labels, `passage.spans`: the gold, an annotator's or a run's
     holds_all_runs: bool = False  # their suggestions, though no run is asked for
+    holds_runners_up: bool = False  # the other concepts that a linker considered
     holds_gold_beside_run: bool = False  # though it is a single set
     is_lossless: bool = False  # with history, excluded passages and, unless told otherwise, comments
     is_for_training: bool = False  # so a run that may have learned from it is not scored on its passages
@@ -58,6 +59,7 @@ FORMATS = {
         holds_details=True,
         is_single_set=False,
         holds_all_runs=True,
+        holds_runners_up=True,
         is_lossless=True,
     ),
     "xlsx": Format(
@@ -104,6 +106,7 @@ FORMATS = {
         ".benchmark.jsonl",
         elevant.write_elevant,
         holds=elevant.MARKS_HELD,
+        holds_runners_up=True,
         holds_gold_beside_run=True,
     ),
     "spacy": Format(
