@@ -7,11 +7,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from annotator.formats.annotations.kinds import UNLABELLED
-from annotator.gold.rule import WITHDRAWN, GroupResult, link_key, merged
+from annotator.gold.rule import WITHDRAWN, GroupResult, link_key, merged, overlap
 from annotator.gold.votes import PassageVotes
 from annotator.models import Annotation, Decision, User
 from linking.spans import LinkedSpan
 from ontology.concept import Concept
+from ontology.grouping import group_by_key
 from ontology.release import Release
 
 
@@ -112,7 +113,7 @@ class DisputeDetail:
             before = self._vote(Annotation(**states[-1])) if states else None
             after = self._vote(annotation)
             spans = [shown.span for shown in (before, after) if shown]
-            if any(span.start < group.end and group.start < span.end for span in spans):
+            if any(overlap(span, group) for span in spans):
                 if before != after:
                     yield VoteChange(annotation.user, before, after)
                 elif annotation.user_id in late_readers:
@@ -147,10 +148,8 @@ class DisputeDetail:
 
     def _side(self, readers: list[User]) -> Side:
         group, by_id = self.result.group, {reader.pk: reader for reader in readers}
-        alike = defaultdict(list)
-        for vote in group.votes:
-            if vote.reader in by_id:
-                alike[link_key(vote.span, self.votes.canonical)].append(vote.span)
+        spans = [vote.span for vote in group.votes if vote.reader in by_id]
+        alike = group_by_key((link_key(span, self.votes.canonical), span) for span in spans)
         comments = [
             (by_id[annotation.user_id], annotation.comment)
             for annotation in self.votes.annotations

@@ -1,7 +1,6 @@
 """What a curator sends: one of the options, or mentions of their own making."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,6 +12,7 @@ from annotator.gold.rule import merged
 from annotator.models import Flag, GoldMention
 from linking.spans import COMMENT_LIMIT, MARKS, LinkedSpan
 from ontology.concept import Concept
+from ontology.grouping import group_by_key
 
 NO_CONCEPT = "none"
 OWN, WITHDRAW = "own", "withdraw"
@@ -116,9 +116,7 @@ class DecisionForm(forms.Form):
 
 def _starting_spans(detail: DisputeDetail) -> list[tuple[LinkedSpan, Sequence[str]]]:
     """A span for all words that were marked or decided on, and what to tick there: the gold as it stands."""
-    by_offsets = defaultdict(list)
-    for span in [*detail.voted, *detail.decided]:
-        by_offsets[span.offsets].append(span)
+    by_offsets = group_by_key((span.offsets, span) for span in [*detail.voted, *detail.decided])
     gold = {span.offsets: span for span in detail.result.gold or ()}
     starting: list[tuple[LinkedSpan, Sequence[str]]] = []
     for offsets in sorted(by_offsets):

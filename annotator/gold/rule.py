@@ -11,9 +11,10 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
-from typing import Any
+from typing import Any, Protocol
 
 from linking.spans import MARKS, LinkedSpan
+from ontology.grouping import group_by_key
 
 Canonical = Callable[[str], str]
 LinkKey = tuple[int, int, frozenset[str]]
@@ -21,6 +22,14 @@ LinkKey = tuple[int, int, frozenset[str]]
 WITHDRAWN = "0" * 64  # the digest of a decision that only takes back the one before it
 # Stored decisions hold a digest of these. Change the list, and every settled dispute reopens.
 DIGEST_FIELDS = ("start", "end", "concepts", "flag", "broader", "unsure", "typo")
+
+
+class HasOffsets(Protocol):
+    @property
+    def start(self) -> int: ...
+
+    @property
+    def end(self) -> int: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,9 +75,7 @@ class SpanGroup:
         view, holders = self.views(readers, lambda span: link_key(span, canonical)).most_common(1)[0]
         if holders * 2 <= len(readers):
             return None
-        alike: dict[LinkKey, list[LinkedSpan]] = {}
-        for vote in self.votes:
-            alike.setdefault(link_key(vote.span, canonical), []).append(vote.span)
+        alike = group_by_key((link_key(vote.span, canonical), vote.span) for vote in self.votes)
         return [merged(spans) for key, spans in alike.items() if key in view]
 
     def backers(self, span: LinkedSpan, canonical: Canonical) -> int:
@@ -105,7 +112,7 @@ def apply_rule(
     groups = _groups(votes)
     for index, decision in enumerate(decisions):
         # A decision whose votes were all taken back must not vanish with them.
-        others: list[SpanGroup | GroupDecision] = [*groups, *decisions[index + 1 :]]
+        others: list[HasOffsets] = [*groups, *decisions[index + 1 :]]
         if decision.digest != WITHDRAWN and not any(overlap(decision, other) for other in others):
             groups.append(SpanGroup(decision.start, decision.end, ()))
     return [_result(group, readers, decisions, canonical) for group in sorted(groups, key=attrgetter("start"))]
@@ -132,7 +139,7 @@ def link_key(span: LinkedSpan, canonical: Canonical) -> LinkKey:
     return span.start, span.end, frozenset(map(canonical, span.concepts))
 
 
-def overlap(one: SpanGroup | GroupDecision, other: SpanGroup | GroupDecision) -> bool:
+def overlap(one: HasOffsets, other: HasOffsets) -> bool:
     return one.start < other.end and other.start < one.end
 
 

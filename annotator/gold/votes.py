@@ -10,7 +10,7 @@ from django.core.exceptions import PermissionDenied
 
 from annotator import vocabulary
 from annotator.gold.replacements import Replacements
-from annotator.gold.rule import Canonical, GroupDecision, GroupResult, Vote, apply_rule
+from annotator.gold.rule import Canonical, GroupDecision, GroupResult, Vote, apply_rule, overlap
 from annotator.models import Annotation, Decision, Passage, Reading, User
 
 
@@ -42,8 +42,7 @@ class PassageVotes:
 
     def decisions_on(self, result: GroupResult) -> list[Decision]:
         """Oldest first."""
-        group = result.group
-        return [decision for decision in self.decisions if decision.start < group.end and group.start < decision.end]
+        return [decision for decision in self.decisions if overlap(decision, result.group)]
 
     def version_token(self, result: GroupResult) -> str:
         """Changes with anything that a curator's choice rests on: the votes, the decisions and the ontology."""

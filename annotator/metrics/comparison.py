@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from annotator.formats.annotations.kinds import UNLABELLED
-from annotator.gold.rule import LinkKey
+from annotator.gold.rule import LinkKey, overlap
 from linking.scope import ScoringScope
 from linking.spans import LinkedSpan
 from ontology.lexicon import FLAGS
@@ -99,7 +99,7 @@ def where_both_read(
         return first, second
 
     def is_read(span: LinkedSpan) -> bool:
-        return not any(gap.start < span.end and span.start < gap.end for gap in gaps)
+        return not any(overlap(gap, span) for gap in gaps)
 
     return list(filter(is_read, first)), list(filter(is_read, second))
 
