@@ -1,0 +1,26 @@
+"""Every write of readings, annotations, rejections and decisions.
+
+Pages, the API and imports all call these. They alone lock the passage, record help, keep history and recompute gold, so
+no caller has a rule to remember. A caller may give `seen`, the values that its user was looking at, so that nothing
+newer is overwritten; and a `change_id`, so that a change which is sent twice is applied once.
+"""
+
+from annotator.annotating.actions.annotations import AnnotationConflict, DuplicateAnnotation, reject, save_annotation
+from annotator.annotating.actions.decisions import StaleDecision, decide
+from annotator.annotating.actions.imports import ImportedRows, store_imported
+from annotator.annotating.actions.readings import StatusConflict, drop_claims, set_status, start_or_resume
+
+__all__ = [
+    "AnnotationConflict",
+    "DuplicateAnnotation",
+    "ImportedRows",
+    "StaleDecision",
+    "StatusConflict",
+    "decide",
+    "drop_claims",
+    "reject",
+    "save_annotation",
+    "set_status",
+    "start_or_resume",
+    "store_imported",
+]

@@ -1,0 +1,105 @@
+"""An expert's annotations, and the proposals that they reject."""
+
+import uuid
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+
+from annotator.annotating.actions.guards import lock_passage, was_received
+from annotator.annotating.actions.readings import start_or_resume
+from annotator.annotating.editing import apply_changes, would_overwrite
+from annotator.annotating.exposure import record_help
+from annotator.gold.store import recompute_gold
+from annotator.models import Annotation, Help, Origin, Passage, Reading, Rejection, Suggestion, User
+from ontology.errors import InputError
+from ontology.release import Release
+
+
+class AnnotationConflict(Exception):
+    """`current` stands in the way. Nothing was written."""
+
+    def __init__(self, current: Annotation, message: str = "This annotation was changed elsewhere.") -> None:
+        super().__init__(message)
+        self.current = current
+
+
+class DuplicateAnnotation(AnnotationConflict):
+    def __init__(self, current: Annotation) -> None:
+        super().__init__(current, "You have already linked these words to this concept.")
+
+
+@transaction.atomic
+def save_annotation(
+    user: User,
+    passage: Passage,
+    annotation_id: uuid.UUID,
+    changes: Mapping[str, Any],
+    *,
+    release: Release,
+    seen: Mapping[str, Any] | None = None,
+    create_defaults: Mapping[str, Any] | None = None,
+    change_id: uuid.UUID | None = None,
+    origin: str = Origin.MANUAL,
+    suggestion: Suggestion | None = None,
+) -> Annotation:
+    """Create, change, remove or restore an annotation, keeping its history.
+
+    `changes` holds any of `EDITABLE`. `create_defaults`, `origin` and `suggestion` count only if the annotation is
+    new, and with no `seen` it must be. Raises `AnnotationConflict`, `InputError` or `PermissionDenied`.
+    """
+    if suggestion and suggestion.passage_id != passage.pk:
+        raise InputError("That suggestion belongs to another passage.")
+    lock_passage(passage)
+    annotation = Annotation.objects.filter(pk=annotation_id).first()
+    if annotation:
+        if (annotation.user_id, annotation.passage_id) != (user.pk, passage.pk):
+            raise PermissionDenied
+        if change_id and annotation.history.filter(change_id=change_id).exists():
+            return annotation
+        if seen is None or would_overwrite(annotation, changes, seen):
+            raise AnnotationConflict(annotation)
+    elif suggestion:
+        record_help(user, [passage.pk], [Help.SUGGESTIONS])
+
+    reading = start_or_resume(user, passage)
+    if annotation is None:
+        annotation = Annotation(pk=annotation_id, user=user, reading=reading, passage=passage, revision=0)
+        annotation.origin, annotation.suggestion = Origin.SUGGESTION if suggestion else origin, suggestion
+        changes = {**(create_defaults or {}), **changes}
+    apply_changes(annotation, changes, release)
+    passage.check_quote(annotation.start, annotation.end, annotation.text)
+    twins = reading.annotations.filter(start=annotation.start, end=annotation.end, concept=annotation.concept)
+    if not annotation.removed and (twin := twins.filter(removed=False).exclude(pk=annotation.pk).first()):
+        raise DuplicateAnnotation(twin)
+    annotation.revision += 1
+    annotation.updated_at = reading.updated_at
+    annotation.save()
+    annotation.as_revision(change_id).save()
+    if reading.status == Reading.Status.FINISHED:
+        recompute_gold([passage.pk])
+    return annotation
+
+
+@transaction.atomic
+def reject(
+    user: User,
+    passage: Passage,
+    start: int,
+    end: int,
+    concept: str,
+    rejected: bool = True,
+    change_id: uuid.UUID | None = None,
+) -> None:
+    """Reject a suggestion or a hint, or take that back. It holds for the same proposal from any run."""
+    text = passage.text[start:end]
+    passage.check_quote(start, end, text)
+    lock_passage(passage)
+    if was_received(change_id):
+        return
+    start_or_resume(user, passage)
+    state = {"text": text, "withdrawn": not rejected}
+    Rejection.objects.update_or_create(
+        user=user, passage=passage, start=start, end=end, concept=concept, defaults=state
+    )

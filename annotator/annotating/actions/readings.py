@@ -1,0 +1,92 @@
+"""Beginning, finishing and skipping a reading."""
+
+import uuid
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.utils import timezone
+
+from annotator.annotating.actions.guards import lock_passage, was_received
+from annotator.annotating.exposure import (
+    help_recorded,
+    record_help,
+    record_labels_open_to_curators,
+    with_labels_open_to,
+)
+from annotator.gold.store import recompute_gold
+from annotator.models import Help, Membership, Passage, Reading, User
+from annotator.models.passages import ReadingQuerySet
+from ontology.errors import InputError
+
+
+class StatusConflict(Exception):
+    """The reading was finished or skipped meanwhile. Nothing was written."""
+
+
+@transaction.atomic
+def start_or_resume(user: User, passage: Passage) -> Reading:
+    """Begin or continue a reading. A finished one stays finished; a skipped one is taken up again."""
+    member = _member(user, passage)
+    lock_passage(passage)
+    reading = Reading.objects.filter(user=user, passage=passage).first()
+    reading = reading or Reading(user=user, corpus_id=passage.corpus_id)
+    reading.passage, reading.source = passage, Reading.Source.SITE
+    if with_labels_open_to(member, [passage.pk]):
+        record_help(user, [passage.pk], [Help.OTHERS])
+    reading.add_help(help_recorded(user.pk, [passage.pk])[passage.pk])
+    member.take_passages()
+    if reading.status != Reading.Status.FINISHED:
+        reading.status, reading.skip_reason = Reading.Status.IN_PROGRESS, ""
+        reading.guideline_version = passage.corpus.guideline_version
+    reading.updated_at = timezone.now()
+    reading.save()
+    return reading
+
+
+@transaction.atomic
+def set_status(
+    user: User,
+    passage: Passage,
+    status: str,
+    skip_reason: str = "",
+    *,
+    seen: Mapping[str, Any] | None = None,
+    change_id: uuid.UUID | None = None,
+) -> None:
+    """Finish, skip or reopen a reading. Doing it twice changes nothing, and its annotations stay."""
+    if status not in Reading.Status.values:
+        raise InputError(f"A reading's status is one of {', '.join(Reading.Status.values)}.")
+    if status != Reading.Status.SKIPPED:
+        skip_reason = ""
+    elif skip_reason not in Reading.SkipReason.values:
+        raise InputError(f"The reason for skipping is one of {', '.join(Reading.SkipReason.values)}.")
+    lock_passage(passage)
+    if was_received(change_id):
+        return
+    current = Reading.objects.filter(user=user, passage=passage).values("status", "skip_reason").first()
+    if current == {"status": status, "skip_reason": skip_reason}:
+        _member(user, passage)
+        return
+    if seen is not None and current and current != seen and current["status"] != Reading.Status.IN_PROGRESS:
+        raise StatusConflict
+    reading = start_or_resume(user, passage)
+    if reading.status == Reading.Status.FINISHED and status != Reading.Status.FINISHED:
+        record_labels_open_to_curators(passage.corpus, Passage.objects.filter(pk=passage.pk))
+    reading.status, reading.skip_reason = status, skip_reason
+    reading.finished_at = reading.updated_at if status == Reading.Status.FINISHED else None
+    reading.save()
+    recompute_gold([passage.pk])
+
+
+def drop_claims(readings: ReadingQuerySet) -> None:
+    """Forget those of these readings that were opened and hold nothing."""
+    readings.untouched().delete()
+
+
+def _member(user: User, passage: Passage) -> Membership:
+    member = Membership.objects.of(user).filter(corpus=passage.corpus_id).first()
+    if member is None:
+        raise PermissionDenied
+    return member
