@@ -59,6 +59,7 @@ class Document(models.Model):
     journal = models.CharField(max_length=255, blank=True)
     pmc_id = models.CharField(max_length=20, blank=True, help_text="Such as PMC2450108.")
     source = models.TextField(blank=True)
+    language = models.CharField(max_length=10, blank=True, help_text="A code such as en or sv. Empty if not known.")
     scan = models.CharField(max_length=100, blank=True, help_text="A PDF in the scans folder, named by its hash.")
     is_visible = models.BooleanField(default=False, help_text="False while its first import is under way.")
 
