@@ -9,6 +9,7 @@ from annotator.models.gold import Decision, Dispute, GoldMention
 from annotator.models.jobs import Job
 from annotator.models.passages import Passage, Reading
 from annotator.models.people import User
+from annotator.models.questions import Notice, Reply
 from annotator.models.releases import OntologyRelease
 from annotator.models.runs import Coverage, Rejection, Run, Suggestion
 from annotator.models.spans import Flag
@@ -31,12 +32,14 @@ __all__ = [
     "Help",
     "Job",
     "Membership",
+    "Notice",
     "OntologyRelease",
     "Origin",
     "Passage",
     "Reading",
     "Receipt",
     "Rejection",
+    "Reply",
     "Revision",
     "Role",
     "Run",

@@ -67,6 +67,7 @@ class Annotation(ExpertSpan):
             models.Index(fields=["user", *HINT_FIELDS, "unsure", "removed", "passage"], name="own_precedents"),
             models.Index(fields=["term"], name="annotations_by_term"),
             models.Index(fields=["concept"], name="annotations_by_concept"),
+            models.Index(fields=["passage"], condition=~models.Q(comment=""), name="commented_annotations"),
         ]
 
     def __str__(self) -> str:

@@ -9,7 +9,7 @@ class Help(models.TextChoices):
 
     SUGGESTIONS = "suggestions"
     HINTS = "hints"
-    OTHERS = "others", "Others' spans or labels"
+    OTHERS = "others", "Others' spans or labels, or a curator's reply"
 
 
 class Exposure(models.Model):
