@@ -1,6 +1,7 @@
 """Texts as every file format gives them, before they meet the database."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 LARGEST_NUMBER = 2**31 - 1  # of a line, a page or a count: what a database's integer holds
@@ -17,6 +18,7 @@ class PassageRecord:
     box: Box | None = None
     id: int | str | None = None  # the source's own, where it has one
     position: int = 0  # sorting by this gives a file's order, where the file mixes documents
+    columns: Mapping[str, str] = field(default_factory=dict)  # further details that are its own, by name
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +33,8 @@ class DocumentRecord:
     scan: Path | bytes | None = None  # a PDF
     form: str = ""  # what the file was taken for, such as "hard-wrapped text"
     note: str = ""  # a sentence on what the reader left out
+    language: str = ""  # a key of `LANGUAGES`
+    columns: Mapping[str, str] = field(default_factory=dict)  # further details, such as its author, by name
 
     @property
     def year(self) -> int | None:

@@ -9,6 +9,7 @@ from django.db import models
 from django.db.models import Exists, OuterRef
 from django.db.models.functions import Substr
 
+from annotator.formats.texts.languages import language_name
 from annotator.models.corpora import Corpus, CorpusQuerySet, Membership, Role
 from annotator.models.passages import Passage
 from annotator.models.people import User
@@ -60,6 +61,11 @@ class Document(models.Model):
     pmc_id = models.CharField(max_length=20, blank=True, help_text="Such as PMC2450108.")
     source = models.TextField(blank=True)
     language = models.CharField(max_length=10, blank=True, help_text="A code such as en or sv. Empty if not known.")
+    columns = models.JSONField(default=dict, blank=True, help_text="Further details, such as its author, by name.")
+    column_names = models.JSONField(default=list, blank=True, help_text="Of its columns and its passages', in order.")
+    edits = models.JSONField(
+        default=dict, blank=True, help_text="For each detail that a lead has changed, what the imports say."
+    )
     scan = models.CharField(max_length=100, blank=True, help_text="A PDF in the scans folder, named by its hash.")
     is_visible = models.BooleanField(default=False, help_text="False while its first import is under way.")
 
@@ -74,6 +80,10 @@ class Document(models.Model):
     @property
     def scan_path(self) -> Path | None:
         return settings.DATA_DIR / "scans" / self.scan if self.scan else None
+
+    @property
+    def language_name(self) -> str:
+        return language_name(self.language)
 
     @property
     def pmc_url(self) -> str:

@@ -66,6 +66,9 @@ class Passage(models.Model):
     text = models.TextField()
     page = models.PositiveIntegerField(null=True, blank=True, help_text="Of the scan, from 1.")
     box = models.JSONField(null=True, blank=True, help_text="Left, top, right, bottom, as shares of the page.")
+    columns = models.JSONField(
+        default=dict, blank=True, help_text="Further details of its own, by name. One that a lead cleared is empty."
+    )
     draw = models.FloatField(help_text="A fixed random number; below the corpus's unassisted share, no help is given.")
     is_excluded = models.BooleanField(default=False)
     in_sample = models.BooleanField(default=True, help_text="False when the lead drew a sample that left it out.")

@@ -17,7 +17,7 @@ from annotator.models import Corpus, Document, Passage
 from annotator.progress import Progress, Silent
 
 BATCH = 500  # passages a transaction, so that an expert's save never waits long
-DETAILS = ("title", "date", "year", "journal", "pmc_id", "source")
+DETAILS = ("title", "date", "year", "journal", "pmc_id", "source", "language")
 MIN_UNIQUE_LENGTH = 30  # a shorter text, such as a heading, may well stand on two lines
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from dateutil.parser import parse
 
+from annotator.formats.texts.languages import language_code
 from annotator.formats.texts.names import NAME_LIMIT, pmc_id_in, stem, storable
 from annotator.formats.texts.options import ReadOptions
 from annotator.formats.texts.rows import MissingColumn, read_rows
@@ -21,6 +22,7 @@ DETAIL_COLUMNS = {
     "journal": ("journal",),
     "pmc_id": ("pmcid", "pmc"),
     "source": ("source",),
+    "language": ("language", "lang", "languagecode"),
 }
 UNKNOWN_DATES = {"", "n.d.", "n/a", "na", "unknown", "undated", "?", "-"}
 # What two parses take from these, the text did not say. Both months have 31 days.
@@ -42,6 +44,8 @@ def details_of(cells: Mapping[str, Any], date_order: str) -> dict[str, str]:
         details["date"] = read_date(details["date"], date_order)
     if "journal" in details:
         details["journal"] = details["journal"][:NAME_LIMIT]
+    if "language" in details:
+        details["language"] = language_code(details["language"])
     if given := details.get("pmc_id"):
         details["pmc_id"] = pmc_id_in(given) or pmc_id_in(f"PMC{given}")
         if not details["pmc_id"]:
