@@ -42,8 +42,28 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name='document',
+            name='column_names',
+            field=models.JSONField(blank=True, default=list, help_text="Of its columns and its passages', in order."),
+        ),
+        migrations.AddField(
+            model_name='document',
+            name='columns',
+            field=models.JSONField(blank=True, default=dict, help_text='Further details, such as its author, by name.'),
+        ),
+        migrations.AddField(
+            model_name='document',
+            name='edits',
+            field=models.JSONField(blank=True, default=dict, help_text='For each detail that a lead has changed, what the imports say.'),
+        ),
+        migrations.AddField(
+            model_name='document',
             name='language',
             field=models.CharField(blank=True, help_text='A code such as en or sv. Empty if not known.', max_length=10),
+        ),
+        migrations.AddField(
+            model_name='passage',
+            name='columns',
+            field=models.JSONField(blank=True, default=dict, help_text='Further details of its own, by name. One that a lead cleared is empty.'),
         ),
         migrations.AlterField(
             model_name='exposure',
