@@ -1,5 +1,6 @@
 """What the page of one concept or one term holds: a chart by year for each source, and passages in context."""
 
+import uuid
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +12,7 @@ from django.utils.safestring import SafeString
 from annotator.annotating.exposure import record_help
 from annotator.explore.counts import CountedBy, NameCount, count_by
 from annotator.explore.usage import TermOccurrence, TermOccurrences, TermUsage
-from annotator.models import Help, Passage
+from annotator.models import Annotation, Help, Passage
 from annotator.web.highlights import Highlight, excerpt
 
 FEWEST_YEARS = 11  # so that a single year is a bar and not a block
@@ -82,6 +83,7 @@ class Quotation:
     label: str
     passage: Passage
     excerpt: SafeString
+    own_annotation: uuid.UUID | None  # the reader's, on these words
 
 
 class DetailPage:
@@ -145,10 +147,13 @@ class DetailPage:
         if source == "model":
             record_help(self._usage.member.user, passages, [Help.SUGGESTIONS])
         kind = "proposed" if source == "model" else "mine"
+        own = Annotation.objects.current().filter(user=self._usage.member.user, passage__in=passages)
+        own_ids = {(each.passage_id, each.start, each.end): each.pk for each in own}
         quotations = []
         for each in page:
             passage = passages[each.passage]
             label = NameCount("concept", each.concept, [each], 1, self._usage).title
             shown = excerpt(passage.text, [Highlight(each.start, each.end, kind)])
-            quotations.append(Quotation(each, label, passage, shown))
+            own_id = own_ids.get((each.passage, each.start, each.end))
+            quotations.append(Quotation(each, label, passage, shown, own_id))
         return quotations

@@ -62,8 +62,8 @@ export class HighlightedText {
     return this.#text.words.find((word) => this.boxesOf(word).some(containsPoint));
   }
 
-  scrollTo(kind) {
-    this.element.querySelector(`mark.${kind}`)?.scrollIntoView({ block: "nearest" });
+  scrollTo(kind, block = "nearest") {
+    this.element.querySelector(`mark.${kind}`)?.scrollIntoView({ block });
   }
 
   #nodesFor(start, end, covering) {

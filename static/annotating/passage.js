@@ -1,5 +1,6 @@
 // The annotation page: the editor, with the switches, the file search and the footer that the practice lacks.
 import { byId, fill, showMessage } from "./dom.js";
+import { openLinkedAnnotation } from "./linked-annotation.js";
 import { startEditor } from "./main.js";
 import { outbox } from "./outbox.js";
 import { isOpenProposal } from "./reading.js";
@@ -101,3 +102,4 @@ listenToStatusButtons(editor);
 drawFooter(editor);
 editor.reading.addEventListener("changed", () => drawFooter(editor));
 editor.reading.keepUpToDate();
+openLinkedAnnotation(editor);
