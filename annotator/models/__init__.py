@@ -2,6 +2,7 @@
 
 from annotator.models.annotations import Annotation, Origin, Receipt, Revision
 from annotator.models.corpora import Corpus, EarlierGuideline, Membership, Role
+from annotator.models.corrections import Correction, ReplacedPassage, UnplacedWork
 from annotator.models.documents import Document
 from annotator.models.exports import ExportedFile, ExportedPassage
 from annotator.models.exposures import Exposure, Help
@@ -19,6 +20,7 @@ __all__ = [
     "AccessLink",
     "Annotation",
     "Corpus",
+    "Correction",
     "Coverage",
     "Decision",
     "Dispute",
@@ -39,11 +41,13 @@ __all__ = [
     "Reading",
     "Receipt",
     "Rejection",
+    "ReplacedPassage",
     "Reply",
     "Revision",
     "Role",
     "Run",
     "Suggestion",
     "Token",
+    "UnplacedWork",
     "User",
 ]
