@@ -12,6 +12,20 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='Correction',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('is_whole_document', models.BooleanField(default=False, help_text='A new transcription, and not one passage.')),
+                ('new_passages', models.JSONField(default=list, help_text='The ids of those that it made.')),
+                ('earlier_places', models.JSONField(default=dict, help_text='By id, where the passages stood that it only moved.')),
+                ('layout_digest', models.CharField(blank=True, help_text='Of the passages and lines that it left.', max_length=64)),
+            ],
+            options={
+                'ordering': ['-pk'],
+            },
+        ),
+        migrations.CreateModel(
             name='Notice',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -21,6 +35,22 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['-pk'],
+            },
+        ),
+        migrations.CreateModel(
+            name='ReplacedPassage',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('old_id', models.PositiveBigIntegerField(db_index=True)),
+                ('number', models.PositiveIntegerField(db_index=True)),
+                ('line', models.PositiveIntegerField()),
+                ('text', models.TextField()),
+                ('values', models.JSONField(help_text='Its other columns.')),
+                ('matches', models.JSONField(default=list, help_text='Where its words went: each a `Match`.')),
+                ('earlier_work', models.JSONField(default=dict, help_text="What taking it back needs, such as readings' states.")),
+            ],
+            options={
+                'ordering': ['pk'],
             },
         ),
         migrations.CreateModel(
@@ -37,6 +67,22 @@ class Migration(migrations.Migration):
             ],
             options={
                 'verbose_name_plural': 'replies',
+                'ordering': ['pk'],
+            },
+        ),
+        migrations.CreateModel(
+            name='UnplacedWork',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('annotation', 'Annotation'), ('decision', 'Decision'), ('reading', 'A finished reading that was reopened'), ('other', 'Kept only for taking the correction back')], max_length=10)),
+                ('annotation_id', models.UUIDField(db_index=True, null=True)),
+                ('start', models.PositiveIntegerField(default=0, help_text='In the replaced text.')),
+                ('end', models.PositiveIntegerField(default=0)),
+                ('rows', models.JSONField(default=list, help_text='Its own, and those that depend on it, such as its history.')),
+                ('is_of_dropped_passage', models.BooleanField(default=False)),
+                ('is_dismissed', models.BooleanField(default=False)),
+            ],
+            options={
                 'ordering': ['pk'],
             },
         ),
@@ -75,6 +121,21 @@ class Migration(migrations.Migration):
             index=models.Index(condition=models.Q(('comment', ''), _negated=True), fields=['passage'], name='commented_annotations'),
         ),
         migrations.AddField(
+            model_name='correction',
+            name='document',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='corrections', to='annotator.document'),
+        ),
+        migrations.AddField(
+            model_name='correction',
+            name='takes_back',
+            field=models.OneToOneField(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='taken_back_by', to='annotator.correction'),
+        ),
+        migrations.AddField(
+            model_name='correction',
+            name='user',
+            field=models.ForeignKey(help_text='None by a command.', null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL),
+        ),
+        migrations.AddField(
             model_name='notice',
             name='author',
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL),
@@ -85,6 +146,16 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='notices', to='annotator.corpus'),
         ),
         migrations.AddField(
+            model_name='replacedpassage',
+            name='correction',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='replaced', to='annotator.correction'),
+        ),
+        migrations.AddField(
+            model_name='replacedpassage',
+            name='successor',
+            field=models.ForeignKey(help_text='The present passage that is in its place.', on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotator.passage'),
+        ),
+        migrations.AddField(
             model_name='reply',
             name='annotation',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='replies', to='annotator.annotation'),
@@ -93,5 +164,25 @@ class Migration(migrations.Migration):
             model_name='reply',
             name='curator',
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL),
+        ),
+        migrations.AddField(
+            model_name='unplacedwork',
+            name='passage',
+            field=models.ForeignKey(help_text='Where it is shown.', on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotator.passage'),
+        ),
+        migrations.AddField(
+            model_name='unplacedwork',
+            name='replaced',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='unplaced', to='annotator.replacedpassage'),
+        ),
+        migrations.AddField(
+            model_name='unplacedwork',
+            name='run',
+            field=models.ForeignKey(help_text='Of suggestions.', null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotator.run'),
+        ),
+        migrations.AddField(
+            model_name='unplacedwork',
+            name='user',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL),
         ),
     ]
