@@ -43,7 +43,7 @@ def passage_page(user: User, passage: Passage, *, switched_off: bool) -> dict[st
         "next": f"{reverse('next_passage', args=[corpus.pk])}?after={passage.number}",
     }
     own = [Highlight(a["start"], a["end"]) for a in work["annotations"] if not a["removed"]]
-    number, last = passage.number or 0, corpus.last_number()
+    numbers = corpus.passages.visible().order_by("number").values_list("number", flat=True)
     finished = Reading.objects.filter(user=user, corpus=corpus).finished().count()
     setup["finished_elsewhere"] = finished - (work["reading"]["status"] == Reading.Status.FINISHED)
     return {
@@ -53,9 +53,9 @@ def passage_page(user: User, passage: Passage, *, switched_off: bool) -> dict[st
         "passage": passage,
         "text": marked(passage.text, own),
         "can_suggest": allows_hints(passage),
-        "previous": number - 1 or None,
-        "next": number + 1 if number < last else None,
-        "last": last,
+        "previous": numbers.filter(number__lt=passage.number).last(),
+        "next": numbers.filter(number__gt=passage.number).first(),
+        "last": corpus.last_number(),
         "finished": finished,
         "is_newcomer": not finished and not Reading.objects.filter(user=user).finished().exists(),
         **_neighbours(passage),

@@ -55,7 +55,8 @@ def _from_queue(request: HttpRequest, corpus: Corpus, after: Passage | None) -> 
     if found := queue.next_passage(signed_in(request), corpus, after):
         return redirect(found)
     finished = Reading.objects.filter(user=signed_in(request), corpus=corpus).finished().count()
-    context = {"corpus": corpus, "finished": finished, "back": after or corpus.passages.filter(number=1).first()}
+    first = corpus.passages.visible().order_by("number").first()
+    context = {"corpus": corpus, "finished": finished, "back": after or first}
     return render(request, "annotating/done.html", context)
 
 
@@ -63,7 +64,9 @@ def _from_queue(request: HttpRequest, corpus: Corpus, after: Passage | None) -> 
 def go_to_number(request: HttpRequest, corpus_id: int) -> HttpResponse:
     passages = corpus_for(request, corpus_id).passages.visible().order_by("number")
     form = NumberForm(request.GET)
-    if form.is_valid() and (found := passages.filter(number=form.cleaned_data["number"]).first()):
+    if form.is_valid() and (found := passages.filter(number__gte=form.cleaned_data["number"]).first()):
+        if found.number != form.cleaned_data["number"]:
+            messages.warning(request, f"There is no such passage; this is the next, number {found.number}.")
         return redirect(found)
     last = passages.last()
     if last is None:

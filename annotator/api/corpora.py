@@ -44,7 +44,7 @@ class CorpusSerializer(serializers.ModelSerializer):
         ]
 
     def get_passages(self, corpus: Corpus) -> int:
-        return corpus.last_number()
+        return corpus.passages.visible().count()
 
 
 class CorpusFilters(Filters):

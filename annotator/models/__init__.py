@@ -7,11 +7,13 @@ from annotator.models.documents import Document
 from annotator.models.exports import ExportedFile, ExportedPassage
 from annotator.models.exposures import Exposure, Help
 from annotator.models.gold import Decision, Dispute, GoldMention
+from annotator.models.imports import AnnotationImport, ContinuedReading
 from annotator.models.jobs import Job
 from annotator.models.passages import Passage, Reading
 from annotator.models.people import User
 from annotator.models.questions import Notice, Reply
 from annotator.models.releases import OntologyRelease
+from annotator.models.removals import Removal, RemovedWork
 from annotator.models.runs import Coverage, Rejection, Run, Suggestion
 from annotator.models.spans import Flag
 from annotator.models.tokens import AccessLink, Token
@@ -19,6 +21,8 @@ from annotator.models.tokens import AccessLink, Token
 __all__ = [
     "AccessLink",
     "Annotation",
+    "AnnotationImport",
+    "ContinuedReading",
     "Corpus",
     "Correction",
     "Coverage",
@@ -41,6 +45,8 @@ __all__ = [
     "Reading",
     "Receipt",
     "Rejection",
+    "Removal",
+    "RemovedWork",
     "ReplacedPassage",
     "Reply",
     "Revision",

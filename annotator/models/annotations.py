@@ -9,6 +9,7 @@ from django.core.validators import MaxLengthValidator
 from django.db import models
 from django.utils import timezone
 
+from annotator.models.imports import import_field
 from annotator.models.passages import Reading
 from annotator.models.people import User
 from annotator.models.spans import HINT_FIELDS, ExpertSpan
@@ -59,6 +60,7 @@ class Annotation(ExpertSpan):
     removed = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
+    annotation_import = import_field()
 
     objects = AnnotationQuerySet.as_manager()
 

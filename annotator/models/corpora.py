@@ -54,6 +54,11 @@ class CorpusQuerySet(models.QuerySet["Corpus"]):
         return corpus
 
 
+class PresentCorpora(models.Manager["Corpus"]):
+    def get_queryset(self) -> models.QuerySet[Corpus]:
+        return super().get_queryset().filter(is_removed=False)
+
+
 class Corpus(models.Model):
     class OthersSpans(models.TextChoices):
         HIDDEN = "hidden", "Hidden"
@@ -64,7 +69,7 @@ class Corpus(models.Model):
         ON_REQUEST = "on_request", "On request"
         NEVER = "never", "Never"
 
-    name = models.CharField(max_length=NAME_LIMIT, unique=True)
+    name = models.CharField(max_length=NAME_LIMIT)
     is_sample = models.BooleanField(default=False, editable=False)
     licence = models.CharField(max_length=100, blank=True)
     guideline = models.TextField(blank=True, help_text="Markdown. Empty means the standard guideline.")
@@ -84,13 +89,19 @@ class Corpus(models.Model):
     # Those that were taken back or overruled, oldest first.
     earlier_settlements = models.JSONField(default=list, blank=True, editable=False)
     shown_run = models.ForeignKey("Run", null=True, blank=True, on_delete=models.SET_NULL, related_name="+")
+    is_removed = models.BooleanField(default=False, editable=False)  # or it is the holder of a `Removal`
+    reserved_numbers = models.PositiveIntegerField(default=0, editable=False)  # no new passage gets one up to this
     created_at = models.DateTimeField(default=timezone.now)
 
-    objects = CorpusQuerySet.as_manager()
+    objects = PresentCorpora.from_queryset(CorpusQuerySet)()
+    with_removed = models.Manager["Corpus"]()
 
     class Meta:
         ordering = ["is_sample", "name"]
         verbose_name_plural = "corpora"
+        constraints = [
+            models.UniqueConstraint(fields=["name"], condition=models.Q(is_removed=False), name="one_corpus_a_name")
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -101,8 +112,19 @@ class Corpus(models.Model):
         return self.memberships.get_or_create(user=user, defaults=initial)[0]
 
     def last_number(self) -> int:
-        """Passages are numbered from 1 without gaps, so this counts them without reading them."""
+        """The highest that a passage has. It is no count, since removed passages leave gaps."""
         return self.passages.aggregate(last=models.Max("number"))["last"] or 0
+
+    def last_given_number(self) -> int:
+        """New passages follow this one, so that a link to a removed passage never leads to another text."""
+        reserved = Corpus.objects.filter(pk=self.pk).values_list("reserved_numbers", flat=True).first()
+        if reserved is None:
+            raise InputError(f"The corpus “{self}” has been removed.")
+        return max(reserved, self.last_number())
+
+    def reserve_numbers(self) -> None:
+        """Call before passages leave the corpus."""
+        Corpus.objects.filter(pk=self.pk).update(reserved_numbers=self.last_given_number())
 
     def rewind_queue(self) -> None:
         """Call when passages return to the queue or change places in it."""
@@ -130,6 +152,13 @@ class MembershipQuerySet(models.QuerySet["Membership"]):
         return self.filter(user=user, is_active=True, role__in=role.and_above())
 
 
+class PresentMemberships(models.Manager["Membership"]):
+    """Nobody is a member of a removed corpus, and so nothing in it is open to anyone."""
+
+    def get_queryset(self) -> models.QuerySet[Membership]:
+        return super().get_queryset().filter(corpus__is_removed=False)
+
+
 class Membership(models.Model):
     corpus = models.ForeignKey(Corpus, on_delete=models.CASCADE, related_name="memberships")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.PROTECT, related_name="memberships")
@@ -143,7 +172,8 @@ class Membership(models.Model):
     bookmark = models.JSONField(null=True, blank=True, editable=False)
     joined_at = models.DateTimeField(default=timezone.now)
 
-    objects = MembershipQuerySet.as_manager()
+    objects = PresentMemberships.from_queryset(MembershipQuerySet)()
+    with_removed = models.Manager["Membership"]()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["corpus", "user"], name="one_membership")]

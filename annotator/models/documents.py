@@ -11,6 +11,7 @@ from django.db.models.functions import Substr
 
 from annotator.formats.texts.languages import language_name
 from annotator.models.corpora import Corpus, CorpusQuerySet, Membership, Role
+from annotator.models.imports import import_field
 from annotator.models.passages import Passage
 from annotator.models.people import User
 from linking.records import DocumentText, PassageText
@@ -33,7 +34,7 @@ class DocumentQuerySet(models.QuerySet["Document"]):
 
         The sample corpus is left out as soon as a real document matches.
         """
-        found = self.visible()
+        found = self.visible().filter(corpus__is_removed=False)
         if selector and Corpus.objects.filter(name=selector).exists():
             found = found.filter(corpus__name=selector)
         elif selector:
@@ -68,6 +69,7 @@ class Document(models.Model):
     )
     scan = models.CharField(max_length=100, blank=True, help_text="A PDF in the scans folder, named by its hash.")
     is_visible = models.BooleanField(default=False, help_text="False while its first import is under way.")
+    annotation_import = import_field()
 
     objects = DocumentQuerySet.as_manager()
 

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from annotator.models.imports import import_field
 from annotator.models.passages import Passage
 from annotator.models.people import User
 from annotator.models.spans import HINT_FIELDS, VOTE_FIELDS, ExpertSpan
@@ -28,6 +29,7 @@ class Decision(models.Model):
     own_dispute = models.BooleanField(default=False, help_text="The curator is one of the passage's readers.")
     comment = models.TextField(blank=True)
     at = models.DateTimeField(default=timezone.now)
+    annotation_import = import_field()
 
     class Meta:
         ordering = ["pk"]

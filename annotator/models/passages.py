@@ -12,6 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotator.models.corpora import Corpus, Membership, Role
+from annotator.models.imports import import_field
 from annotator.models.people import User
 from ontology.errors import InputError
 
@@ -168,6 +169,7 @@ class Reading(models.Model):
     started_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True, blank=True)
+    annotation_import = import_field()
 
     objects = ReadingQuerySet.as_manager()
 

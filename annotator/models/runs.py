@@ -10,6 +10,7 @@ from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from annotator.models.corpora import Corpus
+from annotator.models.imports import import_field
 from annotator.models.passages import Passage
 from annotator.models.people import User
 from annotator.models.spans import KEY_LIMIT, Span, TermField
@@ -40,6 +41,7 @@ class Run(models.Model):
     tokens_generated = models.PositiveBigIntegerField(default=0)
     seconds = models.FloatField(default=0)
     started_at = models.DateTimeField(default=timezone.now)
+    annotation_import = import_field()
 
     class Meta:
         ordering = ["-pk"]
@@ -62,6 +64,7 @@ class Coverage(models.Model):
 
     run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="coverage")
     passage = models.ForeignKey(Passage, on_delete=models.CASCADE, related_name="coverage", db_index=False)
+    annotation_import = import_field(db_index=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["passage", "run"], name="covered_once")]
@@ -71,18 +74,23 @@ class Coverage(models.Model):
 
 
 class SuggestionQuerySet(models.QuerySet["Suggestion"]):
+    def present(self) -> SuggestionQuerySet:
+        """A run or a passage that is removed has left the corpus of the other."""
+        return self.filter(run__corpus=F("passage__corpus"))
+
     def shown(self) -> SuggestionQuerySet:
         """Those of the run that the lead chose or, with no choice, of the newest own run that covers each passage."""
         chosen = "passage__corpus__shown_run"
         newer = Coverage.objects.filter(passage=OuterRef("passage"), run__gt=OuterRef("run"), run__is_external=False)
-        return self.filter(Q(run=F(chosen)) | (Q(**{chosen: None}, run__is_external=False) & ~Exists(newer)))
+        newer = newer.filter(run__corpus=OuterRef("passage__corpus"))
+        return self.present().filter(Q(run=F(chosen)) | (Q(**{chosen: None}, run__is_external=False) & ~Exists(newer)))
 
     def visible_to(self, user: User) -> SuggestionQuerySet:
         """What someone may be shown. Whoever shows them any notes the `Exposure`."""
         passage = Passage.objects.filter(pk=OuterRef("passage"))
         helped = passage.open_to(user).assisted().exclude(corpus__suggestions=Corpus.Suggestions.NEVER)
         shown = Suggestion.objects.filter(pk=OuterRef("pk")).shown()
-        return self.filter(Exists(passage.labels_visible_to(user)) | (Exists(helped) & Exists(shown)))
+        return self.present().filter(Exists(passage.labels_visible_to(user)) | (Exists(helped) & Exists(shown)))
 
 
 class Suggestion(Span):
@@ -122,6 +130,7 @@ class Rejection(models.Model):
     concept = models.CharField(max_length=KEY_LIMIT, blank=True)
     withdrawn = models.BooleanField(default=False)
     at = models.DateTimeField(default=timezone.now)
+    annotation_import = import_field()
 
     objects = RejectionQuerySet.as_manager()
 

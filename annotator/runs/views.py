@@ -19,7 +19,7 @@ def runs(request: HttpRequest, corpus_id: int) -> HttpResponse:
     if form.is_valid():
         return redirect(form.start(corpus))
     listed = corpus.runs.annotate(passages=Count("coverage")).order_by("-pk")
-    context = {"corpus": corpus, "runs": listed, "form": form, "total": corpus.last_number()}
+    context = {"corpus": corpus, "runs": listed, "form": form, "total": corpus.passages.visible().count()}
     return render(request, "runs/list.html", context)
 
 

@@ -27,9 +27,9 @@ READERS = {"A": User.Expertise.DOCTOR, "B": User.Expertise.HISTORIAN}
 def install_sample(progress: Progress) -> None:
     """Each step is left out once done, so that a start-up which was cut short is finished by the next."""
     corpus = Corpus.objects.filter(is_sample=True).first()
-    if corpus and corpus.readings.filter(user__is_sample=True).exists():
+    if User.objects.filter(is_sample=True).exists():  # its readers come last, and stay if it is removed
         return
-    if corpus is None and Corpus.objects.exists():  # a site that began without it does not want it on upgrading
+    if corpus is None and Corpus.with_removed.exists():  # a site that began without it does not want it on upgrading
         return
     corpus = corpus or Corpus.objects.get_or_create_named(NAME, is_sample=True, unassisted_share=0)
     for index, path in enumerate(sorted((settings.FIXTURES / "sample").glob("*.txt"))):

@@ -99,7 +99,7 @@ def _create_at_once(corpus: Corpus, records: Sequence[DocumentRecord]) -> list[S
     passages = [passage for each in stored for passage in _new_passages(each.document, each.comparison.new)]
     with transaction.atomic():
         Document.objects.bulk_create(each.document for each in stored)
-        for number, passage in enumerate(passages, corpus.last_number() + 1):
+        for number, passage in enumerate(passages, corpus.last_given_number() + 1):
             passage.number = number
         Passage.objects.bulk_create(passages)
     return stored
@@ -121,7 +121,7 @@ def _store_in_batches(corpus: Corpus, record: DocumentRecord, progress: Progress
     if filled or comparison.new:
         with transaction.atomic():
             document.save(update_fields=filled)
-            _number_hidden(document, corpus.last_number())
+            _number_hidden(document, corpus.last_given_number())
     return StoredDocument(document, record, comparison)
 
 

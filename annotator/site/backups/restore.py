@@ -26,7 +26,7 @@ def restore(file: Path, overwrite: bool, progress: Progress, incomplete: bool = 
     was_damaged = site_is_damaged(thorough=True)
     if was_damaged and not overwrite:
         raise InputError(f"The database in {settings.DATA_DIR} is damaged; add --force to set it aside and restore.")
-    in_use = was_damaged or (has_tables() and (User.objects.exists() or Corpus.objects.exists()))
+    in_use = was_damaged or (has_tables() and (User.objects.exists() or Corpus.with_removed.exists()))
     if in_use and not overwrite:
         raise InputError(f"The site in {settings.DATA_DIR} holds data; add --force to replace it.")
 
