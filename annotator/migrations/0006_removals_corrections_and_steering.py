@@ -12,6 +12,26 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='AnnotationImport',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.TextField(help_text='Of its files.')),
+                ('settings', models.JSONField(blank=True, default=dict, help_text='Those that it changed, each before and after.')),
+                ('excluded', models.JSONField(blank=True, default=list, help_text='The ids of the passages that it excluded.')),
+                ('at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                'ordering': ['-pk'],
+            },
+        ),
+        migrations.CreateModel(
+            name='ContinuedReading',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('before', models.JSONField(help_text='The fields of the reading that the import changed, as they were.')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Correction',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -36,6 +56,30 @@ class Migration(migrations.Migration):
             options={
                 'ordering': ['-pk'],
             },
+        ),
+        migrations.CreateModel(
+            name='Removal',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('corpus', 'Corpus'), ('documents', 'Documents'), ('scan', 'Scan'), ('run', 'Run'), ('import', 'Import')], max_length=10)),
+                ('name', models.TextField()),
+                ('scan', models.CharField(blank=True, help_text="The file that was that document's scan.", max_length=100)),
+                ('state', models.JSONField(blank=True, default=dict, help_text='What else is needed to restore it.')),
+                ('is_purging', models.BooleanField(default=False, help_text="Its purge has begun, so it can't be restored.")),
+                ('at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                'ordering': ['-pk'],
+            },
+        ),
+        migrations.CreateModel(
+            name='RemovedWork',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('text_digest', models.CharField(help_text='Of the text that its offsets count in.', max_length=64)),
+                ('rows', models.JSONField(help_text='As Django serializes them.')),
+                ('readings', models.JSONField(default=dict, help_text='By id, the fields that were set back in those that stayed.')),
+            ],
         ),
         migrations.CreateModel(
             name='ReplacedPassage',
@@ -87,6 +131,16 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.AddField(
+            model_name='corpus',
+            name='is_removed',
+            field=models.BooleanField(default=False, editable=False),
+        ),
+        migrations.AddField(
+            model_name='corpus',
+            name='reserved_numbers',
+            field=models.PositiveIntegerField(default=0, editable=False),
+        ),
+        migrations.AddField(
             model_name='document',
             name='column_names',
             field=models.JSONField(blank=True, default=list, help_text="Of its columns and its passages', in order."),
@@ -112,13 +166,72 @@ class Migration(migrations.Migration):
             field=models.JSONField(blank=True, default=dict, help_text='Further details of its own, by name. One that a lead cleared is empty.'),
         ),
         migrations.AlterField(
+            model_name='corpus',
+            name='name',
+            field=models.CharField(max_length=100),
+        ),
+        migrations.AlterField(
             model_name='exposure',
             name='kind',
             field=models.CharField(choices=[('suggestions', 'Suggestions'), ('hints', 'Hints'), ('others', "Others' spans or labels, or a curator's reply")], max_length=12),
         ),
+        migrations.AddConstraint(
+            model_name='corpus',
+            constraint=models.UniqueConstraint(condition=models.Q(('is_removed', False)), fields=('name',), name='one_corpus_a_name'),
+        ),
+        migrations.AddField(
+            model_name='annotationimport',
+            name='corpus',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='annotation_imports', to='annotator.corpus'),
+        ),
+        migrations.AddField(
+            model_name='annotation',
+            name='annotation_import',
+            field=models.ForeignKey(blank=True, editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotator.annotationimport'),
+        ),
+        migrations.AddField(
+            model_name='coverage',
+            name='annotation_import',
+            field=models.ForeignKey(blank=True, db_index=False, editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotator.annotationimport'),
+        ),
+        migrations.AddField(
+            model_name='decision',
+            name='annotation_import',
+            field=models.ForeignKey(blank=True, editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotator.annotationimport'),
+        ),
+        migrations.AddField(
+            model_name='document',
+            name='annotation_import',
+            field=models.ForeignKey(blank=True, editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotator.annotationimport'),
+        ),
+        migrations.AddField(
+            model_name='reading',
+            name='annotation_import',
+            field=models.ForeignKey(blank=True, editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotator.annotationimport'),
+        ),
+        migrations.AddField(
+            model_name='rejection',
+            name='annotation_import',
+            field=models.ForeignKey(blank=True, editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotator.annotationimport'),
+        ),
+        migrations.AddField(
+            model_name='run',
+            name='annotation_import',
+            field=models.ForeignKey(blank=True, editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotator.annotationimport'),
+        ),
         migrations.AddIndex(
             model_name='annotation',
             index=models.Index(condition=models.Q(('comment', ''), _negated=True), fields=['passage'], name='commented_annotations'),
+        ),
+        migrations.AddField(
+            model_name='continuedreading',
+            name='annotation_import',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='continued', to='annotator.annotationimport'),
+        ),
+        migrations.AddField(
+            model_name='continuedreading',
+            name='reading',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotator.reading'),
         ),
         migrations.AddField(
             model_name='correction',
@@ -144,6 +257,36 @@ class Migration(migrations.Migration):
             model_name='notice',
             name='corpus',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='notices', to='annotator.corpus'),
+        ),
+        migrations.AddField(
+            model_name='removal',
+            name='corpus',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='removals', to='annotator.corpus'),
+        ),
+        migrations.AddField(
+            model_name='removal',
+            name='document',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotator.document'),
+        ),
+        migrations.AddField(
+            model_name='removal',
+            name='holder',
+            field=models.OneToOneField(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='held_for', to='annotator.corpus'),
+        ),
+        migrations.AddField(
+            model_name='removal',
+            name='user',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL),
+        ),
+        migrations.AddField(
+            model_name='removedwork',
+            name='passage',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotator.passage'),
+        ),
+        migrations.AddField(
+            model_name='removedwork',
+            name='removal',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='work', to='annotator.removal'),
         ),
         migrations.AddField(
             model_name='replacedpassage',
