@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm, UserCreationForm
 
+from annotator.accounts.credit import CreditFields
 from annotator.models import Role, User
 from annotator.web.forms import EditForm
 
@@ -41,7 +42,7 @@ class ShortLabelsMixin(forms.BaseForm):
             self.fields[name].label, self.fields[name].help_text = self.LABELS_AND_HELP[name]
 
 
-class AccountForm(ShortLabelsMixin, UserCreationForm):
+class AccountForm(ShortLabelsMixin, CreditFields, UserCreationForm):
     """A new account or, given an instance, an imported annotator's that is taken over."""
 
     expertise = expertise_field()
@@ -49,7 +50,7 @@ class AccountForm(ShortLabelsMixin, UserCreationForm):
 
     class Meta:
         model = User
-        fields = ["username", "expertise"]
+        fields = ["username", "expertise", "credit_name"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -71,8 +72,13 @@ class ChangePasswordForm(ShortLabelsMixin, PasswordChangeForm):
     pass
 
 
-class ProfileForm(EditForm):
+class ProfileForm(CreditFields, EditForm):
     expertise = expertise_field()
+    field_order = ["expertise"]
+
+
+class JoinForm(CreditFields, EditForm):
+    """For someone who joins with the account that they have."""
 
 
 class SignInForm(AuthenticationForm):

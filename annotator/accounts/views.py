@@ -21,6 +21,7 @@ from annotator.accounts.forms import (
     AccountForm,
     ChangePasswordForm,
     InvitationForm,
+    JoinForm,
     MemberForm,
     NewPasswordForm,
     ProfileForm,
@@ -45,7 +46,7 @@ class SignInView(LoginView):
 
 def profile(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    form = ProfileForm(request.POST or None, {"expertise": user.expertise})
+    form = ProfileForm(request.POST or None, {"expertise": user.expertise, "credit_name": user.credit_name})
     if form.is_valid():
         User.objects.filter(pk=user.pk).update(**form.changes)
         messages.success(request, "Your profile is saved.")
@@ -112,8 +113,10 @@ def _join_as_oneself(request: HttpRequest, link: AccessLink) -> HttpResponse:
     """A member does not use the link up: it may be the lead, trying it before they send it."""
     user = signed_in(request)
     existing = Membership.objects.filter(user=user, corpus=link.corpus_id).first()
-    if existing or request.method != "POST":
-        return render(request, "accounts/invitation.html", {"link": link, "existing": existing})
+    form = JoinForm(request.POST if request.method == "POST" else None, {"credit_name": user.credit_name})
+    if existing or not form.is_valid():
+        return render(request, "accounts/invitation.html", {"link": link, "existing": existing, "join_form": form})
+    user.credit_name = form.changes.get("credit_name", user.credit_name)
     links.accept_invitation(link, user)
     messages.success(request, f"You have joined {link.corpus}.")
     return redirect("home")

@@ -12,6 +12,7 @@ from annotator.models import Corpus
 from annotator.models.corpora import NAME_LIMIT
 from annotator.models.passages import PassageQuerySet
 from annotator.web.forms import EditForm
+from annotator.web.printed_text import PrintedLinesField
 from ontology.errors import InputError
 from ontology.release import Release
 
@@ -25,6 +26,7 @@ SETTINGS_SECTIONS = {
     "Corpus": ["name", "licence", "namespaces"],
     "Queue": ["readings_required", "sample_size", "sample_seed", "historical_first"],
     "Help": ["suggestions", "suggested_namespaces", "others_spans", "unassisted_share"],
+    "Credit": ["authors", "acknowledgements"],
 }
 
 
@@ -89,6 +91,18 @@ class SettingsForm(EditForm, forms.ModelForm):
         min_value=0,
         max_value=100,
         help_text="Help pulls labels together and towards the model, so the headline figures come from these.",
+    )
+    authors = PrintedLinesField(
+        max_length=10_000,
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="For the dataset's card and citation. One a line, in order, as “Jane Roe” or “Roe, Jane”.",
+    )
+    acknowledgements = PrintedLinesField(
+        max_length=10_000,
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="Plain text, such as thanks to a funder. Volunteers who chose to be named are added for you.",
     )
 
     class Meta:

@@ -72,6 +72,8 @@ class Corpus(models.Model):
     name = models.CharField(max_length=NAME_LIMIT)
     is_sample = models.BooleanField(default=False, editable=False)
     licence = models.CharField(max_length=100, blank=True)
+    authors = models.TextField(blank=True, help_text="Of the published dataset, one a line.")
+    acknowledgements = models.TextField(blank=True)
     guideline = models.TextField(blank=True, help_text="Markdown. Empty means the standard guideline.")
     guideline_version = models.PositiveIntegerField(default=1)
     readings_required = models.PositiveSmallIntegerField(default=2, validators=[MinValueValidator(1)])

@@ -7,6 +7,8 @@ from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import AbstractUser, UserManager
 from django.db import models, transaction
 
+CREDIT_NAME_LIMIT = 150
+
 
 def new_pseudonym() -> str:
     return f"expert-{secrets.token_hex(4)}"
@@ -34,6 +36,9 @@ class User(AbstractUser):
     # Random, so that a published dataset can't be traced to a name by hashing guesses.
     pseudonym = models.CharField(max_length=150, unique=True, default=new_pseudonym, editable=False)
     is_sample = models.BooleanField(default=False, help_text="A model-labelled reader of the sample corpus.")
+    credit_name = models.CharField(
+        max_length=CREDIT_NAME_LIMIT, blank=True, help_text="For a dataset's acknowledgements. Empty means unnamed."
+    )
 
     objects: ClassVar[People] = People()
 

@@ -12,6 +12,7 @@ from annotator.models import Corpus, Reading
 # A value is taken or left together with those that belong to it.
 GROUPS = {
     "licence": ("licence",),
+    "authors and acknowledgements": ("authors", "acknowledgements"),
     "guideline": ("guideline", "guideline_version"),
     "required readings": ("readings_required",),
     "namespaces": ("namespaces", "suggested_namespaces"),

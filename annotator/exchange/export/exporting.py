@@ -13,6 +13,7 @@ from annotator.exchange.export.destination import CARD, new_file, new_folder
 from annotator.exchange.export.export_log import ExportLog
 from annotator.exchange.export.query import ExportQuery
 from annotator.exchange.export.scope import ExportScope
+from annotator.exchange.export.volunteers import Contributors
 from annotator.files.scratch import scratch_folder
 from annotator.formats.annotations.hf import write_hf
 from annotator.formats.annotations.hf_card import DatasetStats, content_version, dataset_card
@@ -95,7 +96,11 @@ class _Exporter:
         read_twice = Passage.objects.filter(document=OuterRef("pk"), finished_readings__gte=2)
         agreement = agreement_report(self.documents.filter(Exists(read_twice)))
         version = self.options.version or content_version(parts)
-        (folder / CARD).write_text(dataset_card(self.header, parts, stats, agreement, version), encoding="utf-8")
+        contributors = Contributors(self.scope.passages.filter(document__in=self.documents), self.scope.person)
+        card = dataset_card(self.header, parts, stats, agreement, version, contributors.volunteers())
+        (folder / CARD).write_text(card, encoding="utf-8")
+        for warning in contributors.warnings():
+            self.report.note(warning)
         for part in parts:
             self.report.done[f"rows in {part.configuration}, {part.split}"] = part.rows
         self.report.left_out["passages without gold yet, from the configuration gold"] = stats.passages - stats.gold

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 import yaml
 
 from annotator.formats.annotations.acknowledgements import HPO, hpo_acknowledgement
+from annotator.formats.annotations.credit import Volunteers, acknowledgements_of, authors_of, bibtex
 from annotator.formats.annotations.hf import ParquetPart
 from annotator.formats.annotations.records import AnnotatedPassage, Header
 from linking.spans import LinkedSpan
@@ -82,12 +84,17 @@ def content_version(parts: Sequence[ParquetPart]) -> str:
 
 
 def dataset_card(
-    header: Header, parts: Sequence[ParquetPart], stats: DatasetStats, agreement: Mapping[str, Any], version: str
+    header: Header,
+    parts: Sequence[ParquetPart],
+    stats: DatasetStats,
+    agreement: Mapping[str, Any],
+    version: str,
+    volunteers: Volunteers,
 ) -> str:
     import jinja2  # slow to import, and nothing else needs it
 
     environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined)
-    environment.filters.update(escaped=_escaped, figure=_figure, commas="{:,}".format)
+    environment.filters.update(escaped=_escaped, paragraph=_paragraph, figure=_figure, commas="{:,}".format)
     name = ", ".join(corpus.name for corpus in header.corpora)
     runs = [run for run in header.runs if run.id in stats.runs]
     used_releases = stats.releases | {run.release for run in runs}
@@ -96,6 +103,10 @@ def dataset_card(
         front_matter=yaml.safe_dump(_metadata(name, header, parts, version), sort_keys=False, allow_unicode=True),
         name=name,
         version=version,
+        authors=authors_of(header),
+        citation=bibtex(name, authors_of(header), datetime.now(UTC).year, version),
+        acknowledgements=acknowledgements_of(header),
+        volunteers=volunteers,
         header=header,
         parts=parts,
         stats=stats,
@@ -124,6 +135,7 @@ def _metadata(name: str, header: Header, parts: Sequence[ParquetPart], version: 
     configs[0]["default"] = True
     return {
         "pretty_name": name,
+        **({"authors": authors} if (authors := authors_of(header)) else {}),
         **(licence if header.licence else {}),
         "version": version,
         "task_categories": ["token-classification"],
@@ -140,4 +152,9 @@ def _figure(figure: Mapping[str, Any]) -> str:
 
 def _escaped(value: object) -> str:
     """Users' text, as Markdown that shows it and does nothing else."""
-    return re.sub(r"[\\`*\[\]<>|&~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(str(value).split()))
+    return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(str(value).split()))
+
+
+def _paragraph(text: str) -> str:
+    """The same at the start of a line, where more would make a heading, a list or a rule."""
+    return re.sub(r"^(\d+(?=[.)])|(?=[#+=-]))", r"\1\\", _escaped(text))

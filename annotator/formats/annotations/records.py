@@ -200,6 +200,8 @@ class CorpusRecord(BaseRecord):
     name: str
     is_sample: bool = False
     licence: Annotated[str, Field(max_length=100)] = ""
+    authors: str = ""  # one a line
+    acknowledgements: str = ""
     guideline: str = ""
     guideline_version: Count = 1
     readings_required: Annotated[int, Field(ge=1, lt=2**15)] = 1
