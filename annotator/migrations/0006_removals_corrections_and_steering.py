@@ -132,6 +132,16 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name='corpus',
+            name='acknowledgements',
+            field=models.TextField(blank=True),
+        ),
+        migrations.AddField(
+            model_name='corpus',
+            name='authors',
+            field=models.TextField(blank=True, help_text='Of the published dataset, one a line.'),
+        ),
+        migrations.AddField(
+            model_name='corpus',
             name='is_removed',
             field=models.BooleanField(default=False, editable=False),
         ),
@@ -164,6 +174,11 @@ class Migration(migrations.Migration):
             model_name='passage',
             name='columns',
             field=models.JSONField(blank=True, default=dict, help_text='Further details of its own, by name. One that a lead cleared is empty.'),
+        ),
+        migrations.AddField(
+            model_name='user',
+            name='credit_name',
+            field=models.CharField(blank=True, help_text="For a dataset's acknowledgements. Empty means unnamed.", max_length=150),
         ),
         migrations.AlterField(
             model_name='corpus',
