@@ -162,6 +162,9 @@ class Reading(models.Model):
     status = models.CharField(max_length=12, choices=Status, default=Status.IN_PROGRESS)
     skip_reason = models.CharField(max_length=12, choices=SkipReason, blank=True)
     source = models.CharField(max_length=10, choices=Source, default=Source.SITE)
+    is_opened = models.BooleanField(
+        default=True, db_default=True, help_text="False while it holds only what “Link all” wrote from elsewhere."
+    )
     guideline_version = models.PositiveIntegerField(default=1)
     saw_suggestions = models.BooleanField(default=False)
     saw_hints = models.BooleanField(default=False)

@@ -39,6 +39,7 @@ class User(AbstractUser):
     credit_name = models.CharField(
         max_length=CREDIT_NAME_LIMIT, blank=True, help_text="For a dataset's acknowledgements. Empty means unnamed."
     )
+    has_practised = models.BooleanField(default=False, db_default=False, help_text="They have finished the practice.")
 
     objects: ClassVar[People] = People()
 

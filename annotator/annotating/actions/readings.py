@@ -26,17 +26,26 @@ class StatusConflict(Exception):
 
 
 @transaction.atomic
-def start_or_resume(user: User, passage: Passage) -> Reading:
-    """Begin or continue a reading. A finished one stays finished; a skipped one is taken up again."""
+def start_or_resume(user: User, passage: Passage, *, from_elsewhere: bool = False) -> Reading:
+    """Begin or continue a reading. A finished one stays finished; a skipped one is taken up again.
+
+    "Link all" writes `from_elsewhere`, which changes neither their queue nor where they stopped.
+    """
     member = _member(user, passage)
     lock_passage(passage)
     reading = Reading.objects.filter(user=user, passage=passage).first()
-    reading = reading or Reading(user=user, corpus_id=passage.corpus_id)
+    reading = reading or Reading(
+        user=user, corpus_id=passage.corpus_id, is_opened=False, guideline_version=passage.corpus.guideline_version
+    )
     reading.passage, reading.source = passage, Reading.Source.SITE
     if with_labels_open_to(member, [passage.pk]):
         record_help(user, [passage.pk], [Help.OTHERS])
     reading.add_help(help_recorded(user.pk, [passage.pk])[passage.pk])
+    if from_elsewhere:
+        reading.save()
+        return reading
     member.take_passages()
+    reading.is_opened = True
     if reading.status != Reading.Status.FINISHED:
         reading.status, reading.skip_reason = Reading.Status.IN_PROGRESS, ""
         reading.guideline_version = passage.corpus.guideline_version
