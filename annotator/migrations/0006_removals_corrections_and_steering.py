@@ -176,9 +176,19 @@ class Migration(migrations.Migration):
             field=models.JSONField(blank=True, default=dict, help_text='Further details of its own, by name. One that a lead cleared is empty.'),
         ),
         migrations.AddField(
+            model_name='reading',
+            name='is_opened',
+            field=models.BooleanField(db_default=True, default=True, help_text='False while it holds only what “Link all” wrote from elsewhere.'),
+        ),
+        migrations.AddField(
             model_name='user',
             name='credit_name',
             field=models.CharField(blank=True, help_text="For a dataset's acknowledgements. Empty means unnamed.", max_length=150),
+        ),
+        migrations.AddField(
+            model_name='user',
+            name='has_practised',
+            field=models.BooleanField(db_default=False, default=False, help_text='They have finished the practice.'),
         ),
         migrations.AlterField(
             model_name='corpus',
