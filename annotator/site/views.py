@@ -7,6 +7,8 @@ from django.shortcuts import render
 
 from annotator.corpora.counts import PassageCounts, count_passages
 from annotator.models import Annotation, Membership, Reading
+from annotator.questions.comments import Questions
+from annotator.questions.inbox import open_inbox
 from annotator.web.access import signed_in
 
 
@@ -17,6 +19,7 @@ class CorpusSummary:
     finished: int
     annotations: int
     last_reading: Reading | None
+    open_questions: int
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -26,6 +29,7 @@ def home(request: HttpRequest) -> HttpResponse:
     last_readings = [summary.last_reading for summary in summaries if summary.last_reading]
     context = {
         "summaries": summaries,
+        "inbox": open_inbox(user),
         "is_deactivated": user.memberships.filter(is_active=False).exists(),
         "latest": max(last_readings, key=lambda reading: reading.updated_at, default=None),
         "is_newcomer": not any(summary.finished for summary in summaries),
@@ -42,4 +46,5 @@ def _summarise(member: Membership) -> CorpusSummary:
         finished=readings.filter(status=Reading.Status.FINISHED).count(),
         annotations=Annotation.objects.current().filter(reading__in=readings).count(),
         last_reading=readings.filter(pk__in=readings.order_by("-updated_at").values("pk")[:1]).first(),
+        open_questions=Questions(member).listed("open").count() if member.curates else 0,
     )

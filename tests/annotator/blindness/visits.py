@@ -11,8 +11,9 @@ from django.utils.regex_helper import normalize
 
 from annotator import vocabulary
 from annotator.formats.annotations.registry import FORMATS
-from annotator.models import Annotation, Job, Reading, Suggestion, Token
-from tests.annotator.blindness.world import CONCEPTS, DROPPED, MEASLES, TUBERCULOSIS, WORDS
+from annotator.models import Annotation, Job, Notice, Reading, Reply, Suggestion, Token
+from annotator.models.questions import comment_digest
+from tests.annotator.blindness.world import CONCEPTS, DROPPED, MEASLES, QUEUED, TUBERCULOSIS, WORDS
 
 
 class Visit(NamedTuple):
@@ -66,6 +67,9 @@ def _values(world):
         "name": list(WORDS),
         "user_id": [world.rivals[0].pk],
         "job_id": list(Job.objects.values_list("pk", flat=True)),
+        "annotation_id": list(Annotation.objects.filter(text__in=WORDS, **theirs).values_list("pk", flat=True)),
+        "reply_id": list(Reply.objects.values_list("pk", flat=True)),
+        "notice_id": list(Notice.objects.values_list("pk", flat=True)),
         "digest": [vocabulary.current_release().digest],
         "key": ["passages", "errors"],
         **dict.fromkeys(["version", "link_id"], (1,)),
@@ -112,6 +116,7 @@ def _queries(world):
         "concept": records,
         "term": records,
         "disputes": [{"state": name} for name in ("settled", "reopened")],
+        "questions": [{"list": name} for name in ("answered", "removed", "imported")],
         "dispute_concepts": [{"q": "arguedword"}],
         "metrics_passages": [
             *({"of": "standing", "standing": standing} for standing in ("gold", "disputed", "waiting")),
@@ -149,6 +154,8 @@ def _bodies(world):
             {"format": "csv", "whose": "annotator:doctor"},
         ],
         "dispute": [{"seen": "stale"}],
+        "answer_question": [{"seen": comment_digest(QUEUED), "text": "Yes."}],
+        "change_reply": [{"withdraw": ""}],
         "settle_change": [{"concept": DROPPED, "replacement": MEASLES}],
     }
     return {name: [(method, json.dumps(body)) for method, body in each] for name, each in sent.items()} | {

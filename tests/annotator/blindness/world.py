@@ -6,7 +6,10 @@ from annotator import vocabulary
 from annotator.annotating import actions
 from annotator.gold.store import recompute_gold
 from annotator.gold.votes import votes_for_curator
-from annotator.models import Annotation, Decision, Flag, Rejection, Revision, Role, Suggestion, User
+from annotator.models import Annotation, Decision, Flag, Rejection, Reply, Revision, Role, Suggestion, User
+from annotator.models.questions import comment_digest
+from annotator.questions.notices import post_notice
+from annotator.questions.replies import answer
 from linking.spans import LinkedSpan
 from tests.builders import PASSWORD, annotate, change, make_corpus, make_member, make_passages, read, suggest
 
@@ -52,6 +55,7 @@ class World:
         votes.update(comment="", unsure=True)
         votes.filter(user=self.rivals[1], text__in=["agreedword", "goldword"]).update(concept=ASTHMA)
         Revision.objects.filter(annotation__in=votes).delete()
+        Reply.objects.filter(annotation__in=votes).delete()
         Decision.objects.filter(passage__in=passages).delete()
         Rejection.objects.filter(passage__in=passages).delete()
         alone = self.passages["aloneword"]
@@ -78,6 +82,8 @@ def plant():
             _vote(world, rival, word, mark)
         if word in ("arguedword", "openword"):
             _settle(world, word, mark)
+        answer(world.lead, passages[word].annotations.get(user=rivals[1], text=word), comment_digest(mark), mark)
+    post_notice(world.lead, corpus, TEXT)
     world.run.parameters = {"learned": [{"name": QUEUED, "concept": MEASLES}]}
     world.run.save(update_fields=["parameters"])
     return world
