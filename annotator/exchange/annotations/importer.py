@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from annotator import vocabulary
 from annotator.annotating import actions
+from annotator.annotating.exposure import add_help_seen
 from annotator.corpora.settings import set_excluded
 from annotator.exchange.annotations.alignment import DocumentPassages, align, as_record, passage_ids, stored_passages
 from annotator.exchange.annotations.attribution import Attribution, PassagePair
@@ -235,5 +236,5 @@ class DryRunImporter(AnnotationImporter):
                 self.report.done["suggestions"] += len(new)
         if not self.named_run:
             rows = self.attribution.rows_for(pairs, self.runs, self.release)
-            actions.add_help_seen(rows.readings)
+            add_help_seen(rows.readings)
             self.import_report.count_rows(rows, self.report)
