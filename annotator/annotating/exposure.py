@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 
-from annotator.models import Annotation, Corpus, Exposure, Help, Membership, Passage, Reading, Role, User
+from annotator.models import Annotation, Corpus, Decision, Exposure, Help, Membership, Passage, Reading, Role, User
 from annotator.models.passages import PassageQuerySet
 
 BATCH = 2000
@@ -45,6 +45,8 @@ def with_labels_open_to(member: Membership, passage_ids: Collection[int]) -> set
         readings = Reading.objects.filter(passage__in=passage_ids, finished_at__lt=member.unblinded_until)
         for earlier in (annotations, readings):
             found.update(earlier.exclude(user=member.user_id).values_list("passage", flat=True))
+        decisions = Decision.objects.filter(passage__in=passage_ids, at__lt=member.unblinded_until)
+        found.update(decisions.exclude(curator=member.user_id).values_list("passage", flat=True))
     return found
 
 
@@ -52,7 +54,8 @@ def has_work_of_others(user_id: int) -> Q:
     """For filtering passages. That someone finished one and marked nothing tells as much as a label."""
     annotations = Annotation.objects.filter(passage=OuterRef("pk")).exclude(user=user_id)
     readings = Reading.objects.finished().filter(passage=OuterRef("pk")).exclude(user=user_id)
-    return Q(Exists(annotations)) | Q(Exists(readings))
+    decisions = Decision.objects.filter(passage=OuterRef("pk")).exclude(curator=user_id)
+    return Q(Exists(annotations)) | Q(Exists(readings)) | Q(Exists(decisions))
 
 
 def record_labels_open_to_curators(corpus: Corpus, passages: PassageQuerySet) -> None:

@@ -25,7 +25,7 @@ class ReadingSerializer(serializers.ModelSerializer):
         model = Reading
         fields = read_only_fields = [
             *("id", "corpus", "passage", "annotator", "status", "skip_reason", "guideline_version", "is_assisted"),
-            *("saw_suggestions", "saw_hints", "saw_others", "started_at", "updated_at", "finished_at"),
+            *("saw_suggestions", "saw_hints", "saw_others", "saw_labels", "started_at", "updated_at", "finished_at"),
         ]
 
 

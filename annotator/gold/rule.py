@@ -3,6 +3,9 @@
 Votes whose spans overlap form a group. A group is agreed when more than half of the readers gave it the same spans
 and concepts, or left it unmarked; otherwise a curator settles it. A passage has gold when every group is agreed or
 settled. Flags never hold gold back: a mention is flagged when at least half of its backers flagged it.
+
+An edit is a decision on words that a curator chose, to add, split or join mentions. While it stands, the votes on
+those words are one group, even if there are none.
 """
 
 import hashlib
@@ -48,6 +51,7 @@ class GroupDecision:
     spans: tuple[LinkedSpan, ...] = ()
     own_dispute: bool = False
     links_digest: str = ""
+    is_edit: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,18 +108,65 @@ class GroupResult:
     decision: GroupDecision | None = None
     is_by_curator: bool = False  # whether `gold` is the decision's
 
+    @property
+    def is_edited(self) -> bool:
+        return self.decision is not None and self.decision.is_edit
+
+    @property
+    def needs_a_curator(self) -> bool:
+        return self.state in ("open", "reopened")
+
 
 def apply_rule(
-    votes: Iterable[Vote], readers: Collection[int], decisions: Sequence[GroupDecision], canonical: Canonical
+    votes: Iterable[Vote],
+    readers: Collection[int],
+    decisions: Sequence[GroupDecision],
+    canonical: Canonical,
+    saw_labels: Collection[int] = (),
 ) -> list[GroupResult]:
-    """One passage's results, in the order of its text. `decisions` come oldest first."""
-    groups = _groups(votes)
+    """One passage's results, in the order of its text. `decisions` come oldest first.
+
+    `saw_labels` are those of the readers who read it with the others' labels in sight.
+    """
+    groups, decisions = _groups(votes), in_force(decisions)
     for index, decision in enumerate(decisions):
+        if decision.digest == WITHDRAWN or any(overlap(decision, later) for later in decisions[index + 1 :]):
+            continue
+        touched = [group for group in groups if overlap(group, decision)]
         # A decision whose votes were all taken back must not vanish with them.
-        others: list[HasOffsets] = [*groups, *decisions[index + 1 :]]
-        if decision.digest != WITHDRAWN and not any(overlap(decision, other) for other in others):
-            groups.append(SpanGroup(decision.start, decision.end, ()))
-    return [_result(group, readers, decisions, canonical) for group in sorted(groups, key=attrgetter("start"))]
+        if decision.is_edit or not touched:
+            groups = [group for group in groups if group not in touched]
+            groups.append(joined(touched, decision.start, decision.end))
+    groups.sort(key=attrgetter("start"))
+    return [_result(group, readers, decisions, canonical, saw_labels) for group in groups]
+
+
+def in_force(decisions: Sequence[GroupDecision]) -> list[GroupDecision]:
+    """Without the edits that were taken back, so that whatever was decided before them holds again."""
+    standing: list[GroupDecision] = []
+    for decision in decisions:
+        if not decision.is_edit or decision.digest != WITHDRAWN:
+            standing.append(decision)
+        elif edits := [
+            place for place, earlier in enumerate(standing) if earlier.is_edit and overlap(earlier, decision)
+        ]:
+            del standing[edits[-1]]
+    return standing
+
+
+def joined(groups: Sequence[SpanGroup], start: int, end: int) -> SpanGroup:
+    """One group of all their votes, which reaches at least from `start` to `end`."""
+    in_order = sorted(groups, key=attrgetter("start"))
+    return SpanGroup(
+        min([start, *(group.start for group in groups)]),
+        max([end, *(group.end for group in groups)]),
+        tuple(vote for group in in_order for vote in group.votes),
+    )
+
+
+def group_at(votes: Iterable[Vote], start: int, end: int) -> SpanGroup:
+    """The group that an edit of these words is about."""
+    return joined([group for group in _groups(votes) if group.start < end and start < group.end], start, end)
 
 
 def merged(alike: Sequence[LinkedSpan]) -> LinkedSpan:
@@ -155,19 +206,23 @@ def _groups(votes: Iterable[Vote]) -> list[SpanGroup]:
 
 
 def _result(
-    group: SpanGroup, readers: Collection[int], decisions: Sequence[GroupDecision], canonical: Canonical
+    group: SpanGroup,
+    readers: Collection[int],
+    decisions: Sequence[GroupDecision],
+    canonical: Canonical,
+    saw_labels: Collection[int],
 ) -> GroupResult:
     flagged = group.views(readers, lambda span: (link_key(span, canonical), span.flag))
     kind = _kind(group, readers, canonical) if len(flagged) > 1 else "agreed"
     decision = next((decision for decision in reversed(decisions) if overlap(decision, group)), None)
     if decision and decision.digest == group.digest:
         return GroupResult(group, kind, "settled", decision.spans, decision, is_by_curator=True)
-    majority = group.majority(readers, canonical)
+    majority = _majority(group, readers, canonical, saw_labels)
     if decision and decision.digest != WITHDRAWN:
         # A reopened decision holds gold back only if a span or a concept is in doubt again.
         if majority is not None and _link_keys(majority, canonical) == _link_keys(decision.spans, canonical):
             return GroupResult(group, kind, "reopened", majority, decision)
-        if decision.links_digest == group.links_digest:
+        if decision.links_digest == group.links_digest or _only_backs_an_addition(group, decision, canonical):
             return GroupResult(group, kind, "reopened", decision.spans, decision, is_by_curator=True)
         return GroupResult(group, kind, "reopened", None, decision)
     if majority is None:
@@ -175,6 +230,26 @@ def _result(
     if 2 * max(flagged.values()) <= len(readers):
         return GroupResult(group, "flag", "open", majority)
     return GroupResult(group, kind, "" if kind == "agreed" else "outvoted", majority)
+
+
+def _majority(
+    group: SpanGroup, readers: Collection[int], canonical: Canonical, saw_labels: Collection[int]
+) -> list[LinkedSpan] | None:
+    """Someone who saw the others' labels can put a majority in doubt, but can't make one that the others lack."""
+    majority = group.majority(readers, canonical) if readers else None
+    independent = [reader for reader in readers if reader not in saw_labels]
+    if majority is None or len(independent) in (0, len(readers)):
+        return majority
+    theirs = group.majority(independent, canonical)
+    is_theirs_too = theirs is not None and _link_keys(theirs, canonical) == _link_keys(majority, canonical)
+    return majority if is_theirs_too else None
+
+
+def _only_backs_an_addition(group: SpanGroup, decision: GroupDecision, canonical: Canonical) -> bool:
+    """Whether a curator added what nobody had marked, and whoever has marked it since says the same."""
+    was_unmarked = decision.is_edit and decision.digest == _digest(())
+    voted = _link_keys((vote.span for vote in group.votes), canonical)
+    return was_unmarked and voted <= _link_keys(decision.spans, canonical)
 
 
 def _kind(group: SpanGroup, readers: Collection[int], canonical: Canonical) -> str:

@@ -93,8 +93,8 @@ def _replace_rows(model: Any, passages: Sequence[Passage], rows: Sequence[Any]) 
 def _complete_decisions(votes: PassageVotes) -> None:
     """One from an earlier version lacks its digest of links, which can be told while the votes are as they were."""
     for result in votes.results:
-        if result.state == "settled" and result.decision and not result.decision.links_digest:
-            decision = votes.decisions_on(result)[-1]
+        is_incomplete = result.state == "settled" and result.decision and not result.decision.links_digest
+        if is_incomplete and (decision := votes.decision_behind(result)):
             decision.links_digest = result.group.links_digest
             decision.save(update_fields=["links_digest"])
 

@@ -24,21 +24,30 @@ class PassageVotes:
     decisions: list[Decision]
     replacements: Replacements
     canonical: Canonical
+    saw_labels: frozenset[int] = frozenset()  # those of the readers who had the others' labels in sight
 
     @property
     def has_its_readings(self) -> bool:
         return len(self.readers) >= self.passage.corpus.readings_required
 
-    @cached_property
+    @property
     def results(self) -> list[GroupResult]:
-        if not self.has_its_readings:
-            return []
+        return self.results_so_far if self.has_its_readings else []
+
+    @cached_property
+    def results_so_far(self) -> list[GroupResult]:
+        """As if the passage needed no further reading."""
         votes = [Vote(annotation.user_id, annotation.as_span()) for annotation in self.annotations]
         decisions = [self._as_record(decision) for decision in self.decisions]
-        return apply_rule(votes, self.readers, decisions, self.canonical)
+        return apply_rule(votes, self.readers, decisions, self.canonical, self.saw_labels)
 
     def result_at(self, offset: int) -> GroupResult | None:
         return next((result for result in self.results if result.group.start <= offset < result.group.end), None)
+
+    def decision_behind(self, result: GroupResult) -> Decision | None:
+        """The row of `result.decision`. It is the last here, unless later edits were taken back."""
+        records = (decision for decision in reversed(self.decisions) if self._as_record(decision) == result.decision)
+        return next(records, None)
 
     def decisions_on(self, result: GroupResult) -> list[Decision]:
         """Oldest first."""
@@ -50,18 +59,36 @@ class PassageVotes:
         facts = result.group.digest, decisions, vocabulary.current_release().digest, self.replacements.by_concept
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
+    @property
+    def passage_token(self) -> str:
+        """A `version_token` for the whole passage."""
+        groups = [result.group.digest for result in self.results_so_far]
+        decisions = [decision.pk for decision in self.decisions]
+        ontology = vocabulary.current_release().digest, self.replacements.by_concept
+        facts = self.passage.text, len(self.readers), groups, decisions, ontology
+        return hashlib.sha256(repr(facts).encode()).hexdigest()
+
     def _as_record(self, decision: Decision) -> GroupDecision:
         spans = decision.spans(self.passage.text)
         return GroupDecision(
-            decision.start, decision.end, decision.votes_digest, spans, decision.own_dispute, decision.links_digest
+            decision.start,
+            decision.end,
+            decision.votes_digest,
+            spans,
+            decision.own_dispute,
+            decision.links_digest,
+            decision.is_edit,
         )
 
 
 def load_votes(passages: Sequence[Passage]) -> list[PassageVotes]:
     """In a fixed number of queries, if the passages come with their corpus."""
     readers: dict[int, dict[int, User]] = defaultdict(dict)
+    saw_labels = defaultdict(set)
     for reading in Reading.objects.counted().filter(passage__in=passages).select_related("user"):
         readers[reading.passage_id][reading.user_id] = reading.user
+        if reading.saw_labels:
+            saw_labels[reading.passage_id].add(reading.user_id)
     annotations = defaultdict(list)
     for annotation in Annotation.objects.filter(passage__in=passages).current():
         if annotation.user_id in readers[annotation.passage_id]:
@@ -80,6 +107,7 @@ def load_votes(passages: Sequence[Passage]) -> list[PassageVotes]:
             decisions[passage.pk],
             by_corpus[passage.corpus],
             by_corpus[passage.corpus].then(canonical),
+            frozenset(saw_labels[passage.pk]),
         )
         for passage in passages
     ]

@@ -27,6 +27,7 @@ class Decision(models.Model):
     links_digest = models.CharField(max_length=64, blank=True, help_text="Of the votes' spans and concepts alone.")
     mentions = models.JSONField(default=list, blank=True, help_text="Each a `LinkedSpan`; none means nothing is there.")
     own_dispute = models.BooleanField(default=False, help_text="The curator is one of the passage's readers.")
+    is_edit = models.BooleanField(default=False, help_text="On words that the curator chose: added, split or joined.")
     comment = models.TextField(blank=True)
     at = models.DateTimeField(default=timezone.now)
     annotation_import = import_field()

@@ -169,6 +169,7 @@ class Reading(models.Model):
     saw_suggestions = models.BooleanField(default=False)
     saw_hints = models.BooleanField(default=False)
     saw_others = models.BooleanField(default=False)
+    saw_labels = models.BooleanField(default=False, help_text="Others' concepts too, so it outvotes no dispute.")
     started_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True, blank=True)

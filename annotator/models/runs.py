@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Case, Exists, F, OuterRef, Q, Subquery, When
 from django.utils import timezone
 
-from annotator.models.corpora import Corpus
+from annotator.models.corpora import NAME_LIMIT, Corpus
 from annotator.models.imports import import_field
 from annotator.models.passages import Passage
 from annotator.models.people import User
+from annotator.models.run_titles import describe
 from annotator.models.spans import KEY_LIMIT, Span, TermField
 
 
@@ -20,6 +22,9 @@ class Run(models.Model):
     """One execution of a linker on a corpus. The fields from `linker` to `exam` are its `Provenance`."""
 
     corpus = models.ForeignKey(Corpus, on_delete=models.PROTECT, related_name="runs")
+    name = models.CharField(max_length=NAME_LIMIT, blank=True, help_text="As a lead gave it.")
+    part = models.CharField(max_length=255, blank=True, help_text="What it had done when it ended. Empty means all.")
+    others_fill_in = models.BooleanField(default=False, help_text="If it is chosen, for passages that it has not done.")
     linker = models.CharField(max_length=100)
     mode = models.CharField(max_length=20, default="default")
     detector = models.TextField(blank=True)
@@ -50,13 +55,40 @@ class Run(models.Model):
         ]
 
     def __str__(self) -> str:
-        details = [part for part in (self.mode if self.mode != "default" else "", self.model) if part]
-        return f"Run {self.pk}: {self.linker}" + (f" ({', '.join(details)})" if details else "")
+        return f"Run {self.pk}: {self.title}"
+
+    @property
+    def title(self) -> str:
+        return self.name or self.description
+
+    @cached_property
+    def description(self) -> str:
+        return describe(self, list(Run.objects.filter(corpus=self.corpus_id).exclude(pk=self.pk)))
 
     @property
     def open_parameters(self) -> dict[str, Any]:
         """Without the names that it learned, which come from gold that a viewer may not see."""
         return {name: value for name, value in self.parameters.items() if name != "learned"}
+
+
+class CoverageQuerySet(models.QuerySet["Coverage"]):
+    def shown_first(self) -> CoverageQuerySet:
+        """Of one passage's rows, those that annotators may see. They see the first.
+
+        That is the run which the lead chose or else the newest own run, though one that is held comes last.
+        """
+        chosen = Q(run=F("run__corpus__shown_run"))
+        others_count = Q(run__corpus__shown_run=None) | Q(run__corpus__shown_run__others_fill_in=True)
+        allowed = self.filter(chosen | (others_count & Q(run__is_external=False)), run__corpus=F("passage__corpus"))
+        return allowed.order_by(Case(When(chosen, then=0), default=1), "is_held", "-run_id")
+
+    def shown(self) -> CoverageQuerySet:
+        return self.filter(run=_shown_run())
+
+
+def _shown_run() -> Subquery:
+    """For filtering rows that have a passage."""
+    return Subquery(Coverage.objects.filter(passage=OuterRef("passage")).shown_first().values("run")[:1])
 
 
 class Coverage(models.Model):
@@ -65,9 +97,13 @@ class Coverage(models.Model):
     run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="coverage")
     passage = models.ForeignKey(Passage, on_delete=models.CASCADE, related_name="coverage", db_index=False)
     annotation_import = import_field(db_index=False)
+    is_held = models.BooleanField(default=False, help_text="Another run came first, and has not been replaced.")
+
+    objects = CoverageQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["passage", "run"], name="covered_once")]
+        indexes = [models.Index(fields=["run", "is_held"], condition=Q(is_held=True), name="held_coverage")]
 
     def __str__(self) -> str:
         return f"{self.run} on {self.passage}"
@@ -79,11 +115,8 @@ class SuggestionQuerySet(models.QuerySet["Suggestion"]):
         return self.filter(run__corpus=F("passage__corpus"))
 
     def shown(self) -> SuggestionQuerySet:
-        """Those of the run that the lead chose or, with no choice, of the newest own run that covers each passage."""
-        chosen = "passage__corpus__shown_run"
-        newer = Coverage.objects.filter(passage=OuterRef("passage"), run__gt=OuterRef("run"), run__is_external=False)
-        newer = newer.filter(run__corpus=OuterRef("passage__corpus"))
-        return self.present().filter(Q(run=F(chosen)) | (Q(**{chosen: None}, run__is_external=False) & ~Exists(newer)))
+        """Those of the run that annotators see for each passage."""
+        return self.filter(run=_shown_run())
 
     def visible_to(self, user: User) -> SuggestionQuerySet:
         """What someone may be shown. Whoever shows them any notes the `Exposure`."""

@@ -14,8 +14,11 @@ COSTS = ("mentions_detected", "tokens_evaluated", "tokens_generated")
 EVIDENCE_FIELDS = [field.name for field in fields(Prediction) if field.name not in SPAN_FIELDS]
 
 
-def store_suggestions(run: Run, results: Sequence[LinkedPassage], seconds: float = 0) -> int:
-    """Keep these passages' links, each passage whole and at most once. Return how many suggestions are new."""
+def store_suggestions(run: Run, results: Sequence[LinkedPassage], seconds: float = 0, hold: bool = False) -> int:
+    """Keep these passages' links, each passage whole and at most once. Return how many suggestions are new.
+
+    With `hold`, annotators go on seeing any other run that has done a passage already.
+    """
     by_passage = {int(result.id): result for result in results if not result.error}
     # Made before the transaction, for which experts' saves must wait.
     suggestions = [
@@ -28,7 +31,9 @@ def store_suggestions(run: Run, results: Sequence[LinkedPassage], seconds: float
         stored_run.update(seconds=F("seconds") + seconds)  # also makes a second writer to this run wait
         for done in run.coverage.filter(passage__in=by_passage).values_list("passage", flat=True):
             del by_passage[done]
-        Coverage.objects.bulk_create(Coverage(run=run, passage_id=pk) for pk in by_passage)
+        others = Coverage.objects.filter(passage__in=by_passage, run__corpus=run.corpus_id, run__is_external=False)
+        held = set(others.values_list("passage", flat=True)) if hold else set()
+        Coverage.objects.bulk_create(Coverage(run=run, passage_id=pk, is_held=pk in held) for pk in by_passage)
         new = Suggestion.objects.bulk_create(each for each in suggestions if each.passage_id in by_passage)
         costs = {name: sum(getattr(result, name) for result in by_passage.values()) for name in COSTS}
         stored_run.update(**{name: F(name) + cost for name, cost in costs.items()})

@@ -7,6 +7,7 @@ newer is overwritten; and a `change_id`, so that a change which is sent twice is
 
 from annotator.annotating.actions.annotations import AnnotationConflict, DuplicateAnnotation, reject, save_annotation
 from annotator.annotating.actions.decisions import StaleDecision, decide
+from annotator.annotating.actions.edits import edit_gold, take_back_edit
 from annotator.annotating.actions.imports import ImportedRows, store_imported
 from annotator.annotating.actions.readings import StatusConflict, drop_claims, set_status, start_or_resume
 
@@ -18,9 +19,11 @@ __all__ = [
     "StatusConflict",
     "decide",
     "drop_claims",
+    "edit_gold",
     "reject",
     "save_annotation",
     "set_status",
     "start_or_resume",
     "store_imported",
+    "take_back_edit",
 ]

@@ -22,8 +22,8 @@ def decide(
 ) -> Decision:
     """Decide the group at this offset, whose `version_token` was `seen`. No spans means that nothing is there.
 
-    None withdraws the decision that stands, so that the votes speak again. Decisions are only ever added, and votes
-    are never touched. Raises `StaleDecision` or `PermissionDenied`.
+    None withdraws the decision that stands, so that the votes speak again; or, if it is an edit, what stood before it.
+    Decisions are only ever added, and votes are never touched. Raises `StaleDecision` or `PermissionDenied`.
     """
     lock_passage(passage)
     votes = votes_for_curator(curator, passage)
@@ -39,6 +39,7 @@ def decide(
         links_digest="" if spans is None else result.group.links_digest,
         mentions=Decision.mentions_for(spans or ()),
         own_dispute=curator.pk in votes.readers,
+        is_edit=result.is_edited,
         comment=comment,
     )
     recompute_gold([passage.pk])

@@ -40,6 +40,7 @@ def start_or_resume(user: User, passage: Passage, *, from_elsewhere: bool = Fals
     reading.passage, reading.source = passage, Reading.Source.SITE
     if with_labels_open_to(member, [passage.pk]):
         record_help(user, [passage.pk], [Help.OTHERS])
+        reading.saw_labels |= reading.status != Reading.Status.FINISHED
     reading.add_help(help_recorded(user.pk, [passage.pk])[passage.pk])
     if from_elsewhere:
         reading.save()

@@ -102,7 +102,7 @@ def _with_stored_texts(passages: DocumentPassages, stored: Mapping[int, str], re
     if all(stored.get(passage.line) == passage.text for passage in passages):
         return passages
     # Votes with a history and decisions hold for their own offsets only.
-    may_move = not any(passage.readings for passage in passages)
+    may_move = not any(passage.readings or passage.decisions for passage in passages)
     same_lines = [passage.line for passage in passages] == list(stored) and all(
         _without_spaces(passage.text) == _without_spaces(stored[passage.line]) for passage in passages
     )

@@ -46,7 +46,7 @@ class Attribution:
                 reader = self._named_account()
                 imported.append(ImportedReading(passage, reader, unnamed, Reading.Source.FILE, {}, shown[passage.pk]))
         rows = new_rows(imported, release, self.report)
-        if imported:
+        if imported or any(decision.is_edit for _, record in pairs for decision in record.decisions):
             decisions = [
                 (passage, self._account_of(decision.curator), decision)
                 for passage, record in pairs

@@ -47,7 +47,7 @@ def _transactions(pairs: Iterable[PassagePair]) -> Iterator[list[PassagePair]]:
     few: list[PassagePair] = []
     spans = 0
     for passage, record in pairs:
-        if not record.readings and not record.suggestions and record.spans_or_gold is None:
+        if not (record.readings or record.decisions or record.suggestions) and record.spans_or_gold is None:
             continue
         if len(few) == BATCH or spans >= SPANS_AT_ONCE:
             yield few
@@ -82,8 +82,10 @@ class AnnotationImporter:
         self.is_predictions = bool(options.run) or staged.header.is_of_another_system
         self.release = vocabulary.current_release()
         self.attribution = Attribution(corpus, staged, options, comparison, import_report, report)
+        has_runs = Run.objects.filter(corpus=corpus.pk, is_external=False).exists()
         self.named_run = self._run_for(RunRecord(id=0, linker=options.run.strip())) if options.run else None
         self.runs = {record.id: self.named_run or self._run_for(record) for record in staged.header.runs}
+        self.held_runs = [self.runs[record.id] for record in staged.header.runs if record.is_held or has_runs]
         if options.annotator and len(staged.pseudonyms) > 1:
             report.note(
                 "The file names several readers, so their work stays theirs and is not put down to "
@@ -117,7 +119,7 @@ class AnnotationImporter:
     def _new_run(self, record: RunRecord) -> Run:
         if record.started_at is None:
             return external_run(self.corpus, record.linker)
-        values = values_of(record, RunRecord, "id", "is_chosen", "learned_from")
+        values = values_of(record, RunRecord, "id", "is_chosen", "is_held", "learned_from")
         if record.exam.get("overruled") and record.linker != "retrieval":  # it is named for what ran
             values["linker"] = "retrieval"
             values["exam"] = {"model": record.model, **record.exam}
@@ -170,7 +172,7 @@ class AnnotationImporter:
         def rows_for(passages: list[Passage]) -> actions.ImportedRows:
             locked = [(passage, records[passage.pk]) for passage in passages]
             for run, predictions in self._predictions(locked):
-                store_predictions(run, dict(predictions), self.report)
+                store_predictions(run, dict(predictions), self.report, hold=run in self.held_runs)
             if self.named_run:
                 return actions.ImportedRows()
             exports = [

@@ -37,7 +37,9 @@ def check_run_name(name: str) -> str:
 
 
 @transaction.atomic
-def store_predictions(run: Run, predictions: Mapping[Passage, Iterable[Prediction]], report: Report) -> None:
+def store_predictions(
+    run: Run, predictions: Mapping[Passage, Iterable[Prediction]], report: Report, hold: bool = False
+) -> None:
     """Keep each passage's predictions, all or none; an empty list says that the system found nothing there.
 
     A passage that the run has done already stays as it is. Give a few hundred passages at a time.
@@ -56,7 +58,7 @@ def store_predictions(run: Run, predictions: Mapping[Passage, Iterable[Predictio
             new.append(LinkedPassage(passage.pk, tuple(by_key.values())))
         elif stored[passage.pk] != by_key.keys():
             report.left_out["passages for which the run has other predictions already (name a new run)"] += 1
-    report.done["suggestions"] += store_suggestions(run, new)
+    report.done["suggestions"] += store_suggestions(run, new, hold=hold and not run.is_external)
 
 
 def _stored_keys(run: Run, passages: Collection[Passage]) -> dict[int, set[tuple[int, int, str]]]:

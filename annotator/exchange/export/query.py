@@ -52,7 +52,7 @@ def _header(scope: ExportScope) -> Header:
     corpora = list(documents.corpora())
     runs = list(Run.objects.filter(corpus__in=corpora).select_related("corpus").order_by("pk"))
     if scope.run not in (None, *(run.pk for run in runs)):
-        known = ", ".join(f"{run.pk} ({run.linker})" for run in runs) or "none"
+        known = ", ".join(f"{run.pk} ({run.title})" for run in runs) or "none"
         raise InputError(f"These documents have no run {scope.run}; their runs: {known}.")
     is_whole = scope.format.is_lossless and not scope.person
     releases = OntologyRelease.objects.order_by("pk")
@@ -75,9 +75,10 @@ def _run_record(run: Run, is_whole: bool) -> records.RunRecord:
     """Only one that `is_whole` has what the run learned from gold, and the names of excluded documents."""
     learned_from = run.learned_from.all() if is_whole else run.learned_from.included()
     return records.RunRecord(
-        **values_of(run, records.RunRecord, "is_chosen", "learned_from", "parameters"),
+        **values_of(run, records.RunRecord, "is_chosen", "is_held", "learned_from", "parameters"),
         parameters=run.parameters if is_whole else run.open_parameters,
         is_chosen=run.corpus.shown_run_id == run.pk,
+        is_held=run.coverage.filter(is_held=True).exists(),
         learned_from=tuple(learned_from.order_by("pk").values_list("name", flat=True)),
     )
 

@@ -112,7 +112,7 @@ def _schema(configuration: str) -> Any:
 
     person = {"expertise": text, "model_labelled": boolean}
     decision = {"curator": text, **person, "start": whole, "end": whole, "votes_digest": text, "entities": spans()}
-    decision |= {"links_digest": text, "own_dispute": boolean, "comment": text, "at": moment}
+    decision |= {"links_digest": text, "own_dispute": boolean, "is_edit": boolean, "comment": text, "at": moment}
     gold = {
         "entities": spans(experts=whole, settled=boolean, own_dispute=boolean),
         "readings": whole,
@@ -124,7 +124,7 @@ def _schema(configuration: str) -> Any:
         "votes": {
             "entities": spans(id=text, origin=text, flag_source=text, created_at=moment, updated_at=moment),
             **{"annotator": text, **person, "status": text, "skip_reason": text, "guideline_version": whole},
-            **dict.fromkeys(("saw_suggestions", "saw_hints", "saw_others"), boolean),
+            **dict.fromkeys(("saw_suggestions", "saw_hints", "saw_others", "saw_labels"), boolean),
             **dict.fromkeys(("started_at", "updated_at", "finished_at"), moment),
         },
         "suggestions": {

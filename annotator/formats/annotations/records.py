@@ -92,6 +92,7 @@ class ReadingRecord(BaseRecord):
     saw_suggestions: bool = False
     saw_hints: bool = False
     saw_others: bool = False
+    saw_labels: bool = False
     started_at: Moment | None = None
     updated_at: Moment | None = None
     finished_at: Moment | None = None
@@ -111,6 +112,7 @@ class DecisionRecord(BaseRecord):
     links_digest: Digest = ""
     entities: tuple[LinkedSpan, ...] = ()
     own_dispute: bool = False
+    is_edit: bool = False
     comment: str = ""
     at: Moment
 
@@ -220,6 +222,8 @@ class CorpusRecord(BaseRecord):
 
 class RunRecord(BaseRecord):
     id: int
+    name: Annotated[str, Field(max_length=100)] = ""  # as a lead gave it
+    part: Annotated[str, Field(max_length=255)] = ""
     linker: Annotated[str, Field(min_length=1, max_length=100)]
     mode: Annotated[str, Field(max_length=20)] = "default"
     detector: str = ""
@@ -233,6 +237,8 @@ class RunRecord(BaseRecord):
     release: Digest = ""
     is_external: bool = False
     is_chosen: bool = False  # by the lead, as the one whose suggestions experts see
+    others_fill_in: bool = False
+    is_held: bool = False  # it does not replace the runs before it
     learned_from: tuple[str, ...] = ()  # names of documents
     fingerprint: Digest = ""
     mentions_detected: BigCount = 0
