@@ -16,9 +16,10 @@ from annotator.api.concepts import known_namespaces
 from annotator.api.errors import ConflictError, ErrorSerializer
 from annotator.api.parsing import StrictSerializer, count_field, example, id_field
 from annotator.api.resource import Filters, ListAndRetrieveViewSet
-from annotator.exchange.annotations.predictions import NAME_LIMIT, external_run, store_predictions
+from annotator.exchange.annotations.predictions import external_run, store_predictions
 from annotator.formats.report import Report
 from annotator.models import Corpus, Flag, Passage, Role, Run
+from annotator.models.corpora import NAME_LIMIT
 from annotator.models.spans import KEY_LIMIT
 from annotator.runs.learning import record_training_exports
 from annotator.web.access import corpus_for
@@ -30,6 +31,7 @@ MENTIONS_AT_ONCE = 10_000
 
 
 class RunSerializer(serializers.ModelSerializer):
+    name = serializers.CharField(source="title", help_text="As a lead gave it, or else what sets the run apart.")
     namespaces = serializers.ListField(child=serializers.CharField(), help_text="Those it looked for; none means all.")
     parameters = serializers.SerializerMethodField()
     exam = serializers.DictField()
@@ -38,7 +40,7 @@ class RunSerializer(serializers.ModelSerializer):
     class Meta:
         model = Run
         fields = read_only_fields = [
-            *("id", "corpus", "linker", "is_external", "passages", "mode", "detector", "namespaces", "model"),
+            *("id", "corpus", "name", "linker", "is_external", "passages", "mode", "detector", "namespaces", "model"),
             *("model_hash", "prompts_version", "seed", "parameters", "exam", "release", "mentions_detected"),
             *("tokens_evaluated", "tokens_generated", "seconds", "started_at"),
         ]

@@ -3,12 +3,13 @@ from typing import Any
 from django import forms
 from django.db.models import Exists, OuterRef
 
-from annotator.exchange.annotations import import_options, predictions
+from annotator.exchange.annotations import import_options
 from annotator.exchange.annotations.import_options import ImportOptions
 from annotator.exchange.export.scope import ConfirmationNeeded, ExportOptions, ExportScope
 from annotator.exchange.texts.forms import ManyFilesField
 from annotator.formats.annotations.registry import FORMATS
 from annotator.models import Corpus, User
+from annotator.models.corpora import NAME_LIMIT
 from ontology.errors import InputError
 
 
@@ -74,7 +75,7 @@ class UploadForm(forms.Form):
     run = forms.CharField(
         label="Or the system that predicted them",
         required=False,
-        max_length=predictions.NAME_LIMIT,
+        max_length=NAME_LIMIT,
         help_text="They then become a run of this name, scored against the gold, and count as nobody’s reading.",
     )
 

@@ -1,12 +1,17 @@
+from typing import Any
+
 from django.conf import settings
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotator.faults import is_disk_full
+from annotator.jobs.restarting import STOPPED, obstacle_to_restarting, restart_job, successor_of
 from annotator.models import Job, Role
 from annotator.web.access import corpus_for, signed_in
+from ontology.errors import InputError
 
 
 def jobs(request: HttpRequest, corpus_id: int) -> HttpResponse:
@@ -22,7 +27,20 @@ def job(request: HttpRequest, job_id: int) -> HttpResponse:
     if found.is_unfinished and is_disk_full(settings.DATA_DIR):
         # Shown and not stored, since there is no room to store it.
         found.notes = [*found.notes, "The site's disk is full. This job goes on once some space has been freed."]
-    return render(request, template, {"job": found})
+    context: dict[str, Any] = {"job": found, "is_stopped": found.status in STOPPED}
+    if context["is_stopped"]:
+        context |= {"successor": successor_of(found), "obstacle": obstacle_to_restarting(found, signed_in(request))}
+    return render(request, template, context)
+
+
+@require_POST
+def restart(request: HttpRequest, job_id: int) -> HttpResponse:
+    found = _job_for(request, job_id)
+    try:
+        return redirect(restart_job(found, signed_in(request)))
+    except InputError as error:
+        messages.warning(request, str(error))
+        return redirect(found)
 
 
 @require_POST

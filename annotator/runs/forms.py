@@ -6,6 +6,7 @@ from django import forms
 
 from annotator.jobs.tasks import start_job
 from annotator.models import Corpus, Job, User
+from annotator.models.corpora import NAME_LIMIT
 
 
 class PrelinkForm(forms.Form):
@@ -31,6 +32,9 @@ class PrelinkForm(forms.Form):
     learn = forms.BooleanField(label="Use the names in this corpus's gold", required=False)
     discover = forms.BooleanField(label="Have the model quote mentions that no detector finds", required=False)
     as_published = forms.BooleanField(label="As published: the paper's method alone", required=False)
+    name = forms.CharField(
+        required=False, max_length=NAME_LIMIT, help_text="Empty means a name made of what sets it apart."
+    )
 
     def __init__(self, data: Any, user: User) -> None:
         super().__init__(data)
@@ -47,4 +51,6 @@ class PrelinkForm(forms.Form):
 
     def start(self, corpus: Corpus) -> Job:
         title = f"Prelink {corpus}"  # with no linker's name: which one runs may depend on an exam
+        if name := self.cleaned_data["name"]:
+            title += f": {name}"
         return start_job("prelink", title, self._user, corpus, "prelink", **self.cleaned_data)

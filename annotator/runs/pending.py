@@ -19,6 +19,10 @@ BY_STAGE_AND_DOCUMENT = """
 """
 
 
+def left_to_do(run: Run, passages: PassageQuerySet) -> PassageQuerySet:
+    return passages.filter(~Exists(Coverage.objects.filter(run=run, passage=OuterRef("pk"))))
+
+
 class PendingPassages:
     """Read once and kept in a temporary file, so that no query stays open and memory does not grow with the corpus.
 
@@ -28,8 +32,7 @@ class PendingPassages:
     """
 
     def __init__(self, run: Run, passages: PassageQuerySet, limit: int | None) -> None:
-        pending = passages.filter(~Exists(Coverage.objects.filter(run=run, passage=OuterRef("pk"))))
-        rows = in_queue_order(pending).values_list("document", "pk", Length("text"))[:limit]
+        rows = in_queue_order(left_to_do(run, passages)).values_list("document", "pk", Length("text"))[:limit]
         self._database = TemporaryDatabase("CREATE TABLE queue (place INTEGER PRIMARY KEY, stage, document, passage)")
         self.count = self.words = 0
         for place, (document, passage, characters) in enumerate(rows.iterator(), 1):

@@ -15,7 +15,9 @@ from annotator.models import Corpus, Job, Passage, Run
 from annotator.models.documents import DocumentQuerySet
 from annotator.progress import Progress
 from annotator.runs.learning import learned_names, learned_through_files, record_learned
+from annotator.runs.names import UNFINISHED, check_run_name, record_part, rename
 from annotator.runs.pending import PendingPassages
+from annotator.runs.shown import HOW_TO_SWITCH, passages_by_shown_run, replace_earlier_runs, what_annotators_see
 from annotator.runs.suggestions import store_suggestions
 from linking.linkers import build_linker, estimate
 from linking.options import LinkerOptions
@@ -37,6 +39,11 @@ class Plan:
     learn: bool = False
     workers: int | None = None
     scheduler: str | None = None
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        if self.name:
+            check_run_name(self.name)
 
 
 @dataclass(slots=True)
@@ -45,8 +52,14 @@ class PrelinkReport:
     passages: int = 0
     suggestions: int = 0
     failures: int = 0
+    why_held: str = ""
 
     def __str__(self) -> str:
+        corpus = self.run.corpus
+        seen = what_annotators_see(corpus, passages_by_shown_run(corpus))
+        return f"{self._what_was_done()}\n" + " ".join(filter(None, [self.why_held, seen, HOW_TO_SWITCH]))
+
+    def _what_was_done(self) -> str:
         run = f"{self.run}, in {self.run.corpus}"
         if not self.passages and not self.failures:
             return f"{run}, has done these passages already."
@@ -65,12 +78,14 @@ def prelink(
         cache = settings.DATA_DIR / "cache"
         linker = build_linker(search, options, cache, progress.say)
         learned_from += learned_through_files(corpus, options)
-        run = _start_or_resume_run(corpus, linker.provenance, search, options, learned_from)
+        run = _start_or_resume_run(corpus, linker.provenance, search, options, learned_from, plan.name.strip())
 
-        passages = corpus.passages.visible().filter(document__in=documents, is_excluded=False)
+        passages = corpus.passages.visible().filter(is_excluded=False)
         if plan.learn:  # or a later reader would be handed a passage's own gold as suggestions
             passages = passages.exclude(standing=Passage.Standing.GOLD)
-        pending = PendingPassages(run, passages, plan.limit)
+        pending = PendingPassages(run, passages.filter(document__in=documents), plan.limit)
+        if pending.count and corpus.runs.filter(is_external=False).exclude(pk=run.pk).exists():
+            progress.say("While this run is under way, or if it is stopped, annotators keep the suggestions they have.")
         if pending.count and (time_needed := estimate(linker, pending.words)):
             progress.say(time_needed)
 
@@ -86,6 +101,8 @@ def prelink(
         vocabulary.freeze_gc()
         with closing(pending), closing(results):
             report = _save_as_they_come(results, run, pending.count, progress)
+        record_part(run, passages)
+        report.why_held = replace_earlier_runs(run, passages)
         yield report
 
         if plan.limit:
@@ -100,7 +117,7 @@ def prelink_job(job: Job, progress: Progress) -> str:
     options = LinkerOptions(
         asked["linker"], asked.get("model") or None, as_published=asked["as_published"], discover=asked["discover"]
     )
-    plan = Plan(options, limit=asked["limit"], learn=asked["learn"])
+    plan = Plan(options, limit=asked["limit"], learn=asked["learn"], name=asked.get("name", ""))
     search = vocabulary.search_with_embeddings(progress=progress)
     reports = prelink(job.corpus.documents.visible(), search, plan, progress)
     return "\n".join(map(str, reports)) or "The corpus has no documents yet."
@@ -108,13 +125,20 @@ def prelink_job(job: Job, progress: Progress) -> str:
 
 @transaction.atomic
 def _start_or_resume_run(
-    corpus: Corpus, provenance: Provenance, search: ConceptSearch, options: LinkerOptions, learned_from: list[int]
+    corpus: Corpus,
+    provenance: Provenance,
+    search: ConceptSearch,
+    options: LinkerOptions,
+    learned_from: list[int],
+    name: str,
 ) -> Run:
     facts = {**asdict(provenance), "release": search.release.digest}
     if options.learned:
         facts["parameters"]["learned"] = [asdict(name) for name in options.learned]
     fingerprint = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
-    run, _ = corpus.runs.get_or_create(fingerprint=fingerprint, defaults=facts)
+    run, _ = corpus.runs.get_or_create(fingerprint=fingerprint, defaults=facts | {"part": UNFINISHED})
+    if name:
+        rename(run, name)
     record_learned(run, learned_from)
     return run
 
@@ -132,7 +156,7 @@ def _save_as_they_come(results: Iterable[LinkedPassage], run: Run, total: int, p
     def save() -> None:
         nonlocal saved_at
         now = time.monotonic()
-        report.suggestions += store_suggestions(run, unsaved, now - saved_at)
+        report.suggestions += store_suggestions(run, unsaved, now - saved_at, hold=True)
         report.passages += len(unsaved)
         unsaved.clear()
         saved_at = now

@@ -10,7 +10,10 @@ from django.views.decorators.http import require_POST
 from annotator.annotating.exposure import record_help
 from annotator.models import Help, OntologyRelease, Role, Suggestion
 from annotator.runs.forms import PrelinkForm
+from annotator.runs.names import rename
+from annotator.runs.shown import choose_run, passages_by_shown_run, what_annotators_see, why_held
 from annotator.web.access import corpus_for, signed_in
+from ontology.errors import InputError
 
 
 def runs(request: HttpRequest, corpus_id: int) -> HttpResponse:
@@ -19,19 +22,40 @@ def runs(request: HttpRequest, corpus_id: int) -> HttpResponse:
     if form.is_valid():
         return redirect(form.start(corpus))
     listed = corpus.runs.annotate(passages=Count("coverage")).order_by("-pk")
-    context = {"corpus": corpus, "runs": listed, "form": form, "total": corpus.passages.visible().count()}
+    shown = passages_by_shown_run(corpus)
+    context = {
+        "corpus": corpus,
+        "runs": [(each, shown.get(each.pk, 0), "" if corpus.shown_run_id else why_held(each)) for each in listed],
+        "seen": what_annotators_see(corpus, shown),
+        "form": form,
+        "total": corpus.passages.visible().count(),
+    }
     return render(request, "runs/list.html", context)
 
 
 @require_POST
 def show_run(request: HttpRequest, corpus_id: int) -> HttpResponse:
     corpus = corpus_for(request, corpus_id, Role.LEAD)
-    chosen = request.POST.get("run", "")
-    if chosen != request.POST.get("shown"):  # else it is a page left open, on which nothing was changed
-        corpus.shown_run = get_object_or_404(corpus.runs, pk=int(chosen)) if chosen.isdecimal() else None
-        corpus.save(update_fields=["shown_run"])
-    messages.success(request, f"Annotators now see {corpus.shown_run or 'the newest run of each passage'}.")
+    sent = request.POST
+    chosen, others_fill_in = sent.get("run", ""), "others_fill_in" in sent
+    # On a page that was left open, only what was changed counts.
+    if chosen != sent.get("shown") or (chosen and others_fill_in != ("others_filled_in" in sent)):
+        found = get_object_or_404(corpus.runs, pk=int(chosen)) if chosen.isdecimal() else None
+        choose_run(corpus, found, others_fill_in)
+    messages.success(request, f"The choice is {corpus.shown_run or 'left to the rule'}.")
     return redirect("runs", corpus.pk)
+
+
+@require_POST
+def rename_run(request: HttpRequest, corpus_id: int, run_id: int) -> HttpResponse:
+    found = get_object_or_404(corpus_for(request, corpus_id, Role.LEAD).runs, pk=run_id)
+    try:
+        rename(found, request.POST.get("name", ""))
+    except InputError as error:
+        messages.error(request, str(error))
+    else:
+        messages.success(request, f"It is now called “{found.title}”.")
+    return redirect("run", corpus_id, run_id)
 
 
 def run(request: HttpRequest, corpus_id: int, run_id: int) -> HttpResponse:

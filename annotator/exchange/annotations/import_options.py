@@ -4,9 +4,9 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from annotator.exchange.annotations.predictions import check_run_name
 from annotator.formats.texts.options import ReadOptions
 from annotator.models import Corpus, User
+from annotator.runs.names import check_run_name
 from ontology.errors import InputError
 
 NAME_LIMIT = 150  # of an annotator

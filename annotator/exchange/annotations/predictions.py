@@ -9,12 +9,10 @@ from annotator import vocabulary
 from annotator.exchange.annotations.concepts import resolve_concepts
 from annotator.formats.report import Report
 from annotator.models import Corpus, Passage, Run, Suggestion
+from annotator.runs.names import check_run_name
 from annotator.runs.suggestions import store_suggestions
 from linking.records import LinkedPassage
 from linking.spans import Prediction
-from ontology.errors import InputError
-
-NAME_LIMIT = 100
 
 
 def external_run(corpus: Corpus, name: str, namespaces: Sequence[str] = ()) -> Run:
@@ -27,13 +25,6 @@ def external_run(corpus: Corpus, name: str, namespaces: Sequence[str] = ()) -> R
 
 def external_fingerprint(name: str) -> str:
     return hashlib.sha256(f"external\n{name.strip()}".encode()).hexdigest()
-
-
-def check_run_name(name: str) -> str:
-    name = name.strip()
-    if not name or len(name) > NAME_LIMIT or not name.isprintable():
-        raise InputError(f"A run needs a name of 1 to {NAME_LIMIT} printable characters.")
-    return name
 
 
 @transaction.atomic

@@ -20,6 +20,7 @@ class Command(NosographCommand):
         add_linker_arguments(parser)
         parser.add_argument("--limit", type=positive, metavar="N", help="stop after this many more passages")
         parser.add_argument("--learn", action="store_true", help="use the names in the corpus's gold")
+        parser.add_argument("--name", default="", help="what to call the run; by default, what sets it apart")
         cluster = parser.add_mutually_exclusive_group()
         cluster.add_argument("--workers", type=positive, metavar="N", help="start a Dask cluster on this machine")
         cluster.add_argument("--scheduler", metavar="ADDRESS", help="use a running Dask cluster")
@@ -40,6 +41,7 @@ class Command(NosographCommand):
             learn=flags["learn"],
             workers=flags["workers"],
             scheduler=flags["scheduler"],
+            name=flags["name"],
         )
         failed = 0
         for report in prelink(
