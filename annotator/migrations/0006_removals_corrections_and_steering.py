@@ -151,6 +151,16 @@ class Migration(migrations.Migration):
             field=models.PositiveIntegerField(default=0, editable=False),
         ),
         migrations.AddField(
+            model_name='coverage',
+            name='is_held',
+            field=models.BooleanField(default=False, help_text='Another run came first, and has not been replaced.'),
+        ),
+        migrations.AddField(
+            model_name='decision',
+            name='is_edit',
+            field=models.BooleanField(default=False, help_text='On words that the curator chose: added, split or joined.'),
+        ),
+        migrations.AddField(
             model_name='document',
             name='column_names',
             field=models.JSONField(blank=True, default=list, help_text="Of its columns and its passages', in order."),
@@ -179,6 +189,26 @@ class Migration(migrations.Migration):
             model_name='reading',
             name='is_opened',
             field=models.BooleanField(db_default=True, default=True, help_text='False while it holds only what “Link all” wrote from elsewhere.'),
+        ),
+        migrations.AddField(
+            model_name='reading',
+            name='saw_labels',
+            field=models.BooleanField(default=False, help_text="Others' concepts too, so it outvotes no dispute."),
+        ),
+        migrations.AddField(
+            model_name='run',
+            name='name',
+            field=models.CharField(blank=True, help_text='As a lead gave it.', max_length=100),
+        ),
+        migrations.AddField(
+            model_name='run',
+            name='others_fill_in',
+            field=models.BooleanField(default=False, help_text='If it is chosen, for passages that it has not done.'),
+        ),
+        migrations.AddField(
+            model_name='run',
+            name='part',
+            field=models.CharField(blank=True, help_text='What it had done when it ended. Empty means all.', max_length=255),
         ),
         migrations.AddField(
             model_name='user',
@@ -247,6 +277,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='annotation',
             index=models.Index(condition=models.Q(('comment', ''), _negated=True), fields=['passage'], name='commented_annotations'),
+        ),
+        migrations.AddIndex(
+            model_name='coverage',
+            index=models.Index(condition=models.Q(('is_held', True)), fields=['run', 'is_held'], name='held_coverage'),
         ),
         migrations.AddField(
             model_name='continuedreading',
