@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
+from annotator.annotating.moved_spans import follow_words
 from annotator.models import Annotation
 from annotator.models.annotations import EDITABLE
 from ontology.errors import InputError
@@ -25,6 +26,7 @@ def would_overwrite(annotation: Annotation, changes: Mapping[str, Any], seen: Ma
 
 def apply_changes(annotation: Annotation, changes: Mapping[str, Any], release: Release) -> None:
     """The label and the release change only when the concept does. Raises `InputError`."""
+    old = annotation.as_span() if annotation.revision else None
     for name, value in changes.items():
         _check_value(name, value)
         if name != "concept":
@@ -39,6 +41,8 @@ def apply_changes(annotation: Annotation, changes: Mapping[str, Any], release: R
     except ValidationError as error:
         name, messages = next(iter(error.message_dict.items()))
         raise InputError(f"The annotation's {name} is wrong: {messages[0]}") from error
+    if old and annotation.text != old.text:
+        follow_words(annotation, old, given=changes)
 
 
 def _check_value(name: str, value: Any) -> None:

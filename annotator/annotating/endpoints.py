@@ -13,7 +13,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 from annotator import vocabulary
 from annotator.annotating import repeats
 from annotator.annotating.concept_choices import SearchRequest, choices_for, namespaces_of
-from annotator.annotating.forms import SearchForm, SpanForm, TextForm, checked
+from annotator.annotating.forms import RepeatsForm, SearchForm, TextForm, checked
 from annotator.annotating.outbox import apply_change
 from annotator.annotating.page import passage_state
 from annotator.web.access import corpus_for, passage_for, signed_in
@@ -58,11 +58,10 @@ def _other_account() -> HttpResponse:
 def same_term(request: HttpRequest, corpus_id: int, number: int) -> HttpResponse:
     """Only their number, which is no help with any passage, until the expert asks to be shown them."""
     user, passage = signed_in(request), passage_for(request, corpus_id, number)
-    found = repeats.occurrences(user, passage, **checked(SpanForm, request.GET))
-    answer: dict[str, object] = {"count": len(found)}
+    asked = checked(RepeatsForm, request.GET)
+    answer: dict[str, object] = {"count": repeats.count_occurrences(user, passage, asked["start"], asked["end"])}
     if "show" in request.GET:
-        repeats.record_shown(user, found)
-        answer["occurrences"] = [asdict(occurrence) for occurrence in found]
+        answer["occurrences"] = [asdict(found) for found in repeats.show_occurrences(user, passage, **asked)]
     return JsonResponse(answer)
 
 

@@ -37,6 +37,10 @@ class SpanForm(forms.Form):
     end = forms.IntegerField(min_value=0, max_value=LARGEST_NUMBER)
 
 
+class RepeatsForm(SpanForm):
+    concept = forms.CharField(required=False)
+
+
 class AttemptForm(SpanForm):
     concept = forms.CharField(required=False)
     flag = forms.ChoiceField(choices=Flag.choices)

@@ -113,6 +113,9 @@ def _set_status(user: User, passage: Passage, change: dict[str, Any]) -> dict[st
 
 def _save_annotation(user: User, passage: Passage, change: dict[str, Any]) -> dict[str, Any]:
     state, before = _checked(AnnotationState, change["state"]), change["before"]
+    removes_repeat = state["origin"] == Origin.REPEAT and change["state"].get("removed") is True
+    if removes_repeat and actions.erase_repeat(user, passage, state["id"], change["id"]):
+        return _saved({"id": state["id"], "removed": True})
     whole = {name: state.get(name, value) for name, value in change["state"].items() if name in EDITABLE}
     altered = {name: value for name, value in whole.items() if name in before}
     if "flag" in altered and "flag_source" in whole:
@@ -139,6 +142,8 @@ def _save_annotation(user: User, passage: Passage, change: dict[str, Any]) -> di
             origin=Origin.MANUAL if state["origin"] == Origin.IMPORT else state["origin"],
             suggestion=suggestion,
         )
+    except actions.ErasedRepeat:
+        return _saved({"id": state["id"], "removed": True})
     except actions.DuplicateAnnotation as duplicate:
         annotation = duplicate.current
         # Two windows that did the same thing leave the expert nothing to choose.

@@ -8,7 +8,7 @@ from django.urls import reverse
 from annotator import vocabulary
 from annotator.annotating.concept_choices import namespaces_of, quick_picks
 from annotator.annotating.help import Proposal, allows_hints, assist
-from annotator.annotating.practice import Lesson, lessons
+from annotator.annotating.practice import Lesson, is_newcomer, lessons
 from annotator.models import Annotation, Corpus, Passage, Reading, User
 from annotator.models.annotations import EDITABLE
 from annotator.web.highlights import Highlight, marked
@@ -57,7 +57,7 @@ def passage_page(user: User, passage: Passage, *, switched_off: bool) -> dict[st
         "next": numbers.filter(number__gt=passage.number).first(),
         "last": corpus.last_number(),
         "finished": finished,
-        "is_newcomer": not finished and not Reading.objects.filter(user=user).finished().exists(),
+        "is_newcomer": is_newcomer(user),
         **_neighbours(passage),
     }
 

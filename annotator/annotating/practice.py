@@ -1,4 +1,4 @@
-"""Practice passages and the feedback on them. Nothing here touches the database."""
+"""Practice passages and the feedback on them. No answer is stored, only that an account has finished."""
 
 import tomllib
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from typing import Any
 
 from django.conf import settings
 
+from annotator.models import Reading, User
 from linking.spans import LinkedSpan
 from ontology.release import Release
 
@@ -57,6 +58,16 @@ def lessons() -> tuple[Lesson, ...]:
             )
             for row in tomllib.load(file)["lessons"]
         )
+
+
+def is_newcomer(user: User) -> bool:
+    """Whether to offer the practice. The guideline links to it for everyone."""
+    return not user.has_practised and not Reading.objects.filter(user=user).finished().exists()
+
+
+def finish_lesson(user: User, number: int) -> None:
+    if number == len(lessons()):
+        User.objects.filter(pk=user.pk).update(has_practised=True)
 
 
 def feedback(lesson: Lesson, attempts: Sequence[LinkedSpan], release: Release) -> list[Remark]:

@@ -13,6 +13,7 @@ in_corpus = [
     path("annotate/search/", endpoints.search, name="annotate_search"),
     path("annotate/concept/", endpoints.concept, name="annotate_concept"),
     path("practice/", views.practice, name="practice"),
+    path("practice/end/", views.end_practice, name="end_practice"),
     path("practice/<int:number>/", views.practice, name="practice"),
     path("practice/<int:number>/feedback/", views.practice_feedback, name="practice_feedback"),
 ]

@@ -14,7 +14,7 @@ from annotator import vocabulary
 from annotator.annotating import queue
 from annotator.annotating.forms import AttemptForm, NumberForm, TextForm, checked
 from annotator.annotating.page import passage_page, practice_page
-from annotator.annotating.practice import Lesson, feedback, lessons
+from annotator.annotating.practice import Lesson, feedback, finish_lesson, lessons
 from annotator.models import Corpus, Passage, Reading
 from annotator.models.spans import span_values
 from annotator.web.access import corpus_for, passage_for, signed_in
@@ -101,8 +101,16 @@ def practice_feedback(request: HttpRequest, corpus_id: int, number: int) -> Http
     except (ValueError, TypeError, RecursionError) as error:
         raise BadRequest("Send a list of annotations.") from error
     remarks = feedback(_lesson(number), attempts, vocabulary.current_release())
+    finish_lesson(signed_in(request), number)
     context = {"remarks": remarks, "all_right": all(remark.is_right for remark in remarks)}
     return render(request, "annotating/feedback.html", context)
+
+
+@require_POST
+def end_practice(request: HttpRequest, corpus_id: int) -> HttpResponse:
+    corpus = corpus_for(request, corpus_id)
+    finish_lesson(signed_in(request), len(lessons()))
+    return redirect("resume", corpus.pk)
 
 
 def _lesson(number: int) -> Lesson:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from annotator.annotating.practice import is_newcomer
 from annotator.corpora.counts import PassageCounts, count_passages
 from annotator.models import Annotation, Membership, Reading
 from annotator.questions.comments import Questions
@@ -32,7 +33,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "inbox": open_inbox(user),
         "is_deactivated": user.memberships.filter(is_active=False).exists(),
         "latest": max(last_readings, key=lambda reading: reading.updated_at, default=None),
-        "is_newcomer": not any(summary.finished for summary in summaries),
+        "is_newcomer": is_newcomer(user),
         "needs_corpus": user.is_superuser and all(member.corpus.is_sample for member in members),
     }
     return render(request, "site/home.html", context)

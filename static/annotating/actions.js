@@ -1,6 +1,7 @@
 // What an expert can do, each as one step that can be undone.
 import { makeChange, pick, uuid } from "./change.js";
 import { announce } from "./dom.js";
+import { filledFrom, flagAndTypoAt } from "./flag-and-typo.js";
 import { supersedes, unsetMarks } from "./reading.js";
 import { sameSpan } from "./text.js";
 
@@ -64,8 +65,8 @@ export class Actions {
       const marks = pick(proposal, this.#marks);
       return this.link(span, proposal, { ...source, ...marks, flag_source: "suggestion", ...extra });
     }
-    const typo = choice.typo || (hasSameSpan ? proposal.typo : "");
-    return this.link(span, { ...choice, typo }, source);
+    const { flag, typo } = filledFrom(flagAndTypoAt(span, proposal), fieldsSetBy(choice));
+    return this.link(span, { ...choice, flag, typo }, source);
   }
 
   reject(proposal) {
@@ -78,17 +79,24 @@ export class Actions {
 
   /** A flag or a correction that the annotation has already is about the words, and stays. */
   relink(annotation, span, choice) {
-    const fields = pick(span, SPAN_FIELDS);
-    if (choice.concept !== annotation.concept) {
-      const { flag, flag_source, typo, ...conceptFields } = fieldsSetBy(choice);
-      Object.assign(fields, conceptFields, { typo: annotation.typo || typo });
-      if (annotation.flag === "none") Object.assign(fields, { flag, flag_source });
-    }
+    const fields = { ...pick(span, SPAN_FIELDS), ...flagAndTypoAt(span, annotation) };
+    const hasNewConcept = choice.concept !== annotation.concept;
+    if (hasNewConcept) Object.assign(fields, pick(fieldsSetBy(choice), ["concept", "label", "broader"]));
+    if (hasNewConcept || !sameSpan(span, annotation)) Object.assign(fields, filledFrom(choice, fields));
     return this.update(annotation, fields, linkLabel(span, choice));
   }
 
   moveSpan(annotation, span) {
-    return this.update(annotation, span, `move the span to “${span.text}”`);
+    const fields = { ...span, ...flagAndTypoAt(span, annotation) };
+    return this.update(annotation, fields, `move the span to “${span.text}”`);
+  }
+
+  /** Adds to a move the flag and typo that `choice` has for the new words, unless more has been done since. */
+  completeMove(moved, choice) {
+    const last = this.#undoStack.peek("undo")?.changes.at(-1);
+    const isLastStep = last?.state.id === moved.id && "text" in last.before && sameSpan(last.state, moved);
+    const change = makeChange("annotation", this.#passage.id, moved, filledFrom(choice, moved));
+    if (isLastStep && change) this.#undoStack.extend([{ ...last, ...change }]);
   }
 
   /** Returns the annotation or, changing nothing, the other one that it would duplicate. */
@@ -106,6 +114,8 @@ export class Actions {
       const isSource = (proposal) => proposal.concept === annotation.concept && supersedes(annotation, proposal);
       const sources = this.#reading.proposals.filter(isSource);
       changes.push(...sources.map((proposal) => this.#rejection(proposal, true)));
+    } else if (annotation.origin === "repeat") {
+      changes.unshift(this.#rejection({ ...annotation, rejected: false }, true));
     }
     this.#perform(`remove “${annotation.text}”`, changes);
   }

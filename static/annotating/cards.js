@@ -57,6 +57,7 @@ export class Cards {
     }
     const card = this.#cards.get(key);
     const { element } = card;
+    element.classList.toggle("in-hand", key === this.#editor.annotationInHand?.id);
     const signature = JSON.stringify([item, isActive, this.repeatLabels.get(key), this.#editor.reselectingId === key]);
     if (signature === card.signature) return element;
     card.signature = signature;

@@ -15,6 +15,8 @@ export function makeChange(kind, passage, current, fields) {
   const altered = Object.keys(fields).filter((name) => fields[name] !== current[name]);
   if (!altered.length) return null;
   const names = altered.flatMap((name) => ALTERED_TOGETHER.find((group) => group.includes(name)) ?? name);
+  // The server works these out for other words unless they are given, and undo must bring back just what was there.
+  if (names.includes("text")) names.push("flag", "flag_source", "typo");
   return { kind, passage, state: { ...current, ...fields }, before: pick(current, names) };
 }
 

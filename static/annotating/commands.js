@@ -19,12 +19,19 @@ export class CardCommands {
   }
 
   accept(item) {
-    this.#acceptAndMoveOn(item);
+    if (isOpenProposal(item)) this.#editor.activateProposalAfter(this.#actions.accept(item));
+  }
+
+  /** What Enter does: it accepts a suggestion, restores a rejected one, and moves on from an annotation. */
+  confirm(item) {
+    if (isAnnotation(item)) this.#editor.activateProposalAfter(item);
+    else if (item.rejected) this.restore(item);
+    else this.accept(item);
   }
 
   acceptRunnerUp(item, index) {
     const choice = item.runners_up?.[index];
-    if (choice) this.#acceptAndMoveOn(item, { choice });
+    if (choice) this.#acceptAndStay(item, { choice });
   }
 
   changeConcept(item) {
@@ -33,7 +40,7 @@ export class CardCommands {
 
   restore(item) {
     this.#actions.restore(item);
-    this.#editor.activate(item);
+    this.#editor.moveOnTo(item);
   }
 
   /** Removes an annotation, or rejects a proposal. */
@@ -41,7 +48,7 @@ export class CardCommands {
     if (isAnnotation(item)) {
       this.#actions.remove(item);
       const remaining = this.#editor.reading.items();
-      this.#editor.activate(remaining.find(({ start }) => start >= item.start) ?? remaining.at(-1));
+      this.#editor.moveOnTo(remaining.find(({ start }) => start >= item.start) ?? remaining.at(-1));
     } else {
       this.#actions.reject(item);
       this.#editor.activateProposalAfter(item);
@@ -65,7 +72,7 @@ export class CardCommands {
   /** Puts the focus in "typo" or "comment". A proposal is accepted first. */
   focusField(item, name) {
     if (item.rejected) return;
-    this.#editor.activate(isAnnotation(item) ? item : this.#editor.accept(item));
+    this.#editor.activate(isAnnotation(item) ? item : this.#actions.accept(item));
     this.#editor.cards.element.querySelector(`[name="${name}"]`).focus();
   }
 
@@ -80,7 +87,7 @@ export class CardCommands {
     const [edge, direction] = move.split(" ");
     const span = this.#editor.text.withEdgeMoved(item, edge, Number(direction));
     if (!span) return;
-    if (isAnnotation(item)) this.#actions.moveSpan(item, span);
+    if (isAnnotation(item)) this.#editor.moveSpan(item, span);
     else this.#picker.open(span, item);
   }
 
@@ -95,16 +102,15 @@ export class CardCommands {
     this.#editor.dispatchEvent(new CustomEvent("repeats-wanted", { detail: item }));
   }
 
-  #acceptAndMoveOn(item, options) {
-    if (!isOpenProposal(item)) return;
-    const annotation = this.#editor.accept(item, options);
-    this.#editor.activateProposalAfter(annotation);
+  /** An expert who alters a suggestion may have more to add, so the next key is about it too. */
+  #acceptAndStay(item, options) {
+    if (isOpenProposal(item)) this.#editor.activate(this.#actions.accept(item, options));
   }
 
   /** A proposal is accepted with them. */
   #setFields(item, fields, label) {
     if (isAnnotation(item)) this.#actions.update(item, fields, label);
-    else this.#acceptAndMoveOn(item, { extra: fields });
+    else this.#acceptAndStay(item, { extra: fields });
   }
 }
 

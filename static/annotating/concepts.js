@@ -1,4 +1,5 @@
 // Searching for concepts and describing them. Without the server, the search falls back on what the page knows.
+import { sameForm } from "./flag-and-typo.js";
 import { RequestError, get } from "./server.js";
 
 const CONTEXT_LENGTH = 200; // characters on each side, by which the search chooses among a name's senses
@@ -32,7 +33,7 @@ export async function searchConcepts(editor, span, query, namespace) {
     return { choices, note: [advice, SEMANTIC_SEARCH_NOTES[meaning]].filter(Boolean).join(" ") };
   } catch (error) {
     if (!(error instanceof RequestError)) throw error;
-    return { choices: searchOffline(editor.reading, query.trim()), note: ERROR_NOTES[error.kind], failed: true };
+    return { choices: searchOffline(editor.reading, span, query.trim()), note: ERROR_NOTES[error.kind], failed: true };
   }
 }
 
@@ -46,12 +47,13 @@ function contextOf(span, text) {
   return text.slice(span.start - CONTEXT_LENGTH, end + CONTEXT_LENGTH).replace(/\p{Cc}/gu, " ");
 }
 
-function searchOffline(reading, query) {
+function searchOffline(reading, span, query) {
   const choices = new Map();
   for (const { text, concept, label, flag, rejected } of reading.items()) {
     if (!concept || rejected) continue;
     const matches = [text, label, concept].some((name) => name.toLowerCase() === query.toLowerCase());
-    if (matches) choices.set(concept, { concept, label, flag, reason: "in this passage" });
+    const flagOfWords = sameForm(span, { text }) ? flag : "none";
+    if (matches) choices.set(concept, { concept, label, flag: flagOfWords, reason: "in this passage" });
   }
   if (choices.size || !CONCEPT_ID.test(query)) return [...choices.values()];
   const id = query.toUpperCase();

@@ -1,21 +1,26 @@
 // Which card is active and which words are chosen, and the drawing that follows from that and from the reading.
 import { Cards } from "./cards.js";
+import { searchConcepts } from "./concepts.js";
 import { byId } from "./dom.js";
 import { HighlightedText } from "./highlights.js";
 import { isAnnotation, isOpenProposal, keyOf } from "./reading.js";
 import { PassageText } from "./text.js";
+import { GLANCE_MS, TooSoon } from "./too-soon.js";
 
 function highlight(span, kind, title = "") {
   return { start: span.start, end: span.end, kind, title };
 }
 
-/** Sends `drawn` after each drawing, and `linked` with an annotation that has just been made. */
+/** Sends `drawn` after each drawing. */
 export class Editor extends EventTarget {
   /** The words that are about to be linked. */
   chosenSpan = null;
   /** The id of the annotation whose words the next selection replaces. */
   reselectingId = null;
+  /** On while the active card is one that the page chose, and the expert has had no time to see. */
+  tooSoon = new TooSoon(byId("cards"), GLANCE_MS);
   #activeKey = null;
+  #movedOnFromKey = null;
 
   constructor(setup, reading, actions) {
     super();
@@ -30,6 +35,17 @@ export class Editor extends EventTarget {
 
   get activeItem() {
     return this.find(this.#activeKey);
+  }
+
+  /** The annotation from which the page has moved on to the active suggestion, if it has. */
+  get movedOnFrom() {
+    const item = this.find(this.#movedOnFromKey);
+    return isAnnotation(item) ? item : null;
+  }
+
+  /** The annotation that the expert is at, or has only just left. */
+  get annotationInHand() {
+    return isAnnotation(this.activeItem) ? this.activeItem : this.movedOnFrom;
   }
 
   find(key) {
@@ -58,7 +74,12 @@ export class Editor extends EventTarget {
 
   /** Opens an item's card and puts the focus there or, with no item, on the text. */
   activate(item, { focus = true, scroll = true } = {}) {
-    this.#activeKey = item ? keyOf(item) : null;
+    const key = item ? keyOf(item) : null;
+    if (key !== this.#activeKey) {
+      this.#movedOnFromKey = null;
+      this.tooSoon.stop();
+    }
+    this.#activeKey = key;
     this.chosenSpan = null;
     this.reselectingId = null;
     this.draw();
@@ -66,6 +87,15 @@ export class Editor extends EventTarget {
     const card = this.cards.elementOf(this.#activeKey);
     if (focus) (card ?? this.highlights.element).focus({ preventScroll: true });
     card?.scrollIntoView({ block: "nearest" });
+  }
+
+  /** Activates an item that the expert did not choose. `from` is the one that they have just answered. */
+  moveOnTo(item, from = null) {
+    this.activate(item);
+    if (!item || item === from) return;
+    this.#movedOnFromKey = from && keyOf(from);
+    this.tooSoon.start();
+    this.draw();
   }
 
   /** The next card (1) or the previous one (-1). */
@@ -80,19 +110,17 @@ export class Editor extends EventTarget {
   /** The next open proposal, going round to any that were passed over; with none left, the item itself. */
   activateProposalAfter(item) {
     const open = this.reading.items().filter(isOpenProposal);
-    this.activate(open.find(({ start }) => start >= item.start) ?? open[0] ?? item);
+    this.moveOnTo(open.find(({ start }) => start >= item.start) ?? open[0] ?? item, item);
   }
 
-  link(span, choice) {
-    return this.#emitLinked(this.actions.link(span, choice));
-  }
-
-  accept(proposal, options) {
-    return this.#emitLinked(this.actions.accept(proposal, options));
-  }
-
-  #emitLinked(annotation) {
-    this.dispatchEvent(new CustomEvent("linked", { detail: annotation }));
-    return annotation;
+  /** Gives an annotation other words. If that leaves its flag open, they get what a search for them would set. */
+  async moveSpan(annotation, span) {
+    const moved = this.find(this.actions.moveSpan(annotation, span).id);
+    this.activate(moved);
+    const isFlagOpen = moved.id === annotation.id && moved.flag === "none" && moved.flag_source === "suggestion";
+    if (!isFlagOpen) return;
+    const { choices } = await searchConcepts(this, span, span.text, "");
+    const choice = choices.find(({ concept }) => concept === moved.concept);
+    if (choice) this.actions.completeMove(moved, choice);
   }
 }

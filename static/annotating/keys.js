@@ -1,22 +1,11 @@
 // The keyboard. `templates/annotating/keys.html` lists the keys for the expert.
-// A control of the page names its own key in `data-shortcut`, and a mark's checkbox in `data-mark-key`.
-import { byId } from "./dom.js";
-import { WordCursor, selectedWords, useWords } from "./selection.js";
+// A control of the page names its own key in `data-shortcut`; `card-keys.js` has those that act on a card.
+import { CardKeys } from "./card-keys.js";
+import { byId, showMessage } from "./dom.js";
+import { WordCursor, edgeMoveOf, selectedWords, useWords } from "./selection.js";
 import { letterKeysAreOn, setLetterKeys } from "./storage.js";
+import { TooSoon } from "./too-soon.js";
 
-// A method of `CardCommands`, and any second argument.
-const CARD_KEYS = {
-  a: ["accept"],
-  x: ["remove"],
-  Delete: ["remove"],
-  Backspace: ["remove"],
-  c: ["changeConcept"],
-  h: ["toggleFlag", "historical"],
-  o: ["toggleFlag", "obsolete"],
-  t: ["focusField", "typo"],
-  m: ["focusField", "comment"],
-  r: ["toggleReselecting"],
-};
 const ARROW_KEYS = {
   ArrowLeft: ["word", -1],
   ArrowRight: ["word", 1],
@@ -24,21 +13,27 @@ const ARROW_KEYS = {
   ArrowDown: ["line", 1],
 };
 const TEXT_FIELDS = "textarea, select, input:not([type=checkbox], [type=radio])";
+const TYPING_KEYS = ["Enter", "Backspace", "Delete"]; // besides characters
+const TYPING_PAUSE_MS = 900; // longer than a slow typist takes to find the next letter
+const COMMANDS_BEFORE_TYPING = ["focusField", "changeConcept"];
+const TYPED_NOWHERE = "What you typed was not in a field, and did nothing. M on a card opens its comment.";
 
 /** Each `#on…` method says whether it used the key. */
 export class Keyboard {
   #editor;
   #picker;
-  #commands;
   #cursor;
-  #cardKeys = { ...markKeys(), ...CARD_KEYS };
+  #cardKeys;
   #letterSwitch = byId("letter-keys");
+  /** On while the expert seems to be typing words outside any field, whose letters must not act as keys. */
+  #typing = new TooSoon(document.body, TYPING_PAUSE_MS);
+  #message = "";
 
   constructor(editor, picker, commands) {
     this.#editor = editor;
     this.#picker = picker;
-    this.#commands = commands;
     this.#cursor = new WordCursor(editor);
+    this.#cardKeys = new CardKeys(editor, commands);
   }
 
   listen() {
@@ -49,6 +44,7 @@ export class Keyboard {
       if (isForOthers || !event.key || event.isComposing) return;
       if (this.#onKey(event)) event.preventDefault();
     });
+    addEventListener("pointerdown", () => this.#typing.stop());
   }
 
   #onKey(event) {
@@ -63,36 +59,33 @@ export class Keyboard {
       if (key === "z") return clickShortcut(event.shiftKey ? "redo" : "undo");
       return key === "y" && clickShortcut("redo");
     }
+    if (this.#typing.isOn && (isCharacter || TYPING_KEYS.includes(key))) {
+      this.#typing.start();
+      this.#say(TYPED_NOWHERE);
+      return true;
+    }
     const isOnTextOrCard = target.matches("body, #passage, [data-key]");
     if (ARROW_KEYS[key]) return isOnTextOrCard && this.#onArrow(event);
-    if (key === "Enter") return isOnTextOrCard && (event.repeat || this.#onEnter(event));
+    if (key === "Enter") return isOnTextOrCard && (event.repeat || this.#onEnter());
     if (event.altKey || (isCharacter && !this.#letterSwitch.checked)) return false;
     return this.#onShortcut(key, event.repeat);
   }
 
-  #onArrow({ key, shiftKey, altKey, target }) {
-    const [unit, direction] = ARROW_KEYS[key];
-    const isOnCard = target.matches("[data-key]");
-    if (isOnCard && shiftKey && unit === "word") {
-      const edge = altKey ? "start" : "end";
-      this.#commands.moveEdge(this.#editor.activeItem, `${edge} ${direction}`);
-      return true;
-    }
-    if (altKey) return false;
-    if (isOnCard && unit === "line") this.#editor.activateAdjacent(direction);
-    else this.#cursor.move(unit, direction, shiftKey);
+  #onArrow(event) {
+    const [unit, direction] = ARROW_KEYS[event.key];
+    const isOnCard = event.target.matches("[data-key]");
+    const edgeMove = isOnCard && edgeMoveOf(event);
+    if (edgeMove) this.#onCardCommand(["moveEdge", edgeMove]);
+    else if (event.altKey) return false;
+    else if (isOnCard && unit === "line") this.#editor.activateAdjacent(direction);
+    else this.#cursor.move(unit, direction, event.shiftKey);
     return true;
   }
 
-  #onEnter({ target }) {
+  #onEnter() {
     const span = selectedWords(this.#editor) ?? this.#editor.chosenSpan;
-    if (span) {
-      useWords(this.#editor, this.#picker, span);
-    } else if (target.matches("[data-key]")) {
-      const item = this.#editor.activeItem;
-      if (item.rejected) this.#commands.restore(item);
-      else this.#commands.accept(item);
-    }
+    if (span) useWords(this.#editor, this.#picker, span);
+    else if (this.#editor.activeItem) this.#onCardCommand(this.#cardKeys.commandOf("Enter"));
     return true;
   }
 
@@ -102,24 +95,26 @@ export class Keyboard {
       return true;
     }
     if (isHeldDown) return false;
-    const item = this.#editor.chosenSpan ? null : this.#editor.activeItem;
-    if (key === "e") {
-      this.#commands.showRepeats(item);
-    } else if (item && this.#cardKeys[key]) {
-      const [command, argument] = this.#cardKeys[key];
-      this.#commands[command](item, argument);
-    } else if (item && /^[1-9]$/.test(key)) {
-      this.#commands.acceptRunnerUp(item, Number(key) - 1);
-    } else {
-      return clickShortcut(key);
-    }
+    const command = this.#cardKeys.commandOf(key);
+    if (command) return this.#onCardCommand(command);
+    if (clickShortcut(key)) return true;
+    if (key.length === 1 && key !== " ") this.#typing.start();
+    return false;
+  }
+
+  #onCardCommand(command) {
+    const hasNoCard = !this.#editor.activeItem || this.#editor.chosenSpan;
+    this.#say(this.#cardKeys.run(command));
+    const isInField = this.#picker.isOpen || document.activeElement.matches(TEXT_FIELDS);
+    if (hasNoCard || (COMMANDS_BEFORE_TYPING.includes(command[0]) && !isInField)) this.#typing.start();
     return true;
   }
-}
 
-function markKeys() {
-  const checkboxes = [...byId("card-form-template").content.querySelectorAll("[data-mark-key]")];
-  return Object.fromEntries(checkboxes.map(({ dataset }) => [dataset.markKey, ["toggleMark", dataset.mark]]));
+  /** An empty message clears only what was said about a key. */
+  #say(message) {
+    if (message || byId("message").textContent === this.#message) showMessage(message);
+    this.#message = message;
+  }
 }
 
 /** False if no control has this key. */

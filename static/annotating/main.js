@@ -27,6 +27,7 @@ export function startEditor(outbox, undoStorageKey) {
   listenToToolbar(editor, undoStack);
   showUndoMessage();
   editor.activate(reading.items().find(isOpenProposal), { scroll: false });
+  if (editor.activeItem) editor.tooSoon.start(); // the Enter that opened this page may come twice
   return editor;
 }
 

@@ -1,5 +1,6 @@
 // The annotation page: the editor, with the switches, the file search and the footer that the practice lacks.
 import { byId, fill, showMessage } from "./dom.js";
+import { Finishing } from "./finishing.js";
 import { openLinkedAnnotation } from "./linked-annotation.js";
 import { startEditor } from "./main.js";
 import { outbox } from "./outbox.js";
@@ -53,39 +54,6 @@ function listenToFileSearch() {
   });
 }
 
-/** Finish, skip and reopen. The next passage is asked for only once the server has all of this one. */
-function listenToStatusButtons({ setup, actions }) {
-  let isLeaving = false;
-
-  function leaveIfSaved() {
-    if (!isLeaving) return;
-    if (outbox.waiting().length) {
-      showMessage(outbox.error ? "The next passage opens once this one is saved." : "");
-      return;
-    }
-    cancelLeaving();
-    const hasProblem = outbox.problems().some(([, { change }]) => change.passage === setup.passage.id);
-    if (hasProblem) showMessage("First decide about the change that was not saved.");
-    else location.assign(setup.urls.next);
-  }
-
-  function cancelLeaving() {
-    isLeaving = false;
-    showMessage("");
-  }
-
-  for (const button of document.querySelectorAll("[data-status]")) {
-    button.onclick = () => {
-      button.closest("details")?.removeAttribute("open");
-      actions.setStatus(button.dataset.status, button.value);
-      isLeaving = button.dataset.status !== "in_progress";
-      leaveIfSaved();
-    };
-  }
-  outbox.addEventListener("added", cancelLeaving);
-  outbox.addEventListener("status", leaveIfSaved);
-}
-
 function drawFooter({ setup, reading }) {
   const { status, skip_reason } = reading.progress;
   const label = STATUS_LABELS[skip_reason || status];
@@ -98,7 +66,7 @@ const editor = startEditor(outbox, `nosograph:${outbox.account}:history`);
 new Repeats(editor, outbox).listen();
 listenToAutomaticLabelsSwitch(editor);
 listenToFileSearch();
-listenToStatusButtons(editor);
+new Finishing(editor, outbox).listen();
 drawFooter(editor);
 editor.reading.addEventListener("changed", () => drawFooter(editor));
 editor.reading.keepUpToDate();

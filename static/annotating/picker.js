@@ -3,6 +3,7 @@ import { searchConcepts } from "./concepts.js";
 import { byId, fill, placeBeside } from "./dom.js";
 import { isAnnotation, keyOf } from "./reading.js";
 import { ResultList } from "./results.js";
+import { edgeMoveOf } from "./selection.js";
 
 const HEIGHT = 400;
 const TYPING_PAUSE_MS = 120;
@@ -97,9 +98,9 @@ export class Picker {
     const span = this.#span;
     const item = this.#item && (editor.find(keyOf(this.#item)) ?? this.#item);
     this.#close();
-    if (!item) editor.activate(editor.link(span, choice));
+    if (!item) editor.activate(editor.actions.link(span, choice));
     else if (isAnnotation(item)) editor.activate(editor.actions.relink(item, span, choice));
-    else editor.activateProposalAfter(editor.accept(item, { choice, span }));
+    else editor.activate(editor.actions.accept(item, { choice, span }));
   }
 
   #close() {
@@ -126,7 +127,10 @@ export class Picker {
 
   #onKey(event) {
     const isForResults = [this.#query, this.#element].includes(event.target) && !event.isComposing;
+    // Once the expert has turned to the words in the box, Shift and an arrow select among those.
+    const isUntouched = this.#query.selectionStart === 0 && this.#query.selectionEnd === this.#query.value.length;
     if (event.key === "Escape") this.#cancel();
+    else if (isForResults && isUntouched && edgeMoveOf(event)) this.#moveEdge(edgeMoveOf(event));
     else if (isForResults && event.key === "Enter" && !event.repeat) this.#confirm();
     else if (isForResults && event.key === "ArrowDown") this.#results.move(1);
     else if (isForResults && event.key === "ArrowUp") this.#results.move(-1);

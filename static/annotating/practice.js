@@ -1,7 +1,7 @@
 // A practice passage: the same editor, whose changes are not saved.
 import { byId, showMessage } from "./dom.js";
 import { startEditor } from "./main.js";
-import { RequestError, post } from "./server.js";
+import { RequestError, post, whyNeedsServer } from "./server.js";
 
 /** Reports each change to the page, and sends none. */
 class PracticeOutbox extends EventTarget {
@@ -23,8 +23,10 @@ byId("check").onclick = async () => {
     byId("continue").classList.add("primary");
     byId("check").classList.remove("primary");
     showMessage("");
+    byId("sign-in-again").hidden = true;
   } catch (error) {
     if (!(error instanceof RequestError)) throw error;
-    showMessage("Checking needs the server, which can't be reached.");
+    showMessage(whyNeedsServer("Checking", error));
+    byId("sign-in-again").hidden = error.kind === "unreachable";
   }
 };

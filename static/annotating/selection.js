@@ -9,13 +9,19 @@ const NEIGHBOUR_MESSAGE = "The dimmed paragraphs are only context: each is annot
 export function useWords(editor, picker, span) {
   const annotation = editor.find(editor.reselectingId);
   getSelection().removeAllRanges();
-  if (annotation) editor.activate(editor.actions.moveSpan(annotation, span));
+  if (annotation) editor.moveSpan(annotation, span);
   else picker.open(span);
 }
 
 export function selectedWords(editor) {
   const selected = editor.highlights.selectedSpan();
   return selected && editor.text.trimmed(selected);
+}
+
+/** Shift with a sideways arrow moves a span's end, or with Alt its start. Gives that as "end 1", or else null. */
+export function edgeMoveOf({ key, shiftKey, altKey }) {
+  const direction = { ArrowLeft: -1, ArrowRight: 1 }[key];
+  return shiftKey && direction ? `${altKey ? "start" : "end"} ${direction}` : null;
 }
 
 export function listenToSelection(editor, picker) {
@@ -62,13 +68,12 @@ export function listenToSelection(editor, picker) {
   listenToTouchSelection(editor, picker, () => isMouseDown);
 }
 
-/** Opens the card of what was clicked, or else chooses another expert's span or a tapped word. */
+/** Opens the card of what was clicked. Otherwise, and in reselecting, it chooses another's span or a tapped word. */
 function onTextClick(editor, picker, event, markElement, isTap) {
   const clicked = markElement && { start: Number(markElement.dataset.start), end: Number(markElement.dataset.end) };
   const isClicked = (span) => clicked && overlaps(span, clicked);
   const items = editor.reading.items().filter((item) => !item.rejected && isClicked(item));
-  if (items.length) {
-    if (editor.reselectingId) return;
+  if (items.length && !editor.reselectingId) {
     // Each click on overlapping spans goes to the next of them.
     const active = editor.activeItem;
     const activeIndex = items.findIndex((item) => active && keyOf(item) === keyOf(active));

@@ -10,6 +10,12 @@ export class RequestError extends Error {
   }
 }
 
+/** Says why something, such as "Checking", could not be done. */
+export function whyNeedsServer(subject, error) {
+  if (error.kind === "unreachable") return `${subject} needs the server, which can't be reached.`;
+  return error.kind === "signed-out" ? "Your sign-in has expired." : "Another account has signed in here.";
+}
+
 export const changesUrl = document.getElementById("saving").dataset.url;
 let csrfToken = JSON.parse(document.body.getAttribute("hx-headers"))["X-CSRFToken"];
 

@@ -33,6 +33,12 @@ export class UndoStack {
     this.#send(step.changes, topic);
   }
 
+  /** Makes changes that are undone with the last step. */
+  extend(changes) {
+    this.peek("undo").changes.push(...structuredClone(changes));
+    this.#send(changes);
+  }
+
   /** Returns the step, or null if there is none. */
   undoOrRedo(direction) {
     const step = this.#steps[direction].pop();

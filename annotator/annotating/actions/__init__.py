@@ -5,21 +5,30 @@ no caller has a rule to remember. A caller may give `seen`, the values that its 
 newer is overwritten; and a `change_id`, so that a change which is sent twice is applied once.
 """
 
-from annotator.annotating.actions.annotations import AnnotationConflict, DuplicateAnnotation, reject, save_annotation
+from annotator.annotating.actions.annotations import (
+    AnnotationConflict,
+    DuplicateAnnotation,
+    ErasedRepeat,
+    reject,
+    save_annotation,
+)
 from annotator.annotating.actions.decisions import StaleDecision, decide
 from annotator.annotating.actions.edits import edit_gold, take_back_edit
 from annotator.annotating.actions.imports import ImportedRows, store_imported
 from annotator.annotating.actions.readings import StatusConflict, drop_claims, set_status, start_or_resume
+from annotator.annotating.actions.repeats import erase_repeat
 
 __all__ = [
     "AnnotationConflict",
     "DuplicateAnnotation",
+    "ErasedRepeat",
     "ImportedRows",
     "StaleDecision",
     "StatusConflict",
     "decide",
     "drop_claims",
     "edit_gold",
+    "erase_repeat",
     "reject",
     "save_annotation",
     "set_status",

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.utils import timezone
 
 from annotator.annotating.actions.guards import lock_passage, was_received
 from annotator.annotating.actions.readings import start_or_resume
@@ -28,6 +29,10 @@ class AnnotationConflict(Exception):
 class DuplicateAnnotation(AnnotationConflict):
     def __init__(self, current: Annotation) -> None:
         super().__init__(current, "You have already linked these words to this concept.")
+
+
+class ErasedRepeat(Exception):
+    """The change is a late copy of one by which "Link all" made a link, and that has since been undone."""
 
 
 @transaction.atomic
@@ -62,8 +67,11 @@ def save_annotation(
             raise AnnotationConflict(annotation)
     elif suggestion:
         record_help(user, [passage.pk], [Help.SUGGESTIONS])
+    elif origin == Origin.REPEAT and was_received(change_id):
+        raise ErasedRepeat
 
-    reading = start_or_resume(user, passage)
+    is_link_all = origin == Origin.REPEAT and (annotation is None or changes.keys() == {"removed"})
+    reading = start_or_resume(user, passage, from_elsewhere=is_link_all)
     if annotation is None:
         annotation = Annotation(pk=annotation_id, user=user, reading=reading, passage=passage, revision=0)
         annotation.origin, annotation.suggestion = Origin.SUGGESTION if suggestion else origin, suggestion
@@ -74,7 +82,7 @@ def save_annotation(
     if not annotation.removed and (twin := twins.filter(removed=False).exclude(pk=annotation.pk).first()):
         raise DuplicateAnnotation(twin)
     annotation.revision += 1
-    annotation.updated_at = reading.updated_at
+    annotation.updated_at = timezone.now() if is_link_all else reading.updated_at
     annotation.save()
     annotation.as_revision(change_id).save()
     if reading.status == Reading.Status.FINISHED:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from annotator.annotating import actions, hints
 from annotator.annotating.help import assist, search_hints
 from annotator.annotating.intervals import Intervals
-from annotator.annotating.repeats import occurrences
+from annotator.annotating.repeats import show_occurrences
 from annotator.models import Annotation, Passage, Reading
 from tests.builders import annotate, make_corpus, make_passages, read, suggest
 
@@ -191,7 +191,7 @@ def test_each_form_keeps_its_own_flag_though_another_is_commoner(corpus, expert)
 
 def test_other_places_say_whether_the_term_is_printed_alike_there(corpus, expert):
     [passage] = make_passages(corpus, "small pox, Small-pox and smallpox")
-    found = occurrences(expert, passage, 0, len("small pox"))
+    found = show_occurrences(expert, passage, 0, len("small pox"), GOUT)
     assert [(place.text, place.same_form) for place in found] == [("Small-pox", True), ("smallpox", False)]
 
 

@@ -1,5 +1,7 @@
 """The annotation page, handled as an expert handles it."""
 
+from datetime import datetime, timedelta
+
 from playwright.sync_api import expect
 
 from annotator.models import Annotation
@@ -59,8 +61,22 @@ class Editor:
         self.wait_until_ready()
 
     def press(self, *keys):
+        """As someone does who looks before each key. `page.keyboard` does not wait."""
         for key in keys:
+            self.page.locator("[data-too-soon]").first.wait_for(state="detached")
             self.page.keyboard.press(key)
+
+    def finish(self):
+        """Though suggestions are unanswered."""
+        self.press("f")
+        expect(self.page.locator("#message")).to_contain_text("unanswered")
+        self.press("f")
+
+    def stop_clock(self):
+        """Whatever follows happens in one instant, on this page and the next, until `page.clock` is moved on."""
+        self.page.locator("[data-too-soon]").first.wait_for(state="detached")
+        self.page.clock.install(time=datetime.now())
+        self.page.clock.pause_at(datetime.now() + timedelta(minutes=1))
 
     def type(self, text):
         self.page.keyboard.type(text)

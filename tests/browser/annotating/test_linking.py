@@ -244,5 +244,7 @@ def test_a_tablet_taps_a_word_widens_it_and_links_it(open_editor, suggested, pas
     assert editor.page.evaluate("document.documentElement.scrollWidth") == 820
     assert_accessible(editor.page)
     editor.button("Finish and next").tap()
+    expect(editor.page.locator("#message")).to_contain_text("1 suggestion is unanswered")
+    editor.button("Finish and next").tap()
     editor.wait_for_passage(passages[1])
     assert saved("text", "flag") == [("cough", "none"), ("chronic bronchitis", "historical"), ("measles", "none")]
