@@ -14,6 +14,7 @@ urlpatterns = [
     path("", include("annotator.explore.urls")),
     path("", include("annotator.jobs.urls")),
     path("", include("annotator.metrics.urls")),
+    path("", include("annotator.overview.urls")),
     path("", include("annotator.questions.urls")),
     path("", include("annotator.releases.urls")),
     path("", include("annotator.runs.urls")),

@@ -6,7 +6,6 @@ from annotator.accounts import views
 in_corpus = [
     path("team/", views.team, name="team"),
     path("team/invitations/<int:link_id>/withdraw/", views.withdraw_invitation, name="withdraw_invitation"),
-    path("team/<int:user_id>/", views.member, name="member"),
     path("team/<int:user_id>/link/", views.member_link, name="member_link"),
     path("take-passages/", views.take_passages, name="take_passages"),
 ]

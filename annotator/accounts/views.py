@@ -12,6 +12,7 @@ from django.contrib.auth.views import LoginView
 from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.response import TemplateResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -149,7 +150,8 @@ def withdraw_invitation(request: HttpRequest, corpus_id: int, link_id: int) -> H
 
 
 def member(request: HttpRequest, corpus_id: int, user_id: int) -> HttpResponse:
-    lead, membership = _lead_and_member(request, corpus_id, user_id)
+    """Its route is in `annotator.overview`, which adds the member's work to the page."""
+    lead, membership = lead_and_member(request, corpus_id, user_id)
     stored = {"role": membership.role, "is_active": membership.is_active, "leads_site": membership.user.is_superuser}
     form_class = SiteMemberForm if lead.user.is_superuser else MemberForm
     form = form_class(request.POST or None, stored)
@@ -163,18 +165,18 @@ def member(request: HttpRequest, corpus_id: int, user_id: int) -> HttpResponse:
         "why_unchangeable": members.why_unchangeable(lead.user, membership),
         "may_link_to": links.may_link_to(lead.user, membership.user),
     }
-    return render(request, "accounts/member.html", context)
+    return TemplateResponse(request, "accounts/member.html", context)
 
 
 @require_POST
 @never_cache
 def member_link(request: HttpRequest, corpus_id: int, user_id: int) -> HttpResponse:
-    lead, membership = _lead_and_member(request, corpus_id, user_id)
+    lead, membership = lead_and_member(request, corpus_id, user_id)
     kind = AccessLink.Kind.RESET if membership.user.can_sign_in else AccessLink.Kind.INVITATION
     return _show_link(request, links.link_to_account(membership.user, lead), kind, membership.user.username)
 
 
-def _lead_and_member(request: HttpRequest, corpus_id: int, user_id: int) -> tuple[Membership, Membership]:
+def lead_and_member(request: HttpRequest, corpus_id: int, user_id: int) -> tuple[Membership, Membership]:
     lead = membership_in(request, corpus_id, Role.LEAD)
     memberships = lead.corpus.memberships.select_related("user")
     return lead, get_object_or_404(memberships, user__in=User.objects.filter(pk=user_id))

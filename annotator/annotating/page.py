@@ -44,8 +44,9 @@ def passage_page(user: User, passage: Passage, *, switched_off: bool) -> dict[st
     }
     own = [Highlight(a["start"], a["end"]) for a in work["annotations"] if not a["removed"]]
     numbers = corpus.passages.visible().order_by("number").values_list("number", flat=True)
-    finished = Reading.objects.filter(user=user, corpus=corpus).finished().count()
-    setup["finished_elsewhere"] = finished - (work["reading"]["status"] == Reading.Status.FINISHED)
+    finished = Reading.objects.filter(user=user, corpus=corpus).included().finished().count()
+    is_counted = work["reading"]["status"] == Reading.Status.FINISHED and not passage.is_excluded
+    setup["finished_elsewhere"] = finished - is_counted
     return {
         "setup": setup,
         "comment_limit": COMMENT_LIMIT,

@@ -54,7 +54,7 @@ def next_passage(request: HttpRequest, corpus_id: int) -> HttpResponse:
 def _from_queue(request: HttpRequest, corpus: Corpus, after: Passage | None) -> HttpResponse:
     if found := queue.next_passage(signed_in(request), corpus, after):
         return redirect(found)
-    finished = Reading.objects.filter(user=signed_in(request), corpus=corpus).finished().count()
+    finished = Reading.objects.filter(user=signed_in(request), corpus=corpus).included().finished().count()
     first = corpus.passages.visible().order_by("number").first()
     context = {"corpus": corpus, "finished": finished, "back": after or first}
     return render(request, "annotating/done.html", context)

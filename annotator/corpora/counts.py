@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.db.models import Count, Max, Q
 
-from annotator.models import Annotation, Corpus, Membership, Passage, Reading
+from annotator.models import Annotation, Corpus, Membership, Passage, Reading, User
 
 
 @dataclass(slots=True)
@@ -48,16 +48,19 @@ def count_passages(corpus: Corpus) -> PassageCounts:
     return counts
 
 
-def count_members_work(corpus: Corpus) -> list[MemberCounts]:
-    rows = corpus.readings.values("user").annotate(
-        finished=Count("pk", filter=Q(status=Reading.Status.FINISHED)),
-        skipped=Count("pk", filter=Q(status=Reading.Status.SKIPPED)),
+def count_members_work(corpus: Corpus, only: User | None = None) -> list[MemberCounts]:
+    """Work on excluded passages is not counted."""
+    whose = Q(user=only) if only else Q()
+    rows = corpus.readings.filter(whose).values("user")
+    rows = rows.annotate(
+        finished=Count("pk", filter=Q(status=Reading.Status.FINISHED, passage__is_excluded=False)),
+        skipped=Count("pk", filter=Q(status=Reading.Status.SKIPPED, passage__is_excluded=False)),
         last_at=Max("updated_at"),
     )
     readings = {row["user"]: (row["finished"], row["skipped"], row["last_at"]) for row in rows}
-    current = Annotation.objects.current().filter(reading__corpus=corpus)
+    current = Annotation.objects.current().filter(whose, reading__corpus=corpus, passage__is_excluded=False)
     annotations = dict(current.values_list("user").annotate(Count("pk")))
     return [
         MemberCounts(member, annotations.get(member.user_id, 0), *readings.get(member.user_id, ()))
-        for member in corpus.memberships.select_related("user").order_by("-is_active", "user__username")
+        for member in corpus.memberships.filter(whose).select_related("user").order_by("-is_active", "user__username")
     ]

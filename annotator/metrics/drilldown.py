@@ -14,6 +14,7 @@ from annotator.metrics.glossary import DIFFERENCE_NAMES, OUTCOME_NAMES
 from annotator.metrics.readings import MetricsData, ReadPassage
 from annotator.metrics.run_scoring import RUN_RATIOS, ErrorPattern, RunScorer, Subset, distinct_errors
 from annotator.models import Run
+from annotator.web.highlights import Highlight
 from linking.scope import ScoringScope
 from linking.scoring import Outcome, bin_bounds, count_outcomes
 from linking.spans import LinkedSpan
@@ -69,6 +70,15 @@ class SideBySide(NamedTuple):
     def other_rows(self) -> list[SideBySideRow]:
         return [row for row in self.rows if not row.differs]
 
+    @property
+    def highlights(self) -> list[Highlight]:
+        return [
+            Highlight(cell.span.start, cell.span.end, "differs" if row.differs else "alike")
+            for row in self.rows
+            for side in row.sides
+            for cell in side
+        ]
+
 
 @dataclass(slots=True)
 class ListedPassage:
@@ -100,7 +110,7 @@ def _of_standing(data: MetricsData, query: DrilldownQuery) -> Iterator[Contribut
         if passage.standing == query.standing:
             readings = {reading.reader: reading.spans for reading in passage.readings}
             sides = {"Gold": passage.gold} if passage.has_gold else readings
-            yield passage, 0, partial(_readers_table, data.scope, sides)
+            yield passage, 0, partial(readers_table, data.scope, sides)
 
 
 def _of_agreement(data: MetricsData, query: DrilldownQuery) -> Iterator[Contribution]:
@@ -112,7 +122,7 @@ def _of_agreement(data: MetricsData, query: DrilldownQuery) -> Iterator[Contribu
             if group in groups_of(first, second):
                 counts, _ = compare_readings(first.spans, second.spans, data.hierarchy)
                 readings = {first.reader: first.spans, second.reader: second.spans}
-                yield passage, ratio.shortfall(counts), partial(_readers_table, data.scope, readings)
+                yield passage, ratio.shortfall(counts), partial(readers_table, data.scope, readings)
 
 
 def _of_ceiling(scorer: RunScorer, query: DrilldownQuery) -> Iterator[Contribution]:
@@ -174,7 +184,7 @@ def _at_threshold(outcomes: Iterable[Outcome], threshold: float) -> Iterator[Out
             yield Outcome("missed", outcome.gold, None)
 
 
-def _readers_table(scope: ScoringScope, readings: dict[str, Sequence[LinkedSpan]]) -> SideBySide:
+def readers_table(scope: ScoringScope, readings: dict[str, Sequence[LinkedSpan]]) -> SideBySide:
     """A row for each group of overlapping spans."""
     votes = [Vote(side, span) for side, spans in enumerate(readings.values()) for span in spans]
     rows = []

@@ -64,7 +64,10 @@ def help_kind(*readings: FinishedReading) -> str:
 class MetricsData:
     """The passages of these documents that someone has finished, less those excluded or hidden from the viewer."""
 
-    def __init__(self, documents: DocumentQuerySet, viewer: User | None = None) -> None:
+    def __init__(
+        self, documents: DocumentQuerySet, viewer: User | None = None, only: QuerySet[Any, Any] | None = None
+    ) -> None:
+        """`only` narrows them to the passages with these ids."""
         chosen = Document.objects.visible().filter(pk__in=documents.values("pk"))
         real = chosen.filter(corpus__is_sample=False)
         self.documents = real if real.exists() else chosen
@@ -75,6 +78,8 @@ class MetricsData:
         self.readings = Reading.objects.counted().filter(
             passage__document__in=self.documents, passage__number__isnull=False, passage__is_excluded=False
         )
+        if only is not None:
+            self.readings = self.readings.filter(passage__in=only)
         self.hidden_passages = 0
         if viewer:
             visible = Exists(Passage.objects.filter(pk=OuterRef("passage")).labels_visible_to(viewer))

@@ -22,7 +22,7 @@ from annotator.metrics.tables import FigureTable
 from annotator.models import Corpus, Help, Passage, Role, Run
 from annotator.web.access import corpus_for, signed_in
 from annotator.web.downloads import csv_download
-from annotator.web.highlights import Highlight, marked
+from annotator.web.highlights import marked
 
 PASSAGES_A_PAGE = 20
 OF_A_RUN = ("run", "ceiling", "beside_ceiling", "answers")
@@ -167,11 +167,5 @@ def _with_text_and_tables(page: Sequence[ListedPassage]) -> Iterator[dict[str, A
     for listed in page:
         passage = stored[listed.passage.pk]
         tables = [make_table() for make_table in listed.table_makers]
-        highlights = [
-            Highlight(cell.span.start, cell.span.end, "differs" if row.differs else "alike")
-            for table in tables
-            for row in table.rows
-            for side in row.sides
-            for cell in side
-        ]
+        highlights = [highlight for table in tables for highlight in table.highlights]
         yield {"passage": passage, "text": marked(passage.text, highlights), "tables": tables}

@@ -172,6 +172,7 @@ class Membership(models.Model):
     unblinded_until = models.DateTimeField(null=True, blank=True)
     # The rank and number before which the queue holds nothing that they have not read.
     bookmark = models.JSONField(null=True, blank=True, editable=False)
+    is_checked = models.BooleanField(default=False, help_text="A lead has looked over their first work.")
     joined_at = models.DateTimeField(default=timezone.now)
 
     objects = PresentMemberships.from_queryset(MembershipQuerySet)()

@@ -118,6 +118,10 @@ class ReadingQuerySet(models.QuerySet["Reading"]):
     def finished(self) -> ReadingQuerySet:
         return self.filter(status=Reading.Status.FINISHED)
 
+    def included(self) -> ReadingQuerySet:
+        """Those of passages that are not excluded. Tallies of work count only these."""
+        return self.filter(passage__is_excluded=False, passage__number__isnull=False)
+
     def counted(self) -> ReadingQuerySet:
         """The finished ones that gold and figures rest on. A sample reader's count in the sample corpus alone."""
         return self.finished().filter(Q(user__is_sample=False) | Q(corpus__is_sample=True))

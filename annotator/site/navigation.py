@@ -16,6 +16,7 @@ MEMBER_PAGES = [
     ("Guideline", "guideline"),
     ("Terms", "terms"),
 ]
+OVERVIEW = ("Overview", "overview")  # it links to the pages that a lead needs less often
 CURATOR_PAGES = [("Disputes", "disputes"), ("Metrics", "metrics"), ("Ontology changes", "ontology_changes")]
 LEAD_PAGES = [
     ("Team", "team"),
@@ -23,7 +24,6 @@ LEAD_PAGES = [
     ("Import", "import_texts"),
     ("Runs", "runs"),
     ("Export", "export"),
-    ("Jobs", "jobs"),
 ]
 SITE_LEAD_PAGES = [("New corpus", "new_corpus"), ("Ontology", "ontology")]
 ACCOUNT_PAGES = [("Profile", "profile"), ("API tokens", "tokens")]
@@ -47,7 +47,9 @@ def menus(request: HttpRequest) -> dict[str, Any]:
         "account_menu": _menu(request, ACCOUNT_PAGES + (SITE_LEAD_PAGES if user.is_superuser else [])),
     }
     if membership:
-        managing = (CURATOR_PAGES if membership.curates else []) + (LEAD_PAGES if membership.leads else [])
+        managing = CURATOR_PAGES if membership.curates else []
+        if membership.leads:
+            managing = [OVERVIEW, *managing, *LEAD_PAGES]
         context["corpus_menu"] = _menu(request, MEMBER_PAGES, membership.corpus_id)
         context["manage_menu"] = _menu(request, managing, membership.corpus_id)
     return context

@@ -44,8 +44,8 @@ def _summarise(member: Membership) -> CorpusSummary:
     return CorpusSummary(
         member=member,
         passages=count_passages(member.corpus),
-        finished=readings.filter(status=Reading.Status.FINISHED).count(),
-        annotations=Annotation.objects.current().filter(reading__in=readings).count(),
+        finished=readings.included().finished().count(),
+        annotations=Annotation.objects.current().filter(reading__in=readings.included()).count(),
         last_reading=readings.filter(pk__in=readings.order_by("-updated_at").values("pk")[:1]).first(),
         open_questions=Questions(member).listed("open").count() if member.curates else 0,
     )

@@ -116,6 +116,7 @@ def _queries(world):
         "concept": records,
         "term": records,
         "disputes": [{"state": name} for name in ("settled", "reopened")],
+        "member": [{"show": "differences"}],
         "questions": [{"list": name} for name in ("answered", "removed", "imported")],
         "dispute_concepts": [{"q": "arguedword"}],
         "metrics_passages": [
