@@ -181,6 +181,11 @@ class Migration(migrations.Migration):
             field=models.CharField(blank=True, help_text='A code such as en or sv. Empty if not known.', max_length=10),
         ),
         migrations.AddField(
+            model_name='membership',
+            name='is_checked',
+            field=models.BooleanField(default=False, help_text='A lead has looked over their first work.'),
+        ),
+        migrations.AddField(
             model_name='passage',
             name='columns',
             field=models.JSONField(blank=True, default=dict, help_text='Further details of its own, by name. One that a lead cleared is empty.'),
