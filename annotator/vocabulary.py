@@ -10,6 +10,7 @@ from pathlib import Path
 from django.conf import settings
 
 from annotator.faults import MissingRelease
+from annotator.formats.texts.boilerplate.words import DiseaseWords
 from annotator.models import OntologyRelease
 from annotator.progress import Progress, Silent
 from ontology.errors import InputError
@@ -103,6 +104,15 @@ def current_lexicon() -> Lexicon:
     return _lexicon(tuple((path, path.stat().st_mtime_ns) for path in lexicon_files()))
 
 
+def disease_words() -> DiseaseWords:
+    """For an import of texts, which can do without a release."""
+    try:
+        release = active_release()
+    except MissingRelease:
+        release = None
+    return _disease_words(current_lexicon(), release)
+
+
 def lexicon_files() -> list[Path]:
     """The lead's own files of names."""
     return sorted(p for p in lexicon_folder().glob("[!.~]*") if p.suffix.lower() in LEXICON_SUFFIXES and p.is_file())
@@ -155,6 +165,11 @@ def _is_readable(path: Path) -> bool:
 @lru_cache(maxsize=1)
 def _search(release: Release, folder: Path, lexicon: Lexicon, model: str) -> ConceptSearch:
     return ConceptSearch(release, lexicon, _embeddings(release, folder, model))
+
+
+@lru_cache(maxsize=1)
+def _disease_words(lexicon: Lexicon, release: Release | None) -> DiseaseWords:
+    return DiseaseWords(lexicon, release)
 
 
 def freeze_gc() -> None:

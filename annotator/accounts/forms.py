@@ -6,6 +6,7 @@ from django import forms
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm, UserCreationForm
 
 from annotator.accounts.credit import CreditFields
+from annotator.corpora.assignments.forms import languages_field
 from annotator.models import Role, User
 from annotator.web.forms import EditForm
 
@@ -74,7 +75,11 @@ class ChangePasswordForm(ShortLabelsMixin, PasswordChangeForm):
 
 class ProfileForm(CreditFields, EditForm):
     expertise = expertise_field()
-    field_order = ["expertise"]
+
+    def __init__(self, data: Any, user: User) -> None:
+        super().__init__(data, {name: getattr(user, name) for name in ("expertise", "languages", "credit_name")})
+        self.fields["languages"] = languages_field(user, user)
+        self.order_fields(["expertise", "languages"])
 
 
 class JoinForm(CreditFields, EditForm):

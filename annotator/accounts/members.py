@@ -51,5 +51,6 @@ def change_membership(
         member.take_passages()  # before the role changes: it notes until when a curator could see every label
     if not is_active:
         AccessLink.objects.filter(account=member.user, corpus=member.corpus_id).withdraw()
+        member.corpus.rewind_queue()  # what is assigned to them goes to others
     member.role, member.is_active = role, is_active
     member.save(update_fields=["role", "is_active"])

@@ -29,6 +29,7 @@ from annotator.accounts.forms import (
     SignInForm,
     SiteMemberForm,
 )
+from annotator.annotating.assignments import documents_short_of_readers, set_languages
 from annotator.corpora.counts import count_members_work, count_passages
 from annotator.models import AccessLink, Membership, Role, User
 from annotator.models.tokens import LIFETIMES
@@ -47,9 +48,12 @@ class SignInView(LoginView):
 
 def profile(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    form = ProfileForm(request.POST or None, {"expertise": user.expertise, "credit_name": user.credit_name})
+    form = ProfileForm(request.POST or None, user)
     if form.is_valid():
-        User.objects.filter(pk=user.pk).update(**form.changes)
+        changes = form.changes
+        if "languages" in changes:
+            set_languages(user, changes.pop("languages"))
+        User.objects.filter(pk=user.pk).update(**changes)
         messages.success(request, "Your profile is saved.")
         return redirect("profile")
     curated = Membership.objects.of(user, Role.CURATOR).select_related("corpus").order_by("corpus__name")
@@ -138,6 +142,7 @@ def team(request: HttpRequest, corpus_id: int) -> HttpResponse:
         "passage_counts": count_passages(corpus),
         "members": count_members_work(corpus),
         "invitations": invitations,
+        "short_of_readers": documents_short_of_readers(corpus).count(),
     }
     return render(request, "accounts/team.html", context)
 

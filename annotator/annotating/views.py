@@ -17,7 +17,7 @@ from annotator.annotating.page import passage_page, practice_page
 from annotator.annotating.practice import Lesson, feedback, finish_lesson, lessons
 from annotator.models import Corpus, Passage, Reading
 from annotator.models.spans import span_values
-from annotator.web.access import corpus_for, passage_for, signed_in
+from annotator.web.access import corpus_for, membership_in, passage_for, signed_in
 from linking.spans import LinkedSpan
 
 FILES_LISTED = 12
@@ -34,12 +34,7 @@ def passage(request: HttpRequest, corpus_id: int, number: int) -> HttpResponse:
 @require_GET
 @never_cache
 def resume(request: HttpRequest, corpus_id: int) -> HttpResponse:
-    corpus = corpus_for(request, corpus_id)
-    readings = Reading.objects.filter(user=signed_in(request), corpus=corpus).select_related("passage")
-    # The last passage that they worked on themselves: a term accepted elsewhere also begins a reading.
-    own_work = readings.filter(annotations__removed=False).exclude(annotations__origin="repeat")
-    latest = own_work.in_progress().order_by("-updated_at").first()
-    return redirect(latest.passage) if latest else _from_queue(request, corpus, None)
+    return _from_queue(request, corpus_for(request, corpus_id), None)
 
 
 @require_GET
@@ -53,10 +48,13 @@ def next_passage(request: HttpRequest, corpus_id: int) -> HttpResponse:
 
 def _from_queue(request: HttpRequest, corpus: Corpus, after: Passage | None) -> HttpResponse:
     if found := queue.next_passage(signed_in(request), corpus, after):
+        if request.GET.get("shown", str(found.number)) != str(found.number):
+            messages.info(request, f"Your queue has moved on since the home page was shown; {found.number} is next.")
         return redirect(found)
     finished = Reading.objects.filter(user=signed_in(request), corpus=corpus).included().finished().count()
+    withheld = queue.Queue(membership_in(request, corpus.pk)).withheld(after)
     first = corpus.passages.visible().order_by("number").first()
-    context = {"corpus": corpus, "finished": finished, "back": after or first}
+    context = {"corpus": corpus, "finished": finished, "back": after or first, "withheld": withheld}
     return render(request, "annotating/done.html", context)
 
 

@@ -9,6 +9,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator import vocabulary
 from annotator.annotating.help import assist
 from annotator.api.errors import ConflictError, ErrorSerializer
 from annotator.api.parsing import StrictSerializer, count_field, example, id_field
@@ -16,6 +17,7 @@ from annotator.api.resource import Filters, ListAndRetrieveViewSet, query_of
 from annotator.api.suggestions import AssistanceSerializer
 from annotator.exchange.texts.storing import store_document
 from annotator.formats.records import DocumentRecord, PassageRecord
+from annotator.formats.texts.boilerplate.marking import with_boilerplate_marked
 from annotator.formats.texts.details import details_of
 from annotator.formats.texts.limits import PASSAGE_CHARACTERS
 from annotator.formats.texts.names import NAME_LIMIT, details_in, document_name
@@ -54,6 +56,9 @@ class NewDocument(StrictSerializer):
         allow_empty=False,
         max_length=10_000,
         help_text="A text for each line, from 1, kept exactly as sent. A blank one only takes up its line.",
+    )
+    keep_all = serializers.BooleanField(
+        default=False, help_text="Put headings, page numbers and indexes in the queue too. Otherwise they are excluded."
     )
 
     def validate_passages(self, texts: list[str]) -> tuple[PassageRecord, ...]:
@@ -96,6 +101,8 @@ class DocumentViewSet(ListAndRetrieveViewSet):
         # Stricter than an import, which forgives spacing: the caller counts offsets in the text that they sent.
         if changed := [p.line for p in record.passages if known.get(p.line, p.text) != p.text]:
             raise ConflictError(f"Line {changed[0]} of {name} is stored with another text; use a new name.")
+        if not sent["keep_all"]:
+            record = with_boilerplate_marked(record, vocabulary.disease_words)
         stored = store_document(corpus, record)
         if stored.comparison.withheld:
             raise ConflictError(f"{name} is stored with these passages on other lines; use a new name.")
@@ -121,7 +128,7 @@ class PassageSerializer(serializers.ModelSerializer):
         model = Passage
         fields = read_only_fields = [
             *("id", "corpus", "document", "number", "line", "offset", "page", "box", "text"),
-            *("is_unassisted", "is_excluded", "standing"),
+            *("is_unassisted", "is_excluded", "exclusion_reason", "standing"),
         ]
 
 

@@ -54,7 +54,7 @@ def set_excluded(corpus: Corpus, passages: PassageQuerySet, excluded: bool) -> i
             if not excluded:
                 record_labels_open_to_curators(corpus, batch)
                 corpus.rewind_queue()
-            count += batch.update(is_excluded=excluded)
+            count += batch.update(is_excluded=excluded, excluded_by_import=False)
     return count
 
 

@@ -1,6 +1,8 @@
 from django.urls import include, path
 
 from annotator.corpora import views
+from annotator.corpora.assignments import views as assignments
+from annotator.corpora.exclusions import views as exclusions
 from annotator.corpora.scans import views as scans
 
 in_corpus = [
@@ -13,7 +15,9 @@ in_corpus = [
     path("guideline/<int:version>/", views.guideline, name="guideline"),
     path("guideline/edit/", views.edit_guideline, name="edit_guideline"),
     path("settings/", views.corpus_settings, name="corpus_settings"),
-    path("settings/exclusions/", views.exclusions, name="exclusions"),
+    path("settings/exclusions/", exclusions.exclusions, name="exclusions"),
+    path("team/assignments/", assignments.assignments, name="assignments"),
+    path("team/<int:user_id>/languages/", assignments.member_languages, name="member_languages"),
 ]
 urlpatterns = [
     path("corpora/new/", views.new_corpus, name="new_corpus"),

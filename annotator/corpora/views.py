@@ -1,4 +1,4 @@
-"""A corpus's pages: its documents and guideline for every member, and its settings and exclusions for a lead."""
+"""A corpus's pages: its documents and guideline for every member, and its settings for a lead."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,10 +15,9 @@ from annotator.annotating.concept_choices import quick_picks
 from annotator.annotating.exposure import record_help
 from annotator.corpora.counts import count_passages
 from annotator.corpora.filters import DocumentFilter, DocumentViewOptions
-from annotator.corpora.forms import ExclusionForm, GuidelineForm, NewCorpusForm, SettingsForm
+from annotator.corpora.forms import GuidelineForm, NewCorpusForm, SettingsForm
 from annotator.corpora.guideline import as_html, guideline_text, revise_guideline
-from annotator.corpora.settings import change_settings, set_excluded
-from annotator.formats.report import counted
+from annotator.corpora.settings import change_settings
 from annotator.models import Annotation, Corpus, Flag, Help, Membership, Passage, Reading, Role, Suggestion
 from annotator.models.spans import Span
 from annotator.web.access import corpus_for, membership_in, signed_in, site_lead
@@ -27,7 +26,6 @@ from ontology.errors import InputError
 
 DOCUMENTS_A_PAGE = 50
 PASSAGES_A_PAGE = 100
-EXCLUSIONS_A_PAGE = 25
 
 
 def new_corpus(request: HttpRequest) -> HttpResponse:
@@ -47,28 +45,6 @@ def corpus_settings(request: HttpRequest, corpus_id: int) -> HttpResponse:
         return redirect(job) if job else redirect("corpus_settings", corpus.pk)
     context = {"corpus": corpus, "form": form, "passage_counts": count_passages(corpus)}
     return render(request, "corpora/settings.html", context)
-
-
-def exclusions(request: HttpRequest, corpus_id: int) -> HttpResponse:
-    corpus = corpus_for(request, corpus_id, Role.LEAD)
-    form = ExclusionForm(request.POST or None, corpus, initial={"document": request.GET.get("document", "")})
-    if form.is_valid():
-        excluding = "include" not in request.POST
-        count = set_excluded(corpus, form.passages, excluding)
-        messages.success(request, f"{counted(count, 'passage')} {'excluded' if excluding else 'put back'}.")
-        return redirect("exclusions", corpus.pk)
-    # Written with `in`, and with every standing, so that the queue's index serves it.
-    left_out = corpus.passages.filter(standing__in=Passage.Standing.values, is_excluded__in=[True]).values("pk")
-    excluded = Passage.objects.filter(pk__in=left_out).select_related("document").order_by("number")
-    skips = corpus.readings.filter(status=Reading.Status.SKIPPED, passage__is_excluded=False)
-    skips = skips.visible_to(signed_in(request)).select_related("passage__document").order_by("-updated_at")
-    context = {
-        "corpus": corpus,
-        "form": form,
-        "page": Paginator(excluded, EXCLUSIONS_A_PAGE).get_page(request.GET.get("page")),
-        "skips": skips[:EXCLUSIONS_A_PAGE],
-    }
-    return render(request, "corpora/exclusions.html", context)
 
 
 def guideline(request: HttpRequest, corpus_id: int, version: int | None = None) -> HttpResponse:

@@ -19,6 +19,7 @@ class PassageRecord:
     id: int | str | None = None  # the source's own, where it has one
     position: int = 0  # sorting by this gives a file's order, where the file mixes documents
     columns: Mapping[str, str] = field(default_factory=dict)  # further details that are its own, by name
+    exclusion_reason: str = ""  # a kind of boilerplate, if it is no text to read
 
 
 @dataclass(frozen=True, slots=True)

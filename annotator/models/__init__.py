@@ -1,6 +1,7 @@
 """What the database holds."""
 
 from annotator.models.annotations import Annotation, Origin, Receipt, Revision
+from annotator.models.assignments import Assignment
 from annotator.models.corpora import Corpus, EarlierGuideline, Membership, Role
 from annotator.models.corrections import Correction, ReplacedPassage, UnplacedWork
 from annotator.models.documents import Document
@@ -22,6 +23,7 @@ __all__ = [
     "AccessLink",
     "Annotation",
     "AnnotationImport",
+    "Assignment",
     "ContinuedReading",
     "Corpus",
     "Correction",

@@ -199,6 +199,8 @@ class Membership(models.Model):
             self.unblinded_until = timezone.now()
         self.takes_passages = wanted
         self.save(update_fields=["takes_passages", "unblinded_until"])
+        if not wanted:  # what is assigned to them goes to others
+            self.corpus.rewind_queue()
 
 
 @receiver(post_save, sender=User)

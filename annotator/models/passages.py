@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable
+from datetime import datetime
 
 from django.conf import settings
 from django.db import models
@@ -11,6 +12,7 @@ from django.db.models import Exists, F, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
+from annotator.formats.texts.boilerplate.kinds import kind_name
 from annotator.models.corpora import Corpus, Membership, Role
 from annotator.models.imports import import_field
 from annotator.models.people import User
@@ -18,6 +20,7 @@ from ontology.errors import InputError
 
 
 def _in_queue_of(user: User) -> Q:
+    """Whatever the assignments and languages are, since a lead can change those at any time."""
     theirs = Reading.objects.filter(user=user, passage=OuterRef("pk"))
     has_queue = Exists(Membership.objects.of(user).filter(corpus=OuterRef("corpus"), takes_passages=True))
     wanted = Q(finished_readings__lt=F("corpus__readings_required")) | Q(corpus__is_sample=True)
@@ -72,6 +75,8 @@ class Passage(models.Model):
     )
     draw = models.FloatField(help_text="A fixed random number; below the corpus's unassisted share, no help is given.")
     is_excluded = models.BooleanField(default=False)
+    exclusion_reason = models.CharField(max_length=20, blank=True, help_text="What its import took it for.")
+    excluded_by_import = models.BooleanField(default=False, help_text="Until a lead puts it back, or it gets labels.")
     in_sample = models.BooleanField(default=True, help_text="False when the lead drew a sample that left it out.")
     rank = models.IntegerField(default=0, help_text="The queue goes by rank, lowest first, and then by number.")
     finished_readings = models.PositiveIntegerField(default=0)
@@ -86,7 +91,14 @@ class Passage(models.Model):
             models.UniqueConstraint(fields=["corpus", "number"], name="one_passage_a_number"),
         ]
         indexes = [
-            models.Index(fields=["corpus", "standing", "is_excluded", "in_sample", "rank", "number"], name="queue"),
+            models.Index(
+                fields=["corpus", "standing", "is_excluded", "in_sample", "rank", "number", "document"], name="queue"
+            ),
+            models.Index(
+                fields=["corpus", "exclusion_reason", "is_excluded"],
+                condition=Q(exclusion_reason__gt=""),
+                name="boilerplate",
+            ),
             models.Index(fields=["gold_is_outdated"], condition=Q(gold_is_outdated=True), name="outdated_gold"),
         ]
 
@@ -101,6 +113,11 @@ class Passage(models.Model):
         """Uniform in [0, 1), and the same on every site, so that an exported corpus keeps its unassisted share."""
         digest = hashlib.sha256(f"{document_name}\n{line}".encode()).digest()
         return int.from_bytes(digest[:6]) / 2**48
+
+    @property
+    def taken_for(self) -> str:
+        """Such as "page number"; empty for a passage that its import took for text."""
+        return kind_name(self.exclusion_reason)
 
     @property
     def is_unassisted(self) -> bool:
@@ -187,6 +204,10 @@ class Reading(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} on {self.passage}"
+
+    @property
+    def stopped_at(self) -> datetime:
+        return self.finished_at or self.updated_at
 
     @property
     def is_assisted(self) -> bool:

@@ -7,6 +7,8 @@ from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import AbstractUser, UserManager
 from django.db import models, transaction
 
+from annotator.formats.texts.languages import language_name
+
 CREDIT_NAME_LIMIT = 150
 
 
@@ -33,6 +35,7 @@ class User(AbstractUser):
         OTHER = "other"
 
     expertise = models.CharField(max_length=10, choices=Expertise, default=Expertise.OTHER)
+    languages = models.JSONField(default=list, blank=True, help_text="Codes of those that they read. None means any.")
     # Random, so that a published dataset can't be traced to a name by hashing guesses.
     pseudonym = models.CharField(max_length=150, unique=True, default=new_pseudonym, editable=False)
     is_sample = models.BooleanField(default=False, help_text="A model-labelled reader of the sample corpus.")
@@ -46,6 +49,10 @@ class User(AbstractUser):
     @transaction.atomic  # with the memberships that a site lead gets when saved
     def save(self, *args: Any, **kwargs: Any) -> None:
         super().save(*args, **kwargs)
+
+    @property
+    def language_names(self) -> list[str]:
+        return sorted(map(language_name, self.languages))
 
     @property
     def can_sign_in(self) -> bool:

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from annotator.annotating.practice import is_newcomer
+from annotator.annotating.queue import Queue, last_reading
 from annotator.corpora.counts import PassageCounts, count_passages
 from annotator.models import Annotation, Membership, Reading
 from annotator.questions.comments import Questions
@@ -27,12 +28,14 @@ def home(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     members = Membership.objects.of(user).select_related("corpus").order_by("corpus__is_sample", "corpus__name")
     summaries = [_summarise(member) for member in members]
-    last_readings = [summary.last_reading for summary in summaries if summary.last_reading]
+    stops = [(summary.last_reading, summary.member) for summary in summaries if summary.last_reading]
+    latest, latest_member = max(stops, key=lambda stop: stop[0].stopped_at, default=(None, None))
     context = {
         "summaries": summaries,
         "inbox": open_inbox(user),
         "is_deactivated": user.memberships.filter(is_active=False).exists(),
-        "latest": max(last_readings, key=lambda reading: reading.updated_at, default=None),
+        "latest": latest,
+        "up_next": Queue(latest_member).first() if latest_member else None,
         "is_newcomer": is_newcomer(user),
         "needs_corpus": user.is_superuser and all(member.corpus.is_sample for member in members),
     }
@@ -46,6 +49,6 @@ def _summarise(member: Membership) -> CorpusSummary:
         passages=count_passages(member.corpus),
         finished=readings.included().finished().count(),
         annotations=Annotation.objects.current().filter(reading__in=readings.included()).count(),
-        last_reading=readings.filter(pk__in=readings.order_by("-updated_at").values("pk")[:1]).first(),
+        last_reading=last_reading(member),
         open_questions=Questions(member).listed("open").count() if member.curates else 0,
     )

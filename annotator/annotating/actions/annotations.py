@@ -8,6 +8,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.utils import timezone
 
+from annotator.annotating.actions.exclusions import put_back_for_labels
 from annotator.annotating.actions.guards import lock_passage, was_received
 from annotator.annotating.actions.readings import start_or_resume
 from annotator.annotating.editing import apply_changes, would_overwrite
@@ -81,6 +82,8 @@ def save_annotation(
     twins = reading.annotations.filter(start=annotation.start, end=annotation.end, concept=annotation.concept)
     if not annotation.removed and (twin := twins.filter(removed=False).exclude(pk=annotation.pk).first()):
         raise DuplicateAnnotation(twin)
+    if passage.is_excluded and not annotation.removed:
+        put_back_for_labels(passage.corpus, Passage.objects.filter(pk=passage.pk))
     annotation.revision += 1
     annotation.updated_at = timezone.now() if is_link_all else reading.updated_at
     annotation.save()

@@ -16,7 +16,7 @@ from annotator.annotating.exposure import (
     with_labels_open_to,
 )
 from annotator.gold.store import recompute_gold
-from annotator.models import Help, Membership, Passage, Reading, User
+from annotator.models import Assignment, Help, Membership, Passage, Reading, User
 from annotator.models.passages import ReadingQuerySet
 from ontology.errors import InputError
 
@@ -88,6 +88,9 @@ def set_status(
     reading.finished_at = reading.updated_at if status == Reading.Status.FINISHED else None
     reading.save()
     recompute_gold([passage.pk])
+    frees_a_reading = status == Reading.Status.SKIPPED or (current and current["status"] == Reading.Status.FINISHED)
+    if frees_a_reading and Assignment.objects.filter(document=passage.document_id).exists():
+        passage.corpus.rewind_queue()  # others may have passed it over, while its readings were reserved
 
 
 def drop_claims(readings: ReadingQuerySet) -> None:

@@ -62,7 +62,9 @@ def as_record(passages: DocumentPassages) -> DocumentRecord:
     records, length = [], 0
     for passage in passages:
         offset = passage.offset if "offset" in passage.model_fields_set else max(length + passage.line - 1, 0)
-        records.append(PassageRecord(passage.line, passage.text, offset, passage.page, passage.box))
+        reason = passage.exclusion_reason.value if passage.excluded and passage.exclusion_reason else ""
+        place = offset, passage.page, passage.box
+        records.append(PassageRecord(passage.line, passage.text, *place, exclusion_reason=reason))
         length += len(passage.text)
     date = details.date or (f"{details.year:04}" if details.year else "")
     return DocumentRecord(

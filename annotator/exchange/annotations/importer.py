@@ -11,10 +11,10 @@ from annotator.exchange.annotations.attribution import Attribution, PassagePair
 from annotator.exchange.annotations.export_comparison import ExportComparison
 from annotator.exchange.annotations.import_options import ImportOptions
 from annotator.exchange.annotations.predictions import external_fingerprint, external_run, store_predictions
-from annotator.exchange.annotations.report import EXCLUDED, AnnotationImportReport
+from annotator.exchange.annotations.report import EXCLUDED, PUT_BACK, AnnotationImportReport
 from annotator.exchange.texts.storing import store_documents
 from annotator.formats.annotations.kinds import UNLABELLED
-from annotator.formats.annotations.records import RunRecord, fields_of, values_of
+from annotator.formats.annotations.records import AnnotatedPassage, RunRecord, fields_of, values_of
 from annotator.formats.annotations.staging import StagedPassages
 from annotator.formats.report import Report
 from annotator.gold.store import BATCH
@@ -152,6 +152,7 @@ class AnnotationImporter:
         for each, records in zip(stored, documents, strict=True):
             new_lines = {record.line for record in each.comparison.new}
             self.report.done["passages"] += len(new_lines)
+            self.report.changed[EXCLUDED] += sum(bool(record.exclusion_reason) for record in each.comparison.new)
             for record in records:
                 passage = Passage(pk=ids[record.place], in_sample=record.in_sample, rank=record.rank)
                 pairs.append((passage, record))
@@ -160,11 +161,22 @@ class AnnotationImporter:
         if placed_in_queue:
             Passage.objects.bulk_update(placed_in_queue, ["in_sample", "rank"], BATCH)
             self.corpus.rewind_queue()
-        excluded = [passage.pk for passage, record in pairs if record.excluded]
-        for first in range(0, len(excluded), BATCH):
-            chosen = Passage.objects.filter(pk__in=excluded[first : first + BATCH])
-            self.report.changed[EXCLUDED] += set_excluded(self.corpus, chosen, True)
+        self._follow_exclusions(pairs)
         return pairs
+
+    def _follow_exclusions(self, pairs: Sequence[PassagePair]) -> None:
+        """Boilerplate that was put back here stays so, and any that the file labels is put back."""
+        for first in range(0, len(pairs), PASSAGES_AT_ONCE):
+            few = pairs[first : first + PASSAGES_AT_ONCE]
+            if excluded := [passage.pk for passage, record in few if record.excluded]:
+                chosen = Passage.objects.filter(pk__in=excluded, exclusion_reason="")
+                self.report.changed[EXCLUDED] += set_excluded(self.corpus, chosen, True)
+            labelled = Passage.objects.filter(pk__in=[passage.pk for passage, record in few if self._puts_back(record)])
+            self.report.changed[PUT_BACK] += actions.put_back_for_labels(self.corpus, labelled)
+
+    def _puts_back(self, record: AnnotatedPassage) -> bool:
+        is_labelled = bool(record.readings or record.decisions) or record.spans_or_gold is not None
+        return is_labelled and not record.excluded and not self.is_predictions
 
     def _store_labels(self, pairs: Sequence[PassagePair]) -> None:
         records = {passage.pk: record for passage, record in pairs}
@@ -225,7 +237,8 @@ class DryRunImporter(AnnotationImporter):
             if passage is None:
                 self.report.done["passages"] += self.import_report.is_new(*record.place)
                 passage = Passage(corpus=self.corpus, document=Document(name=record.document.name), line=record.line)
-            self.report.changed[EXCLUDED] += record.excluded and not passage.is_excluded
+            self.report.changed[EXCLUDED] += record.excluded and not (passage.is_excluded or passage.exclusion_reason)
+            self.report.changed[PUT_BACK] += passage.excluded_by_import and self._puts_back(record)
             pairs.append((passage, record))
         return pairs
 

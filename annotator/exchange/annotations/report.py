@@ -9,6 +9,7 @@ from annotator.formats.report import ImportReport, Report, counted
 from annotator.models import Passage, User
 
 EXCLUDED = "passages that the file marks as excluded, and that now are"
+PUT_BACK = "passages that were excluded as headings or the like, and are put back as the file labels them"
 ACCOUNTS = {
     "new": "a new account, which can't sign in",
     "imported": "an imported annotator, who can't sign in",

@@ -12,6 +12,7 @@ from annotator.formats.annotations import records
 from annotator.formats.annotations.parsing import Row
 from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails, Header, values_of
 from annotator.formats.report import Report
+from annotator.formats.texts.boilerplate.kinds import Kind
 from annotator.models import (
     Annotation,
     Corpus,
@@ -107,6 +108,7 @@ class ExportQuery:
                     corpus=sources[passage.document_id].corpus.name,
                     document=details[passage.document_id],
                     excluded=passage.is_excluded,
+                    exclusion_reason=Kind(passage.exclusion_reason) if passage.excluded_by_import else None,
                     in_sample=passage.in_sample,
                     readings=tuple(readings[passage.pk]),
                     decisions=tuple(decisions[passage.pk]),

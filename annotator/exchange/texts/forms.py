@@ -25,6 +25,7 @@ class ChoicesForm(forms.Form):
         required=False,
         choices=[("", "Refuse it as ambiguous"), ("day-first", "Is 3 April"), ("month-first", "Is 4 March")],
     )
+    keep_all = forms.BooleanField(required=False, label="Put headings, page numbers and indexes in the queue too")
     replace_scans = forms.BooleanField(required=False, label="Replace scans that documents already have")
 
     def clean_encoding(self) -> str:

@@ -8,12 +8,14 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
+from annotator import vocabulary
 from annotator.corpora.scans.files import keep_scan, scan_name
 from annotator.exchange.texts.input_files import NEARBY_PDF, PDF, TEXT, InputFiles
 from annotator.exchange.texts.report import TextImportReport
 from annotator.exchange.texts.seen_documents import SeenDocument, SeenDocuments
 from annotator.exchange.texts.storing import DocumentComparison, compare, store_documents, stored_texts
 from annotator.formats.records import DocumentRecord
+from annotator.formats.texts.boilerplate.marking import with_boilerplate_marked
 from annotator.formats.texts.details import DetailsIndex, read_details
 from annotator.formats.texts.documents import read_documents
 from annotator.formats.texts.names import document_name
@@ -94,6 +96,8 @@ class TextImporter:
                         noted.add(record.note)
                         self.report.listed_notes.add(f"{name}: {record.note}")
                     record = self._with_earlier_name(record, source)
+                    if not self.options.keep_all:
+                        record = with_boilerplate_marked(record, vocabulary.disease_words)
                     if record.scan:  # while a PDF from a zip is still on disk
                         self._store([record])
                     else:

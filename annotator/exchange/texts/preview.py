@@ -5,6 +5,7 @@ from typing import NamedTuple
 from annotator.exchange.texts.storing import DocumentComparison
 from annotator.formats.records import DocumentRecord, PassageRecord
 from annotator.formats.report import counted
+from annotator.formats.texts.boilerplate.kinds import kind_name
 
 PASSAGES_SHOWN = 8
 HEAD, TAIL = 70, 35  # characters: both ends of a passage show whether it was cut rightly
@@ -25,15 +26,17 @@ def preview_document(
     if len(comparison.new) < len(record.passages):
         count += f", {len(comparison.new) or 'none'} new"
     facts = [record.form, count, record.title, record.journal, record.date, record.pmc_id]
+    excluded = {passage.line for passage in comparison.new if passage.exclusion_reason}
     shown = [
-        (_place(passage), _shortened(passage.text, scale) if limit else passage.text)
+        (_place(passage, passage.line in excluded), _shortened(passage.text, scale) if limit else passage.text)
         for passage in record.passages[:limit]
     ]
     return DocumentPreview(record.name, "; ".join(filter(None, facts)), shown, len(record.passages) - len(shown))
 
 
-def _place(passage: PassageRecord) -> str:
-    return f"line {passage.line}" + (f", page {passage.page}" if passage.page else "")
+def _place(passage: PassageRecord, is_excluded: bool) -> str:
+    place = f"line {passage.line}" + (f", page {passage.page}" if passage.page else "")
+    return f"{place} (excluded: {kind_name(passage.exclusion_reason)})" if is_excluded else place
 
 
 def _shortened(text: str, scale: int) -> str:

@@ -1,9 +1,11 @@
 """What an import of texts did, or would do."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from annotator.exchange.texts.storing import DocumentComparison
 from annotator.formats.report import ImportReport, counted
+from annotator.formats.texts.boilerplate.kinds import counts_in_words
 
 NAMES_LISTED = 50
 LINES_LISTED = 10
@@ -33,6 +35,7 @@ class TextImportReport(ImportReport):
     known: int = 0
     scans: int = 0
     described: int = 0
+    boilerplate: Counter[str] = field(default_factory=Counter)  # the new passages that are excluded, by kind
     without_scan: NameList = field(default_factory=NameList)
     skipped_files: NameList = field(default_factory=NameList)
     unmatched_details: NameList = field(default_factory=NameList)  # rows of the details table that name no document
@@ -44,6 +47,7 @@ class TextImportReport(ImportReport):
 
     def add(self, name: str, comparison: DocumentComparison) -> None:
         self.passages += len(comparison.new)
+        self.boilerplate.update(passage.exclusion_reason for passage in comparison.new if passage.exclusion_reason)
         if comparison.changed:
             lines = ", ".join(map(str, comparison.changed[:LINES_LISTED]))
             lines += " and more" if len(comparison.changed) > LINES_LISTED else ""
@@ -59,6 +63,9 @@ class TextImportReport(ImportReport):
 
         added = f"{counted(self.passages, 'passage')} in {counted(self.documents, 'document')}"
         parts = [f"{did('add', 'Added')} {added if self.passages else 'no passages'} to “{self.corpus}”."]
+        if self.boilerplate:
+            kinds = counts_in_words(self.boilerplate)
+            parts.append(f"{did('keep', 'Kept')} {self.boilerplate.total():,} of them out of the queue: {kinds}.")
         if self.known:
             parts.append(f"{counted(self.known, 'passage')} {'was' if self.known == 1 else 'were'} there already.")
         if self.scans:
@@ -68,7 +75,9 @@ class TextImportReport(ImportReport):
         return " ".join(parts)
 
     def remarks(self) -> list[str]:
+        overruling = ["What is kept out of the queue can be seen and put back under Settings, Excluded passages."]
         return [
+            *(overruling if self.boilerplate else ()),
             *self.without_scan.lines(f"No scan for {counted(self.without_scan.count, 'document')}:"),
             *self.unmatched_details.lines("In the table of details, but not in the corpus:"),
             *self.skipped_files.lines("Passed over, as not of a kind that holds texts:"),

@@ -146,6 +146,9 @@ def _new_passages(document: Document, passages: Iterable[PassageRecord]) -> list
             text=passage.text,
             page=passage.page,
             box=passage.box,
+            is_excluded=bool(passage.exclusion_reason),
+            excluded_by_import=bool(passage.exclusion_reason),
+            exclusion_reason=passage.exclusion_reason,
             draw=Passage.draw_for(document.name, passage.line),
             in_sample=document.corpus.sample_size is None,  # a sample grows only when the lead draws it again
         )

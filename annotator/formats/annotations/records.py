@@ -8,6 +8,7 @@ from uuid import UUID
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.dataclasses import dataclass
 
+from annotator.formats.texts.boilerplate.kinds import Kind
 from linking.spans import MARKS, RECORD_CONFIG, ConceptId, LinkedSpan, Prediction
 
 AnySpan = TypeVar("AnySpan", bound=LinkedSpan)
@@ -147,6 +148,7 @@ class AnnotatedPassage(BaseRecord):
     page: Count | None = None
     box: tuple[float, float, float, float] | None = None
     excluded: bool = False
+    exclusion_reason: Kind | None = None  # if it was an import that excluded it, and no lead
     in_sample: bool = True
     rank: Annotated[int, Field(gt=-(2**31), lt=2**31)] = 0
     readings: tuple[ReadingRecord, ...] = ()

@@ -14,6 +14,7 @@ class ReadOptions:
     layout: str = "auto"
     date_order: str = ""
     text_column: str = ""
+    keep_all: bool = False  # headings, page numbers and the like are to be read too
 
     def __post_init__(self) -> None:
         try:

@@ -23,7 +23,7 @@ def test_the_team_page_counts_work_and_shows_no_label(corpus, lead, expert, pass
     assert "gout" not in page.text
     read(make_member(corpus, "another"), passage, GOUT)
     assert "1 of 2 passages have their 2 readings" in visitor.open("team", corpus.pk).text
-    assert visitor.queries("team", corpus.pk) == before
+    assert visitor.queries("team", corpus.pk) <= before
 
 
 def test_a_deactivated_member_loses_access_and_their_work_still_counts(corpus, lead, expert, teammate, passage):

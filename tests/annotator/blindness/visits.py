@@ -103,6 +103,9 @@ def _queries(world):
     records = [{"source": "model"}, {"format": "csv"}]
     return {
         "document": [{"suggestions": "on"}],
+        "assignments": [{"readers": choice} for choice in ("few", "nobody", world.rivals[0].pk)],
+        "exclusions": [{"kind": "heading"}, {"state": "put_back"}],
+        "resume": [{"shown": 1}],
         "text_search": [{"q": "the"}],
         "my_annotations": [{"concept": MEASLES}],
         "passage_work": [{"proposals": ""}],

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from annotator import vocabulary
 from annotator.annotating import actions
+from annotator.annotating.assignments import assign
 from annotator.gold.store import recompute_gold
 from annotator.gold.votes import votes_for_curator
 from annotator.models import Annotation, Decision, Flag, Rejection, Reply, Revision, Role, Suggestion, User
@@ -83,6 +84,8 @@ def plant():
         if word in ("arguedword", "openword"):
             _settle(world, word, mark)
         answer(world.lead, passages[word].annotations.get(user=rivals[1], text=word), comment_digest(mark), mark)
+    assign(corpus, corpus.documents.all(), list(corpus.memberships.filter(user=rivals[0])))
+    corpus.passages.filter(pk=passages["waitword"].pk).update(exclusion_reason="heading")  # and put back
     post_notice(world.lead, corpus, TEXT)
     world.run.parameters = {"learned": [{"name": QUEUED, "concept": MEASLES}]}
     world.run.save(update_fields=["parameters"])

@@ -1,0 +1,1 @@
+"""Excluded passages: what a lead left out, what an import took for boilerplate, and putting either back."""

@@ -1,0 +1,24 @@
+"""Marking a document's boilerplate, so that it is stored as excluded."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from annotator.formats.records import DocumentRecord
+from annotator.formats.texts.boilerplate.lines import ShortLines
+from annotator.formats.texts.boilerplate.sections import find_sections
+from annotator.formats.texts.boilerplate.words import DiseaseWords
+
+
+def with_boilerplate_marked(document: DocumentRecord, diseases: Callable[[], DiseaseWords]) -> DocumentRecord:
+    """The same passages, of which those that are no text to read have an `exclusion_reason`.
+
+    `diseases` takes a moment to load, and is called only if a heading needs it.
+    """
+    texts = [passage.text for passage in document.passages]
+    kinds = dict(ShortLines(texts, diseases).boilerplate()) | find_sections(texts)
+    if not kinds:
+        return document
+    passages = list(document.passages)
+    for place, kind in kinds.items():
+        passages[place] = replace(passages[place], exclusion_reason=kind.value)
+    return replace(document, passages=tuple(passages))
