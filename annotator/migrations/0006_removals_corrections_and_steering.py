@@ -25,6 +25,12 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Assignment',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+            ],
+        ),
+        migrations.CreateModel(
             name='ContinuedReading',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -130,6 +136,10 @@ class Migration(migrations.Migration):
                 'ordering': ['pk'],
             },
         ),
+        migrations.RemoveIndex(
+            model_name='passage',
+            name='queue',
+        ),
         migrations.AddField(
             model_name='corpus',
             name='acknowledgements',
@@ -191,6 +201,16 @@ class Migration(migrations.Migration):
             field=models.JSONField(blank=True, default=dict, help_text='Further details of its own, by name. One that a lead cleared is empty.'),
         ),
         migrations.AddField(
+            model_name='passage',
+            name='excluded_by_import',
+            field=models.BooleanField(default=False, help_text='Until a lead puts it back, or it gets labels.'),
+        ),
+        migrations.AddField(
+            model_name='passage',
+            name='exclusion_reason',
+            field=models.CharField(blank=True, help_text='What its import took it for.', max_length=20),
+        ),
+        migrations.AddField(
             model_name='reading',
             name='is_opened',
             field=models.BooleanField(db_default=True, default=True, help_text='False while it holds only what “Link all” wrote from elsewhere.'),
@@ -225,6 +245,11 @@ class Migration(migrations.Migration):
             name='has_practised',
             field=models.BooleanField(db_default=False, default=False, help_text='They have finished the practice.'),
         ),
+        migrations.AddField(
+            model_name='user',
+            name='languages',
+            field=models.JSONField(blank=True, default=list, help_text='Codes of those that they read. None means any.'),
+        ),
         migrations.AlterField(
             model_name='corpus',
             name='name',
@@ -234,6 +259,14 @@ class Migration(migrations.Migration):
             model_name='exposure',
             name='kind',
             field=models.CharField(choices=[('suggestions', 'Suggestions'), ('hints', 'Hints'), ('others', "Others' spans or labels, or a curator's reply")], max_length=12),
+        ),
+        migrations.AddIndex(
+            model_name='passage',
+            index=models.Index(fields=['corpus', 'standing', 'is_excluded', 'in_sample', 'rank', 'number', 'document'], name='queue'),
+        ),
+        migrations.AddIndex(
+            model_name='passage',
+            index=models.Index(condition=models.Q(('exclusion_reason__gt', '')), fields=['corpus', 'exclusion_reason', 'is_excluded'], name='boilerplate'),
         ),
         migrations.AddConstraint(
             model_name='corpus',
@@ -286,6 +319,16 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='coverage',
             index=models.Index(condition=models.Q(('is_held', True)), fields=['run', 'is_held'], name='held_coverage'),
+        ),
+        migrations.AddField(
+            model_name='assignment',
+            name='document',
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='assignments', to='annotator.document'),
+        ),
+        migrations.AddField(
+            model_name='assignment',
+            name='member',
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='assignments', to='annotator.membership'),
         ),
         migrations.AddField(
             model_name='continuedreading',
@@ -391,5 +434,13 @@ class Migration(migrations.Migration):
             model_name='unplacedwork',
             name='user',
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL),
+        ),
+        migrations.AddIndex(
+            model_name='assignment',
+            index=models.Index(fields=['member', 'document'], name='own_assignments'),
+        ),
+        migrations.AddConstraint(
+            model_name='assignment',
+            constraint=models.UniqueConstraint(fields=('document', 'member'), name='assigned_once'),
         ),
     ]
