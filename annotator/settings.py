@@ -126,6 +126,9 @@ JOBS = {
     "apply_settings": "annotator.corpora.settings.apply_settings_job",
     "read_release": "annotator.releases.loading.stage_job",
     "switch_release": "annotator.releases.loading.switch_job",
+    "remove_import": "annotator.removal.removing.remove_import_job",
+    "restore_import": "annotator.removal.removing.restore_import_job",
+    "purge": "annotator.removal.purging.purge_job",
     "embed": "annotator.releases.loading.embed",
 }
 

@@ -17,6 +17,7 @@ urlpatterns = [
     path("", include("annotator.overview.urls")),
     path("", include("annotator.questions.urls")),
     path("", include("annotator.releases.urls")),
+    path("", include("annotator.removal.urls")),
     path("", include("annotator.runs.urls")),
     path("", include("annotator.site.urls")),
 ]

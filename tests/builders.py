@@ -26,7 +26,7 @@ def make_passages(corpus, *texts, name=None, year=1929, **details):
     """One new document with a passage for each text."""
     name = name or f"document_{corpus.documents.count() + 1}.txt"
     document = Document.objects.create(corpus=corpus, name=name, year=year, is_visible=True, **details)
-    before = corpus.passages.count()
+    before = corpus.last_given_number()
     return Passage.objects.bulk_create(
         Passage(
             corpus=corpus,

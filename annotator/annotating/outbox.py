@@ -18,6 +18,10 @@ from ontology.errors import InputError
 
 log = logging.getLogger(__name__)
 LARGEST_ID = 2**63 - 1
+NO_LONGER_OPEN = (
+    "This passage has been removed, or is no longer open to you; ask the lead of the corpus. "
+    "Your change is kept in this browser, to try again."
+)
 
 
 class OutboxChange(serializers.Serializer):
@@ -63,7 +67,7 @@ def apply_change(user: User, sent: Any) -> dict[str, Any]:
         passages = Passage.objects.open_to(user).select_related("corpus")
         passage = passages.filter(pk=change["passage"]).first()
         if passage is None:
-            raise InputError("This passage is no longer open to you; ask the lead of the corpus.")
+            raise InputError(NO_LONGER_OPEN)
         apply = {"annotation": _save_annotation, "rejection": _reject, "reading": _set_status}[change["kind"]]
         return apply(user, passage, change)
     except InputError as error:

@@ -16,6 +16,7 @@ from rest_framework.response import Response
 from annotator.annotating.queue import next_passage
 from annotator.api.errors import ConflictError, ErrorSerializer
 from annotator.api.parsing import StrictSerializer, example, id_field
+from annotator.api.removals import remove_if_confirmed, removes
 from annotator.api.resource import Filters, ListAndRetrieveViewSet, query_of
 from annotator.api.texts import PassageSerializer, passages_for
 from annotator.exchange.export.exporting import export_download
@@ -90,6 +91,11 @@ class CorpusViewSet(ListAndRetrieveViewSet):
             raise ConflictError(f"There is a corpus “{name}” already.")
         corpus = self.visible().get(pk=Corpus.objects.get_or_create_named(name).pk)
         return Response(CorpusSerializer(corpus).data, status.HTTP_201_CREATED)
+
+    @removes
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Remove a corpus (leads)"""
+        return remove_if_confirmed(request, int(pk))
 
     @extend_schema(request=None, responses={200: PassageSerializer, 204: OpenApiResponse(description="None is left.")})
     @action(detail=True, methods=["post"])

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers, status
 from rest_framework.decorators import action
@@ -15,6 +15,7 @@ from rest_framework.response import Response
 from annotator.api.concepts import known_namespaces
 from annotator.api.errors import ConflictError, ErrorSerializer
 from annotator.api.parsing import StrictSerializer, count_field, example, id_field
+from annotator.api.removals import remove_if_confirmed, removes
 from annotator.api.resource import Filters, ListAndRetrieveViewSet
 from annotator.exchange.annotations.predictions import external_run, store_predictions
 from annotator.formats.report import Report
@@ -112,7 +113,9 @@ class RunViewSet(ListAndRetrieveViewSet):
 
     def visible(self) -> QuerySet[Any]:
         led = Corpus.objects.open_to(self.user, Role.LEAD)
-        return Run.objects.filter(corpus__in=led).annotate(passages=Count("coverage"))
+        return Run.objects.filter(corpus__in=led).annotate(
+            passages=Count("coverage", filter=Q(coverage__passage__corpus=F("corpus")))
+        )
 
     @extend_schema(request=NewRun, responses={200: RunSerializer, 201: RunSerializer, 409: ErrorSerializer})
     def create(self, request: Request) -> Response:
@@ -128,6 +131,12 @@ class RunViewSet(ListAndRetrieveViewSet):
             raise ConflictError(f"{run} has other namespaces; choose another name.")
         shown = RunSerializer(self.visible().get(pk=run.pk)).data
         return Response(shown, status.HTTP_200_OK if is_known else status.HTTP_201_CREATED)
+
+    @removes
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Remove a run (leads)"""
+        run = self.get_object()
+        return remove_if_confirmed(request, run.corpus_id, run=run)
 
     @extend_schema(request=Predictions, responses={200: StoredSerializer, 409: ErrorSerializer})
     @action(detail=True, methods=["post"])

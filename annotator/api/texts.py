@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers, status
 from rest_framework.decorators import action
@@ -13,6 +14,7 @@ from annotator import vocabulary
 from annotator.annotating.help import assist
 from annotator.api.errors import ConflictError, ErrorSerializer
 from annotator.api.parsing import StrictSerializer, count_field, example, id_field
+from annotator.api.removals import remove_if_confirmed, removes
 from annotator.api.resource import Filters, ListAndRetrieveViewSet, query_of
 from annotator.api.suggestions import AssistanceSerializer
 from annotator.exchange.texts.storing import store_document
@@ -109,6 +111,19 @@ class DocumentViewSet(ListAndRetrieveViewSet):
         return Response(
             DocumentSerializer(stored.document).data, status.HTTP_200_OK if known else status.HTTP_201_CREATED
         )
+
+    @removes
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Remove a document (leads)"""
+        corpus = self.get_object().corpus
+        return remove_if_confirmed(request, corpus.pk, documents=corpus.documents.filter(pk=pk))
+
+    @removes
+    @action(detail=True, methods=["delete"])
+    def scan(self, request: Request, pk: str) -> Response:
+        """Remove a document's scan (leads)"""
+        document = get_object_or_404(self.visible().exclude(scan=""), pk=pk)
+        return remove_if_confirmed(request, document.corpus_id, scan_of=document)
 
 
 class PassageSerializer(serializers.ModelSerializer):

@@ -2,7 +2,19 @@ from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import SimpleRouter
 
-from annotator.api import annotations, concepts, corpora, link, overview, pages, readings, runs, suggestions, texts
+from annotator.api import (
+    annotations,
+    concepts,
+    corpora,
+    link,
+    overview,
+    pages,
+    readings,
+    removals,
+    runs,
+    suggestions,
+    texts,
+)
 from annotator.api.errors import no_such_route
 
 router = SimpleRouter()
@@ -16,6 +28,8 @@ router.register("readings", readings.ReadingViewSet, "reading")
 router.register("gold", readings.GoldViewSet, "gold")
 router.register("suggestions", suggestions.SuggestionViewSet, "suggestion")
 router.register("runs", runs.RunViewSet, "run")
+router.register("imports", removals.ImportViewSet, "import")
+router.register("removals", removals.RemovalViewSet, "removal")
 router.register("concepts", concepts.ConceptViewSet, "concept")
 router.register("link", link.LinkViewSet, "link")
 

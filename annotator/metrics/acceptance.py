@@ -73,7 +73,7 @@ def _answers(scorer: RunScorer) -> dict[tuple[Any, ...], str]:
 def _rejections(scorer: RunScorer) -> QuerySet[Any]:
     """A rejection names no run. It goes to the one that would have been shown then, of those that proposed it."""
     same = {name: OuterRef(name) for name in ("passage", "start", "end", "concept")}
-    proposals = Suggestion.objects.filter(**same, run__started_at__lte=OuterRef("at"))
+    proposals = Suggestion.objects.filter(**same, run__corpus=scorer.run.corpus_id, run__started_at__lte=OuterRef("at"))
     chosen = proposals.filter(run=F("run__corpus__shown_run")).values("run")[:1]
     newest = proposals.filter(run__is_external=False).order_by("-run_id").values("run")[:1]
     finished = scorer.data.readings.filter(passage=OuterRef("passage"), user=OuterRef("user"))

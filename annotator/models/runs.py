@@ -66,6 +66,11 @@ class Run(models.Model):
         return describe(self, list(Run.objects.filter(corpus=self.corpus_id).exclude(pk=self.pk)))
 
     @property
+    def documents_learned_from(self) -> Any:
+        """Without those that have been removed since."""
+        return self.learned_from.filter(corpus=self.corpus_id)
+
+    @property
     def open_parameters(self) -> dict[str, Any]:
         """Without the names that it learned, which come from gold that a viewer may not see."""
         return {name: value for name, value in self.parameters.items() if name != "learned"}

@@ -34,6 +34,7 @@ class PendingPassages:
     def __init__(self, run: Run, passages: PassageQuerySet, limit: int | None) -> None:
         rows = in_queue_order(left_to_do(run, passages)).values_list("document", "pk", Length("text"))[:limit]
         self._database = TemporaryDatabase("CREATE TABLE queue (place INTEGER PRIMARY KEY, stage, document, passage)")
+        self._corpus_id = run.corpus_id
         self.count = self.words = 0
         for place, (document, passage, characters) in enumerate(rows.iterator(), 1):
             stage = place.bit_length() // 2
@@ -45,7 +46,10 @@ class PendingPassages:
         """A document, and the ids of some of its passages."""
         rows = self._database.execute(BY_STAGE_AND_DOCUMENT)
         for document_id, own_rows in groupby(rows, key=lambda row: row[0]):
-            text = Document.objects.get(pk=document_id).as_text()
+            document = Document.objects.filter(pk=document_id, corpus=self._corpus_id).first()
+            if document is None:  # it has been removed meanwhile
+                continue
+            text = document.as_text()
             ids = (passage for _, passage in own_rows)
             while batch := list(islice(ids, BATCH_SIZE)):
                 yield text, batch

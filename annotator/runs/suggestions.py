@@ -9,6 +9,7 @@ from django.db.models import F
 from annotator.models import Coverage, Passage, Run, Suggestion
 from linking.records import LinkedPassage
 from linking.spans import SPAN_FIELDS, Prediction
+from ontology.errors import InputError
 
 COSTS = ("mentions_detected", "tokens_evaluated", "tokens_generated")
 EVIDENCE_FIELDS = [field.name for field in fields(Prediction) if field.name not in SPAN_FIELDS]
@@ -27,8 +28,9 @@ def store_suggestions(run: Run, results: Sequence[LinkedPassage], seconds: float
         for link in by_passage[passage.pk].links
     ]
     with transaction.atomic():
-        stored_run = Run.objects.filter(pk=run.pk)
-        stored_run.update(seconds=F("seconds") + seconds)  # also makes a second writer to this run wait
+        stored_run = Run.objects.filter(pk=run.pk, corpus__is_removed=False)
+        if not stored_run.update(seconds=F("seconds") + seconds):  # also makes a second writer to this run wait
+            raise InputError(f"{run} was stopped, since it or its corpus has been removed.")
         for done in run.coverage.filter(passage__in=by_passage).values_list("passage", flat=True):
             del by_passage[done]
         others = Coverage.objects.filter(passage__in=by_passage, run__corpus=run.corpus_id, run__is_external=False)

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count
+from django.db.models import Count, F, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -21,7 +21,9 @@ def runs(request: HttpRequest, corpus_id: int) -> HttpResponse:
     form = PrelinkForm(request.POST if request.method == "POST" else None, user=signed_in(request))
     if form.is_valid():
         return redirect(form.start(corpus))
-    listed = corpus.runs.annotate(passages=Count("coverage")).order_by("-pk")
+    listed = corpus.runs.annotate(passages=Count("coverage", filter=Q(coverage__passage__corpus=F("corpus")))).order_by(
+        "-pk"
+    )
     shown = passages_by_shown_run(corpus)
     context = {
         "corpus": corpus,
@@ -67,7 +69,7 @@ def run(request: HttpRequest, corpus_id: int, run_id: int) -> HttpResponse:
     context = {
         "run": found,
         "page": page,
-        "hidden": found.suggestions.count() - page.paginator.count,
+        "hidden": found.suggestions.present().count() - page.paginator.count,
         "release": OntologyRelease.objects.filter(digest=found.release).first(),
         "parameters": found.open_parameters,
     }

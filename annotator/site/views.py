@@ -8,7 +8,7 @@ from django.shortcuts import render
 from annotator.annotating.practice import is_newcomer
 from annotator.annotating.queue import Queue, last_reading
 from annotator.corpora.counts import PassageCounts, count_passages
-from annotator.models import Annotation, Membership, Reading
+from annotator.models import Annotation, Membership, Reading, Removal
 from annotator.questions.comments import Questions
 from annotator.questions.inbox import open_inbox
 from annotator.web.access import signed_in
@@ -37,6 +37,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "latest": latest,
         "up_next": Queue(latest_member).first() if latest_member else None,
         "is_newcomer": is_newcomer(user),
+        "removed_corpora": Removal.objects.open_to(user).filter(kind=Removal.Kind.CORPUS),
         "needs_corpus": user.is_superuser and all(member.corpus.is_sample for member in members),
     }
     return render(request, "site/home.html", context)

@@ -10,6 +10,7 @@ from typing import Any
 
 from linking.llm.model import Model, ModelUnavailable, Prompt
 
+FILE = "answers.sqlite3"
 LOCK_WAIT_SECONDS = 60
 
 
@@ -17,7 +18,7 @@ class AnswerStore:
     """JSON values under JSON keys, in a SQLite file that threads and processes may share."""
 
     def __init__(self, folder: Path) -> None:
-        self.path = folder / "answers.sqlite3"
+        self.path = folder / FILE
         self._execute("CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID")
 
     def get_or_compute(self, key: Any, compute: Callable[[], Any]) -> Any:
@@ -39,6 +40,14 @@ class AnswerStore:
                 f"The model's answers can't be kept in {self.path} ({error}); "
                 "check the disk and the permissions, or delete that file."
             ) from error
+
+
+def forget_written_answers(folder: Path) -> None:
+    """Erase the answers that are text, which may quote a passage. Their keys are hashes, and don't say which."""
+    if (folder / FILE).exists():
+        store = AnswerStore(folder)
+        store._execute("DELETE FROM answers WHERE json_type(value) = 'text'")
+        store._execute("VACUUM")
 
 
 class CachedModel:

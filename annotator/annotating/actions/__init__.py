@@ -15,7 +15,7 @@ from annotator.annotating.actions.annotations import (
 from annotator.annotating.actions.decisions import StaleDecision, decide
 from annotator.annotating.actions.edits import edit_gold, take_back_edit
 from annotator.annotating.actions.exclusions import put_back_for_labels
-from annotator.annotating.actions.imports import ImportedRows, store_imported
+from annotator.annotating.actions.imports import ImportedRows, refuse_if_removed, store_imported
 from annotator.annotating.actions.readings import StatusConflict, drop_claims, set_status, start_or_resume
 from annotator.annotating.actions.repeats import erase_repeat
 
@@ -31,6 +31,7 @@ __all__ = [
     "edit_gold",
     "erase_repeat",
     "put_back_for_labels",
+    "refuse_if_removed",
     "reject",
     "save_annotation",
     "set_status",

@@ -35,6 +35,11 @@ def keep_scan(scan: Path | bytes) -> str:
     return name
 
 
+def delete_scan(name: str) -> None:
+    with _lock():
+        (settings.DATA_DIR / "scans" / name).unlink(missing_ok=True)
+
+
 def clear_unfinished_scan() -> None:
     draft = settings.DATA_DIR / "scans" / UNFINISHED
     if draft.exists():

@@ -7,7 +7,13 @@ from dataclasses import dataclass, field
 
 from annotator.annotating.actions import ImportedRows
 from annotator.exchange.annotations.export_comparison import ExportComparison
-from annotator.exchange.annotations.import_options import NAME_LIMIT, ImportOptions, account_named, username_of
+from annotator.exchange.annotations.import_options import (
+    NAME_LIMIT,
+    ImportOptions,
+    account_named,
+    is_left_over,
+    username_of,
+)
 from annotator.exchange.annotations.report import AnnotationImportReport
 from annotator.exchange.annotations.rows import ImportedReading, SuggestionIds, new_decisions, new_rows
 from annotator.formats.annotations.records import AnnotatedPassage, AnnotationRecord, Person, ReadingRecord, fields_of
@@ -72,6 +78,7 @@ class Attribution:
             self._accounts[name] = account_named(name) or self._new_account(username_of(name))
             if self.options.annotator and self.options.may_admit and not self.import_report.is_dry_run:
                 self.corpus.add_member(self._accounts[name])
+            self._admit_if_left_over(self._accounts[name])
         return self._accounts[name]
 
     def _account_of(self, person: Person) -> User:
@@ -83,7 +90,12 @@ class Attribution:
             profile = {"pseudonym": person.pseudonym, "expertise": person.expertise, "is_sample": person.model_labelled}
             known = User.objects.filter(pseudonym=person.pseudonym).first()
             self._accounts[person] = known or self._new_account(username, **profile)
+            self._admit_if_left_over(self._accounts[person])
         return self._accounts[person]
+
+    def _admit_if_left_over(self, user: User) -> None:
+        if not self.import_report.is_dry_run and is_left_over(user):
+            self.corpus.add_member(user)
 
     def _new_account(self, username: str, **profile: object) -> User:
         user = User(username=username, **profile)

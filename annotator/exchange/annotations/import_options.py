@@ -28,8 +28,17 @@ class ImportOptions:
         person = account_named(self.annotator) if self.annotator else None
         if person and person.is_sample:
             raise InputError(f"{person} is a model-labelled reader of the sample corpus; choose another name.")
-        if person and not self.may_admit and not person.memberships.filter(corpus=corpus).exists():
+        if (
+            person
+            and not (self.may_admit or is_left_over(person))
+            and not person.memberships.filter(corpus=corpus).exists()
+        ):
             raise InputError(f"{person} is not a member of this corpus; invite them first, or choose another name.")
+
+
+def is_left_over(user: User) -> bool:
+    """An imported annotator of a removed import or corpus. Another import may use the account as if it were new."""
+    return not user.has_usable_password() and not user.is_sample and not user.memberships.exists()
 
 
 def username_of(name: str) -> str:

@@ -18,7 +18,7 @@ from annotator.formats.annotations.records import AnnotatedPassage, RunRecord, f
 from annotator.formats.annotations.staging import StagedPassages
 from annotator.formats.report import Report
 from annotator.gold.store import BATCH
-from annotator.models import Corpus, Coverage, Document, ExportedPassage, Passage, Run
+from annotator.models import AnnotationImport, Corpus, Coverage, Document, ExportedPassage, Passage, Run
 from annotator.progress import Progress
 from annotator.runs.learning import record_imported_labels, record_training_exports
 from linking.spans import LinkedSpan, Prediction
@@ -70,6 +70,7 @@ class AnnotationImporter:
         import_report: AnnotationImportReport,
         report: Report,
         takes_settings: bool,
+        annotation_import: AnnotationImport,
     ) -> None:
         """`report` is this file's, and joins `import_report` only if the file is stored.
 
@@ -77,7 +78,7 @@ class AnnotationImporter:
         """
         self.corpus, self.staged = corpus, staged
         self.import_report, self.report = import_report, report
-        self.takes_settings = takes_settings
+        self.takes_settings, self.annotation_import = takes_settings, annotation_import
         self._documents_read: set[int] = set()
         self.is_predictions = bool(options.run) or staged.header.is_of_another_system
         self.release = vocabulary.current_release()
@@ -118,13 +119,13 @@ class AnnotationImporter:
 
     def _new_run(self, record: RunRecord) -> Run:
         if record.started_at is None:
-            return external_run(self.corpus, record.linker)
+            return external_run(self.corpus, record.linker, annotation_import=self.annotation_import)
         values = values_of(record, RunRecord, "id", "is_chosen", "is_held", "learned_from")
         if record.exam.get("overruled") and record.linker != "retrieval":  # it is named for what ran
             values["linker"] = "retrieval"
             values["exam"] = {"model": record.model, **record.exam}
             values["model"] = record.model if record.parameters.get("discover") else ""
-        run = self.corpus.runs.create(**values)
+        run = self.corpus.runs.create(**values, annotation_import=self.annotation_import)
         if record.is_chosen:
             Corpus.objects.filter(pk=self.corpus.pk, shown_run=None).update(shown_run=run)
         return run
@@ -145,8 +146,11 @@ class AnnotationImporter:
     def _store_texts(self, documents: Sequence[DocumentPassages]) -> list[PassagePair]:
         """Store those that are new, and give each passage beside the stored one."""
         names = {passages[0].document.name for passages in documents}
-        self.report.done["documents"] += len(names) - self.corpus.documents.visible().filter(name__in=names).count()
+        new = names - set(self.corpus.documents.visible().filter(name__in=names).values_list("name", flat=True))
+        self.report.done["documents"] += len(new)
+        actions.refuse_if_removed(self.annotation_import)
         stored = list(store_documents(self.corpus, map(as_record, documents)))
+        self.corpus.documents.filter(name__in=new).update(annotation_import=self.annotation_import)
         ids = passage_ids(stored_passages(self.corpus, names))
         pairs, placed_in_queue = [], []
         for each, records in zip(stored, documents, strict=True):
@@ -170,6 +174,8 @@ class AnnotationImporter:
             few = pairs[first : first + PASSAGES_AT_ONCE]
             if excluded := [passage.pk for passage, record in few if record.excluded]:
                 chosen = Passage.objects.filter(pk__in=excluded, exclusion_reason="")
+                self.annotation_import.excluded += chosen.filter(is_excluded=False).values_list("pk", flat=True)
+                self.annotation_import.save(update_fields=["excluded"])
                 self.report.changed[EXCLUDED] += set_excluded(self.corpus, chosen, True)
             labelled = Passage.objects.filter(pk__in=[passage.pk for passage, record in few if self._puts_back(record)])
             self.report.changed[PUT_BACK] += actions.put_back_for_labels(self.corpus, labelled)
@@ -184,7 +190,7 @@ class AnnotationImporter:
         def rows_for(passages: list[Passage]) -> actions.ImportedRows:
             locked = [(passage, records[passage.pk]) for passage in passages]
             for run, predictions in self._predictions(locked):
-                store_predictions(run, dict(predictions), self.report, hold=run in self.held_runs)
+                store_predictions(run, dict(predictions), self.report, run in self.held_runs, self.annotation_import)
             if self.named_run:
                 return actions.ImportedRows()
             exports = [
@@ -195,7 +201,7 @@ class AnnotationImporter:
             ExportedPassage.objects.bulk_create(exports, ignore_conflicts=True)
             return self.attribution.rows_for(locked, self.runs, self.release)
 
-        rows = actions.store_imported(records, rows_for)
+        rows = actions.store_imported(self.annotation_import, records, rows_for)
         self.import_report.count_rows(rows, self.report)
         self._documents_read.update(reading.passage.document_id for reading in rows.readings)
         if rows.readings:

@@ -9,6 +9,7 @@ from annotator import vocabulary
 from annotator.exchange.annotations.alignment import align
 from annotator.exchange.annotations.export_comparison import ExportComparison
 from annotator.exchange.annotations.import_options import ImportOptions
+from annotator.exchange.annotations.import_record import ImportRecord
 from annotator.exchange.annotations.imported_settings import apply_settings, has_no_work, new_corpus
 from annotator.exchange.annotations.importer import AnnotationImporter, DryRunImporter, batches
 from annotator.exchange.annotations.report import AnnotationImportReport
@@ -43,8 +44,9 @@ def import_annotations(
     recompute_outdated(progress)
     report = AnnotationImportReport(corpus=name, is_dry_run=dry_run)
     report.done.update(dict.fromkeys(("documents", "passages", "readings", "annotations"), 0))
-    with closing(Archives()) as archives:
-        session = _ImportSession(archives, options, report, progress, corpus is None or has_no_work(corpus))
+    record = ImportRecord([_source(file).name for file in files], dry_run)
+    with closing(Archives()) as archives, closing(record):
+        session = _ImportSession(archives, options, report, progress, record, corpus is None or has_no_work(corpus))
         groups = list(file_groups(map(_source, files), archives))
         if corpus and not options.run and ExportedPassage.objects.filter(passage__corpus=corpus).exists():
             session.compare_with_exports(corpus, [group for group in groups if not isinstance(group, InputError)])
@@ -65,6 +67,7 @@ class _ImportSession:
     options: ImportOptions
     report: AnnotationImportReport
     progress: Progress
+    record: ImportRecord
     began_without_work: bool  # whether nobody had worked in the corpus when the import began
     comparisons: dict[str, ExportComparison] = field(default_factory=dict)  # by format
 
@@ -80,6 +83,7 @@ class _ImportSession:
         report = Report()
         name, dry_run = self.report.corpus, self.report.is_dry_run
         with self._staged(group, report) as (opened, staged):
+            self.record.refuse_if_removed()
             header = staged.header
             corpus = Corpus.objects.to_add_to(name, header.is_sample)
             if corpus and header.is_sample and not corpus.is_sample:
@@ -93,11 +97,21 @@ class _ImportSession:
             if corpus is None:
                 corpus = new_corpus(name, header, dry_run)
             elif has_settings:
-                apply_settings(corpus, header, report, dry_run)
+                with self.record.noting_settings(corpus):
+                    apply_settings(corpus, header, report, dry_run)
             takes_settings = has_settings and self.began_without_work
             comparison = self.comparisons.get(opened.format) or ExportComparison(opened.format)
             importer_class = DryRunImporter if dry_run else AnnotationImporter
-            importer = importer_class(corpus, staged, self.options, comparison, self.report, report, takes_settings)
+            importer = importer_class(
+                corpus,
+                staged,
+                self.options,
+                comparison,
+                self.report,
+                report,
+                takes_settings,
+                self.record.row_in(corpus),
+            )
             importer.import_file(self.progress)
         return report
 

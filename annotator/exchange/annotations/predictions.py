@@ -8,18 +8,21 @@ from django.db import transaction
 from annotator import vocabulary
 from annotator.exchange.annotations.concepts import resolve_concepts
 from annotator.formats.report import Report
-from annotator.models import Corpus, Passage, Run, Suggestion
+from annotator.models import AnnotationImport, Corpus, Passage, Run, Suggestion
 from annotator.runs.names import check_run_name
 from annotator.runs.suggestions import store_suggestions
 from linking.records import LinkedPassage
 from linking.spans import Prediction
 
 
-def external_run(corpus: Corpus, name: str, namespaces: Sequence[str] = ()) -> Run:
+def external_run(
+    corpus: Corpus, name: str, namespaces: Sequence[str] = (), annotation_import: AnnotationImport | None = None
+) -> Run:
     """The run of the system that has this name, made if need be. It is scored only on `namespaces`, if any."""
     name = check_run_name(name)
     release = vocabulary.current_release().digest
     defaults = {"linker": name, "is_external": True, "namespaces": list(namespaces), "release": release}
+    defaults["annotation_import"] = annotation_import
     return corpus.runs.get_or_create(fingerprint=external_fingerprint(name), defaults=defaults)[0]
 
 
@@ -29,7 +32,11 @@ def external_fingerprint(name: str) -> str:
 
 @transaction.atomic
 def store_predictions(
-    run: Run, predictions: Mapping[Passage, Iterable[Prediction]], report: Report, hold: bool = False
+    run: Run,
+    predictions: Mapping[Passage, Iterable[Prediction]],
+    report: Report,
+    hold: bool = False,
+    annotation_import: AnnotationImport | None = None,
 ) -> None:
     """Keep each passage's predictions, all or none; an empty list says that the system found nothing there.
 
@@ -50,6 +57,8 @@ def store_predictions(
         elif stored[passage.pk] != by_key.keys():
             report.left_out["passages for which the run has other predictions already (name a new run)"] += 1
     report.done["suggestions"] += store_suggestions(run, new, hold=hold and not run.is_external)
+    if annotation_import:
+        run.coverage.filter(passage__in=[each.id for each in new]).update(annotation_import=annotation_import)
 
 
 def _stored_keys(run: Run, passages: Collection[Passage]) -> dict[int, set[tuple[int, int, str]]]:

@@ -74,7 +74,7 @@ def _corpus_record(corpus: Corpus, licence: str) -> records.CorpusRecord:
 
 def _run_record(run: Run, is_whole: bool) -> records.RunRecord:
     """Only one that `is_whole` has what the run learned from gold, and the names of excluded documents."""
-    learned_from = run.learned_from.all() if is_whole else run.learned_from.included()
+    learned_from = run.documents_learned_from if is_whole else run.documents_learned_from.included()
     return records.RunRecord(
         **values_of(run, records.RunRecord, "is_chosen", "is_held", "learned_from", "parameters"),
         parameters=run.parameters if is_whole else run.open_parameters,

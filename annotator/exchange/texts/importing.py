@@ -23,7 +23,7 @@ from annotator.formats.texts.options import ReadOptions
 from annotator.formats.texts.rows import MissingColumn
 from annotator.formats.texts.sources import Source
 from annotator.formats.texts.text_layer import open_pdf
-from annotator.models import Corpus, Document
+from annotator.models import Corpus, Document, Removal
 from annotator.progress import Progress
 from ontology.errors import InputError
 
@@ -176,6 +176,8 @@ class TextImporter:
             if document.scan and not self.replace_scans:
                 raise InputError(f"{pdf.name}: {document.name} already has another scan; ask for scans to be replaced.")
             if not self.preview:
+                for earlier in Document.objects.filter(corpus=self.corpus, name=document.name).exclude(scan=""):
+                    Removal.objects.keep_scan_of(earlier)
                 self._update(document.name, scan=keep_scan(path))
         self.report.scans += 1
 

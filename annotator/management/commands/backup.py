@@ -6,7 +6,7 @@ from django.conf import settings
 
 from annotator.management.base import NosographCommand
 from annotator.site import cleanup
-from annotator.site.backups.backup import back_up
+from annotator.site.backups.backup import back_up, remember_backup
 from annotator.site.backups.required_files import describe
 from annotator.site.database import has_tables, refuse_if_damaged
 from ontology.errors import InputError
@@ -29,4 +29,5 @@ class Command(NosographCommand):
             raise InputError(f"There is no site in {settings.DATA_DIR} to back up.")
         if lost := back_up(file, self.progress, incomplete):
             self.progress.say(f"The archive lacks {describe(lost)}.")
+        remember_backup(file)
         self.stdout.write(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB). It holds secrets; keep it private.")

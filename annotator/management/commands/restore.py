@@ -37,7 +37,8 @@ class Command(NosographCommand):
             lost = restore(file, force, self.progress, incomplete)
         if not any(each.is_active_release for each in lost):
             recompute_outdated(self.progress)
-        passages, annotations = Passage.objects.visible().count(), Annotation.objects.current().count()
+        passages = Passage.objects.visible().filter(corpus__is_removed=False).count()
+        annotations = Annotation.objects.current().filter(reading__corpus__is_removed=False).count()
         self.stdout.write(f"Restored {passages:,} passages and {annotations:,} annotations.")
         if lost:
             self.progress.say(repair_advice(lost))

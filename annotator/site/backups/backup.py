@@ -1,6 +1,8 @@
 """Backing up a site. The new archive is whole, or the last one stays."""
 
+import json
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
@@ -52,6 +54,27 @@ def back_up_before(reason: str, progress: Progress) -> None:
     file.parent.mkdir(mode=0o700, exist_ok=True)
     lost = back_up(file, progress, incomplete=True)
     progress.say(f"The site as it was is kept in {file}." + (f" It lacked {describe(lost)}." if lost else ""))
+
+
+def remember_backup(file: Path) -> None:
+    """Note where a backup was written, so that a purge can look into it."""
+    with suppress(OSError):  # the backup is no worse for that
+        if file.resolve() not in known_backups():
+            _list_of_backups().parent.mkdir(mode=0o700, exist_ok=True)
+            with _list_of_backups().open("a", encoding="utf-8") as listing:
+                listing.write(json.dumps(str(file.resolve())) + "\n")
+
+
+def known_backups() -> list[Path]:
+    """Those in the data directory, with the folders of damaged databases, and those that were written elsewhere."""
+    listing = _list_of_backups()
+    lines = listing.read_text("utf-8").splitlines() if listing.exists() else []
+    elsewhere = [Path(json.loads(line)) for line in lines if line.endswith('"')]
+    return sorted({*listing.parent.glob("*.zip"), *listing.parent.glob("damaged-*"), *elsewhere})
+
+
+def _list_of_backups() -> Path:
+    return settings.DATA_DIR / "backups" / "written.jsonl"
 
 
 def _write(file: Path, scratch: Path, progress: Progress, incomplete: bool) -> list[RequiredFile]:

@@ -21,6 +21,8 @@ from schemathesis.specs.openapi.checks import (
 
 from annotator.exchange.annotations.predictions import external_run
 from annotator.models import Suggestion, Token, User
+from annotator.removal.removing import remove
+from annotator.removal.target import Target
 from tests.builders import annotate, read, suggest
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 8))
@@ -54,6 +56,9 @@ def real(caller, expert, teammate, corpus, passages):
     ids = {"corpora": corpus.pk, "documents": passages[1].document_id, "passages": passages[1].pk}
     ids |= {"annotations": str(annotation.pk), "readings": annotation.reading_id, "concepts": "DOID:399"}
     ids |= {"suggestions": Suggestion.objects.get().pk, "runs": external_run(corpus, "mine").pk}
+    corpus.documents.update(scan="scan.pdf")
+    ids |= {"imports": corpus.annotation_imports.create(name="labels.jsonl").pk}
+    ids |= {"removals": remove(Target(corpus, run=external_run(corpus, "wrong")), caller).pk}
     span = {"start": 0, "end": 7, "text": "Measles", "concept": "DOID:8622"}
     return ids, {"corpus": corpus.pk, "passage": passages[1].pk, "revision": 1, "suggestion": None, **span}
 

@@ -11,7 +11,7 @@ from django.utils.regex_helper import normalize
 
 from annotator import vocabulary
 from annotator.formats.annotations.registry import FORMATS
-from annotator.models import Annotation, Job, Notice, Reading, Reply, Suggestion, Token
+from annotator.models import Annotation, AnnotationImport, Job, Notice, Reading, Removal, Reply, Suggestion, Token
 from annotator.models.questions import comment_digest
 from tests.annotator.blindness.world import CONCEPTS, DROPPED, MEASLES, QUEUED, TUBERCULOSIS, WORDS
 
@@ -56,6 +56,7 @@ def _values(world):
     passages, theirs = world.passages.values(), {"user__in": world.rivals}
     suggestions = list(Suggestion.objects.values_list("pk", flat=True))
     corpus, documents, runs = [world.corpus.pk], [world.corpus.documents.get().pk], [world.run.pk]
+    imports, removals = (list(model.objects.values_list("pk", flat=True)) for model in (AnnotationImport, Removal))
     pages = {
         "corpus_id": corpus,
         "document_id": documents,
@@ -75,6 +76,8 @@ def _values(world):
         **dict.fromkeys(["version", "link_id"], (1,)),
         "token_id": list(Token.objects.values_list("pk", flat=True)) or [1],
         "token": ["unknown"],
+        "import_id": imports,
+        "removal_id": removals,
     }
     return pages | {  # the API's, by the kind of row
         "corpus": corpus,
@@ -87,6 +90,8 @@ def _values(world):
         "suggestion": suggestions,
         "run": runs,
         "concept": [MEASLES],
+        "import": imports,
+        "removal": removals,
     }
 
 
@@ -106,6 +111,7 @@ def _queries(world):
         "assignments": [{"readers": choice} for choice in ("few", "nobody", world.rivals[0].pk)],
         "exclusions": [{"kind": "heading"}, {"state": "put_back"}],
         "resume": [{"shown": 1}],
+        "remove_documents": [{"all_up_to": 10**6}],
         "text_search": [{"q": "the"}],
         "my_annotations": [{"concept": MEASLES}],
         "passage_work": [{"proposals": ""}],
@@ -150,6 +156,7 @@ def _bodies(world):
         "api:annotation-detail": [("PATCH", {"revision": 0})],
         "api:link-list": [("POST", {"text": world.passages["aloneword"].text})],
     }
+    sent |= {f"api:{kind}-detail": [("DELETE", {})] for kind in ("corpus", "document", "run", "import", "removal")}
     forms = {
         # The page calls what the API does, which is asked for every format.
         "export": [

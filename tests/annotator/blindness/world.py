@@ -11,6 +11,8 @@ from annotator.models import Annotation, Decision, Flag, Rejection, Reply, Revis
 from annotator.models.questions import comment_digest
 from annotator.questions.notices import post_notice
 from annotator.questions.replies import answer
+from annotator.removal.removing import remove
+from annotator.removal.target import Target
 from linking.spans import LinkedSpan
 from tests.builders import PASSWORD, annotate, change, make_corpus, make_member, make_passages, read, suggest
 
@@ -89,6 +91,7 @@ def plant():
     post_notice(world.lead, corpus, TEXT)
     world.run.parameters = {"learned": [{"name": QUEUED, "concept": MEASLES}]}
     world.run.save(update_fields=["parameters"])
+    _plant_removals(world)
     return world
 
 
@@ -104,6 +107,15 @@ def enlist(world, role, **profile):
 
 def stranger():
     return make_member(make_corpus("Elsewhere"), "viewer", Role.LEAD)
+
+
+def _plant_removals(world):
+    """The rivals' work as an import that could be removed, and a removed document with their work on it."""
+    annotation_import = world.corpus.annotation_imports.create(name=f"{TEXT}.jsonl")
+    world.corpus.readings.filter(user=world.rivals[1]).update(annotation_import=annotation_import)
+    (passage,) = make_passages(world.corpus, f"A removed {TEXT}.", name=f"removed {TEXT}")
+    annotate(world.rivals[0], passage, "removed", MEASLES, comment=QUEUED)
+    remove(Target(world.corpus, documents=world.corpus.documents.filter(pk=passage.document_id)), world.lead)
 
 
 def _suggest(world, word, mark):

@@ -1,0 +1,62 @@
+"""Rows together with all that depends on them. The models are found by introspection, so none can be forgotten."""
+
+import json
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Any
+
+from django.core import serializers
+from django.db import models
+
+BATCH = 500
+
+
+def foreign_keys_to(model: type[models.Model]) -> list[Any]:
+    """Those of many-to-many tables too."""
+    relations: Iterable[Any] = model._meta.get_fields(include_hidden=True)
+    return [each.field for each in relations if isinstance(each, models.ManyToOneRel)]
+
+
+def is_referred_to(row: models.Model) -> bool:
+    return any(_pointing_at(key, [row.pk]).exists() for key in foreign_keys_to(type(row)))
+
+
+def with_dependents(rows: Iterable[models.Model]) -> list[models.Model]:
+    """These rows of one model, and then all that can't exist without them."""
+    found = list(rows)
+    ids = [row.pk for row in found]
+    for key in foreign_keys_to(type(found[0])) if found else ():
+        if _is_owner(key):
+            found += with_dependents(_pointing_at(key, ids).order_by("pk"))
+    return found
+
+
+def erase(rows: models.QuerySet[Any], on_batch: Callable[[Any, int], None] | None = None) -> None:
+    """Delete rows and their dependents, protected or not, a batch at a time. An optional reference is emptied."""
+    model = rows.model
+    while ids := list(rows.order_by().values_list("pk", flat=True)[:BATCH]):
+        for key in foreign_keys_to(model):
+            if _is_owner(key):
+                erase(_pointing_at(key, ids), on_batch)
+            else:
+                _pointing_at(key, ids).update(**{key.name: None})
+        model._base_manager.filter(pk__in=ids).delete()
+        if on_batch:
+            on_batch(model, len(ids))
+
+
+def to_json(rows: Iterable[models.Model]) -> list[Any]:
+    # Django's own JSON would cut times to milliseconds.
+    return json.loads(json.dumps(serializers.serialize("python", rows), default=str))
+
+
+def from_json(stored: Sequence[Any]) -> list[Any]:
+    """Unsaved rows. A column that has been added since gets its default."""
+    return [each.object for each in serializers.deserialize("python", stored, ignorenonexistent=True)]
+
+
+def _is_owner(key: Any) -> bool:
+    return not key.null or key.remote_field.on_delete is models.CASCADE
+
+
+def _pointing_at(key: Any, ids: Collection[Any]) -> models.QuerySet[Any]:
+    return key.model._base_manager.filter(**{f"{key.name}__in": ids})

@@ -1,0 +1,1 @@
+"""Removing documents, scans, runs, imports and corpora; restoring them; and purging them."""
