@@ -12,11 +12,14 @@ from rest_framework.response import Response
 
 from annotator import vocabulary
 from annotator.annotating.help import assist
+from annotator.api.details import ColumnFilters, ColumnsField, DocumentChanges, LanguageField, PassageChanges
 from annotator.api.errors import ConflictError, ErrorSerializer
 from annotator.api.parsing import StrictSerializer, count_field, example, id_field
 from annotator.api.removals import remove_if_confirmed, removes
-from annotator.api.resource import Filters, ListAndRetrieveViewSet, query_of
+from annotator.api.resource import ListAndRetrieveViewSet, query_of
 from annotator.api.suggestions import AssistanceSerializer
+from annotator.corpora.details.editing import edit_document, edit_passage
+from annotator.corpora.details.filtering import documents_with, passages_with
 from annotator.exchange.texts.storing import store_document
 from annotator.formats.records import DocumentRecord, PassageRecord
 from annotator.formats.texts.boilerplate.marking import with_boilerplate_marked
@@ -27,16 +30,20 @@ from annotator.gold.store import recompute_outdated
 from annotator.models import Document, Membership, Passage, Role, User
 from annotator.web.access import corpus_for
 
-DETAILS = ("title", "date", "journal", "pmc_id", "source")
+DETAILS = ("title", "date", "journal", "pmc_id", "source", "language")
 
 
 class DocumentSerializer(serializers.ModelSerializer):
+    columns = ColumnsField(read_only=True, help_text="Further details, such as its author, by name.")
+
     class Meta:
         model = Document
-        fields = read_only_fields = ["id", "corpus", "name", *DETAILS, "year"]
+        fields = read_only_fields = ["id", "corpus", "name", *DETAILS, "year", "columns"]
 
 
-class DocumentFilters(Filters):
+class DocumentFilters(ColumnFilters):
+    with_column = staticmethod(documents_with)
+    language = LanguageField(required=False)
     corpus = id_field(required=False)
     name = serializers.CharField(required=False, max_length=NAME_LIMIT)
     journal = serializers.CharField(required=False, max_length=NAME_LIMIT)
@@ -53,6 +60,8 @@ class NewDocument(StrictSerializer):
     journal = serializers.CharField(required=False, allow_blank=True, max_length=NAME_LIMIT)
     pmc_id = serializers.CharField(required=False, allow_blank=True, max_length=20)
     source = serializers.CharField(required=False, allow_blank=True)  # type: ignore[assignment]
+    language = LanguageField(required=False, allow_blank=True, help_text="A code or a name, such as fr or French.")
+    columns = ColumnsField(required=False, help_text="Further details, such as its author, by name.")
     passages = serializers.ListField(
         child=serializers.CharField(max_length=PASSAGE_CHARACTERS, trim_whitespace=False, allow_blank=True),
         allow_empty=False,
@@ -98,7 +107,7 @@ class DocumentViewSet(ListAndRetrieveViewSet):
         details: dict[str, Any] = details_in(name) | details_of(
             {key.replace("_", ""): sent.get(key) for key in DETAILS}, ""
         )
-        record = DocumentRecord(name, sent["passages"], **details)
+        record = DocumentRecord(name, sent["passages"], columns=sent.get("columns", {}), **details)
         known = dict(corpus.passages.visible().filter(document__name=name).values_list("line", "text"))
         # Stricter than an import, which forgives spacing: the caller counts offsets in the text that they sent.
         if changed := [p.line for p in record.passages if known.get(p.line, p.text) != p.text]:
@@ -125,12 +134,24 @@ class DocumentViewSet(ListAndRetrieveViewSet):
         document = get_object_or_404(self.visible().exclude(scan=""), pk=pk)
         return remove_if_confirmed(request, document.corpus_id, scan_of=document)
 
+    @extend_schema(request=DocumentChanges, responses=DocumentSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Change a document's details (leads)
+
+        Only what is sent changes, and an empty value or null clears it. No import undoes the change.
+        """
+        document = self.get_object()
+        corpus_for(request, document.corpus_id, Role.LEAD)
+        edit_document(document, DocumentChanges.changes(request.data))
+        return Response(DocumentSerializer(document).data)
+
 
 class PassageSerializer(serializers.ModelSerializer):
     number = serializers.IntegerField(help_text="Its place in the corpus, from 1.")
     box = serializers.ListField(
         child=serializers.FloatField(), allow_null=True, help_text="Left, top, right, bottom, as shares of the page."
     )
+    columns = ColumnsField(read_only=True, help_text="Further details of its own, such as its row's id, by name.")
     is_unassisted = serializers.BooleanField(help_text="Everyone reads it without help.")
     standing = serializers.ChoiceField(
         Passage.Standing.choices,
@@ -143,11 +164,13 @@ class PassageSerializer(serializers.ModelSerializer):
         model = Passage
         fields = read_only_fields = [
             *("id", "corpus", "document", "number", "line", "offset", "page", "box", "text"),
-            *("is_unassisted", "is_excluded", "exclusion_reason", "standing"),
+            *("is_unassisted", "is_excluded", "exclusion_reason", "standing", "columns"),
         ]
 
 
-class PassageFilters(Filters):
+class PassageFilters(ColumnFilters):
+    with_column = staticmethod(passages_with)
+    language = LanguageField(source="document__language", required=False)
     corpus = id_field(required=False)
     document = id_field(required=False)
     number = count_field(required=False)
@@ -174,6 +197,14 @@ class PassageViewSet(ListAndRetrieveViewSet):
         if Membership.objects.of(self.user, Role.CURATOR).exists():  # nobody else is told a passage's standing
             recompute_outdated()
         return passages_for(self.user)
+
+    @extend_schema(request=PassageChanges, responses=PassageSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Change a passage's further columns (leads)"""
+        passage = self.get_object()
+        corpus_for(request, passage.corpus_id, Role.LEAD)
+        edit_passage(passage, PassageChanges.changes(request.data))
+        return Response(PassageSerializer(passage).data)
 
     @extend_schema(responses=AssistanceSerializer)
     @action(detail=True)

@@ -1,16 +1,22 @@
 """The forms that narrow a list."""
 
+import re
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django import forms
 from django.db.models import Q
 from django.http import HttpRequest
 
+from annotator.corpora.details.filtering import column_spellings, documents_with, passages_with
 from annotator.formats.records import LARGEST_NUMBER
-from annotator.models import Flag
+from annotator.formats.texts.languages import LANGUAGES
+from annotator.models import Corpus, Flag
 from linking.spans import MARKS
 
 QUERY_LIMIT = 200
+NO_LANGUAGE = "unknown"
+QUOTED = re.compile(r'["“”„](.+)["“”„]')
 # What an annotation may be marked with: the choice's value, its label, and its condition.
 MARK_FILTERS = {
     **{name: (name.replace("_", " ").capitalize(), Q(**{name: True})) for name in MARKS},
@@ -44,7 +50,43 @@ def number_field() -> forms.IntegerField:
     return forms.IntegerField(min_value=0, max_value=LARGEST_NUMBER, required=False, widget=forms.HiddenInput)
 
 
-class DocumentFilter(FilterForm):
+class DetailsFilter(FilterForm):
+    """Has fields for the languages and the further columns of a corpus, if it has any."""
+
+    def __init__(self, request: HttpRequest, corpus: Corpus) -> None:
+        super().__init__(request)
+        documents = corpus.documents.visible()
+        codes = set(documents.order_by().values_list("language", flat=True).distinct())
+        if any(codes) or request.GET.get("language"):
+            choices = [(code, name) for code, name in LANGUAGES.items() if code in codes]
+            choices += [(NO_LANGUAGE, "Not known")] if "" in codes else []
+            self.fields["language"] = forms.ChoiceField(choices=[("", "Any"), *choices], required=False)
+        self._spellings = column_spellings(documents)
+        if self._spellings or request.GET.get("column"):
+            asked = request.GET.get("column", "")  # a link may have any of a name's spellings
+            choices = [(asked if asked in known else name, name) for name, known in self._spellings.items()]
+            self.fields["column"] = forms.ChoiceField(label="Detail", choices=[("", "Any"), *choices], required=False)
+            self.fields["value"] = words_field("Its value", "a part, or “the whole”")
+
+    def document_condition(self) -> Q:
+        return self._condition("language", documents_with)
+
+    def passage_condition(self) -> Q:
+        return self._condition("document__language", passages_with)
+
+    def _condition(self, language_field: str, with_column: Callable[[Sequence[str], str, bool], Q]) -> Q:
+        wanted, condition = self.wanted, Q()
+        if language := wanted.get("language"):
+            condition &= Q(**{language_field: "" if language == NO_LANGUAGE else language})
+        column, value = wanted.get("column"), wanted.get("value", "")
+        if column or value:
+            names = [name for known in self._spellings.values() if not column or column in known for name in known]
+            quoted = QUOTED.fullmatch(value)
+            condition &= with_column(names, quoted[1] if quoted else value, bool(quoted))
+        return condition
+
+
+class DocumentFilter(DetailsFilter):
     q = words_field("Name, title or journal")
     year = year_field("Year")
 
@@ -54,7 +96,7 @@ class DocumentViewOptions(FilterForm):
     suggestions = forms.BooleanField(required=False)
 
 
-class TextFilter(FilterForm):
+class TextFilter(DetailsFilter):
     q = words_field("Words", "phthisis, or “scarlet fever” milk")
     since = year_field("From year")
     until = year_field("To year")

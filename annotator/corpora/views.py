@@ -14,6 +14,7 @@ from annotator import vocabulary
 from annotator.annotating.concept_choices import quick_picks
 from annotator.annotating.exposure import record_help
 from annotator.corpora.counts import count_passages
+from annotator.corpora.details.forms import DocumentForm
 from annotator.corpora.filters import DocumentFilter, DocumentViewOptions
 from annotator.corpora.forms import GuidelineForm, NewCorpusForm, SettingsForm
 from annotator.corpora.guideline import as_html, guideline_text, revise_guideline
@@ -82,8 +83,8 @@ def edit_guideline(request: HttpRequest, corpus_id: int) -> HttpResponse:
 
 def documents(request: HttpRequest, corpus_id: int) -> HttpResponse:
     corpus = corpus_for(request, corpus_id)
-    form = DocumentFilter(request)
-    found = corpus.documents.visible().order_by("name")
+    form = DocumentFilter(request, corpus)
+    found = corpus.documents.visible().filter(form.document_condition()).order_by("name")
     for word in form.wanted.get("q", "").split():
         fields = ("name", "title", "journal", "pmc_id")
         found = found.filter(Q.create([(f"{field}__icontains", word) for field in fields], Q.OR))
@@ -114,6 +115,7 @@ def document(request: HttpRequest, corpus_id: int, document_id: int) -> HttpResp
     context = {
         "corpus": member.corpus,
         "document": shown,
+        "details_form": DocumentForm(None, shown) if member.leads else None,
         "page": page,
         "rows": [(each, marked(each.text, highlights[each.pk]), statuses.get(each.pk)) for each in page],
         "kinds": {highlight.kind for found in highlights.values() for highlight in found},

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 from unicodedata import normalize
 
-from django.db.models import F, Lookup
+from django.db.models import F, Lookup, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.safestring import SafeString
@@ -45,13 +45,13 @@ class SearchResults:
 
 def text_search(request: HttpRequest, corpus_id: int) -> HttpResponse:
     corpus = corpus_for(request, corpus_id)
-    form = TextFilter(request)
-    results = search(corpus, form.wanted) if form.is_valid() and "q" in form.wanted else None
+    form = TextFilter(request, corpus)
+    results = search(corpus, form.wanted, form.passage_condition()) if form.is_valid() and "q" in form.wanted else None
     template = "explore/hits.html" if request.headers.get("HX-Request") else "explore/search.html"
     return render(request, template, {"corpus": corpus, "form": form, "results": results})
 
 
-def search(corpus: Corpus, wanted: Mapping[str, Any]) -> SearchResults:
+def search(corpus: Corpus, wanted: Mapping[str, Any], details: Q | None = None) -> SearchResults:
     """The passages after number `after` that hold every word and phrase of `q`, from `since` to `until`."""
     last = corpus.last_number()
     phrases, after = phrases_of(wanted["q"]), wanted.get("after", 0)
@@ -63,6 +63,8 @@ def search(corpus: Corpus, wanted: Mapping[str, Any]) -> SearchResults:
         passages = passages.filter(document__year__gte=wanted["since"])
     if "until" in wanted:
         passages = passages.filter(document__year__lte=wanted["until"])
+    if details:
+        passages = passages.filter(details)
     rows = passages.order_by("number").values_list("pk", "text").iterator(chunk_size=200)
     excerpts = dict(islice(_matching(rows, phrases), HITS_A_REQUEST))
     found = Passage.objects.filter(pk__in=excerpts).select_related("document").order_by("number")

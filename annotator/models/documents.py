@@ -88,6 +88,11 @@ class Document(models.Model):
         return language_name(self.language)
 
     @property
+    def shown_columns(self) -> list[tuple[str, str]]:
+        """In the order of their table, which PostgreSQL does not keep."""
+        return [(name, self.columns[name]) for name in self.column_names if name in self.columns]
+
+    @property
     def pmc_url(self) -> str:
         return f"https://pmc.ncbi.nlm.nih.gov/articles/{self.pmc_id}/" if self.pmc_id else ""
 

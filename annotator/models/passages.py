@@ -123,6 +123,10 @@ class Passage(models.Model):
     def is_unassisted(self) -> bool:
         return self.draw < self.corpus.unassisted_share
 
+    @property
+    def shown_columns(self) -> list[tuple[str, str]]:
+        return sorted((name, value) for name, value in self.columns.items() if value)
+
     def check_quote(self, start: int, end: int, quote: str) -> None:
         if not 0 <= start < end <= len(self.text) or self.text[start:end] != quote:
             raise InputError(f"The passage does not read “{quote[:80]}” from {start} to {end}.")

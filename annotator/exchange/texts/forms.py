@@ -26,6 +26,7 @@ class ChoicesForm(forms.Form):
         choices=[("", "Refuse it as ambiguous"), ("day-first", "Is 3 April"), ("month-first", "Is 4 March")],
     )
     keep_all = forms.BooleanField(required=False, label="Put headings, page numbers and indexes in the queue too")
+    no_columns = forms.BooleanField(required=False, label="Leave out a table’s further columns, such as author")
     replace_scans = forms.BooleanField(required=False, label="Replace scans that documents already have")
 
     def clean_encoding(self) -> str:
@@ -51,7 +52,7 @@ class FilesForm(forms.Form):
     details = forms.FileField(
         label="Table of details (optional)",
         required=False,
-        help_text="CSV or XLSX, with a column “document” and any of “title”, “date”, “source”, “journal” and “pmc id”.",
+        help_text="CSV or XLSX, with a column “document” and others such as “title”, “date”, “language” or “author”.",
     )
 
     def clean(self) -> None:

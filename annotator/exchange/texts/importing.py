@@ -9,6 +9,7 @@ from itertools import chain
 from typing import Any
 
 from annotator import vocabulary
+from annotator.corpora.details.imported import DetailsOutcome, add_details, apply_table
 from annotator.corpora.scans.files import keep_scan, scan_name
 from annotator.exchange.texts.input_files import NEARBY_PDF, PDF, TEXT, InputFiles
 from annotator.exchange.texts.report import TextImportReport
@@ -16,7 +17,7 @@ from annotator.exchange.texts.seen_documents import SeenDocument, SeenDocuments
 from annotator.exchange.texts.storing import DocumentComparison, compare, store_documents, stored_texts
 from annotator.formats.records import DocumentRecord
 from annotator.formats.texts.boilerplate.marking import with_boilerplate_marked
-from annotator.formats.texts.details import DetailsIndex, read_details
+from annotator.formats.texts.details import DetailsIndex, merged, read_details
 from annotator.formats.texts.documents import read_documents
 from annotator.formats.texts.names import document_name
 from annotator.formats.texts.options import ReadOptions
@@ -48,6 +49,8 @@ class TextImporter:
         self.inputs = InputFiles(self.report)
         self.seen = SeenDocuments()
         self.details = DetailsIndex()
+        # Tables without a text column or any detail that we know: the documents that each names, and its error.
+        self.doubtful_tables: list[tuple[set[str], str]] = []
         self.file_count = self.files_done = self.passages_done = 0
 
     def run(self) -> TextImportReport:
@@ -74,12 +77,20 @@ class TextImporter:
             self._add_details_and_scan(document)
         for pdf in self.inputs.files(PDF):
             self._import_pdf(pdf)
-        for name in self.details.unused():
-            self.report.unmatched_details.add(name)
+        self._report_unmatched_details()
         self.report.documents, self.report.known = self.seen.totals()
         if self.corpus and self.report.passages and (self.corpus.sample_size or self.corpus.historical_first):
             advice = "To give the new passages their places in the queue, order it again under Settings."
             self.report.listed_notes.add(advice)
+
+    def _report_unmatched_details(self) -> None:
+        unused = dict.fromkeys(self.details.unused())
+        for names, error in self.doubtful_tables:
+            if names <= unused.keys():  # so it was rather a table of texts
+                self.report.failures.append(error)
+                unused = {name: None for name in unused if name not in names}
+        for name in unused:
+            self.report.unmatched_details.add(name)
 
     def _read(self, source: Source) -> Iterator[DocumentRecord]:
         """Nothing, if the file is bad."""
@@ -104,9 +115,12 @@ class TextImporter:
                         yield record
             except MissingColumn as error:
                 try:
-                    self.details.add(read_details(path, name, self.options))
+                    table = read_details(path, name, self.options)
                 except MissingColumn:
                     raise error from None
+                self.details.add(table)
+                if all(row.keys() == {"columns"} for row in table.values()):
+                    self.doubtful_tables.append((set(table), str(error)))
                 self.report.listed_notes.add(f"{name} has no text column, and was read as a table of details.")
 
     def _with_earlier_name(self, record: DocumentRecord, source: Source) -> DocumentRecord:
@@ -122,18 +136,31 @@ class TextImporter:
         if self.preview:
             for record in records:
                 comparison = self.seen.dry_run(self.corpus, record)
-                self.preview(replace(record, **self.details.lookup(record.name)), comparison)
+                details = merged({"columns": record.columns}, self.details.lookup(record.name))
+                self.preview(replace(record, **details), comparison)
                 self._record_result(record, comparison, "its own" if record.scan else "")
+                if comparison.is_same_text and (document := self._stored(record.name)):
+                    self._record_details(record, add_details(document, record, comparison.same, dry_run=True))
             return
         records = iter(records)
         if first := next(records, None):
             self.corpus = self.corpus or Corpus.objects.get_or_create_named(self.corpus_name)
             for stored in store_documents(self.corpus, chain([first], records), self.progress):
                 self._record_result(stored.record, stored.comparison, stored.document.scan)
+                self._record_details(stored.record, stored.details)
+
+    def _stored(self, name: str) -> Document | None:
+        return self.corpus.documents.visible().filter(name=name).first() if self.corpus else None
+
+    def _record_details(self, record: DocumentRecord, outcome: DetailsOutcome) -> None:
+        self.report.completed += outcome.is_changed
+        self.report.add_details(record.name, outcome)
 
     def _record_result(self, record: DocumentRecord, comparison: DocumentComparison, scan: str) -> None:
         self.seen.add(record, comparison, scan)
         self.report.add(record.name, comparison)
+        if comparison.is_same_text:
+            self.report.columns.add_record(record)
         self.passages_done += len(record.passages)
         self._show_progress()
 
@@ -158,11 +185,12 @@ class TextImporter:
             self.report.without_scan.add(document.name)
 
     def _apply_details(self, name: str) -> dict[str, Any]:
-        """A table's details replace those from a file's name, and those from an earlier import."""
+        """A table's details replace those from a file's name, and those from an earlier import, but no lead's edit."""
         if details := self.details.lookup(name):
             self.report.described += 1
-            year = {"year": int(details["date"][:4])} if "date" in details else {}
-            self._update(name, **details, **year)
+            self.report.columns.add_columns(details.get("columns", {}))
+            if document := self._stored(name):
+                self.report.add_details(name, apply_table(document, details, dry_run=bool(self.preview)))
         return details
 
     def _attach_scan(self, pdf: Source, document: SeenDocument) -> None:

@@ -1,13 +1,17 @@
 """How a document would be cut, in words for the command and the page alike."""
 
+from collections.abc import Mapping
+from itertools import islice
 from typing import NamedTuple
 
 from annotator.exchange.texts.storing import DocumentComparison
 from annotator.formats.records import DocumentRecord, PassageRecord
 from annotator.formats.report import counted
 from annotator.formats.texts.boilerplate.kinds import kind_name
+from annotator.formats.texts.languages import language_name
 
 PASSAGES_SHOWN = 8
+COLUMNS_SHOWN = 5
 HEAD, TAIL = 70, 35  # characters: both ends of a passage show whether it was cut rightly
 
 
@@ -27,6 +31,7 @@ def preview_document(
         count += f", {len(comparison.new) or 'none'} new"
     facts = [record.form, count, record.title, record.journal, record.date, record.pmc_id]
     excluded = {passage.line for passage in comparison.new if passage.exclusion_reason}
+    facts += [language_name(record.language), *_columns(record.columns)]
     shown = [
         (_place(passage, passage.line in excluded), _shortened(passage.text, scale) if limit else passage.text)
         for passage in record.passages[:limit]
@@ -37,6 +42,10 @@ def preview_document(
 def _place(passage: PassageRecord, is_excluded: bool) -> str:
     place = f"line {passage.line}" + (f", page {passage.page}" if passage.page else "")
     return f"{place} (excluded: {kind_name(passage.exclusion_reason)})" if is_excluded else place
+
+
+def _columns(columns: Mapping[str, str]) -> list[str]:
+    return [f"{name}: {_shortened(value, 1)}" for name, value in islice(columns.items(), COLUMNS_SHOWN)]
 
 
 def _shortened(text: str, scale: int) -> str:

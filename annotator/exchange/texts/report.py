@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from annotator.corpora.details.imported import DetailsOutcome
+from annotator.exchange.texts.details_report import KeptColumns, remarks_on
 from annotator.exchange.texts.storing import DocumentComparison
 from annotator.formats.report import ImportReport, counted
 from annotator.formats.texts.boilerplate.kinds import counts_in_words
@@ -36,6 +38,9 @@ class TextImportReport(ImportReport):
     scans: int = 0
     described: int = 0
     boilerplate: Counter[str] = field(default_factory=Counter)  # the new passages that are excluded, by kind
+    completed: int = 0  # documents that were there, and gained details from the table of their texts
+    columns: KeptColumns = field(default_factory=KeptColumns)
+    details_not_taken: NameList = field(default_factory=NameList)
     without_scan: NameList = field(default_factory=NameList)
     skipped_files: NameList = field(default_factory=NameList)
     unmatched_details: NameList = field(default_factory=NameList)  # rows of the details table that name no document
@@ -43,7 +48,7 @@ class TextImportReport(ImportReport):
 
     @property
     def changes_something(self) -> bool:
-        return bool(self.passages or self.scans or self.described)
+        return bool(self.passages or self.scans or self.described or self.completed)
 
     def add(self, name: str, comparison: DocumentComparison) -> None:
         self.passages += len(comparison.new)
@@ -56,6 +61,10 @@ class TextImportReport(ImportReport):
                 f"{name} differs from the document of that name at line {lines}. The earlier text is kept{withheld}; "
                 "to import this text as well, rename it."
             )
+
+    def add_details(self, name: str, outcome: DetailsOutcome) -> None:
+        for remark in remarks_on(name, outcome):
+            self.details_not_taken.add(remark)
 
     def headline(self) -> str:
         def did(verb: str, past: str) -> str:
@@ -72,12 +81,16 @@ class TextImportReport(ImportReport):
             parts.append(f"{did('attach', 'Attached')} {counted(self.scans, 'scan')}.")
         if self.described:
             parts.append(f"{did('set', 'Set')} the details of {counted(self.described, 'document')}.")
+        if self.completed:
+            parts.append(f"{did('fill', 'Filled')} gaps in the details of {counted(self.completed, 'document')}.")
         return " ".join(parts)
 
     def remarks(self) -> list[str]:
         overruling = ["What is kept out of the queue can be seen and put back under Settings, Excluded passages."]
         return [
             *(overruling if self.boilerplate else ()),
+            *self.columns.lines(),
+            *self.details_not_taken.lines("Details that differ from the stored ones:"),
             *self.without_scan.lines(f"No scan for {counted(self.without_scan.count, 'document')}:"),
             *self.unmatched_details.lines("In the table of details, but not in the corpus:"),
             *self.skipped_files.lines("Passed over, as not of a kind that holds texts:"),

@@ -5,19 +5,20 @@ take turns under a file lock, which dies with its process. Call these outside a 
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from django.conf import settings
 from django.db import connection, transaction
 from filelock import FileLock
 
+from annotator.corpora.details.imported import DetailsOutcome, add_details, describe_new
+from annotator.corpora.details.values import STORED_FIELDS
 from annotator.corpora.scans.files import keep_scan
 from annotator.formats.records import DocumentRecord, PassageRecord
 from annotator.models import Corpus, Document, Passage
 from annotator.progress import Progress, Silent
 
 BATCH = 500  # passages a transaction, so that an expert's save never waits long
-DETAILS = ("title", "date", "year", "journal", "pmc_id", "source", "language")
 MIN_UNIQUE_LENGTH = 30  # a shorter text, such as a heading, may well stand on two lines
 
 
@@ -30,12 +31,17 @@ class DocumentComparison:
     changed: tuple[int, ...] = ()  # lines whose text differs, or has moved; the stored text stays
     withheld: int = 0  # passages on unused lines, not added since the file seems another text or a shifted one
 
+    @property
+    def is_same_text(self) -> bool:
+        return len(self.same) >= len(self.changed)
+
 
 @dataclass(frozen=True, slots=True)
 class StoredDocument:
     document: Document
     record: DocumentRecord
     comparison: DocumentComparison
+    details: DetailsOutcome = field(default_factory=DetailsOutcome)  # for a document that was there before
 
 
 def store_document(corpus: Corpus, record: DocumentRecord, progress: Progress | None = None) -> StoredDocument:
@@ -116,23 +122,28 @@ def _store_in_batches(corpus: Corpus, record: DocumentRecord, progress: Progress
         if start:
             progress.show(f"Storing {record.name}", start, len(comparison.new))
         Passage.objects.bulk_create(_new_passages(document, comparison.new[start : start + BATCH]))
-    is_same_text = len(comparison.same) >= len(comparison.changed)
-    filled = _fill_gaps(document, record) if is_same_text else []
+    was_there = document.is_visible
+    filled = _fill_gaps(document, record) if comparison.is_same_text else []
     if filled or comparison.new:
         with transaction.atomic():
             document.save(update_fields=filled)
             _number_hidden(document, corpus.last_given_number())
-    return StoredDocument(document, record, comparison)
+    if not (was_there and comparison.is_same_text):
+        return StoredDocument(document, record, comparison)
+    lines = comparison.same | {passage.line for passage in comparison.new}
+    return StoredDocument(document, record, comparison, add_details(document, record, lines))
 
 
 def _fill_gaps(document: Document, record: DocumentRecord) -> list[str]:
-    """Fill the document's gaps from the record, and return the fields that were filled."""
-    values = {field: getattr(record, field) for field in DETAILS} | {"is_visible": True}
+    """Give a new document its details, and one without a scan the record's. Return the fields that were filled."""
+    filled: list[str] = []
+    if not document.is_visible:
+        describe_new(document, record)
+        document.is_visible = True
+        filled += [*STORED_FIELDS, "is_visible"]
     if record.scan and not document.scan:
-        values["scan"] = keep_scan(record.scan)
-    filled = [field for field, value in values.items() if value and not getattr(document, field)]
-    for field in filled:
-        setattr(document, field, values[field])
+        document.scan = keep_scan(record.scan)
+        filled.append("scan")
     return filled
 
 
@@ -149,6 +160,7 @@ def _new_passages(document: Document, passages: Iterable[PassageRecord]) -> list
             is_excluded=bool(passage.exclusion_reason),
             excluded_by_import=bool(passage.exclusion_reason),
             exclusion_reason=passage.exclusion_reason,
+            columns=dict(passage.columns),
             draw=Passage.draw_for(document.name, passage.line),
             in_sample=document.corpus.sample_size is None,  # a sample grows only when the lead draws it again
         )

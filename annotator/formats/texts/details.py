@@ -9,6 +9,7 @@ from typing import Any
 
 from dateutil.parser import parse
 
+from annotator.formats.texts.columns import ColumnReader, check_value, column_value, spelling_in
 from annotator.formats.texts.languages import language_code
 from annotator.formats.texts.names import NAME_LIMIT, pmc_id_in, stem, storable
 from annotator.formats.texts.options import ReadOptions
@@ -24,6 +25,7 @@ DETAIL_COLUMNS = {
     "source": ("source",),
     "language": ("language", "lang", "languagecode"),
 }
+OR_GIVE_ORDER = ", or give the date order"
 UNKNOWN_DATES = {"", "n.d.", "n/a", "na", "unknown", "undated", "?", "-"}
 # What two parses take from these, the text did not say. Both months have 31 days.
 DEFAULT_DATES = datetime(4, 1, 1), datetime(8, 3, 2)
@@ -38,38 +40,84 @@ def cell(cells: Mapping[str, Any], headings: Sequence[str]) -> str:
     return ""
 
 
+def filled(cells: Mapping[str, Any], headings: Sequence[str]) -> str:
+    """The heading of the cell that `cell` gives."""
+    return next((heading for heading in headings if heading in cells and cell(cells, (heading,))), "")
+
+
 def details_of(cells: Mapping[str, Any], date_order: str) -> dict[str, str]:
-    details = {field: value for field, headings in DETAIL_COLUMNS.items() if (value := cell(cells, headings))}
-    if "date" in details:
-        details["date"] = read_date(details["date"], date_order)
-    if "journal" in details:
-        details["journal"] = details["journal"][:NAME_LIMIT]
-    if "language" in details:
-        details["language"] = language_code(details["language"])
-    if given := details.get("pmc_id"):
-        details["pmc_id"] = pmc_id_in(given) or pmc_id_in(f"PMC{given}")
-        if not details["pmc_id"]:
-            raise InputError(f"“{given[:60]}” is not a PMC id such as PMC2450108")
-    return {field: value for field, value in details.items() if value}
+    given = {field: text for field, headings in DETAIL_COLUMNS.items() if (text := cell(cells, headings))}
+    return {field: value for field, text in given.items() if (value := _read_detail(field, text, date_order))}
 
 
-def read_details(path: Path, name: str, options: ReadOptions) -> dict[str, dict[str, str]]:
-    """A table with a row for each document, under the first of its name's `lookup_keys`."""
-    table: dict[str, dict[str, str]] = {}
+def _read_detail(field: str, text: str, date_order: str) -> str:
+    if field == "date":
+        return read_date(text, date_order)
+    if field == "language":
+        return language_code(text)
+    if field == "pmc_id":
+        if pmc_id := pmc_id_in(text) or pmc_id_in(f"PMC{text}"):
+            return pmc_id
+        raise InputError(f"“{text[:60]}” is not a PMC id such as PMC2450108")
+    return text[:NAME_LIMIT] if field == "journal" else text
+
+
+def read_typed_detail(field: str, text: str) -> str:
+    """One that a person gives. It is refused where a file's would be cut short or kept as a further column."""
+    text = column_value(text)
+    check_value(field, text)
+    if field == "journal" and len(text) > NAME_LIMIT:
+        raise InputError(f"a journal's name has at most {NAME_LIMIT} characters")
+    if field == "language" and text and not language_code(text):
+        raise InputError(f"“{text[:60]}” is not known as a language; give a code such as en, or a name such as French")
+    try:
+        return text and _read_detail(field, text, "")
+    except InputError as error:
+        raise InputError(str(error).removesuffix(OR_GIVE_ORDER)) from error
+
+
+def headings_used(cells: Mapping[str, Any], details: Mapping[str, str]) -> set[str]:
+    """Those that `details_of` has read. A language that it does not know is left to be a further column."""
+    fields = [field for field in DETAIL_COLUMNS if field != "language" or field in details]
+    used = {filled(cells, DETAIL_COLUMNS[field]) for field in fields}
+    if cell(cells, ("year",)) == details.get("date", "")[:4]:
+        used.add("year")
+    return used - {""}
+
+
+def read_details(path: Path, name: str, options: ReadOptions) -> dict[str, dict[str, Any]]:
+    """A table with a row for each document, under the first of its name's `lookup_keys`.
+
+    A row has the fields of a `DocumentRecord` that the table fills.
+    """
+    table: dict[str, dict[str, Any]] = {}
     headings = (*DOCUMENT_COLUMNS, "name")
+    reader = ColumnReader(not options.no_columns)
     for row in read_rows(path, name, options.encoding, headings):
         try:
-            details = details_of(row.cells, options.date_order)
+            details: dict[str, Any] = details_of(row.cells, options.date_order)
+            if columns := reader.read(row, {filled(row.cells, headings), *headings_used(row.cells, details)}):
+                details["columns"] = columns
             document = cell(row.cells, headings)
+            # With no detail that we know, it may rather be a table of texts under a heading that we don't.
+            mistake = MissingColumn if details.keys() == {"columns"} else InputError
             if details and not document:
-                raise InputError("the row names no document")
+                raise mistake("the row names no document")
             if details and table.setdefault(lookup_keys(document)[0], details) != details:
-                raise InputError(f"an earlier row says something else about {document}")
+                raise mistake(f"an earlier row says something else about {document}")
         except InputError as error:
-            raise InputError(f"{name}, line {row.line}: {error}.") from error
+            raise type(error)(f"{name}, line {row.line}: {error}.") from error
     if not table:
         raise MissingColumn(f"{name} gives no title, date or source for any document.")
     return table
+
+
+def merged(details: Mapping[str, Any], overruling: Mapping[str, Any]) -> dict[str, Any]:
+    """Both have fields of a `DocumentRecord`."""
+    columns = dict(details.get("columns", {}))
+    for name, value in overruling.get("columns", {}).items():
+        columns[spelling_in(columns, name)] = value
+    return {**details, **overruling} | ({"columns": columns} if columns else {})
 
 
 def lookup_keys(name: str) -> list[str]:
@@ -82,17 +130,20 @@ class DetailsIndex:
     """What the tables of an import say. A row needs a document's folders only to tell namesakes apart."""
 
     def __init__(self) -> None:
-        self._rows: dict[str, dict[str, str]] = {}
+        self._rows: dict[str, dict[str, Any]] = {}
         self._by_file: dict[str, str | None] = {}
         self._used: set[str] = set()
 
     def __bool__(self) -> bool:
         return bool(self._rows)
 
-    def add(self, table: Mapping[str, dict[str, str]]) -> None:
-        """Where two tables describe one document, the earlier is kept."""
+    def add(self, table: Mapping[str, dict[str, Any]]) -> None:
+        """Where two tables describe one document, the later only fills the gaps of the earlier."""
         for key, details in table.items():
-            if self._rows.setdefault(key, details) is details:
+            if key in self._rows:
+                self._rows[key] = merged(details, self._rows[key])
+            else:
+                self._rows[key] = details
                 file = key.rpartition("/")[2]
                 self._by_file[file] = None if file in self._by_file else key
 
@@ -124,7 +175,7 @@ def read_date(text: str, order: str = "") -> str:
         date = _parse_date(text, day_first=order != "month-first")
         other = _parse_date(text, day_first=False)
         if date != other and not order and date[:4] in text:
-            raise InputError(f"the date “{text}” may be {date} or {other}; write it so, or give the date order")
+            raise InputError(f"the date “{text}” may be {date} or {other}; write it so{OR_GIVE_ORDER}")
     if date[:4] not in text or not "1000" < date < "2200":
         raise InputError(f"the date “{text}” has no year of four digits; write it like 1929-03-16")
     return date

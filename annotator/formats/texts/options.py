@@ -15,6 +15,7 @@ class ReadOptions:
     date_order: str = ""
     text_column: str = ""
     keep_all: bool = False  # headings, page numbers and the like are to be read too
+    no_columns: bool = False  # leave a table's further columns out
 
     def __post_init__(self) -> None:
         try:

@@ -9,7 +9,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, islice, pairwise, repeat
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -38,12 +38,14 @@ Cells = tuple[int, Sequence[str]]
 class TableRow(NamedTuple):
     line: int
     cells: dict[str, Any]  # by `heading`
+    written: Sequence[tuple[str, Any]]  # every cell, after its column's name as the file has it
 
 
 class MissingColumn(InputError):
     """A table lacks the column that it is read for."""
 
 
+@lru_cache(maxsize=1024)
 def heading(text: str) -> str:
     return SEPARATORS.sub("", text).casefold()
 
@@ -142,7 +144,7 @@ def _json(text: str, name: str, line: int) -> Any:
 def _json_row(item: Any, name: str, line: int) -> TableRow:
     if not isinstance(item, dict):
         raise InputError(f'{name}, line {line}: expected an object such as {{"text": "…"}}.')
-    return TableRow(line, {heading(key): value for key, value in item.items()})
+    return TableRow(line, {heading(key): value for key, value in item.items()}, list(item.items()))
 
 
 def _csv_rows(lines: Iterator[str], name: str, wanted: Sequence[str]) -> Iterator[TableRow]:
@@ -205,12 +207,21 @@ def _under_header(
         first = first or ", ".join(cell for cell in cells if cell)
     else:
         raise MissingColumn(f"{name} has no column headed “{wanted[0]}” (its first row reads “{first[:100]}”).")
+    names = [cell.strip() or f"column {number}" for number, cell in enumerate(cells, 1)]
     for line, cells in rows:
         values = [cell.strip() for cell in cells]
         if is_delimited and any(values[len(header) :]):
             raise InputError(f"{name}, line {line}: the row has more cells than the header; put its text in quotes.")
-        if any(values) and [heading(value[:100]) for value in values[: len(header)]] != header:
-            yield TableRow(line, dict(zip(header, chain(values, repeat("")), strict=False)))
+        if any(values) and not _repeats(values, header):
+            names += [f"column {number}" for number in range(len(names) + 1, len(values) + 1)]
+            by_heading = dict(zip(header, chain(values, repeat("")), strict=False))
+            yield TableRow(line, by_heading, list(zip(names, values, strict=False)))
+
+
+def _repeats(values: Sequence[str], header: Sequence[str]) -> bool:
+    """Files that were joined have a header for each."""
+    pairs = zip(values, header, strict=False)
+    return len(values) >= len(header) and all(heading(value[:100]) == key for value, key in pairs)
 
 
 def _workbook_rows(path: Path, name: str, wanted: Sequence[str]) -> Iterator[TableRow]:

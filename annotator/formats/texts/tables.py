@@ -6,14 +6,16 @@ before its first document is given out.
 
 import marshal
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from annotator.files.temporary_database import TemporaryDatabase
 from annotator.formats.records import LARGEST_NUMBER, DocumentRecord, PassageRecord
 from annotator.formats.texts import limits
-from annotator.formats.texts.details import DOCUMENT_COLUMNS, cell, details_of
+from annotator.formats.texts.columns import LABEL_COLUMNS, ColumnReader, spelling_in
+from annotator.formats.texts.details import DOCUMENT_COLUMNS, cell, details_of, filled, headings_used
 from annotator.formats.texts.names import SUFFIX, document_name, storable
 from annotator.formats.texts.options import ReadOptions
 from annotator.formats.texts.rows import FORMS, TableRow, heading, read_rows
@@ -21,23 +23,39 @@ from annotator.progress import Progress
 from ontology.errors import InputError
 
 TEXT_COLUMNS = ("text", "passagetext", "fulltext", "content", "body", "passage", "paragraph")
-LABEL_COLUMNS = ("mentions", "entities", "labels", "label", "annotations", "spans")
 FILE_AND_LINE = re.compile(r"(.+)_line_(\d+)", re.I)  # the titles in the paper's JSON Lines
 PART_ROWS = 10_000  # rows that name no document are cut into parts, since linking holds a document in memory
-SCHEMA = "CREATE TABLE rows (position INTEGER PRIMARY KEY, document, line, source_line, text, rest)"
+SCHEMA = "CREATE TABLE rows (position INTEGER PRIMARY KEY, document, line, source_line, text, rest, columns)"
+
+
+class _Row(NamedTuple):
+    position: int
+    line: int | None
+    text: str
+    details: dict[str, str]
+    page: int | None
+    id: int | str | None
+    has_labels: bool
+    columns: dict[str, str]
 
 
 def read_table(path: Path, name: str, options: ReadOptions, progress: Progress) -> Iterator[DocumentRecord]:
     with TemporaryDatabase(SCHEMA) as database:
-        rows = _database_rows(path, name, options, progress)
-        database.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?)", rows)
+        reader = ColumnReader(not options.no_columns)
+        rows = _database_rows(path, name, options, reader, progress)
+        database.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
         database.execute("CREATE INDEX by_document ON rows (document, line)")
         _check(database, name)
+        varying = _varying_columns(database)
+        nested = ", ".join(f"“{column}”" for column in reader.nested)
+        notes = [f"Left out, as more than a value or a list of values: {nested}."] if nested else []
         for (document,) in database.execute("SELECT document FROM rows GROUP BY document ORDER BY min(position)"):
-            yield _document(database, document, FORMS[path.suffix.lower()])
+            yield _document(database, document, FORMS[path.suffix.lower()], varying, notes)
 
 
-def _database_rows(path: Path, name: str, options: ReadOptions, progress: Progress) -> Iterator[tuple[Any, ...]]:
+def _database_rows(
+    path: Path, name: str, options: ReadOptions, reader: ColumnReader, progress: Progress
+) -> Iterator[tuple[Any, ...]]:
     headings = (heading(options.text_column),) if options.text_column else TEXT_COLUMNS
     position = 0
     for row in read_rows(path, name, options.encoding, headings):
@@ -47,11 +65,15 @@ def _database_rows(path: Path, name: str, options: ReadOptions, progress: Progre
                 continue
             details = details_of(row.cells, options.date_order)
             document, line = _document_and_line(row, details, name, position)
-            rest = details, _number(row, "page") or None, _id(row), any(row.cells.get(key) for key in LABEL_COLUMNS)
+            page = _number(row, "page")
+            rest = details, page or None, _id(row), any(row.cells.get(key) for key in LABEL_COLUMNS)
+            used = {filled(row.cells, headings), filled(row.cells, DOCUMENT_COLUMNS), "line"}
+            used |= headings_used(row.cells, details) | (set() if page is None else {"page"})
+            columns = reader.read(row, used)
         except InputError as error:
             raise InputError(f"{name}, line {row.line}: {error}.") from error
         limits.check_passage(text, name, row.line)
-        yield position, document_name(document), line, row.line, text, marshal.dumps(rest)
+        yield position, document_name(document), line, row.line, text, marshal.dumps(rest), marshal.dumps(columns)
         position += 1
         if position % PART_ROWS == 0:
             progress.show(f"Reading {name}", position)
@@ -118,20 +140,59 @@ def _check(database: TemporaryDatabase, name: str) -> None:
         raise InputError(f"{name}, lines {first} and {last}: two different texts are line {line} of {document}.")
 
 
-def _document(database: TemporaryDatabase, name: str, form: str) -> DocumentRecord:
-    passages: list[PassageRecord] = []
-    details: dict[str, Any] = {}
-    characters, note = 0, ""
-    rows = database.execute(
-        "SELECT position, line, text, rest FROM rows WHERE document = ? ORDER BY line, position", [name]
-    )
-    for ordinal, (position, line, text, rest) in enumerate(rows, 1):
-        own_details, page, own_id, has_labels = marshal.loads(rest)
-        line = ordinal if line is None else line
+def _varying_columns(database: TemporaryDatabase) -> set[str]:
+    """The further columns that differ from row to row within any of the documents."""
+    varying: set[str] = set()
+    previous, first = None, {}
+    for document, stored in database.execute("SELECT document, columns FROM rows ORDER BY document, line"):
+        columns = marshal.loads(stored)
+        if document != previous:
+            previous, first = document, columns
+        varying.update(name for name, _ in columns.items() ^ first.items())
+    return varying
+
+
+def _document(
+    database: TemporaryDatabase, name: str, form: str, varying: Collection[str], notes: Sequence[str]
+) -> DocumentRecord:
+    query = "SELECT position, line, text, rest, columns FROM rows WHERE document = ? ORDER BY line, position"
+    rows = [
+        _Row(position, line, text, *marshal.loads(rest), marshal.loads(columns))
+        for position, line, text, rest, columns in database.execute(query, [name])
+    ]
+    details, differing = _details(rows)
+    shared = _shared_columns(rows, varying)
+    passages, characters = [], 0
+    for ordinal, row in enumerate(rows, 1):
+        line = ordinal if row.line is None else row.line
+        columns = {column: value for column, value in row.columns.items() if column not in shared}
+        for field in differing:
+            if field in row.details:
+                columns.setdefault(spelling_in(columns, field), row.details[field][: limits.DETAIL_CHARACTERS])
         # As in a text file that has these passages on their lines and nothing else.
-        passages.append(PassageRecord(line, text, characters + max(line - 1, 0), page, None, own_id, position))
-        characters += len(text)
-        details = own_details | details
-        if has_labels:
-            note = "only its texts were read; import_annotations reads its labels too."
-    return DocumentRecord(name, tuple(passages), form=form, note=note, **details)
+        offset = characters + max(line - 1, 0)
+        passages.append(PassageRecord(line, row.text, offset, row.page, None, row.id, row.position, columns))
+        characters += len(row.text)
+    if any(row.has_labels for row in rows):
+        notes = ["only its texts were read; import_annotations reads its labels too.", *notes]
+    return DocumentRecord(name, tuple(passages), form=form, note=" ".join(notes), columns=shared, **details)
+
+
+def _details(rows: Sequence[_Row]) -> tuple[dict[str, Any], list[str]]:
+    """The first of each, but the commonest language; and the fields in which rows differ, which they then keep."""
+    values: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in rows:
+        for field, value in row.details.items():
+            values[field][value] += 1
+    details = {field: next(iter(counts)) for field, counts in values.items()}
+    if "language" in values:
+        details["language"] = values["language"].most_common(1)[0][0]
+    return details, [field for field, counts in values.items() if len(counts) > 1]
+
+
+def _shared_columns(rows: Sequence[_Row], varying: Collection[str]) -> dict[str, str]:
+    """Those that are the same in every row. Of a document of one row, only the file's other documents can tell."""
+    first, *others = (row.columns for row in rows)
+    if not others:
+        return {name: value for name, value in first.items() if name not in varying}
+    return {name: value for name, value in first.items() if all(other.get(name) == value for other in others)}

@@ -33,6 +33,7 @@ class Command(NosographCommand):
         add("--text-column", metavar="HEADING", default="", help="where a table has its texts; default: text")
         add("--date-order", choices=DATE_ORDERS, default="", help="how to read a date such as 03/04/1929")
         add("--keep-all", action="store_true", help="put headings, page numbers and indexes in the queue too")
+        add("--no-columns", action="store_true", help="leave out a table's further columns, such as author")
         add("--replace-scans", action="store_true", help="let a PDF take the place of a document's earlier scan")
 
     def handle(self, *, name: str, paths: list[str], details: str | None, dry_run: bool, **options: Any) -> None:

@@ -154,6 +154,8 @@ def _bodies(world):
         "changes": [("POST", {"account": "viewer", "changes": changes})],
         "api:annotation-list": [("POST", span | {"id": str(theirs.pk), "passage": passage.pk})],
         "api:annotation-detail": [("PATCH", {"revision": 0})],
+        "api:document-detail": [("PATCH", {})],
+        "api:passage-detail": [("PATCH", {})],
         "api:link-list": [("POST", {"text": world.passages["aloneword"].text})],
     }
     sent |= {f"api:{kind}-detail": [("DELETE", {})] for kind in ("corpus", "document", "run", "import", "removal")}
@@ -164,6 +166,8 @@ def _bodies(world):
             {"format": "hf", "comments": "true"},
             {"format": "csv", "whose": "annotator:doctor"},
         ],
+        "document_details": [{"date": "no date"}],
+        "passage_details": [{"new_name": "speaker"}],
         "dispute": [{"seen": "stale"}],
         "answer_question": [{"seen": comment_digest(QUEUED), "text": "Yes."}],
         "change_reply": [{"withdraw": ""}],
