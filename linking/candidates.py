@@ -75,7 +75,7 @@ class CandidateFinder:
 
     def _search(self, query: str, semantic: bool) -> tuple[Match, ...]:
         """`semantic` is here for the cache: what was found before the embeddings were ready must not stay."""
-        matches = self.search.search(query, limit=MOST_CANDIDATES, namespaces=self.namespaces)
+        matches = self.search.search_words(query, limit=MOST_CANDIDATES, namespaces=self.namespaces)
         return tuple(match for match in matches if not match.concept.retired)
 
     def _mention(self, span: DetectedSpan, passage: TokenizedPassage) -> Mention:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
 
+from ontology.codes import CodeIndex, read_code
 from ontology.concept import namespace_rank
 from ontology.fuzzy import CEILING, FuzzyIndex
 from ontology.grouping import first_of_each
@@ -53,7 +54,30 @@ class ConceptSearch:
         return OcrCorrector(self.language, names, definitions)
 
     def search(self, query: str, limit: int = 10, namespaces: Collection[str] = (), context: str = "") -> list[Match]:
-        """The best matches, one for each concept. `context` is the text around the query; it chooses among senses."""
+        """The best matches for what someone typed, which may also be a code of ICD-10, MeSH or UMLS."""
+        query = _tidy(query)
+        code = read_code(query)
+        if code is None:
+            return self.search_words(query, limit, namespaces, context)
+        coded = self._code_index.matches(code)
+        by_code = _ranked(match for match in coded if not namespaces or match.concept.namespace in namespaces)
+        # "B12" is a word of some names, too. A name that only resembles a code has nothing to do with it.
+        as_word = re.compile(rf"(?<!\w){re.escape(query)}(?!\w)", re.IGNORECASE)
+        by_words = [
+            match
+            for match in self.search_words(query, limit, namespaces, context)
+            if match.kind == MatchKind.ID or (as_word.search(match.name) and not match.correction)
+        ]
+        named = [match for match in by_words if match.is_name and match.kind != MatchKind.ID]
+        return list(first_of_each([*named, *by_code, *by_words], key=lambda match: match.concept.id))[: max(limit, 0)]
+
+    def search_words(
+        self, query: str, limit: int = 10, namespaces: Collection[str] = (), context: str = ""
+    ) -> list[Match]:
+        """The best matches, one for each concept. `context` is the text around the query; it chooses among senses.
+
+        The linkers use this: in a passage, "A15" is a ward or a table, and no code.
+        """
         query = _tidy(query)
         found = self.look_up(query, namespaces, context)
         if len(found) < limit and self._may_be_fuzzy(query, found):
@@ -67,7 +91,7 @@ class ConceptSearch:
         return found[: max(limit, 0)]
 
     def look_up(self, query: str, namespaces: Collection[str] = (), context: str = "") -> list[Match]:
-        """The head of `search`'s list: the concepts that the query names. It is quick, and needs no model."""
+        """The head of `search_words`' list: the concepts that the query names. It is quick, and needs no model."""
         query = _tidy(query)
         fold = self.language.fold
         matches = self._index.look_up(query, context)
@@ -82,6 +106,7 @@ class ConceptSearch:
     def warm(self) -> None:
         """Build every index now, so that no search has to."""
         self.search("zzzzz qqqqq")  # several words that name nothing go through every stage
+        self.search("A00")
 
     def _look_up_id(self, query: str) -> list[Match]:
         # A number alone may be an id in any namespace.
@@ -117,6 +142,10 @@ class ConceptSearch:
         new_words = set(fold(corrected).split()) - set(fold(query).split())
         is_borne_out = new_words and new_words <= set(fold(match.name).split())
         return replace(match, correction=corrected) if is_borne_out else match
+
+    @cached_property
+    def _code_index(self) -> CodeIndex:
+        return CodeIndex(self.release)
 
     @cached_property
     def _fuzzy_index(self) -> FuzzyIndex:

@@ -64,6 +64,7 @@ class Export(StrictSerializer):
     comments = serializers.BooleanField(required=False, help_text="By default, only in jsonl.")
     splits = serializers.CharField(required=False, max_length=40, help_text="Such as 80/10/10.")
     version = serializers.CharField(required=False, max_length=100, help_text="For the dataset's card.")
+    no_text = serializers.BooleanField(required=False, help_text="Each passage's checksum in place of its text.")
     confirm = serializers.BooleanField(
         required=False, help_text="Export labels that you have still to read; those readings then count as assisted."
     )

@@ -31,6 +31,12 @@ class ExportForm(forms.Form):
         widget=forms.Select(choices=[("", "Only in JSON Lines"), ("true", "Include"), ("false", "Leave out")]),
         help_text="They may name people. Read them before you publish them.",
     )
+    no_text = forms.BooleanField(
+        label="Leave out the text",
+        required=False,
+        help_text="For texts in copyright. It holds the annotated terms, their places and a checksum of each passage. "
+        "Hugging Face, JSON Lines, Excel, CSV and SSSOM can do without the text.",
+    )
     version = forms.CharField(
         required=False, max_length=100, help_text="For the Hugging Face card. If empty, a checksum of the data."
     )

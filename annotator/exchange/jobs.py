@@ -29,7 +29,8 @@ def start_export(user: User, corpus: Corpus, options: ExportOptions) -> Job:
     for job in old.exclude(download=""):
         shutil.rmtree(job.folder)
         Job.objects.filter(pk=job.pk).update(download="")
-    return start_job("export", f"Export as {FORMATS[options.format].title}", user, corpus, **asdict(options))
+    title = f"Export as {FORMATS[options.format].title}{', without the text' if options.no_text else ''}"
+    return start_job("export", title, user, corpus, **asdict(options))
 
 
 def recent_exports(user: User, corpus: Corpus) -> Sequence[Job]:

@@ -60,8 +60,9 @@ def _sheet(book: Any, title: str, widths: Mapping[str, int]) -> Any:
     sheet = book.create_sheet(title)
     sheet.freeze_panes = "A2"
     sheet.auto_filter.ref = f"A:{get_column_letter(len(widths))}"
-    headings = [WriteOnlyCell(sheet, name) for name in widths]
+    headings = [WriteOnlyCell(sheet, NOT_IN_XML.sub(" ", name)) for name in widths]
     for column, (heading, width) in enumerate(zip(headings, widths.values(), strict=True), 1):
+        heading.data_type, heading.quotePrefix = "s", heading.value != as_text(heading.value)
         heading.font = Font(bold=True)
         sheet.column_dimensions[get_column_letter(column)].width = width
     sheet.append(headings)

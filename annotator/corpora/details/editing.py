@@ -3,15 +3,12 @@
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 
-from django.db import transaction
-
 from annotator.corpora.details.filtering import ColumnValue
 from annotator.corpora.details.values import (
     COLUMN,
-    STORED_FIELDS,
     add_names,
+    changing_details,
     details_of,
-    lock_details,
     own_key,
     set_detail,
 )
@@ -33,51 +30,51 @@ def checked_detail(key: str, text: str) -> tuple[str, str]:
         return COLUMN + name, value
 
 
-@transaction.atomic
 def edit_document(document: Document, changes: Mapping[str, str]) -> None:
     """An empty value clears a detail. No import undoes a change, until the lead puts back what the import said."""
-    lock_details(document)
-    names_before = list(document.column_names)
-    for given, text in changes.items():
-        key, value = checked_detail(given, text)
-        key = own_key(document, key)
-        stored = details_of(document).get(key, "")
-        if value == stored:
-            continue
-        if key.startswith(COLUMN) and key not in document.edits and not stored:
-            _refuse_name_of_a_field(key.removeprefix(COLUMN))
-        if document.edits.setdefault(key, stored) == value:
-            del document.edits[key]
-        set_detail(document, key, value)
-    cleared = [own_key(document, key).removeprefix(COLUMN) for key, text in changes.items() if not text.strip()]
-    _save(document, names_before, cleared)
+    checked = [checked_detail(key, text) for key, text in changes.items()]
+    with changing_details(document):
+        names_before = list(document.column_names)
+        for key, value in checked:
+            _edit(document, own_key(document, key), value)
+        cleared = [own_key(document, key).removeprefix(COLUMN) for key, value in checked if not value]
+        _check_list_of_names(document, names_before, cleared)
 
 
-@transaction.atomic
+def _edit(document: Document, key: str, value: str) -> None:
+    stored = details_of(document).get(key, "")
+    if value == stored:
+        return
+    if key.startswith(COLUMN) and key not in document.edits and not stored:
+        _refuse_name_of_a_field(key.removeprefix(COLUMN))
+    if document.edits.setdefault(key, stored) == value:
+        del document.edits[key]
+    set_detail(document, key, value)
+
+
 def edit_passage(passage: Passage, changes: Mapping[str, str]) -> None:
     """The keys are those of further columns. An empty value clears one, and no import fills it again."""
     document = passage.document
-    lock_details(document)
-    names_before = list(document.column_names)
-    passage.refresh_from_db(fields=["columns"], from_queryset=Passage.objects.select_for_update(no_key=True))
-    for given, text in changes.items():
-        key, value = checked_detail(given, text)
-        name = spelling_in([*document.column_names, *passage.columns], key.removeprefix(COLUMN))
-        if value or name in passage.columns:
-            passage.columns[name] = value
-    passage.save(update_fields=["columns"])
-    add_names(document, [name for name, value in passage.columns.items() if value])
-    _save(document, names_before, [name for name, value in passage.columns.items() if not value])
+    checked = [checked_detail(key, text) for key, text in changes.items()]
+    with changing_details(document):
+        names_before = list(document.column_names)
+        passage.refresh_from_db(fields=["columns"], from_queryset=Passage.objects.select_for_update(no_key=True))
+        for key, value in checked:
+            name = spelling_in([*document.column_names, *passage.columns], key.removeprefix(COLUMN))
+            if value or name in passage.columns:
+                passage.columns[name] = value
+        passage.save(update_fields=["columns"])
+        add_names(document, [name for name, value in passage.columns.items() if value])
+        _check_list_of_names(document, names_before, [name for name, value in passage.columns.items() if not value])
 
 
-def _save(document: Document, names_before: Collection[str], cleared: Collection[str]) -> None:
+def _check_list_of_names(document: Document, names_before: Collection[str], cleared: Collection[str]) -> None:
     """A name that nothing has a value under any longer is no longer listed."""
     unused = [name for name in document.column_names if name in cleared and not _is_used(document, name)]
     document.column_names = [name for name in document.column_names if name not in unused]
     if len(document.column_names) > len(names_before):
         with _as_sentence():
             check_names(document.column_names)
-    document.save(update_fields=STORED_FIELDS)
 
 
 def _is_used(document: Document, name: str) -> bool:

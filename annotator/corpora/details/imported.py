@@ -8,11 +8,10 @@ from django.db import transaction
 
 from annotator.corpora.details.values import (
     COLUMN,
-    STORED_FIELDS,
     add_names,
+    changing_details,
     column_keys,
     details_of,
-    lock_details,
     own_key,
     set_detail,
 )
@@ -52,13 +51,10 @@ def add_details(
     given = {(key, value) for key, value in details_of(record).items() if value}
     if given <= details_of(document).items() and not any(passage.columns for passage in record.passages):
         return outcome
-    with transaction.atomic():
-        lock_details(document)
+    with changing_details(document, dry_run):
         record, of_passages = _split(document, record, lines)
         _take(document, details_of(record), outcome, overrule=False)
         names = _make_room(document, [name for columns in of_passages.values() for name in columns], outcome)
-        if not dry_run:
-            document.save(update_fields=STORED_FIELDS)
     ordered = sorted(of_passages)
     for first in range(0, len(ordered), BATCH):
         batch = {line: of_passages[line] for line in ordered[first : first + BATCH]}
@@ -66,15 +62,12 @@ def add_details(
     return outcome
 
 
-@transaction.atomic
 def apply_table(document: Document, row: Mapping[str, Any], dry_run: bool = False) -> DetailsOutcome:
     """`row` is what a table of details says of the document, with its further columns under "columns"."""
     outcome = DetailsOutcome()
-    lock_details(document)
     details = {key: value for key, value in row.items() if key != "columns"} | column_keys(row.get("columns", {}))
-    _take(document, details, outcome, overrule=True)
-    if not dry_run:
-        document.save(update_fields=STORED_FIELDS)
+    with changing_details(document, dry_run):
+        _take(document, details, outcome, overrule=True)
     return outcome
 
 

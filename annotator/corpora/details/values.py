@@ -1,6 +1,9 @@
 """A document's details as one flat mapping, in which a further column's key is its name after "column:"."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+
+from django.db import transaction
 
 from annotator.formats.records import DocumentRecord
 from annotator.formats.texts.columns import spelling_in
@@ -22,9 +25,18 @@ def details_of(document: Document | DocumentRecord) -> dict[str, str]:
     return details | column_keys(document.columns)
 
 
-def lock_details(document: Document) -> None:
-    """Read them again, and keep others from changing them until the transaction ends."""
-    document.refresh_from_db(fields=STORED_FIELDS, from_queryset=Document.objects.select_for_update(no_key=True))
+@contextmanager
+def changing_details(document: Document, dry_run: bool = False) -> Iterator[None]:
+    """Read the details afresh, keep others from changing them meanwhile, and save them afterwards."""
+    with transaction.atomic():
+        document.refresh_from_db(fields=STORED_FIELDS, from_queryset=Document.objects.select_for_update(no_key=True))
+        language = document.language
+        yield
+        if dry_run:
+            return
+        document.save(update_fields=STORED_FIELDS)
+        if document.language != language:  # members may be given documents by their language
+            document.corpus.rewind_queue()
 
 
 def own_key(document: Document, key: str) -> str:

@@ -64,12 +64,12 @@ def as_record(passages: DocumentPassages) -> DocumentRecord:
         offset = passage.offset if "offset" in passage.model_fields_set else max(length + passage.line - 1, 0)
         reason = passage.exclusion_reason.value if passage.excluded and passage.exclusion_reason else ""
         place = offset, passage.page, passage.box
-        records.append(PassageRecord(passage.line, passage.text, *place, exclusion_reason=reason))
+        records.append(
+            PassageRecord(passage.line, passage.text, *place, columns=passage.columns, exclusion_reason=reason)
+        )
         length += len(passage.text)
     date = details.date or (f"{details.year:04}" if details.year else "")
-    return DocumentRecord(
-        details.name, tuple(records), details.title, date, details.journal, details.pmc_id, details.source
-    )
+    return DocumentRecord(passages=tuple(records), date=date, **details.model_dump(exclude={"date", "year"}))
 
 
 def _names(document: DocumentPassages) -> tuple[str, ...]:
@@ -160,6 +160,7 @@ def _recut(passages: DocumentPassages, stored: Mapping[int, str], report: Report
         before += len(own)
     is_labelled = all(passage.spans_or_gold is not None for passage in passages)
     runs = set.intersection(*(set(passage.suggestions) for passage in passages))
+    columns = passages[0].columns if len(passages) == 1 else {}  # those of several would go to the wrong text
     recut = []
     for (line, text), moved in zip(stored.items(), found, strict=True):
         labels = {
@@ -167,7 +168,7 @@ def _recut(passages: DocumentPassages, stored: Mapping[int, str], report: Report
             "gold": None,
             "suggestions": {run: tuple(moved[run]) for run in runs},
         }
-        recut.append(passages[0].model_copy(update={"line": line, "text": text, **labels}))
+        recut.append(passages[0].model_copy(update={"line": line, "text": text, "columns": columns, **labels}))
     return recut
 
 

@@ -13,6 +13,7 @@ from annotator.exchange.annotations.import_record import ImportRecord
 from annotator.exchange.annotations.imported_settings import apply_settings, has_no_work, new_corpus
 from annotator.exchange.annotations.importer import AnnotationImporter, DryRunImporter, batches
 from annotator.exchange.annotations.report import AnnotationImportReport
+from annotator.exchange.annotations.stored_texts import MissingTexts, with_stored_texts
 from annotator.formats.annotations.input_files import FileGroup, OpenedFile, file_groups, open_group
 from annotator.formats.annotations.parsing import Item
 from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails
@@ -73,16 +74,17 @@ class _ImportSession:
 
     def compare_with_exports(self, corpus: Corpus, groups: Sequence[FileGroup]) -> None:
         for group in groups:
-            with suppress(InputError), self._staged(group, Report()) as (opened, staged):  # `add` reports a bad one
+            # `add` reports a bad one.
+            with suppress(InputError), self._staged(group, Report(), MissingTexts()) as (opened, staged):
                 comparison = self.comparisons.setdefault(opened.format, ExportComparison(opened.format))
                 for passages in self._aligned(corpus, staged):
                     comparison.add(corpus, passages, opened.says_it_is_ours)
 
     def add(self, group: FileGroup) -> Report:
         """Store one file, and return its own report."""
-        report = Report()
+        report, missing = Report(), MissingTexts()
         name, dry_run = self.report.corpus, self.report.is_dry_run
-        with self._staged(group, report) as (opened, staged):
+        with self._staged(group, report, missing) as (opened, staged):
             self.record.refuse_if_removed()
             header = staged.header
             corpus = Corpus.objects.to_add_to(name, header.is_sample)
@@ -113,14 +115,19 @@ class _ImportSession:
                 self.record.row_in(corpus),
             )
             importer.import_file(self.progress)
+        if missing.passages:
+            self.report.failures.append(missing.sentence(staged.name))
         return report
 
     @contextmanager
-    def _staged(self, group: FileGroup, report: Report) -> Iterator[tuple[OpenedFile, StagedPassages]]:
+    def _staged(
+        self, group: FileGroup, report: Report, missing: MissingTexts
+    ) -> Iterator[tuple[OpenedFile, StagedPassages]]:
         gold_texts = _gold_texts(self.report.corpus)
         with StagedPassages(group[0].name) as staged:
             with open_group(group, self.archives, self.options.encoding, gold_texts, report) as opened:
-                staged.fill(_with_progress(opened.items, staged.name, self.progress), report)
+                items = _with_progress(opened.items, staged.name, self.progress)
+                staged.fill(with_stored_texts(items, staged.name, self.report.corpus, missing, report), report)
             yield opened, staged
 
     def _aligned(self, corpus: Corpus, staged: StagedPassages) -> Iterator[list[AnnotatedPassage]]:

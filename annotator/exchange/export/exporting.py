@@ -14,6 +14,7 @@ from annotator.exchange.export.export_log import ExportLog
 from annotator.exchange.export.query import ExportQuery
 from annotator.exchange.export.scope import ExportScope
 from annotator.exchange.export.volunteers import Contributors
+from annotator.exchange.export.withholding import TextWithholder, header_without_text
 from annotator.files.scratch import scratch_folder
 from annotator.formats.annotations.hf import write_hf
 from annotator.formats.annotations.hf_card import DatasetStats, content_version, dataset_card
@@ -78,7 +79,7 @@ class _Exporter:
         scope.check_confirmed()
         self.total = scope.count(self.report)
         self.query = ExportQuery(scope, self.report)
-        self.header = self.query.header
+        self.header = header_without_text(self.query.header, self.report) if self.options.no_text else self.query.header
         self.splits = Splits(shares, scope.labelled_documents() if self.options.splits else ())
 
     def write(self, path: Path) -> None:
@@ -114,6 +115,8 @@ class _Exporter:
             raise InputError("Exclusions, settings or the ontology were changed during the export; export again.")
         self.scope.record_help()
         self.log.save()
+        if self.options.no_text:
+            self.report.note("The passages' text is left out; the terms that were annotated are quoted.")
         if self.header.is_sample:
             self.report.note("This is the sample corpus: its text is invented, and its labels are model-labelled.")
 
@@ -128,10 +131,13 @@ class _Exporter:
 
     def _passages(self, split: str = "") -> Iterator[AnnotatedPassage]:
         done, previous = self.report.done, None
+        withholder = TextWithholder(self.header, self.report)
         for passage_id, passage in self.query.passages(lambda name: not split or self.splits.of(name) == split):
             if done["passages"] % REPORT_EVERY == 0:
                 self.progress.show("Exporting passages", done["passages"], self.total)
             if chosen := self.scope.applied_to(passage):
+                if self.options.no_text:
+                    chosen = withholder.applied_to(passage_id, chosen)
                 done["documents"] += chosen.document_key != previous
                 previous = chosen.document_key
                 _count_written(chosen, done)

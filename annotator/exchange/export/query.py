@@ -3,10 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
+from uuid import UUID
 
 from django.db.models import F, Model, QuerySet
 
+from annotator import vocabulary
 from annotator.annotating.exposure import record_help
+from annotator.corpora.details.filtering import column_spellings
 from annotator.exchange.export.scope import ExportScope
 from annotator.formats.annotations import records
 from annotator.formats.annotations.parsing import Row
@@ -35,6 +38,7 @@ from annotator.models.documents import DocumentQuerySet
 from annotator.models.passages import PassageQuerySet
 from annotator.models.spans import span_values
 from linking.spans import LinkedSpan, Prediction
+from ontology.codes import codes_by_concept
 from ontology.errors import InputError
 
 BATCH = 500
@@ -57,7 +61,10 @@ def _header(scope: ExportScope) -> Header:
         raise InputError(f"These documents have no run {scope.run}; their runs: {known}.")
     is_whole = scope.format.is_lossless and not scope.person
     releases = OntologyRelease.objects.order_by("pk")
+    active = vocabulary.active_release() if scope.format.is_spreadsheet else None
     return Header(
+        column_names=tuple(column_spellings(documents)),
+        codes=codes_by_concept(active) if active else {},
         corpora=tuple(_corpus_record(corpus, scope.options.licence) for corpus in corpora),
         releases=tuple(records.ReleaseRecord(**values_of(release, records.ReleaseRecord)) for release in releases),
         runs=tuple(_run_record(run, is_whole) for run in runs if scope.run in (None, run.pk)),
@@ -102,11 +109,14 @@ class ExportQuery:
             readings, gold = self._readings(ids, places), _gold(ids)
             decisions = self._decisions(ids, {passage.pk: passage.text for passage in batch})
             exports = _exports(ids if self.history else ())
+            evidence = _evidence(ids if self.scope.format.is_spreadsheet else ())
             for passage in batch:
                 record = AnnotatedPassage(
                     **{name: getattr(passage, name) for name in ("line", "text", "offset", "page", "box", "rank")},
                     corpus=sources[passage.document_id].corpus.name,
                     document=details[passage.document_id],
+                    columns=dict(passage.shown_columns),
+                    evidence=evidence[passage.pk],
                     excluded=passage.is_excluded,
                     exclusion_reason=Kind(passage.exclusion_reason) if passage.excluded_by_import else None,
                     in_sample=passage.in_sample,
@@ -231,6 +241,17 @@ def _gold(ids: Sequence[int]) -> dict[int, Any]:
         found.setdefault(passage, [])
         if values[0] is not None:
             found[passage].append(span_values(dict(zip(names, values, strict=True))))
+    return found
+
+
+def _evidence(ids: Sequence[int]) -> dict[int, dict[UUID, tuple[float, str]]]:
+    """Of the suggestions that annotations accepted, and whose concept they still have."""
+    found: dict[int, dict[UUID, tuple[float, str]]] = defaultdict(dict)
+    accepted = Annotation.objects.filter(passage__in=ids, suggestion__concept=F("concept"))
+    for passage, vote, confidence, reason in accepted.values_list(
+        "passage", "pk", "suggestion__confidence", "suggestion__reason"
+    ):
+        found[passage][vote] = confidence, reason
     return found
 
 

@@ -28,6 +28,7 @@ class ExportOptions:
     version: str = ""  # for the card; by default a checksum of the data
     licence: str = ""  # in place of the corpus's
     confirm: bool = False  # that it may show labels which its viewer has still to read
+    no_text: bool = False  # each passage's checksum in place of its text
 
 
 class ConfirmationNeeded(InputError):
@@ -43,6 +44,9 @@ class ExportScope:
         self.documents = documents.open_to(viewer) if viewer else documents
         self.options, self.viewer = options, viewer
         self.format, self.run = FORMATS[options.format], options.run
+        if options.no_text and self.format.needs_text:
+            others = ", ".join(each.title for each in FORMATS.values() if not each.needs_text)
+            raise InputError(f"{self.format.title} can't be written without the text. These formats can: {others}.")
         if self.format.is_single_set and options.annotator and self.run is not None:
             raise InputError("This format has room for one set of labels; name an annotator or a run, not both.")
         self.person = self._person(options.annotator) if options.annotator else None
@@ -86,7 +90,8 @@ class ExportScope:
         report.left_out[f"passages {self.what_others_lack}"] += total - excluded - count
         if held := chosen.filter(is_excluded=True).count():
             report.kept["excluded passages, marked as such"] += held
-            report.note("This file holds the text of excluded passages. Publish another format.")
+            held_of_them = "labels" if self.options.no_text else "text"
+            report.note(f"This file holds the {held_of_them} of excluded passages. Publish another format.")
         return count
 
     def labelled_documents(self) -> Iterator[str]:

@@ -31,6 +31,9 @@ from ontology.errors import InputError
 
 CONCEPT_KEYS = ("identifier", "concept_id", "concept", "cui", "mesh", "normalized_id", "ncbi gene", "id")
 SPAN_INFONS = ("type", "flag", "label", *MARKS, "typo", "comment")  # named as the fields are
+# A further column is an infon of its own name, after this prefix where the name could be taken for something else.
+COLUMN_PREFIX = "column:"
+OWN_INFONS = {*DocumentDetails.model_fields, "type", "line", "page", "article-id_pmc", "passages", "source_line"}
 UNPLACED = "annotations with no place in the text"
 DATE = re.compile(r"[0-9]{4}(-[0-9]{2}){0,2}")
 FEED = 1 << 16  # characters at a time, so that a file of one line is not held as a tree
@@ -48,6 +51,11 @@ class _BiocNode(BaseRecord):
     def facts(self) -> dict[str, str]:
         """The infons as text, under keys in lower case."""
         return {key.lower(): str(value) for key, value in self.infons.items()}
+
+    @property
+    def columns(self) -> dict[str, str]:
+        further = (key for key in self.infons if key.lower() not in OWN_INFONS)
+        return {key.removeprefix(COLUMN_PREFIX): str(self.infons[key]) for key in further}
 
 
 class _BiocLocation(BaseRecord):
@@ -77,7 +85,7 @@ class _BiocDocument(_BiocNode):
     relations: list[Any] = []
 
 
-def read_bioc_xml(lines: Iterable[str], name: str, report: Report) -> Iterator[AnnotatedPassage]:
+def read_bioc_xml(lines: Iterable[str], name: str, report: Report, is_ours: bool = False) -> Iterator[AnnotatedPassage]:
     parser = etree.XMLPullParser(["end"], tag="document", encoding="utf-8", resolve_entities=False, no_network=True)
     try:
         for _, piece in _pieces(lines):
@@ -85,7 +93,7 @@ def read_bioc_xml(lines: Iterable[str], name: str, report: Report) -> Iterator[A
             for _, element in parser.read_events():
                 for entity in element.iter(etree.Entity):
                     raise InputError(f"{name}, line {entity.getparent().sourceline}: XML entities are not read.")
-                yield from _passages(_as_json(element), name, report)
+                yield from _passages(_as_json(element), name, report, is_ours)
                 element.clear()
                 while element.getprevious() is not None and element.getparent() is not None:
                     del element.getparent()[0]
@@ -94,7 +102,9 @@ def read_bioc_xml(lines: Iterable[str], name: str, report: Report) -> Iterator[A
         raise InputError(f"{name}, line {error.lineno}: this is not well-formed XML ({error.msg}).") from error
 
 
-def read_bioc_json(lines: Iterable[str], name: str, report: Report) -> Iterator[AnnotatedPassage]:
+def read_bioc_json(
+    lines: Iterable[str], name: str, report: Report, is_ours: bool = False
+) -> Iterator[AnnotatedPassage]:
     """Any object with passages is a document, whether a collection, a list or a line holds it."""
     events = ijson.sendable_list()
     parser = ijson.basic_parse_coro(events, multiple_values=True, use_float=True)
@@ -105,7 +115,7 @@ def read_bioc_json(lines: Iterable[str], name: str, report: Report) -> Iterator[
             parser.send(piece)
             for event, value in events:
                 if document := _built(stack, event, value, number):
-                    yield from _passages(parsing.cleaned(document), name, report)
+                    yield from _passages(parsing.cleaned(document), name, report, is_ours)
             events.clear()
         parser.close()
     except (ijson.JSONError, UnicodeError, RecursionError) as error:
@@ -154,11 +164,12 @@ def _as_json(element: Any) -> dict[str, Any]:
     return node
 
 
-def _passages(node: dict[str, Any], name: str, report: Report) -> Iterator[AnnotatedPassage]:
+def _passages(node: dict[str, Any], name: str, report: Report, is_ours: bool) -> Iterator[AnnotatedPassage]:
+    """Only in a file that `is_ours` are the infons that we don't know further columns."""
     with located(f"{name}, line {node['source_line']}"):
         document = _BiocDocument.model_validate(node)
         parts = [(part, text) for part in document.passages if (text := _text(part)).strip()]
-        details = _details(document, parts)
+        details = _details(document, parts, document.columns if is_ours else {})
     inner = [each for part in document.passages for each in (part, *part.sentences)]
     report.left_out["relations and events"] += len(document.relations) + sum(len(each.relations) for each in inner)
     by_part = _annotations_by_part(document, [part for part, _ in parts], report)
@@ -172,6 +183,7 @@ def _passages(node: dict[str, Any], name: str, report: Report) -> Iterator[Annot
         page = part.facts.get("page", "")
         with located(where := f"{name}, line {part.source_line}"):
             place: dict[str, Any] = {"line": part.facts.get("line", number), "page": page if page.isdecimal() else None}
+            place["columns"] = part.columns if is_ours else {}
             passage = AnnotatedPassage(
                 document=details, text=text, offset=part.offset, spans=tuple(spans), where=where, **place
             )
@@ -209,7 +221,9 @@ def _text(part: _BiocPassage) -> str:
     return text
 
 
-def _details(document: _BiocDocument, parts: list[tuple[_BiocPassage, str]]) -> DocumentDetails:
+def _details(
+    document: _BiocDocument, parts: list[tuple[_BiocPassage, str]], columns: dict[str, str]
+) -> DocumentDetails:
     first = parts[0][0].facts if parts else {}
     facts = first | document.facts
     is_title = first.get("type", "").lower() in ("title", "front")
@@ -220,6 +234,8 @@ def _details(document: _BiocDocument, parts: list[tuple[_BiocPassage, str]]) -> 
         journal=facts.get("journal", "")[:255],
         pmc_id=pmc_id_in(facts.get("pmc_id") or f"PMC{facts.get('article-id_pmc', '').removeprefix('PMC')}"),
         source=document.facts.get("source"),
+        language=facts.get("language"),
+        columns=columns,
     )
 
 
@@ -285,11 +301,16 @@ def _documents(passages: Iterable[AnnotatedPassage], clean: Clean) -> Iterator[b
             part = bioc.BioCPassage.of_text(clean(passage.text), offset)
             kind = "title" if passage.text == details.title else "paragraph"
             part.infons = _infons(clean, type=kind, line=str(passage.line), page=passage.page)
+            part.infons |= _column_infons(passage.columns, clean)
             for span in passage.spans or ():
                 part.add_annotation(_annotation(span, next(numbers), part, clean))
             document.add_passage(part)
             offset += len(passage.text) + 1
-        document.id, document.infons = clean(details.name), _infons(clean, **details.model_dump(exclude={"name"}))
+        document.id, document.infons = (
+            clean(details.name),
+            _infons(clean, **details.model_dump(exclude={"name", "columns"})),
+        )
+        document.infons |= _column_infons(details.columns, clean)
         yield document
 
 
@@ -305,6 +326,14 @@ def _annotation(span: LinkedSpan, number: int, part: bioc.BioCPassage, clean: Cl
     )
     annotation.add_location(bioc.BioCLocation(part.offset + span.start, span.end - span.start))
     return annotation
+
+
+def _column_infons(columns: dict[str, str], clean: Clean) -> dict[str, str]:
+    infons = {}
+    for name, value in columns.items():
+        is_taken = name.lower() in OWN_INFONS or name.startswith(COLUMN_PREFIX)
+        infons[clean(COLUMN_PREFIX + name if is_taken else name)] = clean(value)
+    return infons
 
 
 def _infons(clean: Clean, **values: object) -> dict[str, str]:

@@ -27,7 +27,7 @@ from ontology.errors import InputError
 
 # In the order in which one becomes the default.
 CONFIGURATIONS = ("gold", "historical", "votes", "suggestions", "passages")
-DETAILS = tuple(name for name in DocumentDetails.model_fields if name != "name")
+DETAILS = tuple(name for name in DocumentDetails.model_fields if name not in ("name", "columns"))
 RUN_COLUMNS = ("linker", "mode", "model")
 GROUP_ROWS = 2000
 GROUP_CHARACTERS = 4_000_000
@@ -44,7 +44,7 @@ class ParquetPart:
         self.configuration, self.split = configuration, split
         self.path = folder / configuration / f"{split}.parquet"
         self.path.parent.mkdir(exist_ok=True)
-        self.schema = _schema(configuration).with_metadata({HEADER_KEY: header.model_dump_json()})
+        self.schema = _schema(configuration, header.has_text).with_metadata({HEADER_KEY: header.model_dump_json()})
         self.writer = parquet.ParquetWriter(self.path, self.schema, compression="zstd")
         self.waiting: list[Row] = []
         self.characters = self.rows = self.spans = 0
@@ -100,7 +100,7 @@ def write_hf(header: Header, passages: Iterable[AnnotatedPassage], folder: Path,
     return [parts[key] for key in product(CONFIGURATIONS, splits.names) if key in parts]
 
 
-def _schema(configuration: str) -> Any:
+def _schema(configuration: str, has_text: bool) -> Any:
     import pyarrow as pa
 
     text, whole, boolean, moment = pa.string(), pa.int64(), pa.bool_(), pa.timestamp("us", "UTC")
@@ -118,6 +118,8 @@ def _schema(configuration: str) -> Any:
         "readings": whole,
         "model_labelled": boolean,
     }
+    # Where there is a reason, it tells whether a suggestion rests on the lexicon.
+    grounds = {"reason": text} if has_text else {"from_lexicon": boolean}
     own = {
         "gold": gold | {"decisions": pa.list_(pa.struct(decision))},
         "historical": gold,
@@ -128,7 +130,7 @@ def _schema(configuration: str) -> Any:
             **dict.fromkeys(("started_at", "updated_at", "finished_at"), moment),
         },
         "suggestions": {
-            "entities": spans(confidence=pa.float64(), reason=text, decided_by=text),
+            "entities": spans(confidence=pa.float64(), **grounds, decided_by=text),
             "run": whole,
             **dict.fromkeys(RUN_COLUMNS, text),
         },
@@ -136,7 +138,13 @@ def _schema(configuration: str) -> Any:
     }
     place = {"corpus": text, "document": text, "line": whole, "offset": whole, "page": whole}
     details = dict.fromkeys(DETAILS, text) | {"year": whole, "box": pa.list_(pa.float64()), "excluded": boolean}
-    return pa.schema({"id": text, "text": text, **own[configuration], **place, **details})
+    # Pairs, so that the schema is the same whatever users have named their columns.
+    details |= dict.fromkeys(
+        ("document_columns", "passage_columns"), pa.list_(pa.struct({"name": text, "value": text}))
+    )
+    return pa.schema(
+        {"id": text, "text" if has_text else "text_sha256": text, **own[configuration], **place, **details}
+    )
 
 
 def _rows(passage: AnnotatedPassage, runs: Mapping[int, RunRecord]) -> Iterator[tuple[str, Row]]:
@@ -159,9 +167,10 @@ def _rows(passage: AnnotatedPassage, runs: Mapping[int, RunRecord]) -> Iterator[
 
 
 def _text_row(passage: AnnotatedPassage) -> Row:
-    return (
-        vars(passage) | vars(passage.document) | {"id": passage.id, "document": passage.document.name, "entities": []}
-    )
+    row = vars(passage) | vars(passage.document) | {"id": passage.id, "document": passage.document.name, "entities": []}
+    for key, columns in (("document_columns", passage.document.columns), ("passage_columns", passage.columns)):
+        row[key] = [{"name": name, "value": value} for name, value in columns.items()]
+    return row
 
 
 def _span_row(span: LinkedSpan) -> Row:

@@ -46,6 +46,7 @@ class DatasetStats:
     releases: set[str] = field(default_factory=set)
     hpo_releases: set[str] = field(default_factory=set)  # those from which a concept of HPO was taken
     runs: set[int] = field(default_factory=set)
+    languages: set[str] = field(default_factory=set)
 
     def counting(self, passages: Iterable[AnnotatedPassage]) -> Iterator[AnnotatedPassage]:
         previous = None
@@ -53,6 +54,7 @@ class DatasetStats:
             if passage.document_key != previous:
                 previous, document = passage.document_key, passage.document
                 self.documents += 1
+                self.languages.update([document.language] if document.language else [])
                 self.years.update([document.year] if document.year else [])
                 source = "; ".join(filter(None, [document.journal, document.source])) or "Not stated"
                 is_listed = source in self.sources or len(self.sources) < SOURCES_LISTED
@@ -100,7 +102,9 @@ def dataset_card(
     used_releases = stats.releases | {run.release for run in runs}
     figures = [group[figure] for group in (agreement, agreement["assisted"]) for figure in FIGURES]
     return environment.from_string(TEMPLATE.read_text("utf-8")).render(
-        front_matter=yaml.safe_dump(_metadata(name, header, parts, version), sort_keys=False, allow_unicode=True),
+        front_matter=yaml.safe_dump(
+            _metadata(name, header, parts, version, stats.languages), sort_keys=False, allow_unicode=True
+        ),
         name=name,
         version=version,
         authors=authors_of(header),
@@ -122,7 +126,9 @@ def dataset_card(
     )
 
 
-def _metadata(name: str, header: Header, parts: Sequence[ParquetPart], version: str) -> dict[str, Any]:
+def _metadata(
+    name: str, header: Header, parts: Sequence[ParquetPart], version: str, languages: set[str]
+) -> dict[str, Any]:
     slug = re.sub(r"[^a-z0-9.]+", "-", header.licence.lower()).strip("-")
     slug = {"cc0": "cc0-1.0"}.get(slug, slug)
     licence = (
@@ -137,6 +143,7 @@ def _metadata(name: str, header: Header, parts: Sequence[ParquetPart], version: 
         "pretty_name": name,
         **({"authors": authors} if (authors := authors_of(header)) else {}),
         **(licence if header.licence else {}),
+        **({"language": sorted(languages)} if languages else {}),
         "version": version,
         "task_categories": ["token-classification"],
         "tags": ["entity-linking", "medical", *(["synthetic"] if header.is_sample else [])],

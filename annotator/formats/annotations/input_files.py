@@ -146,12 +146,13 @@ def _by_content(
     head, lines = _head(read_lines(path, name, encoding)), read_lines(path, name, encoding)
     if not head:
         raise InputError(f"{name} is empty.")
+    is_our_bioc = bool(OUR_BIOC.search(head))
     if head.startswith("<") and re.search(r"<collection[\s>]", head):
-        return OpenedFile("bioc", read_bioc_xml(lines, name, report), bool(OUR_BIOC.search(head)))
+        return OpenedFile("bioc", read_bioc_xml(lines, name, report, is_our_bioc), is_our_bioc)
     if head.startswith(("{", "[")) and not PUBTATOR.match(head[:300].partition('"')[0]):
         first_line, rows = head.partition("\n")[0], json_rows(lines, name)
         if BIOC_JSON.search(head) and not OURS.search(first_line):
-            return OpenedFile("bioc", read_bioc_json(lines, name, report), bool(OUR_BIOC.search(head)))
+            return OpenedFile("bioc", read_bioc_json(lines, name, report, is_our_bioc), is_our_bioc)
         if BARE_PREDICTIONS.search(first_line) and not ELEVANT.search(first_line):
             return OpenedFile("elevant", elevant.read_bare_predictions(rows, name, gold_texts))
         if ELEVANT.search(first_line if OTHER_KEYS.search(first_line) else head):

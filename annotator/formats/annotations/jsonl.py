@@ -31,7 +31,8 @@ ROWS = TypeAdapter(list[Row])
 def write_jsonl(header: Header, passages: Iterable[AnnotatedPassage], path: Path, report: Report) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write(_line(header.model_dump_json()))
-        file.writelines(_line(passage.model_dump_json()) for passage in passages)
+        unused = {"text_sha256" if header.has_text else "text"}
+        file.writelines(_line(passage.model_dump_json(exclude=unused)) for passage in passages)
 
 
 def _line(text: str) -> str:
@@ -56,7 +57,7 @@ def read_header(row: Row) -> Header:
 def read_row(row: Row, name: str, number: int, where: str) -> AnnotatedPassage:
     """A line of our own, a row of the Hugging Face layout, or a plain row."""
     if isinstance(row.get("document"), dict):
-        return AnnotatedPassage.model_validate(row | {"spans": row.get("entities"), "where": where})
+        return AnnotatedPassage.model_validate(_with_text_key(row) | {"spans": row.get("entities"), "where": where})
     if "document" in row and row.keys() & {"annotator", "run", "readings"}:
         return read_hf_row(row, where)
     text, labels = row.get("text"), row.get("entities", row.get("mentions"))
@@ -70,9 +71,11 @@ def read_row(row: Row, name: str, number: int, where: str) -> AnnotatedPassage:
 
 def read_hf_row(row: Row, where: str) -> AnnotatedPassage:
     """One row of any of the configurations that `hf.py` writes."""
-    values: Row = {name: row[name] for name in ("text", "line", "offset", "page", "box", "excluded") if name in row}
+    own = ("text", "text_sha256", "line", "offset", "page", "box", "excluded")
+    values = _with_text_key({name: row[name] for name in own if name in row})
     details = {name: row[name] for name in DocumentDetails.model_fields if name in row}
-    values["document"] = details | {"name": row.get("document")}
+    values["document"] = details | {"name": row.get("document"), "columns": _columns(row, "document_columns")}
+    values["columns"] = _columns(row, "passage_columns")
     if "annotator" in row:
         values["readings"] = [ReadingRecord.model_validate(_with_person(row, "annotator"))]
     elif "run" in row:
@@ -83,6 +86,15 @@ def read_hf_row(row: Row, where: str) -> AnnotatedPassage:
     return AnnotatedPassage(**values, where=where)
 
 
+def _with_text_key(row: Row) -> Row:
+    """A row with a checksum needs no text."""
+    return {"text": ""} | row if row.get("text_sha256") else row
+
+
+def _columns(row: Row, key: str) -> Row:
+    return {str(each.get("name", "")): each.get("value", "") for each in ROWS.validate_python(row.get(key, []))}
+
+
 def _with_person(row: Row, role: str) -> Row:
     """A person's columns stand among the row's others, with the pseudonym under the name of their role."""
     return row | {role: row | {"pseudonym": row.get(role)}}
@@ -91,8 +103,8 @@ def _with_person(row: Row, role: str) -> Row:
 def _place(row: Row, name: str, number: int) -> Row:
     for key in ("title", "id"):
         if NAME_AND_LINE.fullmatch(str(row.get(key))) and "document" not in row:
-            return document_and_line(row[key])
-    details = {key: str(row.get(key, "")) for key in ("date", "journal", "source")}
+            return document_and_line(row[key], language=str(row.get("language", "")))
+    details = {key: str(row.get(key, "")) for key in ("date", "journal", "source", "language")}
     return {"document": details_of(str(row.get("document") or name), **details), "line": row.get("line", number)}
 
 

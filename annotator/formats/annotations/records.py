@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic.dataclasses import dataclass
 
 from annotator.formats.texts.boilerplate.kinds import Kind
+from annotator.formats.texts.languages import language_code
 from linking.spans import MARKS, RECORD_CONFIG, ConceptId, LinkedSpan, Prediction
 
 AnySpan = TypeVar("AnySpan", bound=LinkedSpan)
@@ -137,6 +138,8 @@ class DocumentDetails(BaseRecord):
     journal: Annotated[str, Field(max_length=255)] = ""
     pmc_id: Annotated[str, Field(pattern=r"^(PMC[0-9]{1,17})?$")] = ""
     source: str = ""
+    language: Annotated[str, AfterValidator(language_code)] = ""
+    columns: dict[str, str] = {}  # further details, by name
 
 
 class AnnotatedPassage(BaseRecord):
@@ -144,6 +147,8 @@ class AnnotatedPassage(BaseRecord):
     document: DocumentDetails
     line: Count
     text: str
+    text_sha256: Digest = ""  # of its UTF-8, in place of the text in an export without it
+    columns: dict[str, str] = {}  # further details of its own, by name
     offset: BigCount = 0
     page: Count | None = None
     box: tuple[float, float, float, float] | None = None
@@ -158,6 +163,8 @@ class AnnotatedPassage(BaseRecord):
     exports: tuple[ExportRecord, ...] = ()
     # What a format with room for one set of labels holds. None if the passage is not labelled.
     spans: Annotated[tuple[LinkedSpan, ...] | None, Field(exclude=True)] = None
+    # For a spreadsheet: the confidence and reason of the suggestion that an annotation accepted, by the latter's id.
+    evidence: Annotated[dict[UUID, tuple[float, str]], Field(exclude=True)] = {}
     where: Annotated[str, Field(exclude=True)] = ""  # its file and line, for messages
 
     @property
@@ -266,6 +273,10 @@ class Header(BaseRecord):
     corpora: tuple[CorpusRecord, ...] = ()
     releases: tuple[ReleaseRecord, ...] = ()
     runs: tuple[RunRecord, ...] = ()
+    has_text: bool = True
+    # What a spreadsheet must know before its first row: the further columns, and concepts' codes by system.
+    column_names: Annotated[tuple[str, ...], Field(exclude=True)] = ()
+    codes: Annotated[dict[str, dict[str, list[str]]], Field(exclude=True)] = {}
 
     @property
     def is_sample(self) -> bool:

@@ -20,6 +20,7 @@ OPTIONAL_FIELDS = {
     "comment": "comments",
 } | {"broader": "marks of a broader concept", "unsure": "marks of an unsure annotation"}
 EVERY_FIELD = tuple(OPTIONAL_FIELDS)
+LOST_COLUMNS = "values of further columns, which the format can't hold"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +30,9 @@ class Format:
     suffix: str  # none for a folder
     write: Writer | None  # `hf` needs figures for its card, so the export writes it in steps
     holds: tuple[str, ...]  # of `OPTIONAL_FIELDS`; the rest are counted as left out
-    holds_details: bool = False  # a document's date and source
+    holds_details: bool = False  # a document's date and source, and further columns
+    needs_text: bool = True
+    is_spreadsheet: bool = False  # with concepts' codes, and the evidence for accepted suggestions
     is_single_set: bool = True  # it holds one set of labels, `passage.spans`: the gold, an annotator's or a run's
     holds_all_runs: bool = False  # their suggestions, though no run is asked for
     holds_runners_up: bool = False  # the other concepts that a linker considered
@@ -47,6 +50,7 @@ FORMATS = {
         None,
         holds=EVERY_FIELD,
         holds_details=True,
+        needs_text=False,
         is_single_set=False,
         holds_all_runs=True,
     ),
@@ -57,6 +61,7 @@ FORMATS = {
         jsonl.write_jsonl,
         holds=EVERY_FIELD,
         holds_details=True,
+        needs_text=False,
         is_single_set=False,
         holds_all_runs=True,
         holds_runners_up=True,
@@ -69,6 +74,8 @@ FORMATS = {
         table.write_xlsx,
         holds=EVERY_FIELD,
         holds_details=True,
+        needs_text=False,
+        is_spreadsheet=True,
         is_single_set=False,
     ),
     "csv": Format(
@@ -78,6 +85,8 @@ FORMATS = {
         table.write_csv,
         holds=EVERY_FIELD,
         holds_details=True,
+        needs_text=False,
+        is_spreadsheet=True,
         is_single_set=False,
     ),
     "pubtator": Format(
@@ -124,6 +133,7 @@ FORMATS = {
         sssom.write_sssom,
         holds=("flag", "broader", "unsure", "typo"),
         holds_details=True,
+        needs_text=False,
         is_for_training=True,
     ),
 }
@@ -141,6 +151,10 @@ def count_losses(passages: Iterable[AnnotatedPassage], format: Format, report: R
             previous_document = passage.document_key
             is_lost = _has_details_beyond_its_name(passage.document)
             report.left_out["documents' dates and sources, which the format can't hold"] += is_lost
+            report.left_out["documents' languages, which the format can't hold"] += bool(passage.document.language)
+            report.left_out[LOST_COLUMNS] += len(passage.document.columns)
+        if not format.holds_details:
+            report.left_out[LOST_COLUMNS] += len(passage.columns)
         yield passage
 
 

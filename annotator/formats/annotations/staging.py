@@ -9,6 +9,7 @@ from annotator.formats.annotations.parsing import Item, check_quote, located
 from annotator.formats.annotations.records import AnnotatedPassage, Header, RejectionRecord
 from annotator.formats.report import Report
 from annotator.formats.texts import limits
+from annotator.formats.texts.columns import check_names, checked_columns
 from linking.spans import COMMENT_LIMIT, LinkedSpan
 from ontology.errors import InputError
 
@@ -20,6 +21,7 @@ class StagedPassages(TemporaryDatabase):
         self.header = Header()
         self.pseudonyms: set[str] = set()  # of the readers that the file names
         self.size = 0
+        self._column_names: tuple[str, dict[str, str]] = ("", {})  # a document, and its names by their folded forms
 
     def fill(self, items: Iterable[Item], report: Report) -> None:
         self.executemany("INSERT INTO passages VALUES (?, ?, ?)", self._rows(items, report))
@@ -47,6 +49,7 @@ class StagedPassages(TemporaryDatabase):
                 continue
             with located(item.where):
                 self._check(item)
+                item = self._with_checked_columns(item)
             if not item.text.strip():
                 report.left_out["passages without text"] += 1
                 continue
@@ -65,6 +68,24 @@ class StagedPassages(TemporaryDatabase):
             check_quote(passage.text, span)
             if isinstance(span, LinkedSpan) and (length := len(span.comment)) > COMMENT_LIMIT:
                 raise InputError(f"a comment has {length:,} characters; the limit is {COMMENT_LIMIT:,}.")
+
+    def _with_checked_columns(self, passage: AnnotatedPassage) -> AnnotatedPassage:
+        if not passage.columns and not passage.document.columns:
+            return passage
+        if self._column_names[0] != passage.document.name:
+            self._column_names = passage.document.name, {}
+        names = self._column_names[1]
+
+        def checked(given: dict[str, str]) -> dict[str, str]:
+            return {names.setdefault(name.casefold(), name): value for name, value in checked_columns(given).items()}
+
+        try:
+            document = passage.document.model_copy(update={"columns": checked(passage.document.columns)})
+            columns = checked(passage.columns)
+            check_names(names.values())
+        except InputError as error:
+            raise InputError(f"{error}.") from error
+        return passage.model_copy(update={"document": document, "columns": columns})
 
     def _document(self, name: str, report: Report) -> list[AnnotatedPassage]:
         rows = self.execute("SELECT passage FROM passages WHERE document = ? ORDER BY line, rowid", [name])

@@ -23,6 +23,7 @@ class Command(NosographCommand):
         add("--annotator", default="", metavar="NAME", help="only this person's work")
         add("--run", type=positive, metavar="N", help="only this run's suggestions")
         add("--comments", action=BooleanOptionalAction, help="experts' comments (default: only in jsonl)")
+        add("--no-text", action="store_true", help="offsets, quoted terms and checksums, without the passages")
         add("--splits", default="", metavar="80/10/10", help="train, validation and test, by whole documents")
         add("--dataset-version", default="", metavar="V", help="for the card (default: a checksum of the data)")
         add("--licence", "--license", default="", metavar="NAME", help="in place of the corpus's licence")
@@ -39,7 +40,7 @@ class Command(NosographCommand):
             check_licence(documents, options["licence"])
         if format == "bioc" and out and out.suffix.lower() == ".json":
             format = "bioc-json"
-        given = {name: options[name] for name in ("annotator", "run", "comments", "splits", "licence")}
+        given = {name: options[name] for name in ("annotator", "run", "comments", "splits", "licence", "no_text")}
         chosen = ExportOptions(format, version=options["dataset_version"], **given)
         path = Path(out).expanduser() if out else _usual_path(chosen)
         done = export(ExportScope(documents, chosen, viewer=None), path, self.progress)
