@@ -8,6 +8,7 @@ from annotator.jobs.tasks import run_job
 from annotator.models import Annotation, Job, OntologyRelease, Role
 from ontology.release import build_release
 from tests.browser.accessibility import assert_accessible
+from tests.browser.annotating.editor import Editor
 from tests.builders import make_corpus, make_passages, read
 from tests.ontologies import obo, term
 
@@ -105,7 +106,7 @@ def test_a_lead_publishes_without_the_text_and_another_adds_it_to_the_same_texts
     make_passages(other, texts[0], "The rest had measles also.", name="Leeds")
     page.goto(f"/corpora/{other.pk}/import/annotations/")
     page.get_by_label("Annotated files").set_input_files(path)
-    page.get_by_role("button", name="Upload and preview").click()
+    page.get_by_role("button", name="Preview").click()
     run_latest_job(page, "**/annotations/*/")
     expect(page.get_by_text("Leeds (another text at line 2)")).to_be_visible()
     page.get_by_role("button", name="Import the rest").click()
@@ -121,10 +122,11 @@ def test_a_concept_is_found_by_its_code_and_exported_with_it(open_page, corpus, 
     OntologyRelease.objects.record(build_release(tmp_path / "coded.obo", settings.DATA_DIR / "releases")).activate()
     (passage,) = make_passages(corpus, "Decline")
     page = open_page(lead, passage.get_absolute_url())
-    page.get_by_text("Decline", exact=True).dblclick(position={"x": 20, "y": 12})
-    page.get_by_role("combobox").first.fill("A15")
-    expect(page.get_by_role("option").first).to_contain_text("ICD-10 A15")
-    expect(page.get_by_text("Leber")).to_have_count(0)
+    editor = Editor(page)
+    editor.select("Decline")
+    editor.picker.get_by_role("combobox").first.fill("A15")
+    expect(editor.results.first).to_contain_text("ICD-10 A15")
+    expect(editor.picker).not_to_contain_text("Leber")
     with page.expect_response("**/changes/"):
         page.keyboard.press("Enter")
     page.goto(f"/corpora/{corpus.pk}/export/")

@@ -58,7 +58,7 @@ def test_a_match_says_how_its_code_stands_to_the_query(coded):
 
 
 def test_a_linker_takes_no_token_for_a_code(coded):
-    found = CandidateFinder(coded, (), 0.5).search_for("A15")
+    found = CandidateFinder(coded, (), 0.5).matches("A15")
     assert not {"DOID:2", "DOID:3"} & {match.concept.id for match in found}
     assert coded.look_up("D014376") == []
 

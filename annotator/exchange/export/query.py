@@ -248,6 +248,7 @@ def _evidence(ids: Sequence[int]) -> dict[int, dict[UUID, tuple[float, str]]]:
     """Of the suggestions that annotations accepted, and whose concept they still have."""
     found: dict[int, dict[UUID, tuple[float, str]]] = defaultdict(dict)
     accepted = Annotation.objects.filter(passage__in=ids, suggestion__concept=F("concept"))
+    accepted = accepted.filter(suggestion__in=Suggestion.objects.filter(passage__in=ids).present())
     for passage, vote, confidence, reason in accepted.values_list(
         "passage", "pk", "suggestion__confidence", "suggestion__reason"
     ):

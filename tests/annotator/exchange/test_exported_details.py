@@ -1,6 +1,7 @@
 """Languages, further columns, codes and evidence in exports."""
 
 import csv
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -31,7 +32,7 @@ def table(path, form, *flags):
         assert not [cell for row in cells for cell in row if cell.data_type == "f"]
         headings, *rows = ([cell.value for cell in row] for row in cells)
     else:
-        with open(path, encoding="utf-8-sig", newline="") as file:
+        with Path(path).open(encoding="utf-8-sig", newline="") as file:
             headings, *rows = csv.reader(file)
     return [dict(zip(headings, row, strict=True)) for row in rows]
 

@@ -120,7 +120,7 @@ def test_an_imported_corpus_is_told_from_its_export_even_after_its_labels_change
         ("pubtator", b"15\t22\tmeasles", b"11\t14\tand"),
         ("elevant", b"[15, 22]", b"[11, 14]"),
         ("csv", b"language\r\n", b"language,checked\r\n"),
-        ("csv", b"Journal\r\n", b"Journal,a note\r\n"),
+        ("csv", b",,\r\n", b",,,a note\r\n"),
         ("sssom", b"DOID:2957", b"DOID:399"),
         ("jsonl", b'\n{"corpus"', b'\n{"text": "Gout.", "entities": []}\n{"corpus"'),
         ("bioc", b"<key>nosograph", b"<key>tagger"),

@@ -104,7 +104,7 @@ def test_the_summary_and_the_card_say_what_is_missing(published, tmp_path):
 
 @pytest.mark.parametrize("form", [name for name, each in FORMATS.items() if each.needs_text])
 def test_a_format_that_needs_the_text_refuses(campaign, lead, tmp_path, form):
-    with pytest.raises(CommandError, match="can't be written without the text. These formats can: Hugging Face"):
+    with pytest.raises(CommandError, match=r"can't be written without the text\. These formats can: Hugging Face"):
         no_text(tmp_path, form)
     assert not list(tmp_path.iterdir())
     assert (
