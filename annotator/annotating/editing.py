@@ -12,6 +12,10 @@ from ontology.errors import InputError
 from ontology.release import Release
 
 
+class UnknownConcept(InputError):
+    pass
+
+
 def would_overwrite(annotation: Annotation, changes: Mapping[str, Any], seen: Mapping[str, Any]) -> bool:
     """Has a field in `seen` since been given a value that the sender neither saw nor wants?
 
@@ -60,7 +64,7 @@ def _set_concept(annotation: Annotation, concept_id: str, release: Release) -> N
         # Undo may go back to a concept of an earlier release.
         earlier = annotation.history.filter(state__concept=concept_id).last()
         if earlier is None:
-            raise InputError(f"The ontology has no concept “{concept_id[:80]}”.")
+            raise UnknownConcept(f"The ontology has no concept “{concept_id[:80]}”.")
         for name in ("concept", "other_concepts", "label", "release"):
             setattr(annotation, name, earlier.state[name])
         return

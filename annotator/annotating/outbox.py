@@ -9,7 +9,9 @@ from rest_framework import serializers
 
 from annotator import vocabulary
 from annotator.annotating import actions
+from annotator.annotating.editing import UnknownConcept
 from annotator.annotating.page import annotation_state, reading_state
+from annotator.annotating.unsaved_annotations import is_unsaved, kept_in_its_place
 from annotator.faults import find_fault
 from annotator.models import Origin, Passage, Suggestion, User
 from annotator.models.annotations import EDITABLE
@@ -70,6 +72,8 @@ def apply_change(user: User, sent: Any) -> dict[str, Any]:
             raise InputError(NO_LONGER_OPEN)
         apply = {"annotation": _save_annotation, "rejection": _reject, "reading": _set_status}[change["kind"]]
         return apply(user, passage, change)
+    except UnknownConcept as error:
+        return {"outcome": "refused", "message": str(error), "field": "concept"}
     except InputError as error:
         return {"outcome": "refused", "message": str(error)}
     except PermissionDenied:
@@ -128,6 +132,12 @@ def _save_annotation(user: User, passage: Passage, change: dict[str, Any]) -> di
     touched = whole.keys() if whole.get("removed") else whole.keys() & {*before, "removed"}
     seen = {name: before.get(name, whole[name]) for name in touched - {"flag_source"}}
 
+    if is_unsaved(state, before):
+        if kept := kept_in_its_place(user, passage, state, before):
+            return _on_annotation_kept(annotation_state(kept), _with_label(altered, state))
+        if whole.get("removed"):
+            return _saved(change["state"])
+
     suggestions = Suggestion.objects.filter(passage=passage).select_related("run").defer("trail")
     suggestion = suggestions.filter(pk=state["suggestion"]).first() if state["suggestion"] else None
     release = vocabulary.release_seen(change["release"])
@@ -157,6 +167,12 @@ def _save_annotation(user: User, passage: Passage, change: dict[str, Any]) -> di
         wanted = _with_label({**altered, "removed": whole.get("removed", False)}, state)
         return _conflict("This annotation was changed in another window.", annotation_state(conflict.current), wanted)
     return _saved(annotation_state(annotation))
+
+
+def _on_annotation_kept(kept: dict[str, Any], wanted: dict[str, Any]) -> dict[str, Any]:
+    if all(kept[name] == value for name, value in wanted.items() if name not in ("label", "flag_source")):
+        return _saved(kept)
+    return _conflict("You also linked these words in another window, or on another device.", kept, wanted)
 
 
 def _with_label(fields: dict[str, Any], state: dict[str, Any]) -> dict[str, Any]:

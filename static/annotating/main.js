@@ -4,6 +4,7 @@ import { CardCommands, listenToCards } from "./commands.js";
 import { announce, byId, fill, ignoreSecondClicks, pluralize, showMessage } from "./dom.js";
 import { Editor } from "./editor.js";
 import { Keyboard } from "./keys.js";
+import { goTo } from "./leaving.js";
 import { Picker } from "./picker.js";
 import { Reading, isAnnotation, isOpenProposal } from "./reading.js";
 import { listenToSelection } from "./selection.js";
@@ -23,12 +24,23 @@ export function startEditor(outbox, undoStorageKey) {
   const commands = new CardCommands(editor, picker);
   listenToSelection(editor, picker);
   listenToCards(editor, commands);
+  listenForRefusedConcepts(editor, picker);
   new Keyboard(editor, picker, commands).listen();
   listenToToolbar(editor, undoStack);
   showUndoMessage();
   editor.activate(reading.items().find(isOpenProposal), { scroll: false });
   if (editor.activeItem) editor.tooSoon.start(); // the Enter that opened this page may come twice
   return editor;
+}
+
+/** `saving.js` asks for the search, for an annotation whose concept the server refused. */
+function listenForRefusedConcepts(editor, picker) {
+  addEventListener("concept-wanted", ({ detail: { span, onChoose } }) => {
+    picker.open(span, null, (choice) => {
+      onChoose(choice);
+      editor.activate(editor.find(span.id));
+    });
+  });
 }
 
 function listenToToolbar(editor, undoStack) {
@@ -44,12 +56,12 @@ function listenToToolbar(editor, undoStack) {
   });
 }
 
-function undoOrRedo(editor, undoStack, direction) {
+async function undoOrRedo(editor, undoStack, direction) {
   const step = undoStack.undoOrRedo(direction);
   const message = `${direction === "undo" ? "Undone" : "Redone"}: ${step.label}.`;
   if (step.url !== editor.setup.passage.url) {
     tryStorage(() => sessionStorage.setItem(UNDO_MESSAGE_KEY, message));
-    location.assign(step.url);
+    if (!(await goTo(step.url))) showUndoMessage();
     return;
   }
   announce(message);

@@ -1,6 +1,7 @@
 // Every change waits here, in the browser's storage, until the server has answered for it.
 // Any tab of the same account may send it, oldest first; the server knows a second copy by its id.
 import { uuid } from "./change.js";
+import { isSettledBy, problemFrom } from "./problems.js";
 import { RequestError, changesUrl, post } from "./server.js";
 import { RecordStore } from "./storage.js";
 
@@ -136,15 +137,10 @@ class Outbox extends EventTarget {
   #applyResult(key, change, result) {
     this.version++;
     if (!this.#waiting.get(key)) return; // another tab had the answer first
-    if (result.outcome !== "saved") {
-      const subject = result.state?.id ?? change.state.id ?? change.id;
-      const earlier = this.#problems.get(subject);
-      this.#problems.put(subject, {
-        ...result,
-        wanted: { ...earlier?.wanted, ...result.wanted },
-        change: { ...change, before: { ...change.before, ...earlier?.change.before } },
-      });
-    }
+    const subject = result.state?.id ?? change.state.id ?? change.id;
+    const earlier = this.#problems.get(subject);
+    if (result.outcome !== "saved") this.#problems.put(subject, problemFrom(change, result, earlier));
+    else if (earlier && isSettledBy(earlier, change, result.state)) this.#problems.remove(subject);
     this.#waiting.remove(key);
     const differs = ([name, value]) =>
       name in change.state && JSON.stringify(value) !== JSON.stringify(change.state[name]);

@@ -52,6 +52,10 @@ function listenToFileSearch() {
   byId("files").addEventListener("keydown", ({ key, target }) => {
     if (key === "Enter" && target.matches("input")) byId("file-list").querySelector("a")?.click();
   });
+  const explain = () => (byId("file-list").textContent = "The list of files needs the server, which can't be reached.");
+  for (const name of ["htmx:sendError", "htmx:responseError"]) {
+    byId("files").addEventListener(name, explain);
+  }
 }
 
 function drawFooter({ setup, reading }) {

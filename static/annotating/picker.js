@@ -17,6 +17,7 @@ export class Picker {
   #results;
   #span;
   #item;
+  #onChoose;
   #spanBeforeOpening; // the words that the arrow keys had chosen
   #timer;
   #latestSearch = null; // its answer alone counts
@@ -38,8 +39,9 @@ export class Picker {
     return !this.#element.hidden;
   }
 
-  /** `item` is the annotation or proposal whose concept is to be changed, if any. */
-  open(span, item = null) {
+  /** `item` is the annotation or proposal whose concept is to be changed, if any. `onChoose` takes over linking. */
+  open(span, item = null, onChoose = null) {
+    this.#onChoose = onChoose;
     this.#spanBeforeOpening = this.#editor.chosenSpan;
     this.#editor.activate(item, { focus: false, scroll: false });
     this.#item = item;
@@ -98,7 +100,8 @@ export class Picker {
     const span = this.#span;
     const item = this.#item && (editor.find(keyOf(this.#item)) ?? this.#item);
     this.#close();
-    if (!item) editor.activate(editor.actions.link(span, choice));
+    if (this.#onChoose) this.#onChoose(choice);
+    else if (!item) editor.activate(editor.actions.link(span, choice));
     else if (isAnnotation(item)) editor.activate(editor.actions.relink(item, span, choice));
     else editor.activate(editor.actions.accept(item, { choice, span }));
   }

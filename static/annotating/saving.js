@@ -2,15 +2,20 @@
 import { makeChange } from "./change.js";
 import { byId, cloneTemplate, fill, part, pluralize, setText } from "./dom.js";
 import { outbox } from "./outbox.js";
+import { reloadIfOutdated } from "./outdated-page.js";
+import { withConcept } from "./problems.js";
+import "./sign-out.js";
 
+const CARRY_ON = byId("passage") ? "You can carry on with this passage; saving" : "Saving";
 const ERROR_MESSAGES = {
-  unreachable: "The server can't be reached. You can carry on; saving resumes by itself.",
+  unreachable: `The server can't be reached. ${CARRY_ON} resumes by itself.`,
   "signed-out": "Your sign-in has expired. Sign in again, and saving resumes.",
   "other-account": "Another account has signed in here. Saving resumes when you sign in as yourself again.",
 };
 let drawnProblems = "[]";
 
 function draw() {
+  if (reloadIfOutdated()) return; // "All saved" must not stand beside the old counts
   const waitingCount = outbox.waiting().length;
   const error = waitingCount ? outbox.error : null;
   const problems = outbox.problems();
@@ -47,7 +52,7 @@ function drawProblems(problems) {
   byId("saving-problems").replaceChildren(...problems.map(([key, problem]) => problemNotice(key, problem)));
 }
 
-function problemNotice(key, { outcome, message, change, state: saved, wanted }) {
+function problemNotice(key, { outcome, message, field, change, state: saved, wanted }) {
   const isConflict = outcome === "conflict";
   const mine = isConflict ? { ...saved, ...wanted } : change.state;
   const retry = isConflict ? { ...change, ...makeChange(change.kind, change.passage, saved, mine) } : change;
@@ -55,7 +60,8 @@ function problemNotice(key, { outcome, message, change, state: saved, wanted }) 
     message: isConflict ? message : `Not saved. ${message}`,
     mine: `Your change: ${describe(mine)}`,
     saved: isConflict && `Saved now: ${describe(saved)}`,
-    retry: isConflict ? "Use my change" : "Try again",
+    retry: isConflict ? "Use my change" : field !== "concept" && "Try again",
+    concept: field === "concept",
     discard: isConflict ? "Keep what is saved" : "Discard my change",
     passage: change.url !== location.pathname,
   });
@@ -65,7 +71,24 @@ function problemNotice(key, { outcome, message, change, state: saved, wanted }) 
     const isSecondClick = event.detail > 1;
     if (!isSecondClick) outbox.resolveProblem(key);
   };
+  if (field === "concept") offerAnotherConcept(notice, key, change);
   return notice;
+}
+
+/** By its id on any page, and by the search on the page of its passage, where `main.js` answers the event. */
+function offerAnotherConcept(notice, key, change) {
+  const form = part(notice, "concept");
+  const save = (choice) => outbox.resolveProblem(key, [withConcept(change, choice)]);
+  form.elements.concept.value = change.state.concept;
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    const id = form.elements.concept.value.trim().toUpperCase();
+    save({ concept: id, label: id });
+  };
+  fill(form, { search: change.url === location.pathname });
+  part(form, "search").onclick = () => {
+    dispatchEvent(new CustomEvent("concept-wanted", { detail: { span: change.state, onChoose: save } }));
+  };
 }
 
 /** The state of a reading, a rejection or an annotation, in words. */

@@ -1,5 +1,6 @@
 // Requests to the server. Whatever goes wrong is a `RequestError` of a kind that the page can put into words.
 const TIMEOUT_MS = 20_000;
+const REACHING_TIMEOUT_MS = 6000; // someone is waiting for a page meanwhile
 
 export class RequestError extends Error {
   /** `kind` is "unreachable", "signed-out" or "other-account". `detail` is the server's reason, if it gave one. */
@@ -23,6 +24,17 @@ let csrfToken = JSON.parse(document.body.getAttribute("hx-headers"))["X-CSRFToke
 export async function get(url, query = {}, format = "json") {
   const response = await request(`${url}?${new URLSearchParams(query)}`);
   return bodyOf(response, format);
+}
+
+/** Asks the address for which the server keeps threads free, so that a busy server is not taken for a dead one. */
+export async function isReachable() {
+  try {
+    const response = await request(`${changesUrl}?`, { signal: AbortSignal.timeout(REACHING_TIMEOUT_MS) });
+    await bodyOf(response, "json");
+    return true;
+  } catch (error) {
+    return error.kind !== "unreachable"; // it may have answered that the sign-in has expired
+  }
 }
 
 export async function post(url, data, { format = "json", keepalive = false } = {}) {
