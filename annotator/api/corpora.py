@@ -88,8 +88,8 @@ class CorpusViewSet(ListAndRetrieveViewSet):
         """Add a corpus (site leads)"""
         site_lead(request)
         name = NewCorpus.read(request.data)["name"]
-        if Corpus.objects.filter(name=name).exists():
-            raise ConflictError(f"There is a corpus “{name}” already.")
+        if reason := Corpus.objects.why_name_is_taken(name):
+            raise ConflictError(reason)
         corpus = self.visible().get(pk=Corpus.objects.get_or_create_named(name).pk)
         return Response(CorpusSerializer(corpus).data, status.HTTP_201_CREATED)
 

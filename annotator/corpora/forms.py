@@ -39,9 +39,10 @@ class NewCorpusForm(forms.Form):
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
+        if reason := Corpus.objects.why_name_is_taken(name):
+            raise forms.ValidationError(reason)
         try:
-            if Corpus.objects.to_add_to(name):
-                raise forms.ValidationError("A corpus has this name already.")
+            Corpus.objects.to_add_to(name)
         except InputError as error:
             raise forms.ValidationError(str(error)) from error
         return name
@@ -120,7 +121,6 @@ class SettingsForm(EditForm, forms.ModelForm):
             "suggestions": forms.RadioSelect,
             "others_spans": forms.RadioSelect,
         }
-        error_messages = {"name": {"unique": "Another corpus has this name."}}
 
     def __init__(self, data: Any, corpus: Corpus, release: Release) -> None:
         stored = {name: getattr(corpus, name) for name in self.Meta.fields}
@@ -136,6 +136,9 @@ class SettingsForm(EditForm, forms.ModelForm):
         name = self.cleaned_data["name"]
         if not name.isprintable():
             raise forms.ValidationError("A name can hold only printable characters.")
+        others = Corpus.objects.exclude(pk=self.instance.pk)
+        if name != self.instance.name and (reason := others.why_name_is_taken(name)):
+            raise forms.ValidationError(reason)
         return name
 
     @property

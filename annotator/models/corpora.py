@@ -11,6 +11,7 @@ from django.db.models.signals import post_save
 from django.dispatch import receiver
 from django.utils import timezone
 
+from annotator.formats.caseless import caseless
 from annotator.models.people import User
 from ontology.errors import InputError
 
@@ -33,12 +34,30 @@ class CorpusQuerySet(models.QuerySet["Corpus"]):
     def open_to(self, user: User, role: Role = Role.ANNOTATOR) -> CorpusQuerySet:
         return self.filter(pk__in=Membership.objects.of(user, role).values("corpus"))
 
+    def named_like(self, name: str) -> list[Corpus]:
+        """Whatever the capitals. Earlier versions allowed several such, so no constraint forbids it."""
+        return [corpus for corpus in self.all() if caseless(corpus.name) == caseless(name)]
+
+    def named(self, name: str) -> Corpus | None:
+        """The corpus of exactly this name or, failing that, the one with other capitals."""
+        if exact := self.filter(name=name).first():
+            return exact
+        alike = self.named_like(name)
+        if len(alike) > 1:
+            raise InputError(f"“{name}” may be “{alike[0]}” or “{alike[1]}”; write the name exactly.")
+        return alike[0] if alike else None
+
+    def why_name_is_taken(self, name: str) -> str:
+        """Empty if none of these corpora has it."""
+        alike = self.named_like(name)
+        return f"There is a corpus “{alike[0]}” already; choose another name." if alike else ""
+
     def to_add_to(self, name: str, is_sample: bool = False) -> Corpus | None:
         """The corpus of this name, if there is one. Refuses a name under which no texts can be added."""
         name = name.strip()
         if not name or len(name) > NAME_LIMIT or not name.isprintable():
             raise InputError(f"A corpus needs a name of 1 to {NAME_LIMIT} printable characters.")
-        corpus = self.filter(name=name).first()
+        corpus = self.named(name)
         if corpus and corpus.is_sample and not is_sample:
             raise InputError(f"“{name}” is the sample corpus of invented text; choose another name.")
         return corpus
@@ -46,7 +65,8 @@ class CorpusQuerySet(models.QuerySet["Corpus"]):
     @transaction.atomic
     def get_or_create_named(self, name: str, **initial: Any) -> Corpus:
         """The corpus of this name, to add to. A new one gets the `initial` settings, and the site leads as leads."""
-        self.to_add_to(name, initial.get("is_sample", False))
+        if existing := self.to_add_to(name, initial.get("is_sample", False)):
+            return existing
         corpus, created = self.get_or_create(name=name.strip(), defaults=initial)
         if created:
             for lead in User.objects.filter(is_superuser=True):

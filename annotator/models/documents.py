@@ -39,7 +39,11 @@ class DocumentQuerySet(models.QuerySet["Document"]):
             found = found.filter(corpus__name=selector)
         elif selector:
             # `startswith` ignores case on SQLite alone.
-            found = found.alias(head=Substr("name", 1, len(selector))).filter(head=selector)
+            starting_so = found.alias(head=Substr("name", 1, len(selector))).filter(head=selector)
+            if not starting_so.exists() and (corpus := Corpus.objects.named(selector)):
+                found = found.filter(corpus=corpus)
+            else:
+                found = starting_so
         for choice in (found.filter(corpus__is_sample=False), found):
             if choice.exists():
                 return choice

@@ -7,6 +7,7 @@ from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import AbstractUser, UserManager
 from django.db import models, transaction
 
+from annotator.formats.caseless import caseless
 from annotator.formats.texts.languages import language_name
 
 CREDIT_NAME_LIMIT = 150
@@ -21,9 +22,15 @@ class People(UserManager["User"]):
         """Not the sample readers, nor imported annotators whom nobody has taken over."""
         return self.filter(is_active=True).exclude(password="").exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
 
+    def named_like(self, name: str) -> "models.QuerySet[User]":
+        """Whatever the capitals."""
+        return self.filter(
+            pk__in=[pk for pk, own in self.values_list("pk", "username") if caseless(own) == caseless(name)]
+        )
+
     def named(self, name: str) -> "User | None":
         """The account of this name, whatever its capitals."""
-        return self.filter(username=name).first() or self.able_to_sign_in().filter(username__iexact=name).first()
+        return self.filter(username=name).first() or (self.able_to_sign_in() & self.named_like(name)).first()
 
 
 class User(AbstractUser):

@@ -85,7 +85,7 @@ class Attribution:
         """Of a reader or curator whom an export names."""
         if person not in self._accounts:
             username = person.pseudonym
-            if User.objects.filter(username__iexact=username).exists():
+            if User.objects.named_like(username).exists():
                 username = f"{username[: NAME_LIMIT - 9]}-{secrets.token_hex(4)}"
             profile = {"pseudonym": person.pseudonym, "expertise": person.expertise, "is_sample": person.model_labelled}
             known = User.objects.filter(pseudonym=person.pseudonym).first()

@@ -50,8 +50,8 @@ def username_of(name: str) -> str:
 
 
 def account_named(name: str) -> User | None:
-    users = User.objects.order_by("pk")
-    for wanted in ({"username": name}, {"username__iexact": username_of(name)}, {"pseudonym": name}):
-        if found := users.filter(**wanted).first():
+    users = User.objects
+    for wanted in (users.filter(username=name), users.named_like(username_of(name)), users.filter(pseudonym=name)):
+        if found := wanted.order_by("pk").first():
             return found
     return None

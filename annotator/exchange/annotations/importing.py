@@ -14,6 +14,7 @@ from annotator.exchange.annotations.imported_settings import apply_settings, has
 from annotator.exchange.annotations.importer import AnnotationImporter, DryRunImporter, batches
 from annotator.exchange.annotations.report import AnnotationImportReport
 from annotator.exchange.annotations.stored_texts import MissingTexts, with_stored_texts
+from annotator.exchange.texts.alike_names import AlikeNames
 from annotator.formats.annotations.input_files import FileGroup, OpenedFile, file_groups, open_group
 from annotator.formats.annotations.parsing import Item
 from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails
@@ -41,13 +42,15 @@ def import_annotations(
     vocabulary.current_release()
     # Whether the sample may be added to depends on the file.
     corpus = Corpus.objects.to_add_to(name, is_sample=True)
+    name = corpus.name if corpus else name
     options.check(corpus)
     recompute_outdated(progress)
     report = AnnotationImportReport(corpus=name, is_dry_run=dry_run)
     report.done.update(dict.fromkeys(("documents", "passages", "readings", "annotations"), 0))
     record = ImportRecord([_source(file).name for file in files], dry_run)
-    with closing(Archives()) as archives, closing(record):
-        session = _ImportSession(archives, options, report, progress, record, corpus is None or has_no_work(corpus))
+    with closing(Archives()) as archives, closing(record), AlikeNames() as names:
+        is_without_work = corpus is None or has_no_work(corpus)
+        session = _ImportSession(archives, names, options, report, progress, record, is_without_work)
         groups = list(file_groups(map(_source, files), archives))
         if corpus and not options.run and ExportedPassage.objects.filter(passage__corpus=corpus).exists():
             session.compare_with_exports(corpus, [group for group in groups if not isinstance(group, InputError)])
@@ -57,6 +60,8 @@ def import_annotations(
                     raise group
                 report.merge(session.add(group))
                 report.files += len(group)
+        for note in names.notes(corpus):
+            report.note(note)
     return report
 
 
@@ -65,6 +70,7 @@ class _ImportSession:
     """What the files of one import share."""
 
     archives: Archives
+    names: AlikeNames
     options: ImportOptions
     report: AnnotationImportReport
     progress: Progress
@@ -115,6 +121,7 @@ class _ImportSession:
                 self.record.row_in(corpus),
             )
             importer.import_file(self.progress)
+            self.names.add(staged.document_names())
         if missing.passages:
             self.report.failures.append(missing.sentence(staged.name))
         return report

@@ -11,6 +11,7 @@ from typing import Any
 from annotator import vocabulary
 from annotator.corpora.details.imported import DetailsOutcome, add_details, apply_table
 from annotator.corpora.scans.files import keep_scan, scan_name
+from annotator.exchange.texts.alike_names import AlikeNames
 from annotator.exchange.texts.input_files import NEARBY_PDF, PDF, TEXT, InputFiles
 from annotator.exchange.texts.report import TextImportReport
 from annotator.exchange.texts.seen_documents import SeenDocument, SeenDocuments
@@ -45,7 +46,8 @@ class TextImporter:
 
     def __post_init__(self) -> None:
         self.corpus = Corpus.objects.to_add_to(self.corpus_name)
-        self.report = TextImportReport(corpus=self.corpus_name.strip(), is_dry_run=self.preview is not None)
+        name = self.corpus.name if self.corpus else self.corpus_name.strip()
+        self.report = TextImportReport(corpus=name, is_dry_run=self.preview is not None)
         self.inputs = InputFiles(self.report)
         self.seen = SeenDocuments()
         self.details = DetailsIndex()
@@ -57,6 +59,7 @@ class TextImporter:
         with self.inputs, self.seen:
             self._list_inputs()
             self._import_inputs()
+            self._note_alike_names()
         return self.report
 
     def _list_inputs(self) -> None:
@@ -91,6 +94,12 @@ class TextImporter:
                 unused = {name: None for name in unused if name not in names}
         for name in unused:
             self.report.unmatched_details.add(name)
+
+    def _note_alike_names(self) -> None:
+        with AlikeNames() as names:
+            names.add(document.name for document in self.seen.documents() if document.is_imported_now)
+            for note in names.notes(self.corpus):
+                self.report.listed_notes.add(note)
 
     def _read(self, source: Source) -> Iterator[DocumentRecord]:
         """Nothing, if the file is bad."""

@@ -40,6 +40,9 @@ class StagedPassages(TemporaryDatabase):
         for (name,) in self.execute("SELECT document FROM passages GROUP BY document ORDER BY min(rowid)"):
             yield self._document(name, Report())
 
+    def document_names(self) -> Iterator[str]:
+        return (name for (name,) in self.execute("SELECT DISTINCT document FROM passages"))
+
     def _rows(self, items: Iterable[Item], report: Report) -> Iterator[tuple[str, int, bytes]]:
         for item in items:
             if isinstance(item, Header):

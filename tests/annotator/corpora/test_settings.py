@@ -186,5 +186,5 @@ def test_excluding_and_putting_back_is_no_way_to_see_labels_unrecorded(corpus, l
 def test_a_refused_form_names_the_clash_and_the_page_still_shows_the_stored_corpus(corpus, save):
     make_corpus("Taken")
     response = save(name="Taken", readings_required=7)
-    assert response.context["form"].errors == {"name": ["Another corpus has this name."]}
+    assert response.context["form"].errors == {"name": ["There is a corpus “Taken” already; choose another name."]}
     assert response.context["corpus"].readings_required == 2

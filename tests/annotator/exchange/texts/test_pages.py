@@ -107,6 +107,6 @@ def test_a_site_lead_starts_a_corpus_and_leads_it(client, corpus, lead):
     client.force_login(lead)
     assert client.post(reverse("new_corpus"), {"name": "Lancet"}).status_code == 403
     client.force_login(owner := User.objects.create_superuser("owner"))
-    assert "has this name already" in client.post(reverse("new_corpus"), {"name": corpus.name}).text
+    assert "already; choose another name" in client.post(reverse("new_corpus"), {"name": corpus.name}).text
     assert "Upload and preview" in client.post(reverse("new_corpus"), {"name": " Lancet "}, follow=True).text
     assert Corpus.objects.get(name="Lancet").memberships.get(user=owner).leads
