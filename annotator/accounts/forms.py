@@ -9,6 +9,7 @@ from annotator.accounts.credit import CreditFields
 from annotator.corpora.assignments.forms import languages_field
 from annotator.models import Role, User
 from annotator.web.forms import EditForm
+from annotator.web.new_secrets import SecretForm
 
 EXPERTISE_HELP = "Published with your labels, so that doctors' and historians' readings can be compared."
 NAME_TAKEN = "Someone has this name already; choose another."
@@ -60,7 +61,7 @@ class AccountForm(ShortLabelsMixin, CreditFields, UserCreationForm):
 
     def clean_username(self) -> str:
         name = User.normalize_username(self.cleaned_data["username"])
-        if User.objects.filter(username__iexact=name).exclude(pk=self.instance.pk).exists():
+        if User.objects.named_like(name).exclude(pk=self.instance.pk).exists():
             raise forms.ValidationError(NAME_TAKEN)
         return name
 
@@ -99,7 +100,7 @@ class SignInForm(AuthenticationForm):
         return account.username if account else self.cleaned_data["username"].lower()
 
 
-class InvitationForm(forms.Form):
+class InvitationForm(SecretForm):
     note = forms.CharField(
         label="Whom it is for", help_text="Only a reminder for the leads.", max_length=100, required=False
     )

@@ -6,8 +6,8 @@ from axes.utils import reset as forget_failed_sign_ins
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
-from annotator.models import AccessLink, Corpus, Membership, Role, Token, User
-from annotator.models.tokens import SPENT
+from annotator.models import AccessLink, Membership, Role, Token, User
+from annotator.models.tokens import SPENT, digest_of
 from ontology.errors import InputError
 
 LOCAL_HOSTS = ("localhost", "0.0.0.0", "::1")
@@ -23,7 +23,9 @@ def may_link_to(lead: User, account: User) -> bool:
     if account.is_sample or (account.is_superuser and not lead.is_superuser):
         return False
     # A deactivated membership counts: it may be made active again.
-    elsewhere = account.memberships.exclude(corpus__in=Corpus.objects.open_to(lead, Role.LEAD))
+    # So does one of a removed corpus, which may be restored.
+    led = Membership.with_removed.filter(user=lead, role=Role.LEAD, is_active=True).values("corpus")
+    elsewhere = Membership.with_removed.filter(user=account).exclude(corpus__in=led)
     return lead.is_superuser or not elsewhere.exists()
 
 
@@ -43,24 +45,39 @@ def first_account_path() -> str | None:
     return None if User.objects.able_to_sign_in().exists() else AccessLink.objects.issue(AccessLink.Kind.FIRST_ACCOUNT)
 
 
-def invite(lead: Membership, role: str, note: str) -> str:
+@transaction.atomic
+def invite(lead: Membership, role: str, note: str, token: str = "") -> str:
+    """The same `token` again changes nothing."""
+    others = lead.corpus.links.live().exclude(digest=digest_of(token))
+    if note and others.filter(note=note).exists():
+        raise InputError(
+            f"An invitation for “{note}” is still unused. If it is lost, withdraw it first; "
+            "if this is for someone else, add something that tells them apart."
+        )
     return AccessLink.objects.issue(
-        AccessLink.Kind.INVITATION, issuer=lead.user, corpus=lead.corpus, role=role, note=note
+        AccessLink.Kind.INVITATION, token, issuer=lead.user, corpus=lead.corpus, role=role, note=note
     )
 
 
+def unused_link_to(account: User) -> AccessLink | None:
+    return AccessLink.objects.live().filter(account=account).first()
+
+
 @transaction.atomic
-def link_to_account(account: User, lead: Membership | None = None) -> str:
+def link_to_account(account: User, lead: Membership | None = None, token: str = "") -> str:
     """A password reset or, for an imported annotator, an invitation to take the account over. It replaces the last.
 
-    With no `lead` it is made in a shell.
+    With no `lead` it is made in a shell. The same `token` again changes nothing.
     """
     if lead and not may_link_to(lead.user, account):
         raise PermissionDenied("This account reaches beyond the corpora that you lead; ask a lead of the whole site.")
-    AccessLink.objects.filter(account=account).withdraw()
+    User.objects.select_for_update(no_key=True).get(pk=account.pk)  # two clicks at once take turns
+    earlier = AccessLink.objects.filter(account=account)
+    if not earlier.filter(digest=digest_of(token)).exists():
+        earlier.withdraw()
     kind = AccessLink.Kind.INVITATION if lead and not account.can_sign_in else AccessLink.Kind.RESET
     issuer = {"issuer": lead.user, "corpus": lead.corpus} if lead else {}
-    return AccessLink.objects.issue(kind, account=account, **issuer)
+    return AccessLink.objects.issue(kind, token, account=account, **issuer)
 
 
 @transaction.atomic

@@ -1,11 +1,12 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from annotator.accounts import views
+from annotator.accounts import link_views, views
 
 in_corpus = [
     path("team/", views.team, name="team"),
     path("team/invitations/<int:link_id>/withdraw/", views.withdraw_invitation, name="withdraw_invitation"),
+    path("team/links/<slug:ticket>/", link_views.new_link, name="new_link"),
     path("team/<int:user_id>/link/", views.member_link, name="member_link"),
     path("take-passages/", views.take_passages, name="take_passages"),
 ]

@@ -16,7 +16,7 @@ from django.template.response import TemplateResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotator.accounts import links, members
+from annotator.accounts import link_views, links, members
 from annotator.accounts.forms import (
     NAME_TAKEN,
     AccountForm,
@@ -32,8 +32,8 @@ from annotator.accounts.forms import (
 from annotator.annotating.assignments import documents_short_of_readers, set_languages
 from annotator.corpora.counts import count_members_work, count_passages
 from annotator.models import AccessLink, Membership, Role, User
-from annotator.models.tokens import LIFETIMES
 from annotator.web.access import corpus_for, membership_in, signed_in
+from annotator.web.new_secrets import SecretForm
 from ontology.errors import InputError
 
 
@@ -132,9 +132,8 @@ def team(request: HttpRequest, corpus_id: int) -> HttpResponse:
     lead = membership_in(request, corpus_id, Role.LEAD)
     corpus = lead.corpus
     form = InvitationForm(request.POST or None)
-    if form.is_valid():
-        path = links.invite(lead, **form.cleaned_data)
-        return _show_link(request, path, AccessLink.Kind.INVITATION, form.cleaned_data["note"])
+    if made := link_views.make_invitation(request, lead, form):
+        return made
     invitations = corpus.links.live().filter(kind=AccessLink.Kind.INVITATION).select_related("account").order_by("pk")
     context = {
         "corpus": corpus,
@@ -169,32 +168,19 @@ def member(request: HttpRequest, corpus_id: int, user_id: int) -> HttpResponse:
         "form": form,
         "why_unchangeable": members.why_unchangeable(lead.user, membership),
         "may_link_to": links.may_link_to(lead.user, membership.user),
+        "link_form": SecretForm(),
+        "unused_link": links.unused_link_to(membership.user),
     }
     return TemplateResponse(request, "accounts/member.html", context)
 
 
 @require_POST
-@never_cache
 def member_link(request: HttpRequest, corpus_id: int, user_id: int) -> HttpResponse:
     lead, membership = lead_and_member(request, corpus_id, user_id)
-    kind = AccessLink.Kind.RESET if membership.user.can_sign_in else AccessLink.Kind.INVITATION
-    return _show_link(request, links.link_to_account(membership.user, lead), kind, membership.user.username)
+    return link_views.make_link_to_account(request, lead, membership.user)
 
 
 def lead_and_member(request: HttpRequest, corpus_id: int, user_id: int) -> tuple[Membership, Membership]:
     lead = membership_in(request, corpus_id, Role.LEAD)
     memberships = lead.corpus.memberships.select_related("user")
     return lead, get_object_or_404(memberships, user__in=User.objects.filter(pk=user_id))
-
-
-def _show_link(request: HttpRequest, path: str, kind: AccessLink.Kind, whom: str) -> HttpResponse:
-    """In this one response: a redirect would have to keep the link in the session."""
-    url = settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
-    context = {
-        "url": url,
-        "is_local": links.points_at_localhost(url),
-        "kind": kind.label,
-        "whom": whom,
-        "days": LIFETIMES[kind].days,
-    }
-    return render(request, "accounts/new_link.html", context)

@@ -44,5 +44,6 @@ version_1 = [
 urlpatterns = [
     path("api/v1/", include((version_1, "api"))),
     path("tokens/", pages.tokens, name="tokens"),
+    path("tokens/new/<slug:ticket>/", pages.new_token, name="new_token"),
     path("tokens/<int:token_id>/revoke/", pages.revoke, name="revoke_token"),
 ]

@@ -25,10 +25,10 @@ class TokenQuerySet(models.QuerySet["Token"]):
     def live(self) -> TokenQuerySet:
         return self.filter(revoked_at=None, user__is_active=True)
 
-    def issue(self, user: User, name: str, read_only: bool = False) -> str:
-        """The new token's secret. Only its hash is kept, so it can't be shown again."""
-        secret = PREFIX + secrets.token_urlsafe(32)
-        self.create(user=user, name=name, read_only=read_only, digest=digest_of(secret))
+    def issue(self, user: User, name: str, read_only: bool = False, secret: str = "") -> str:
+        """The new token's secret, of which only the hash is kept. One that was given before changes nothing."""
+        secret = secret or PREFIX + secrets.token_urlsafe(32)
+        self.get_or_create(digest=digest_of(secret), defaults={"user": user, "name": name, "read_only": read_only})
         return secret
 
     def find(self, secret: str) -> Token | None:
@@ -77,10 +77,11 @@ class AccessLinkQuerySet(models.QuerySet["AccessLink"]):
     def live(self) -> AccessLinkQuerySet:
         return self.filter(spent_at=None, expires_at__gt=timezone.now())
 
-    def issue(self, kind: str, **details: Any) -> str:
-        """The new link's path. Only its hash is kept, so it can't be shown again."""
-        token = secrets.token_urlsafe(24)
-        self.create(kind=kind, digest=digest_of(token), expires_at=timezone.now() + LIFETIMES[kind], **details)
+    def issue(self, kind: str, token: str = "", **details: Any) -> str:
+        """The new link's path. Only its token's hash is kept. A token that was given before changes nothing."""
+        token = token or secrets.token_urlsafe(24)
+        details |= {"kind": kind, "expires_at": timezone.now() + LIFETIMES[kind]}
+        self.get_or_create(digest=digest_of(token), defaults=details)
         return reverse(kind, args=[token])
 
     def find(self, kind: str, token: str) -> AccessLink | None:

@@ -15,12 +15,17 @@ ACCOUNT = {"username": "ada", "password1": PASSWORD, "password2": PASSWORD, "exp
 NEW = {"new_password1": "quite another phrase", "new_password2": "quite another phrase"}
 
 
+def page_after(lead, route, *args, **data):
+    visitor = Visitor(lead, HTTP_HOST="localhost:8000")
+    return visitor.get(visitor.send(route, *args, **data).url)
+
+
 def invite(lead, corpus, role="annotator"):
-    return urlsplit(Visitor(lead).send("team", corpus.pk, role=role, note="Dr A").context["url"]).path
+    return urlsplit(page_after(lead, "team", corpus.pk, role=role, note="Dr A").context["url"]).path
 
 
 def link_to(lead, corpus, user):
-    return urlsplit(Visitor(lead).send("member_link", corpus.pk, user.pk).context["url"]).path
+    return urlsplit(page_after(lead, "member_link", corpus.pk, user.pk).context["url"]).path
 
 
 def test_an_invitation_tells_of_publication_and_works_once(corpus, lead):
@@ -82,10 +87,9 @@ def test_only_the_corpus_s_leads_make_and_withdraw_links(corpus, lead, curator, 
 
 
 def test_a_link_warns_of_localhost_and_uses_the_public_address(corpus, lead, settings):
-    visitor = Visitor(lead, HTTP_HOST="localhost:8000")
-    assert "points at localhost" in visitor.send("team", corpus.pk, role="annotator").text
+    assert "points at localhost" in page_after(lead, "team", corpus.pk, role="annotator").text
     settings.PUBLIC_URL = "https://example.org"
-    page = visitor.send("team", corpus.pk, role="annotator").text
+    page = page_after(lead, "team", corpus.pk, role="annotator").text
     assert "https://example.org/join/" in page
     assert "points at localhost" not in page
     hosts = ["[::1]:8000", "127.0.0.1", "a.localhost", "192.0.2.1", "localhost.example.org"]

@@ -12,9 +12,9 @@ def call(secret, path="/api/v1/"):
     return Client().get(path, headers={"Authorization": f"Bearer {secret}"})
 
 
-def test_a_new_token_is_shown_once_and_only_its_hash_is_kept(client, expert):
+def test_a_new_token_is_shown_and_only_its_hash_is_kept(client, expert):
     client.force_login(expert)
-    page = client.post("/tokens/", {"name": "<b>notebook</b>"})
+    page = client.post("/tokens/", {"name": "<b>notebook</b>"}, follow=True)
     secret = re.search(r"nsg_[\w-]+", page.text)[0]
     assert "no-store" in page["Cache-Control"]
     assert "<b>notebook" not in page.text
@@ -23,7 +23,7 @@ def test_a_new_token_is_shown_once_and_only_its_hash_is_kept(client, expert):
     assert secret[4:] not in f"{list(Token.objects.values())} {[s.get_decoded() for s in Session.objects.all()]}"
 
 
-def test_reloading_the_page_makes_no_second_token(client, expert):
+def test_two_tokens_cannot_have_one_name(client, expert):
     client.force_login(expert)
     client.post("/tokens/", {"name": "notebook"})
     assert "already" in client.post("/tokens/", {"name": "notebook"}).text

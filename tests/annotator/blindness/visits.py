@@ -78,6 +78,7 @@ def _values(world):
         "token": ["unknown"],
         "import_id": imports,
         "removal_id": removals,
+        "ticket": ["unknown"],
     }
     return pages | {  # the API's, by the kind of row
         "corpus": corpus,
