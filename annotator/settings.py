@@ -107,7 +107,8 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "annotator.site.navigation.menus",
-            ]
+            ],
+            "libraries": {"advice": "annotator.web.advice"},
         },
     }
 ]

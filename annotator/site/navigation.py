@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
 
@@ -43,7 +42,6 @@ def menus(request: HttpRequest) -> dict[str, Any]:
     context = {
         "membership": membership,
         "ontology_release": OntologyRelease.objects.active,
-        "program": settings.PROGRAM,
         "account_menu": _menu(request, ACCOUNT_PAGES + (SITE_LEAD_PAGES if user.is_superuser else [])),
     }
     if membership:

@@ -8,6 +8,8 @@ from annotator.jobs.tasks import run_job
 from tests.annotator.blindness.visits import visits
 from tests.annotator.blindness.world import plant
 from tests.browser.accessibility import assert_accessible
+from tests.browser.layout import sideways_scrolling
+from tests.browser.long_content import lengthen
 
 
 def pages_for_lead(world):
@@ -42,11 +44,13 @@ def collect_errors(page):
     return errors
 
 
-def test_every_page_loads_whole_and_is_accessible(open_page, site):
+def test_every_page_loads_whole_is_accessible_and_fits_a_phone(open_page, site):
     world = plant()
     run_job(start_export(world.lead, world.corpus, ExportOptions("jsonl")))
     lead_pages = pages_for_lead(world)
     assert len(lead_pages) >= 30
+    lengthen(world)
+    too_wide = []
     for user, addresses in ((world.lead, lead_pages), (None, ["/sign-in/", "/join/unknown/"])):
         page = open_page(user)
         errors = collect_errors(page)
@@ -54,3 +58,5 @@ def test_every_page_loads_whole_and_is_accessible(open_page, site):
             page.goto(address)
             assert_accessible(page)
             assert errors == [], address
+            too_wide += sideways_scrolling(page)
+    assert not too_wide, "\n".join(too_wide)

@@ -1,0 +1,26 @@
+"""Whether a page fits the window of a tablet and of a phone."""
+
+WIDTHS = (820, 390)
+# The innermost elements that stick out, other than those within something that scrolls or clips by itself.
+FIND_OVERFLOW = """() => {
+  const { scrollWidth, clientWidth } = document.documentElement;
+  if (scrollWidth <= clientWidth) return null;
+  const sticksOut = (element) => element.getBoundingClientRect().left + element.scrollWidth > clientWidth;
+  const innermost = (element) => {
+    const clips = getComputedStyle(element).overflowX !== "visible";
+    const inner = clips ? [] : [...element.children].filter(sticksOut);
+    return inner.length ? inner.flatMap(innermost) : [element.outerHTML.slice(0, 100)];
+  };
+  return `${scrollWidth - clientWidth} px too wide, as at ${innermost(document.body).slice(0, 2)}`;
+}"""
+
+
+def sideways_scrolling(page):
+    """A line for each width at which the whole page scrolls sideways. A table may, within its `.scroller`."""
+    before, found = page.viewport_size, []
+    for width in WIDTHS:
+        page.set_viewport_size({"width": width, "height": 800})
+        if overflow := page.evaluate(FIND_OVERFLOW):
+            found.append(f"{page.url} at {width} px is {overflow}")
+    page.set_viewport_size(before)
+    return found
