@@ -79,10 +79,10 @@ function problemNotice(key, { outcome, message, field, change, state: saved, wan
 function offerAnotherConcept(notice, key, change) {
   const form = part(notice, "concept");
   const save = (choice) => outbox.resolveProblem(key, [withConcept(change, choice)]);
-  form.elements.concept.value = change.state.concept;
+  form.elements.conceptId.value = change.state.concept;
   form.onsubmit = (event) => {
     event.preventDefault();
-    const id = form.elements.concept.value.trim().toUpperCase();
+    const id = form.elements.conceptId.value.trim().toUpperCase();
     save({ concept: id, label: id });
   };
   fill(form, { search: change.url === location.pathname });
