@@ -9,6 +9,7 @@ urlpatterns = [
     path("", include("annotator.annotating.urls")),
     path("", include("annotator.api.urls")),
     path("", include("annotator.corpora.urls")),
+    path("", include("annotator.corrections.urls")),
     path("", include("annotator.curation.urls")),
     path("", include("annotator.exchange.urls")),
     path("", include("annotator.explore.urls")),

@@ -85,7 +85,7 @@ class OcrCorrector:
         language = self._language
         return " ".join(self._spellings.get(language.fold_word(word), [word])[0] for word in language.plain_words(text))
 
-    def _is_clean(self, word: str) -> bool:
+    def is_clean(self, word: str) -> bool:
         folded = self._language.fold_word(word)
         if folded in self._spellings or word in self._clean_words:
             return True
@@ -103,7 +103,7 @@ class OcrCorrector:
     def _is_split_word(self, *halves: str) -> bool:
         if self._language.fold_word("".join(halves)) not in self._spellings:
             return False
-        return not all(half in self._counts or (len(half) > 2 and self._is_clean(half)) for half in halves)
+        return not all(half in self._counts or (len(half) > 2 and self.is_clean(half)) for half in halves)
 
     def _correct_one(self, printed: str) -> str:
         word = self._cached_correction(printed.lower())
@@ -111,7 +111,7 @@ class OcrCorrector:
 
     def _correction(self, word: str) -> str:
         read = "".join(self._language.plain_words(word))
-        if not SHORTEST_WORD <= len(read) <= LONGEST_WORD or self._is_clean(read) or sum(map(str.isdigit, read)) > 2:
+        if not SHORTEST_WORD <= len(read) <= LONGEST_WORD or self.is_clean(read) or sum(map(str.isdigit, read)) > 2:
             return word
         max_cost = next(cost for letters, cost in MAX_COSTS if letters <= len(read))
         options = []
@@ -136,7 +136,7 @@ class OcrCorrector:
         targets = [target for target in alike if abs(len(target) - len(folded)) <= 2]
         near = process.extract(folded, targets, scorer=OSA.distance, score_cutoff=max_edits, limit=12)
         # A slip can hide the ending that folding takes off, so that "sarcornata" is nowhere near "sarcoma".
-        known = [word for word in _undo_confusion(read, self._language) if word in self._counts]
+        known = [word for word in undo_confusion(read, self._language) if word in self._counts]
         return {target for target, _, _ in near} | set(map(self._language.fold_word, known))
 
     def _printed_forms(self, folded: str) -> set[str]:
@@ -152,13 +152,13 @@ class OcrCorrector:
         distance = OSA.distance(read, form)
         if distance > 4:
             return 4
-        undone = _undo_confusion(read, self._language)
+        undone = undo_confusion(read, self._language)
         if form in undone:
             return CONFUSION_COST
         if distance == 1:
             return OMISSION_COST if len(form) > len(read) else 1
         nearer = [word for word in undone if OSA.distance(word, form) <= 2]
-        if any(form in _undo_confusion(word, self._language) for word in nearer):
+        if any(form in undo_confusion(word, self._language) for word in nearer):
             return 2 * CONFUSION_COST
         return CONFUSION_COST + min((OSA.distance(word, form) for word in nearer), default=3)
 
@@ -173,7 +173,7 @@ class OcrCorrector:
         if frequency(form) <= RARER * frequency(read) or shared_start == 0 or len(read) <= 5:
             return False
         # People drop and double letters and mix up vowels; another consonant makes another word.
-        return self._consonants(read) == self._consonants(form) or form in _undo_confusion(read, self._language)
+        return self._consonants(read) == self._consonants(form) or form in undo_confusion(read, self._language)
 
     def _consonants(self, word: str) -> str:
         consonants = re.sub(f"[{self._language.ocr.weak_letters}]", "", word)
@@ -190,7 +190,7 @@ def _letter_counts(words: list[str]) -> np.ndarray:
 
 
 @lru_cache(maxsize=1000)
-def _undo_confusion(word: str, language: Language) -> frozenset[str]:
+def undo_confusion(word: str, language: Language) -> frozenset[str]:
     """What may have been printed, if OCR made one of its usual confusions in `word`."""
     return frozenset(_with_one_change(word, language.ocr.confusions))
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 
 from django.core.exceptions import BadRequest
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseGone, JsonResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
@@ -16,6 +16,7 @@ from annotator.annotating.concept_choices import SearchRequest, choices_for, nam
 from annotator.annotating.forms import RepeatsForm, SearchForm, TextForm, checked
 from annotator.annotating.outbox import apply_change
 from annotator.annotating.page import passage_state
+from annotator.models import Passage
 from annotator.web.access import corpus_for, passage_for, signed_in
 
 BATCH_LIMIT = 100
@@ -46,7 +47,14 @@ def work(request: HttpRequest, corpus_id: int, number: int) -> HttpResponse:
     user, passage = signed_in(request), passage_for(request, corpus_id, number)
     if request.GET.get("account", user.pseudonym) != user.pseudonym:
         return _other_account()
+    if _is_of_earlier_text(request, passage):
+        return HttpResponseGone()
     return JsonResponse(passage_state(user, passage, proposals="proposals" in request.GET))
+
+
+def _is_of_earlier_text(request: HttpRequest, passage: Passage) -> bool:
+    """A page that was drawn before a correction counts its offsets in another text."""
+    return request.GET.get("passage", str(passage.pk)) != str(passage.pk)
 
 
 def _other_account() -> HttpResponse:
@@ -58,6 +66,8 @@ def _other_account() -> HttpResponse:
 def same_term(request: HttpRequest, corpus_id: int, number: int) -> HttpResponse:
     """Only their number, which is no help with any passage, until the expert asks to be shown them."""
     user, passage = signed_in(request), passage_for(request, corpus_id, number)
+    if _is_of_earlier_text(request, passage):
+        return HttpResponseGone()
     asked = checked(RepeatsForm, request.GET)
     answer: dict[str, object] = {"count": repeats.count_occurrences(user, passage, asked["start"], asked["end"])}
     if "show" in request.GET:

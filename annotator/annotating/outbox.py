@@ -1,6 +1,7 @@
 """Applying the changes that a browser's outbox sends. Any of them may arrive twice, or days late."""
 
 import logging
+from functools import partial
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
@@ -10,6 +11,7 @@ from rest_framework import serializers
 from annotator import vocabulary
 from annotator.annotating import actions
 from annotator.annotating.editing import UnknownConcept
+from annotator.annotating.late_changes import LateChange, replaced_passage
 from annotator.annotating.page import annotation_state, reading_state
 from annotator.annotating.unsaved_annotations import is_unsaved, kept_in_its_place
 from annotator.faults import find_fault
@@ -69,9 +71,12 @@ def apply_change(user: User, sent: Any) -> dict[str, Any]:
         passages = Passage.objects.open_to(user).select_related("corpus")
         passage = passages.filter(pk=change["passage"]).first()
         if passage is None:
-            raise InputError(NO_LONGER_OPEN)
+            return _apply_late(user, change)
         apply = {"annotation": _save_annotation, "rejection": _reject, "reading": _set_status}[change["kind"]]
-        return apply(user, passage, change)
+        try:
+            return apply(user, passage, change)
+        except actions.PassageGone:
+            return _apply_late(user, change)
     except UnknownConcept as error:
         return {"outcome": "refused", "message": str(error), "field": "concept"}
     except InputError as error:
@@ -86,6 +91,14 @@ def apply_change(user: User, sent: Any) -> dict[str, Any]:
         # Sent again for ever, it would hold up every change behind it.
         log.exception("A change could not be applied.")
         return {"outcome": "refused", "message": "The server failed on this change; tell the lead of the corpus."}
+
+
+def _apply_late(user: User, change: dict[str, Any]) -> dict[str, Any]:
+    replaced = replaced_passage(user, change["passage"])
+    if replaced is None:
+        raise InputError(NO_LONGER_OPEN)
+    shape = {"annotation": AnnotationState, "rejection": RejectionState, "reading": ReadingState}[change["kind"]]
+    return LateChange(user, replaced, change, _checked(shape, change["state"]), partial(apply_change, user)).answer()
 
 
 def _checked(shape: type[serializers.Serializer], sent: Any) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from annotator import vocabulary
 from annotator.annotating.concept_choices import namespaces_of, quick_picks
 from annotator.annotating.help import Proposal, allows_hints, assist
 from annotator.annotating.practice import Lesson, is_newcomer, lessons
+from annotator.annotating.unplaced import own_unplaced
 from annotator.models import Annotation, Corpus, Passage, Reading, User
 from annotator.models.annotations import EDITABLE
 from annotator.web.highlights import Highlight, marked
@@ -38,8 +39,8 @@ def passage_page(user: User, passage: Passage, *, switched_off: bool) -> dict[st
     setup = _setup(corpus, vocabulary.current_release(), passage.text, work, automatic)
     setup["passage"] |= {"id": passage.pk, "number": passage.number, "url": passage.get_absolute_url()}
     setup["urls"] |= {
-        "work": reverse("passage_work", args=place),
-        "repeats": reverse("passage_repeats", args=place),
+        "work": reverse("passage_work", args=place, query={"passage": passage.pk}),
+        "repeats": reverse("passage_repeats", args=place, query={"passage": passage.pk}),
         "next": f"{reverse('next_passage', args=[corpus.pk])}?after={passage.number}",
     }
     own = [Highlight(a["start"], a["end"]) for a in work["annotations"] if not a["removed"]]
@@ -53,6 +54,7 @@ def passage_page(user: User, passage: Passage, *, switched_off: bool) -> dict[st
         "corpus": corpus,
         "passage": passage,
         "text": marked(passage.text, own),
+        "unplaced": own_unplaced(user, passage),
         "can_suggest": allows_hints(passage),
         "previous": numbers.filter(number__lt=passage.number).last(),
         "next": numbers.filter(number__gt=passage.number).first(),

@@ -10,6 +10,7 @@ from django.db import models, transaction
 from django.db.models.signals import post_save
 from django.dispatch import receiver
 from django.utils import timezone
+from filelock import FileLock
 
 from annotator.formats.caseless import caseless
 from annotator.models.people import User
@@ -132,6 +133,11 @@ class Corpus(models.Model):
         """Make someone a member. One who already is keeps their role and their standing."""
         initial = {"role": role, "takes_passages": role != Role.LEAD}
         return self.memberships.get_or_create(user=user, defaults=initial)[0]
+
+    @property
+    def text_lock(self) -> FileLock:
+        """Held by whoever adds, replaces or removes its passages. It ends with its process."""
+        return FileLock(settings.DATA_DIR / f"import-{self.pk}.lock")
 
     def last_number(self) -> int:
         """The highest that a passage has. It is no count, since removed passages leave gaps."""

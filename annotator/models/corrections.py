@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from annotator.models.corpora import Membership
@@ -56,9 +56,13 @@ class ReplacedPassage(models.Model):
 
 
 class UnplacedWorkQuerySet(models.QuerySet["UnplacedWork"]):
+    def present(self) -> UnplacedWorkQuerySet:
+        """Without what came with an import that is removed."""
+        return self.filter(Q(annotation_import=None) | Q(annotation_import__corpus=F("passage__corpus")))
+
     def shown(self) -> UnplacedWorkQuerySet:
         """Annotations and decisions, whether or not they were dismissed."""
-        return self.filter(kind__in=[UnplacedWork.Kind.ANNOTATION, UnplacedWork.Kind.DECISION])
+        return self.present().filter(kind__in=[UnplacedWork.Kind.ANNOTATION, UnplacedWork.Kind.DECISION])
 
     def waiting(self) -> UnplacedWorkQuerySet:
         return self.shown().filter(is_dismissed=False)
@@ -91,6 +95,7 @@ class UnplacedWork(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.PROTECT, related_name="+")
     run = models.ForeignKey("Run", null=True, on_delete=models.CASCADE, related_name="+", help_text="Of suggestions.")
+    annotation_import = models.ForeignKey("AnnotationImport", null=True, on_delete=models.CASCADE, related_name="+")
     annotation_id = models.UUIDField(null=True, db_index=True)
     start = models.PositiveIntegerField(default=0, help_text="In the replaced text.")
     end = models.PositiveIntegerField(default=0)

@@ -31,6 +31,9 @@ def store_suggestions(run: Run, results: Sequence[LinkedPassage], seconds: float
         stored_run = Run.objects.filter(pk=run.pk, corpus__is_removed=False)
         if not stored_run.update(seconds=F("seconds") + seconds):  # also makes a second writer to this run wait
             raise InputError(f"{run} was stopped, since it or its corpus has been removed.")
+        # A passage may have been corrected meanwhile. The same run, started again, does the one in its place.
+        present = Passage.objects.filter(pk__in=by_passage).values_list("pk", flat=True)
+        by_passage = {pk: by_passage[pk] for pk in present}
         for done in run.coverage.filter(passage__in=by_passage).values_list("passage", flat=True):
             del by_passage[done]
         others = Coverage.objects.filter(passage__in=by_passage, run__corpus=run.corpus_id, run__is_external=False)

@@ -7,6 +7,7 @@ from django.shortcuts import render
 
 from annotator.annotating.practice import is_newcomer
 from annotator.annotating.queue import Queue, last_reading
+from annotator.annotating.unplaced import own_unplaced
 from annotator.corpora.counts import PassageCounts, count_passages
 from annotator.models import Annotation, Membership, Reading, Removal
 from annotator.questions.comments import Questions
@@ -33,6 +34,7 @@ def home(request: HttpRequest) -> HttpResponse:
     context = {
         "summaries": summaries,
         "inbox": open_inbox(user),
+        "unplaced": own_unplaced(user),
         "is_deactivated": user.memberships.filter(is_active=False).exists(),
         "latest": latest,
         "up_next": Queue(latest_member).first() if latest_member else None,

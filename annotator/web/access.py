@@ -6,7 +6,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
-from annotator.models import Corpus, Membership, Passage, Role, User
+from annotator.models import Corpus, Membership, Passage, ReplacedPassage, Role, User
 
 
 def signed_in(request: HttpRequest) -> User:
@@ -45,5 +45,9 @@ def corpus_for(request: HttpRequest, corpus_id: int, role: Role = Role.ANNOTATOR
 
 
 def passage_for(request: HttpRequest, corpus_id: int, number: int, role: Role = Role.ANNOTATOR) -> Passage:
-    corpus = corpus_for(request, corpus_id, role)
-    return get_object_or_404(corpus.passages.select_related("document"), number=number)
+    """The number of a passage that a correction joined to another, or dropped, leads to the one in its place."""
+    passages = corpus_for(request, corpus_id, role).passages.select_related("document")
+    replaced = ReplacedPassage.objects.filter(number=number, successor__corpus=corpus_id).order_by("-pk")
+    return passages.filter(number=number).first() or get_object_or_404(
+        passages, pk__in=replaced.values("successor")[:1]
+    )

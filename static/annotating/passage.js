@@ -73,5 +73,6 @@ listenToFileSearch();
 new Finishing(editor, outbox).listen();
 drawFooter(editor);
 editor.reading.addEventListener("changed", () => drawFooter(editor));
+editor.reading.addEventListener("corrected", () => (byId("corrected").hidden = false));
 editor.reading.keepUpToDate();
 openLinkedAnnotation(editor);

@@ -18,7 +18,7 @@ export function supersedes(annotation, proposal) {
   return isItsSource || agrees || sameSpan(annotation, proposal);
 }
 
-/** Sends `changed` whenever it is to be drawn again. */
+/** Sends `changed` whenever it is to be drawn again, and `corrected` if another text has taken the passage's place. */
 export class Reading extends EventTarget {
   proposals;
   showsProposals;
@@ -100,6 +100,7 @@ export class Reading extends EventTarget {
       return true;
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
+      if (error.kind === "corrected") this.dispatchEvent(new Event("corrected"));
       return false;
     }
   }

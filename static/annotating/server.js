@@ -3,7 +3,7 @@ const TIMEOUT_MS = 20_000;
 const REACHING_TIMEOUT_MS = 6000; // someone is waiting for a page meanwhile
 
 export class RequestError extends Error {
-  /** `kind` is "unreachable", "signed-out" or "other-account". `detail` is the server's reason, if it gave one. */
+  /** `kind` is "unreachable", "signed-out", "other-account" or "corrected". `detail` is any reason of the server's. */
   constructor(kind, detail = "") {
     super(kind);
     this.kind = kind;
@@ -22,7 +22,7 @@ let csrfToken = JSON.parse(document.body.getAttribute("hx-headers"))["X-CSRFToke
 
 /** `format` is "json" or "text". */
 export async function get(url, query = {}, format = "json") {
-  const response = await request(`${url}?${new URLSearchParams(query)}`);
+  const response = await request(`${url}${url.includes("?") ? "&" : "?"}${new URLSearchParams(query)}`);
   return bodyOf(response, format);
 }
 
@@ -62,6 +62,7 @@ async function request(url, options) {
 async function bodyOf(response, format) {
   if (response.type === "opaqueredirect") throw new RequestError("signed-out");
   if (response.status === 409) throw new RequestError("other-account");
+  if (response.status === 410) throw new RequestError("corrected");
   if (response.status === 503) throw new RequestError("unreachable", await detailOf(response));
   if (!response.ok) throw new RequestError("unreachable");
   try {

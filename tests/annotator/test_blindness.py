@@ -31,6 +31,7 @@ NOT_OPENED = {
 }
 # Where a lead with no queue must find others' labels, or the walk is not looking properly.
 SHOWING = {"document", "dispute", "api:annotation-list", "api:annotation-history", "api:gold-list", "api:corpus-export"}
+SHOWING |= {"correct_passage", "corrections", "correction"}
 SHOWING |= {"questions", "answer_question", "change_reply"}
 
 

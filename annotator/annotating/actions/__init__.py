@@ -12,30 +12,40 @@ from annotator.annotating.actions.annotations import (
     reject,
     save_annotation,
 )
+from annotator.annotating.actions.corrections import correct_passage, store_correction, take_back_correction
 from annotator.annotating.actions.decisions import StaleDecision, decide
 from annotator.annotating.actions.edits import edit_gold, take_back_edit
 from annotator.annotating.actions.exclusions import put_back_for_labels
+from annotator.annotating.actions.guards import PassageGone
 from annotator.annotating.actions.imports import ImportedRows, refuse_if_removed, store_imported
 from annotator.annotating.actions.readings import StatusConflict, drop_claims, set_status, start_or_resume
 from annotator.annotating.actions.repeats import erase_repeat
+from annotator.annotating.actions.unplaced import dismiss_unplaced, place_again, save_unplaced
 
 __all__ = [
     "AnnotationConflict",
     "DuplicateAnnotation",
     "ErasedRepeat",
     "ImportedRows",
+    "PassageGone",
     "StaleDecision",
     "StatusConflict",
+    "correct_passage",
     "decide",
+    "dismiss_unplaced",
     "drop_claims",
     "edit_gold",
     "erase_repeat",
+    "place_again",
     "put_back_for_labels",
     "refuse_if_removed",
     "reject",
     "save_annotation",
+    "save_unplaced",
     "set_status",
     "start_or_resume",
+    "store_correction",
     "store_imported",
+    "take_back_correction",
     "take_back_edit",
 ]

@@ -2,15 +2,20 @@
 
 import uuid
 
-from django.db import connection
-
 from annotator.models import Passage, Receipt
+from ontology.errors import InputError
+
+
+class PassageGone(InputError):
+    def __init__(self) -> None:
+        super().__init__("The passage has just been corrected or removed, so nothing was saved.")
 
 
 def lock_passage(passage: Passage) -> None:
     """Make other writers to this passage wait until the transaction ends. A run's suggestions need not."""
-    if connection.features.has_select_for_update:
-        list(Passage.objects.select_for_update(no_key=True).filter(pk=passage.pk).values_list("pk"))
+    present = Passage.objects.filter(pk=passage.pk, corpus=passage.corpus_id)
+    if not present.select_for_update(no_key=True).values_list("pk"):
+        raise PassageGone
 
 
 def was_received(change_id: uuid.UUID | None) -> bool:

@@ -11,7 +11,7 @@ from annotator.exchange.texts.storing import compare
 from annotator.formats.annotations.records import AnnotatedPassage
 from annotator.formats.records import DocumentRecord, PassageRecord
 from annotator.formats.report import Report
-from annotator.models import Corpus, Document, Passage
+from annotator.models import Corpus, Document, Passage, ReplacedPassage
 from annotator.models.passages import PassageQuerySet
 from linking.spans import LinkedSpan
 from ontology.errors import InputError
@@ -39,6 +39,7 @@ def align(
     for document in documents:
         if name := next((name for name in _names(document) if name in stored), ""):
             renamed = [_renamed(passage, name, passage.line) for passage in document]
+            _check_not_corrected(corpus, renamed, stored[name])
             aligned.append(_with_stored_texts(renamed, stored[name], report))
         else:
             (unmatched if by_text else aligned).append(document)
@@ -120,6 +121,23 @@ def _with_stored_texts(passages: DocumentPassages, stored: Mapping[int, str], re
     if compare(as_record(fitted), stored).withheld:
         raise _another_text(fitted[0])
     return fitted
+
+
+def _check_not_corrected(corpus: Corpus, passages: DocumentPassages, stored: Mapping[int, str]) -> None:
+    """A file from before a correction would bring back dropped paragraphs, and its offsets count in another text."""
+    differing = {passage.text: passage for passage in passages if stored.get(passage.line) != passage.text}
+    if not differing:
+        return
+    name = passages[0].document.name
+    replaced = ReplacedPassage.objects.filter(successor__corpus=corpus, successor__document__name=name)
+    present = set(map(_without_spaces, stored.values()))
+    earlier = {text for text in replaced.values_list("text", flat=True) if _without_spaces(text) not in present}
+    if passage := next((passage for text, passage in differing.items() if text in earlier), None):
+        raise InputError(
+            f"{passage.where}: “{name}” has been corrected since this file was made, and the work that the corpus had "
+            "then was carried over. To add the file's work, take the correction back, import the file, and correct "
+            "the text again; or import it into another corpus."
+        )
 
 
 def _another_text(passage: AnnotatedPassage) -> InputError:

@@ -171,7 +171,10 @@ class ExportQuery:
         history = defaultdict(list)
         if self.history:
             earlier = Revision.objects.filter(annotation__reading__in=readings, number__lt=F("annotation__revision"))
-            for annotation, state, at in earlier.values_list("annotation", "state", "at"):
+            for annotation, state, at, text in earlier.values_list(
+                "annotation", "state", "at", "annotation__passage__text"
+            ):
+                state["before_correction"] = text[state["start"] : state["end"]] != state["text"]
                 comment = state.get("comment", "") if self.comments else ""
                 history[annotation].append(span_values(state) | {"at": at, "comment": comment})
         found = defaultdict(list)

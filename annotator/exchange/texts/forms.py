@@ -27,6 +27,11 @@ class ChoicesForm(forms.Form):
     )
     keep_all = forms.BooleanField(required=False, label="Put headings, page numbers and indexes in the queue too")
     no_columns = forms.BooleanField(required=False, label="Leave out a table’s further columns, such as author")
+    replace_texts = forms.BooleanField(
+        required=False,
+        label="Replace the texts of documents with the same names",
+        help_text="For a better transcription. Annotations are carried over, and it can be taken back.",
+    )
     replace_scans = forms.BooleanField(required=False, label="Replace scans that documents already have")
 
     def clean_encoding(self) -> str:

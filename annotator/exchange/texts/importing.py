@@ -13,9 +13,10 @@ from annotator.corpora.details.imported import DetailsOutcome, add_details, appl
 from annotator.corpora.scans.files import keep_scan, scan_name
 from annotator.exchange.texts.alike_names import AlikeNames
 from annotator.exchange.texts.input_files import NEARBY_PDF, PDF, TEXT, InputFiles
+from annotator.exchange.texts.replacing import Replacements, given_twice, replace_document
 from annotator.exchange.texts.report import TextImportReport
 from annotator.exchange.texts.seen_documents import SeenDocument, SeenDocuments
-from annotator.exchange.texts.storing import DocumentComparison, compare, store_documents, stored_texts
+from annotator.exchange.texts.storing import DocumentComparison, compare, store_document, store_documents, stored_texts
 from annotator.formats.records import DocumentRecord
 from annotator.formats.texts.boilerplate.marking import with_boilerplate_marked
 from annotator.formats.texts.details import DetailsIndex, merged, read_details
@@ -25,7 +26,7 @@ from annotator.formats.texts.options import ReadOptions
 from annotator.formats.texts.rows import MissingColumn
 from annotator.formats.texts.sources import Source
 from annotator.formats.texts.text_layer import open_pdf
-from annotator.models import Corpus, Document, Removal
+from annotator.models import Corpus, Document, Removal, User
 from annotator.progress import Progress
 from ontology.errors import InputError
 
@@ -43,6 +44,8 @@ class TextImporter:
     replace_scans: bool
     progress: Progress
     preview: OnPreview | None
+    replace_texts: bool = False
+    user: User | None = None  # to whom corrections are put down
 
     def __post_init__(self) -> None:
         self.corpus = Corpus.objects.to_add_to(self.corpus_name)
@@ -142,6 +145,32 @@ class TextImporter:
         return record
 
     def _store(self, records: Iterable[DocumentRecord]) -> None:
+        if not (self.replace_texts and self.corpus):
+            self._add(records)
+            return
+        with Replacements(self.corpus) as replacements:
+            self._add(replacements.hold_back(records))
+            for name in replacements.names():
+                with self.report.recording_failure():
+                    self._replace(self.corpus, replacements.record(name))
+
+    def _replace(self, corpus: Corpus, record: DocumentRecord) -> None:
+        if self.seen.is_imported_now(record.name):
+            if compare(record, stored_texts(corpus, record.name)).changed:
+                raise given_twice(record.name)
+            self._add([record])
+            return
+        self.progress.show(f"Aligning {record.name}", self.passages_done)
+        comparison = replace_document(corpus, record, self.user, self.report)
+        if self.preview:
+            self.preview(replace(record, **self.details.lookup(record.name)), comparison)
+            self._record_result(record, comparison, "its own" if record.scan else "")
+        else:  # its text is there now, and this fills the gaps in its details
+            stored = store_document(corpus, record)
+            self._record_result(record, comparison, stored.document.scan)
+            self._record_details(record, stored.details)
+
+    def _add(self, records: Iterable[DocumentRecord]) -> None:
         if self.preview:
             for record in records:
                 comparison = self.seen.dry_run(self.corpus, record)

@@ -3,7 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from annotator.annotating.carrying.text_change import TextChange
 from annotator.corpora.details.imported import DetailsOutcome
+from annotator.corrections.preview import CorrectionPreview
 from annotator.exchange.texts.details_report import KeptColumns, remarks_on
 from annotator.exchange.texts.storing import DocumentComparison
 from annotator.formats.report import ImportReport, counted
@@ -41,6 +43,9 @@ class TextImportReport(ImportReport):
     completed: int = 0  # documents that were there, and gained details from the table of their texts
     columns: KeptColumns = field(default_factory=KeptColumns)
     details_not_taken: NameList = field(default_factory=NameList)
+    differing: int = 0  # documents that were kept although the file has another text
+    corrected: Counter[str] = field(default_factory=Counter)
+    corrections: CorrectionPreview = field(default_factory=CorrectionPreview)  # blind to nobody, so not in `summary`
     without_scan: NameList = field(default_factory=NameList)
     skipped_files: NameList = field(default_factory=NameList)
     unmatched_details: NameList = field(default_factory=NameList)  # rows of the details table that name no document
@@ -48,7 +53,7 @@ class TextImportReport(ImportReport):
 
     @property
     def changes_something(self) -> bool:
-        return bool(self.passages or self.scans or self.described or self.completed)
+        return bool(self.passages or self.scans or self.described or self.completed or self.corrected)
 
     def add(self, name: str, comparison: DocumentComparison) -> None:
         self.passages += len(comparison.new)
@@ -57,14 +62,27 @@ class TextImportReport(ImportReport):
             lines = ", ".join(map(str, comparison.changed[:LINES_LISTED]))
             lines += " and more" if len(comparison.changed) > LINES_LISTED else ""
             withheld = f", and {counted(comparison.withheld, 'other passage')} left out" if comparison.withheld else ""
+            self.differing += 1
             self.failures.append(
                 f"{name} differs from the document of that name at line {lines}. The earlier text is kept{withheld}; "
-                "to import this text as well, rename it."
+                "if this is a better transcription, ask for the text to be replaced (--replace); to import it as well, "
+                "rename it."
             )
 
     def add_details(self, name: str, outcome: DetailsOutcome) -> None:
         for remark in remarks_on(name, outcome):
             self.details_not_taken.add(remark)
+
+    def add_correction(self, change: TextChange) -> None:
+        heirs = set(change.heirs.values())
+        self.corrected.update(
+            documents=1,
+            passages=len(change.heirs),
+            added=len(change.new) - len(heirs),
+            joined=len(change.heirs) - len(heirs),
+            dropped=len(change.old) - len(change.heirs),
+            moved=len(change.moved),
+        )
 
     def headline(self) -> str:
         def did(verb: str, past: str) -> str:
@@ -75,6 +93,14 @@ class TextImportReport(ImportReport):
         if self.boilerplate:
             kinds = counts_in_words(self.boilerplate)
             parts.append(f"{did('keep', 'Kept')} {self.boilerplate.total():,} of them out of the queue: {kinds}.")
+        if self.corrected:
+            counts = self.corrected
+            where = f"{counted(counts['passages'], 'passage')} in {counted(counts['documents'], 'document')}"
+            others = ", ".join(
+                f"{counts[how]:,} {how}" for how in ("added", "joined", "dropped", "moved") if counts[how]
+            )
+            sentence = f"{did('correct', 'Corrected')} {where} of “{self.corpus}”{f' ({others})' if others else ''}."
+            parts = [*parts, sentence] if self.passages else [sentence]
         if self.known:
             parts.append(f"{counted(self.known, 'passage')} {'was' if self.known == 1 else 'were'} there already.")
         if self.scans:

@@ -29,6 +29,9 @@ class SeenDocuments(TemporaryDatabase):
     def __contains__(self, name: str) -> bool:
         return bool(self.value("SELECT 1 FROM documents WHERE name = ?", [name]))
 
+    def is_imported_now(self, name: str) -> bool:
+        return bool(self.value("SELECT is_imported_now FROM documents WHERE name = ?", [name]))
+
     def add(self, record: DocumentRecord, comparison: DocumentComparison, scan: str) -> None:
         """A passage that several files hold is counted as it was first seen."""
         document = self.value(

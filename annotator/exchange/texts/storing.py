@@ -7,10 +7,9 @@ take turns under a file lock, which dies with its process. Call these outside a 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from django.conf import settings
 from django.db import connection, transaction
-from filelock import FileLock
 
+from annotator.alignment.passages import MIN_UNIQUE_LENGTH
 from annotator.corpora.details.imported import DetailsOutcome, add_details, describe_new
 from annotator.corpora.details.values import STORED_FIELDS
 from annotator.corpora.scans.files import keep_scan
@@ -19,7 +18,6 @@ from annotator.models import Corpus, Document, Passage
 from annotator.progress import Progress, Silent
 
 BATCH = 500  # passages a transaction, so that an expert's save never waits long
-MIN_UNIQUE_LENGTH = 30  # a shorter text, such as a heading, may well stand on two lines
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +53,7 @@ def store_documents(
 ) -> Iterator[StoredDocument]:
     """The same for many, in order; small new documents share a transaction."""
     for batch in _batches(records):
-        with FileLock(settings.DATA_DIR / f"import-{corpus.pk}.lock"):
+        with corpus.text_lock:
             names = [record.name for record in batch]
             if len(batch[0].passages) <= BATCH and not corpus.documents.filter(name__in=names).exists():
                 stored = _create_at_once(corpus, batch)
@@ -102,7 +100,7 @@ def _create_at_once(corpus: Corpus, records: Sequence[DocumentRecord]) -> list[S
     ]
     for each in stored:
         _fill_gaps(each.document, each.record)
-    passages = [passage for each in stored for passage in _new_passages(each.document, each.comparison.new)]
+    passages = [passage for each in stored for passage in new_passages(each.document, each.comparison.new)]
     with transaction.atomic():
         Document.objects.bulk_create(each.document for each in stored)
         for number, passage in enumerate(passages, corpus.last_given_number() + 1):
@@ -121,7 +119,7 @@ def _store_in_batches(corpus: Corpus, record: DocumentRecord, progress: Progress
     for start in range(0, len(comparison.new), BATCH):
         if start:
             progress.show(f"Storing {record.name}", start, len(comparison.new))
-        Passage.objects.bulk_create(_new_passages(document, comparison.new[start : start + BATCH]))
+        Passage.objects.bulk_create(new_passages(document, comparison.new[start : start + BATCH]))
     was_there = document.is_visible
     filled = _fill_gaps(document, record) if comparison.is_same_text else []
     if filled or comparison.new:
@@ -147,7 +145,7 @@ def _fill_gaps(document: Document, record: DocumentRecord) -> list[str]:
     return filled
 
 
-def _new_passages(document: Document, passages: Iterable[PassageRecord]) -> list[Passage]:
+def new_passages(document: Document, passages: Iterable[PassageRecord]) -> list[Passage]:
     return [
         Passage(
             corpus_id=document.corpus_id,

@@ -133,6 +133,8 @@ def preview_upload(job: Job, progress: Progress) -> str:
         "remarks": report.remarks(),
         "failures": report.failures,
         "changes_something": report.changes_something,
+        "differing": report.differing,
+        "corrections": vars(report.corrections) if report.corrected else None,
         "cuts": documents,  # previews that wait in a data directory have this key
         "more": count - len(documents),
     }
@@ -166,8 +168,10 @@ def _import(job: Job, progress: Progress, preview: OnPreview | None = None) -> T
     if not upload.folder.exists():
         raise InputError("These files are no longer kept; upload them again.")
     replace_scans = choices.pop("replace_scans")
+    replace_texts = choices.pop("replace_texts", False)  # an upload that has waited since an earlier release lacks it
     name, options = cast(Corpus, job.corpus).name, ReadOptions(**choices)
-    return TextImporter(name, upload.sources, upload.table, options, replace_scans, progress, preview).run()
+    files = upload.sources, upload.table
+    return TextImporter(name, *files, options, replace_scans, progress, preview, replace_texts, job.user).run()
 
 
 def _remove_old_uploads() -> None:

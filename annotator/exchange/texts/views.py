@@ -1,5 +1,7 @@
 """Importing texts from the browser: upload, preview, import."""
 
+from typing import Any
+
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -8,6 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from annotator.corrections.preview import CorrectionPreview
 from annotator.exchange.texts.forms import ChoicesForm, FilesForm
 from annotator.exchange.texts.uploads import Upload, preview_of, waiting_previews
 from annotator.models import Corpus, Job, Role
@@ -43,7 +46,15 @@ def preview(request: HttpRequest, corpus_id: int, job_id: int) -> HttpResponse:
     if choices.is_valid():
         again = received.start_preview(signed_in(request), corpus, choices.cleaned_data)
         return redirect("import_preview", corpus.pk, again.pk)
-    context = {"corpus": corpus, "job": job, "upload": received, "preview": preview_of(job), "choices": choices}
+    context: dict[str, Any] = {
+        "corpus": corpus,
+        "job": job,
+        "upload": received,
+        "preview": preview_of(job),
+        "choices": choices,
+    }
+    if stored := (context["preview"] or {}).get("corrections"):
+        context["corrections"] = CorrectionPreview.from_json(stored).seen_by(signed_in(request))
     return render(request, "exchange/texts/preview.html", context)
 
 

@@ -42,6 +42,7 @@ class RevisionRecord(LinkedSpan):
     flag_source: Literal["expert", "suggestion"] = "expert"
     removed: bool = False
     at: Moment | None = None
+    before_correction: bool = False  # its offsets and words are those of a text that has been corrected since
 
 
 @dataclass(frozen=True, slots=True, config=RECORD_CONFIG)

@@ -102,7 +102,7 @@ def _all_spans(passage: AnnotatedPassage) -> Iterator[LinkedSpan | RejectionReco
     for reading in passage.readings:
         for annotation in reading.entities:
             yield annotation
-            yield from annotation.history
+            yield from (state for state in annotation.history if not state.before_correction)
         yield from reading.rejections
     for decision in passage.decisions:
         yield from decision.entities

@@ -34,6 +34,7 @@ class Command(NosographCommand):
         add("--date-order", choices=DATE_ORDERS, default="", help="how to read a date such as 03/04/1929")
         add("--keep-all", action="store_true", help="put headings, page numbers and indexes in the queue too")
         add("--no-columns", action="store_true", help="leave out a table's further columns, such as author")
+        add("--replace", action="store_true", help="let a corrected text take the place of the stored one")
         add("--replace-scans", action="store_true", help="let a PDF take the place of a document's earlier scan")
 
     def handle(self, *, name: str, paths: list[str], details: str | None, dry_run: bool, **options: Any) -> None:
@@ -44,10 +45,12 @@ class Command(NosographCommand):
         table = _source(details) if details else None
         sources = [_source(path) for path in paths]
         preview = self._show if dry_run else None
-        importer = TextImporter(name, sources, table, read_options, options["replace_scans"], self.progress, preview)
+        importer = TextImporter(
+            name, sources, table, read_options, options["replace_scans"], self.progress, preview, options["replace"]
+        )
         report = importer.run()
         self.progress.close()
-        self.stdout.write("\n".join([report.headline(), *report.remarks()]))
+        self.stdout.write("\n".join([report.headline(), *report.corrections.lines(), *report.remarks()]))
         if report.failures:
             raise CommandError("\n  ".join([f"{counted(len(report.failures), 'problem')}:", *report.failures]))
 

@@ -11,7 +11,19 @@ from django.utils.regex_helper import normalize
 
 from annotator import vocabulary
 from annotator.formats.annotations.registry import FORMATS
-from annotator.models import Annotation, AnnotationImport, Job, Notice, Reading, Removal, Reply, Suggestion, Token
+from annotator.models import (
+    Annotation,
+    AnnotationImport,
+    Correction,
+    Job,
+    Notice,
+    Reading,
+    Removal,
+    Reply,
+    Suggestion,
+    Token,
+    UnplacedWork,
+)
 from annotator.models.questions import comment_digest
 from tests.annotator.blindness.world import CONCEPTS, DROPPED, MEASLES, QUEUED, TUBERCULOSIS, WORDS
 
@@ -71,6 +83,8 @@ def _values(world):
         "annotation_id": list(Annotation.objects.filter(text__in=WORDS, **theirs).values_list("pk", flat=True)),
         "reply_id": list(Reply.objects.values_list("pk", flat=True)),
         "notice_id": list(Notice.objects.values_list("pk", flat=True)),
+        "correction_id": list(Correction.objects.values_list("pk", flat=True)),
+        "work_id": list(UnplacedWork.objects.values_list("pk", flat=True)),
         "digest": [vocabulary.current_release().digest],
         "key": ["passages", "errors"],
         **dict.fromkeys(["version", "link_id"], (1,)),
@@ -128,6 +142,8 @@ def _queries(world):
         "disputes": [{"state": name} for name in ("settled", "reopened")],
         "member": [{"show": "differences"}],
         "questions": [{"list": name} for name in ("answered", "removed", "imported")],
+        "corrections": [{"dismissed": ""}],
+        "correction": [{"take-back": ""}],
         "dispute_concepts": [{"q": "arguedword"}],
         "metrics_passages": [
             *({"of": "standing", "standing": standing} for standing in ("gold", "disputed", "waiting")),
@@ -170,6 +186,11 @@ def _bodies(world):
         "document_details": [{"date": "no date"}],
         "passage_details": [{"new_name": "speaker"}],
         "dispute": [{"seen": "stale"}],
+        "correct_passage": [
+            {"passage": world.passages[word].pk, "text": world.passages[word].text.replace(f"{word}b", "ague")}
+            for word in ("waitword", "goldword")
+        ],
+        "correction": [{}],
         "answer_question": [{"seen": comment_digest(QUEUED), "text": "Yes."}],
         "change_reply": [{"withdraw": ""}],
         "settle_change": [{"concept": DROPPED, "replacement": MEASLES}],

@@ -7,7 +7,19 @@ from annotator.annotating import actions
 from annotator.annotating.assignments import assign
 from annotator.gold.store import recompute_gold
 from annotator.gold.votes import votes_for_curator
-from annotator.models import Annotation, Decision, Flag, Rejection, Reply, Revision, Role, Suggestion, User
+from annotator.models import (
+    Annotation,
+    Decision,
+    Exposure,
+    Flag,
+    Rejection,
+    Reply,
+    Revision,
+    Role,
+    Suggestion,
+    UnplacedWork,
+    User,
+)
 from annotator.models.questions import comment_digest
 from annotator.questions.notices import post_notice
 from annotator.questions.replies import answer
@@ -15,6 +27,7 @@ from annotator.removal.removing import remove
 from annotator.removal.target import Target
 from linking.spans import LinkedSpan
 from tests.builders import PASSWORD, annotate, change, make_corpus, make_member, make_passages, read, suggest
+from tests.corrections import correct
 
 TEXT = "markedtext"  # for members: the corpus, its texts, and suggestions where help is allowed
 OFFERED = "markedoffer"
@@ -61,6 +74,7 @@ class World:
         Reply.objects.filter(annotation__in=votes).delete()
         Decision.objects.filter(passage__in=passages).delete()
         Rejection.objects.filter(passage__in=passages).delete()
+        UnplacedWork.objects.filter(passage__in=passages).delete()
         alone = self.passages["aloneword"]
         span = {"start": 0, "end": 3, "text": alone.text[:3], "term": alone.text[:3]}
         votes.filter(passage=alone, text="aloneword").update(**span)
@@ -79,6 +93,8 @@ def plant():
         passage.save(update_fields=["draw"])
     rivals = [make_member(corpus, name, expertise=name) for name in ("doctor", "historian")]
     world = World(corpus, passages, None, rivals, User.objects.create_superuser("free lead", password=PASSWORD))
+    for word in ("waitword", "goldword"):
+        _correct(world, word)
     for word, mark in WORDS.items():
         _suggest(world, word, UNASSISTED if word == "aloneword" else OFFERED)
         for rival in rivals:
@@ -116,6 +132,19 @@ def _plant_removals(world):
     (passage,) = make_passages(world.corpus, f"A removed {TEXT}.", name=f"removed {TEXT}")
     annotate(world.rivals[0], passage, "removed", MEASLES, comment=QUEUED)
     remove(Target(world.corpus, documents=world.corpus.documents.filter(pk=passage.document_id)), world.lead)
+
+
+def _correct(world, word):
+    """A correction that leaves a rival's annotation without a place and, where all may see it, one of the lead's."""
+    passage, mark = world.passages[word], WORDS[word]
+    longer = correct(passage, f"{passage.text} Lostword.")
+    for user in (world.rivals[0], world.lead) if mark == CURATED else world.rivals[:1]:
+        annotate(user, longer, "Lostword", MEASLES, comment=mark)
+    longer.annotations.update(label=mark)
+    world.passages[word] = correct(longer, passage.text, world.lead)
+    world.lead.readings.all().delete()
+    world.lead.memberships.update(takes_passages=False, unblinded_until=None)
+    Exposure.objects.filter(user=world.lead).delete()
 
 
 def _suggest(world, word, mark):
