@@ -417,6 +417,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name='unplacedwork',
+            name='annotation_import',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotator.annotationimport'),
+        ),
+        migrations.AddField(
+            model_name='unplacedwork',
             name='passage',
             field=models.ForeignKey(help_text='Where it is shown.', on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotator.passage'),
         ),
