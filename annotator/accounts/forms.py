@@ -48,7 +48,7 @@ class AccountForm(ShortLabelsMixin, CreditFields, UserCreationForm):
     """A new account or, given an instance, an imported annotator's that is taken over."""
 
     expertise = expertise_field()
-    field_order = ["username", "password1", "password2", "expertise"]
+    field_order = ["username", "password1", "password2", "expertise", "is_named"]
 
     class Meta:
         model = User

@@ -42,6 +42,7 @@ REWORDED: dict[str, tuple[str, Page | None]] = {
     "with --model": ("under {}", RUNS),
     "the path after --model": ("the path that was given under {}", RUNS),
     "give --model the path": ("give, under {}, the path", RUNS),
+    " (--replace)": ("", None),
     " (--no-exam takes the model at its word)": ("", None),
     "run `make llm` (outside a checkout, `CXXFLAGS=-U__AMX_INT8__ pip install llama-cpp-python`)": (
         "ask whoever runs the site to install it, or choose Retrieval under {}",

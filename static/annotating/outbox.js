@@ -144,7 +144,8 @@ class Outbox extends EventTarget {
     this.#waiting.remove(key);
     const differs = ([name, value]) =>
       name in change.state && JSON.stringify(value) !== JSON.stringify(change.state[name]);
-    if (result.outcome !== "saved" || Object.entries(result.state).some(differs)) this.#emit("stale");
+    const isInCorrectedPassage = result.passage !== undefined;
+    if (result.outcome !== "saved" || isInCorrectedPassage || Object.entries(result.state).some(differs)) this.#emit("stale");
   }
 
   #onOtherTabWrite(key) {

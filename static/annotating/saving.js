@@ -52,10 +52,11 @@ function drawProblems(problems) {
   byId("saving-problems").replaceChildren(...problems.map(([key, problem]) => problemNotice(key, problem)));
 }
 
-function problemNotice(key, { outcome, message, field, change, state: saved, wanted }) {
+function problemNotice(key, { outcome, message, field, passage, change, state: saved, wanted }) {
   const isConflict = outcome === "conflict";
   const mine = isConflict ? { ...saved, ...wanted } : change.state;
-  const retry = isConflict ? { ...change, ...makeChange(change.kind, change.passage, saved, mine) } : change;
+  // The answer names a passage if that has been corrected since, and its offsets are then those of the new text.
+  const retry = isConflict ? { ...change, ...makeChange(change.kind, passage ?? change.passage, saved, mine) } : change;
   const notice = fill(cloneTemplate("problem-template"), {
     message: isConflict ? message : `Not saved. ${message}`,
     mine: `Your change: ${describe(mine)}`,

@@ -13,14 +13,22 @@ FIND_OVERFLOW = """() => {
   };
   return `${scrollWidth - clientWidth} px too wide, as at ${innermost(document.body).slice(0, 2)}`;
 }"""
+FIND_MENU_OUTSIDE = """() => [...document.querySelectorAll("details.menu")].find((menu) => {
+  menu.open = true;
+  const { left, right } = menu.querySelector("div").getBoundingClientRect();
+  menu.open = false;
+  return left < 0 || right > document.documentElement.clientWidth;
+})?.querySelector("summary").textContent"""
 
 
 def sideways_scrolling(page):
-    """A line for each width at which the whole page scrolls sideways. A table may, within its `.scroller`."""
+    """A line for each width at which the whole page scrolls sideways, or a menu is out of reach."""
     before, found = page.viewport_size, []
     for width in WIDTHS:
         page.set_viewport_size({"width": width, "height": 800})
         if overflow := page.evaluate(FIND_OVERFLOW):
             found.append(f"{page.url} at {width} px is {overflow}")
+        if menu := page.evaluate(FIND_MENU_OUTSIDE):
+            found.append(f"{page.url} at {width} px opens the menu “{menu}” outside the window")
     page.set_viewport_size(before)
     return found

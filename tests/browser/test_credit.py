@@ -43,7 +43,7 @@ def test_volunteers_choose_to_be_named_and_the_lead_sees_who_will_be(open_page, 
 
     page.goto(f"/corpora/{corpus.pk}/export/")
     expect(credit).to_contain_text("Jane Doe; Ek, Bo")
-    expect(credit).to_contain_text("Åsa Öberg · 2 have not chosen to be named")
+    expect(credit).to_contain_text("Åsa Öberg · 2 stay unnamed")
     page.get_by_role("button", name="Export").click()
     page.wait_for_url("**/jobs/*/")
     run_job(Job.objects.get())

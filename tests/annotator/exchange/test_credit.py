@@ -57,7 +57,7 @@ def test_only_those_who_chose_it_and_have_work_in_the_export_are_named(campaign,
 
     assert section(card(), "Acknowledgements")[1:] == ["Émile E", "Zoë Z"]
     listed = texts(Visitor(lead).open("export", corpus.pk), "//tr[th='Volunteers']/td")
-    assert listed == ["Émile E; Zoë Z · 1 has not chosen to be named"]
+    assert listed == ["Émile E; Zoë Z · 1 stays unnamed"]
     assert "Acknowledgements" not in card("--annotator", "teammate")
     name(expert, "")
     assert "Zoë" not in card()

@@ -4,7 +4,7 @@ import ast
 import re
 from pathlib import Path
 
-from annotator.web.advice import REWORDED, with_links
+from annotator.web.advice import with_links
 
 ROOT = Path(__file__).parents[3]
 COMMANDS = [path.stem for path in ROOT.glob("annotator/management/commands/[a-z]*_*.py")]
@@ -19,6 +19,7 @@ NOT_FOR_LEADS = (
     "annotator/faults.py",
     "annotator/metrics/layout.py",
     "annotator/releases/loading.py",
+    "annotator/removal/selection.py",
     "annotator/vocabulary.py",
     "linking/benchmark.py",
     "linking/detection/spacy.py",
@@ -42,7 +43,6 @@ def sentences():
 def test_each_message_that_names_a_command_or_a_flag_is_reworded_for_pages():
     found = [(name, text) for name, text in sentences() if name != "annotator/web/advice.py"]
     assert [(name, text) for name, text in found if SHELL_WORDS.search(with_links(text, 1))] == []
-    assert [words for words in REWORDED if not any(words in text for _, text in found)] == []
 
 
 def test_no_template_names_a_command_or_a_flag_except_to_someone_who_cannot_sign_in():

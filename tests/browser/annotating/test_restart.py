@@ -47,6 +47,8 @@ def test_changes_outlast_a_restart_of_the_server(open_editor, suggested):
     editor.press("Enter", "k", "m")
     editor.type("while it was down")
     expect(editor.status).to_contain_text("waiting")
+    editor.press("Escape", "n")
+    expect(editor.page.locator("#leaving-error")).to_be_visible()
     with serving(port):
         editor.wait_until_saved()
     assert saved("text", "comment") == [("phthisis", ""), ("cough", "while it was down")]
