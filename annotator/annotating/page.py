@@ -30,6 +30,13 @@ class Neighbour(NamedTuple):
     far: str
 
 
+def is_for_curating(user: User, passage: Passage) -> bool:
+    """Whether a curator would only add a vote that the passage does not need. The sample is there to be tried."""
+    if passage.finished_readings < passage.corpus.readings_required or passage.corpus.is_sample:
+        return False
+    return Passage.objects.filter(pk=passage.pk).labels_visible_to(user).exclude(readings__user=user).exists()
+
+
 def passage_page(user: User, passage: Passage, *, switched_off: bool) -> dict[str, Any]:
     """`switched_off` is the expert's standing wish not to be shown automatic labels."""
     corpus = passage.corpus
@@ -56,12 +63,13 @@ def passage_page(user: User, passage: Passage, *, switched_off: bool) -> dict[st
         "text": marked(passage.text, own),
         "unplaced": own_unplaced(user, passage),
         "can_suggest": allows_hints(passage),
+        "can_curate": Passage.objects.filter(pk=passage.pk).labels_visible_to(user).exists(),
         "previous": numbers.filter(number__lt=passage.number).last(),
         "next": numbers.filter(number__gt=passage.number).first(),
         "last": corpus.last_number(),
         "finished": finished,
         "is_newcomer": is_newcomer(user),
-        **_neighbours(passage),
+        **neighbours(passage),
     }
 
 
@@ -99,7 +107,7 @@ def _setup(corpus: Corpus, release: Release, text: str, work: dict[str, Any], au
     }
 
 
-def _neighbours(passage: Passage) -> dict[str, Neighbour | None]:
+def neighbours(passage: Passage) -> dict[str, Neighbour | None]:
     texts = passage.document.passages.visible().order_by("line").values_list("text", flat=True)
     before = texts.filter(line__lt=passage.line).last() or ""
     after = texts.filter(line__gt=passage.line).first() or ""

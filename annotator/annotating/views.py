@@ -13,7 +13,7 @@ from django.views.decorators.http import require_GET, require_POST
 from annotator import vocabulary
 from annotator.annotating import queue
 from annotator.annotating.forms import AttemptForm, NumberForm, TextForm, checked
-from annotator.annotating.page import passage_page, practice_page
+from annotator.annotating.page import is_for_curating, passage_page, practice_page
 from annotator.annotating.practice import Lesson, feedback, finish_lesson, lessons
 from annotator.models import Corpus, Passage, Reading
 from annotator.models.spans import span_values
@@ -26,8 +26,11 @@ FILES_LISTED = 12
 @require_GET
 @never_cache
 def passage(request: HttpRequest, corpus_id: int, number: int) -> HttpResponse:
+    user, found = signed_in(request), passage_for(request, corpus_id, number)
+    if "read" not in request.GET and is_for_curating(user, found):
+        return redirect("curate", corpus_id, number)
     switched_off = request.COOKIES.get("automatic_labels") == "off"
-    context = passage_page(signed_in(request), passage_for(request, corpus_id, number), switched_off=switched_off)
+    context = passage_page(user, found, switched_off=switched_off)
     return render(request, "annotating/passage.html", context)
 
 

@@ -1,8 +1,5 @@
 """A corpus's pages: its documents and guideline for every member, and its settings for a lead."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count, Q
@@ -12,17 +9,15 @@ from django.views.decorators.cache import never_cache
 
 from annotator import vocabulary
 from annotator.annotating.concept_choices import quick_picks
-from annotator.annotating.exposure import record_help
 from annotator.corpora.counts import count_passages
 from annotator.corpora.details.forms import DocumentForm
+from annotator.corpora.document_labels import labelled_passages
 from annotator.corpora.filters import DocumentFilter, DocumentViewOptions
 from annotator.corpora.forms import GuidelineForm, NewCorpusForm, SettingsForm
 from annotator.corpora.guideline import as_html, guideline_text, revise_guideline
 from annotator.corpora.settings import change_settings
-from annotator.models import Annotation, Corpus, Flag, Help, Membership, Passage, Reading, Role, Suggestion
-from annotator.models.spans import Span
+from annotator.models import Corpus, Passage, Reading, Role
 from annotator.web.access import corpus_for, membership_in, signed_in, site_lead
-from annotator.web.highlights import Highlight, marked
 from ontology.errors import InputError
 
 DOCUMENTS_A_PAGE = 50
@@ -109,38 +104,17 @@ def document(request: HttpRequest, corpus_id: int, document_id: int) -> HttpResp
     passages_before = passages.filter(line__lt=wanted.get("line", 0))
     number = request.GET.get("page") or passages_before.count() // PASSAGES_A_PAGE + 1
     page = Paginator(passages, PASSAGES_A_PAGE).get_page(number)
-    ids = [passage.pk for passage in page]
-    highlights = _highlights(member, ids, with_suggestions="suggestions" in wanted)
-    statuses = dict(Reading.objects.filter(user=member.user_id, passage__in=ids).values_list("passage", "status"))
+    with_gold = "gold" in wanted and member.curates
+    rows = labelled_passages(member, list(page), with_suggestions="suggestions" in wanted, with_gold=with_gold)
     context = {
         "corpus": member.corpus,
         "document": shown,
         "details_form": DocumentForm(None, shown) if member.leads else None,
         "page": page,
-        "rows": [(each, marked(each.text, highlights[each.pk]), statuses.get(each.pk)) for each in page],
-        "kinds": {highlight.kind for found in highlights.values() for highlight in found},
+        "rows": rows,
+        "kinds": {kind for row in rows for kind in row.kinds},
+        "with_gold": with_gold,
         "with_suggestions": "suggestions" in wanted,
         "can_suggest": member.curates or member.corpus.suggestions != Corpus.Suggestions.NEVER,
     }
     return render(request, "corpora/document.html", context)
-
-
-def _highlights(member: Membership, ids: Sequence[int], *, with_suggestions: bool) -> dict[int, list[Highlight]]:
-    user, namespaces = member.user, member.corpus.namespaces
-    found = defaultdict(list)
-    for each in Annotation.objects.filter(passage__in=ids).current().visible_to(user):
-        kind = "mine" if each.user_id == user.pk else "others"
-        found[each.passage_id].append(Highlight(each.start, each.end, kind, _title(each)))
-    if with_suggestions:
-        suggestions = Suggestion.objects.filter(passage__in=ids).shown().visible_to(user).defer("trail")
-        shown = [each for each in suggestions if not namespaces or each.namespace in namespaces]
-        record_help(user, [each.passage_id for each in shown], [Help.SUGGESTIONS])
-        for suggestion in shown:
-            title = f"Suggested: {_title(suggestion)}"
-            found[suggestion.passage_id].append(Highlight(suggestion.start, suggestion.end, "proposed", title))
-    return found
-
-
-def _title(span: Span) -> str:
-    concept = f"{span.label} ({span.concept})" if span.concept else "No suitable concept"
-    return concept if span.flag == Flag.NONE else f"{concept}, {span.flag}"

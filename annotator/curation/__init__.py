@@ -1,1 +1,1 @@
-"""Settling disputes."""
+"""Settling disputes, and a curator's own edits of gold."""

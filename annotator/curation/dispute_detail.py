@@ -62,6 +62,10 @@ class DisputeDetail:
         return self.result.decision.spans if self.result.decision else ()
 
     @cached_property
+    def decision(self) -> Decision | None:
+        return self.votes.decision_behind(self.result)
+
+    @cached_property
     def options(self) -> list[DecisionOption]:
         """Each reader's view, then the compromises that fit. "Nothing" is always 0."""
         marked = [side for side in self._sides if side.spans]
@@ -103,8 +107,10 @@ class DisputeDetail:
         return past
 
     def changes(self) -> Iterator[VoteChange]:
-        """How the votes differ from those that the last decision here was made on."""
-        decision, group = self.votes.decisions_on(self.result)[-1], self.result.group
+        """How the votes differ from those that its decision was made on."""
+        decision, group = self.decision, self.result.group
+        if decision is None:
+            return
         readings = self.votes.passage.readings.finished()
         late_readers = set(readings.filter(finished_at__gt=decision.at).values_list("user", flat=True))
         annotations = Annotation.objects.filter(reading__in=readings).select_related("user").prefetch_related("history")

@@ -1,15 +1,16 @@
 """What a curator sends: one of the options, or mentions of their own making."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
 
+from annotator import vocabulary
 from annotator.curation.dispute_detail import DisputeDetail
 from annotator.gold.rule import merged
-from annotator.models import Flag, GoldMention
+from annotator.models import Flag, GoldMention, Passage
 from linking.spans import COMMENT_LIMIT, MARKS, LinkedSpan
 from ontology.concept import Concept
 from ontology.grouping import group_by_key
@@ -19,19 +20,15 @@ OWN, WITHDRAW = "own", "withdraw"
 HELP_TEXTS = {field.name: str(field.help_text) for field in GoldMention._meta.fields}
 
 
-class MentionForm(forms.Form):
-    """Starts from one span that readers marked. With no concept ticked, it is left out."""
+class ConceptForm(forms.Form):
+    """The concepts, flag and marks of one mention. With no concept ticked, it gives no `span`."""
 
-    words = forms.CharField(required=False, max_length=COMMENT_LIMIT)
     concepts = forms.Field(required=False, widget=forms.MultipleHiddenInput)
     flag = forms.ChoiceField(choices=Flag, required=False)
 
-    def __init__(self, data: QueryDict | None, detail: DisputeDetail, basis: LinkedSpan, ticked: Sequence[str]) -> None:
-        self.detail, self.basis = detail, basis
-        words = " ".join(detail.votes.passage.text[basis.start : basis.end].split())
-        initial: dict[str, Any] = {"words": words, "concepts": ticked, "flag": basis.flag}
-        initial |= {mark: True for mark in basis.marks if mark != "unsure"}  # a reader's doubt is not the curator's
-        super().__init__(data, initial=initial, prefix=f"at-{basis.start}-{basis.end}")
+    def __init__(self, data: QueryDict | None, passage: Passage, **options: Any) -> None:
+        super().__init__(data, **options)
+        self.passage, self.release = passage, vocabulary.current_release()
         for mark in MARKS:
             self.fields[mark] = forms.BooleanField(required=False, label=HELP_TEXTS[mark].rstrip("."))
         self.span: LinkedSpan | None = None
@@ -44,33 +41,59 @@ class MentionForm(forms.Form):
     def ticked(self) -> list[str]:
         return list(dict.fromkeys(self["concepts"].value() or ()))
 
-    def offered(self) -> dict[str, Concept]:
-        """The readers' concepts, their ancestor, and those ticked that the corpus allows."""
-        detail, namespaces = self.detail, self.detail.votes.passage.corpus.namespaces
-        found = filter(None, map(detail.release.get, self.ticked))
-        allowed = [concept for concept in found if not namespaces or concept.namespace in namespaces]
-        return {concept.id: concept for concept in filter(None, [*detail.concepts, detail.ancestor, *allowed])}
+    def proposed(self) -> list[Concept]:
+        """Those that can be ticked without a search."""
+        return []
 
-    def clean(self) -> None:
-        if self.errors or not self.ticked:
-            return
+    def offered(self) -> dict[str, Concept]:
+        return {concept.id: concept for concept in [*self.proposed(), *self.allowed(self.ticked)]}
+
+    def allowed(self, ids: Iterable[str]) -> list[Concept]:
+        """Those of them that the release has and the corpus uses."""
+        namespaces = self.passage.corpus.namespaces
+        found = filter(None, map(self.release.get, ids))
+        return [concept for concept in found if not namespaces or concept.namespace in namespaces]
+
+    def linked(self, start: int, end: int, typo: str) -> LinkedSpan:
+        """These words with what was ticked. Raises `ValidationError`."""
         offered, ids = self.offered(), tuple(id_ for id_ in self.ticked if id_ != NO_CONCEPT)
         if ids and NO_CONCEPT in self.ticked:
             raise forms.ValidationError("Tick concepts or “No suitable concept”, not both.")
         if unknown := [id_ for id_ in ids if id_ not in offered]:
             raise forms.ValidationError(f"“{unknown[0][:80]}” is not a concept that this corpus uses.")
-        start, end = self._located(self.cleaned_data["words"])
-        self.span = LinkedSpan(
+        return LinkedSpan(
             start,
             end,
-            self.detail.votes.passage.text[start:end],
+            self.passage.text[start:end],
             ids,
             label=offered[ids[0]].label if ids else "",
-            release=self.detail.release.digest,
+            release=self.release.digest,
             flag=self.cleaned_data["flag"] or Flag.NONE.value,
-            typo=self.basis.typo if (start, end) == self.basis.offsets else "",
+            typo=typo,
             **{mark: self.cleaned_data[mark] for mark in MARKS},
         )
+
+
+class MentionForm(ConceptForm):
+    """Starts from one span that readers marked."""
+
+    words = forms.CharField(required=False, max_length=COMMENT_LIMIT)
+
+    def __init__(self, data: QueryDict | None, detail: DisputeDetail, basis: LinkedSpan, ticked: Sequence[str]) -> None:
+        self.detail, self.basis = detail, basis
+        words = " ".join(detail.votes.passage.text[basis.start : basis.end].split())
+        initial: dict[str, Any] = {"words": words, "concepts": ticked, "flag": basis.flag}
+        initial |= {mark: True for mark in basis.marks if mark != "unsure"}  # a reader's doubt is not the curator's
+        super().__init__(data, detail.votes.passage, initial=initial, prefix=f"at-{basis.start}-{basis.end}")
+
+    def proposed(self) -> list[Concept]:
+        """The readers' concepts, and their ancestor."""
+        return list(filter(None, [*self.detail.concepts, self.detail.ancestor]))
+
+    def clean(self) -> None:
+        if not self.errors and self.ticked:
+            offsets = self._located(self.cleaned_data["words"])
+            self.span = self.linked(*offsets, typo=self.basis.typo if offsets == self.basis.offsets else "")
 
     def _located(self, words: str) -> tuple[int, int]:
         basis, group, text = self.basis, self.detail.result.group, self.detail.votes.passage.text

@@ -14,6 +14,8 @@ from annotator.annotating import actions
 from annotator.curation.dispute_detail import DisputeDetail
 from annotator.curation.dispute_list import KINDS, DisputeList, SortKey
 from annotator.curation.forms import DecisionForm
+from annotator.curation.passage_gold import title_of
+from annotator.curation.passage_views import STALE, TAKEN_BACK
 from annotator.gold.rule import GroupResult
 from annotator.gold.store import recompute_outdated
 from annotator.gold.votes import PassageVotes, load_votes, votes_for_curator
@@ -23,7 +25,6 @@ from annotator.web.highlights import Highlight, marked
 
 DISPUTES_A_PAGE = 50
 CONCEPTS_FOUND = 8
-STALE = "Nothing was saved: a vote or decision here changed after you opened the page. This is how it stands now."
 
 
 @require_safe
@@ -114,7 +115,10 @@ def _page(
     if result is None:
         return render(request, "curation/nothing.html", context, status=status)
     detail = DisputeDetail(votes, result, vocabulary.current_release())
-    highlights = [Highlight(c.group.start, c.group.end, "here" if c is result else "elsewhere") for c in votes.results]
+    highlights = [
+        Highlight(each.group.start, each.group.end, "here" if each is result else "elsewhere", title_of(each))
+        for each in votes.results
+    ]
     context |= {
         "detail": detail,
         "result": result,
@@ -141,6 +145,9 @@ def _redirect_to_next(
     request: HttpRequest, dispute_list: DisputeList, passage: Passage, result: GroupResult, withdrawn: bool
 ) -> HttpResponse:
     here = dispute_list.url_of(passage.number, result.group.start)
+    if withdrawn and result.is_edited:
+        messages.success(request, TAKEN_BACK)
+        return redirect("curate", passage.corpus_id, passage.number)
     if withdrawn:
         messages.success(request, "The decision is withdrawn, and the votes count again.")
         return redirect(here)
@@ -163,4 +170,5 @@ def _rows(dispute_list: DisputeList, listed: Sequence[Dispute]) -> Iterator[dict
         if release and (result := votes.result_at(row.start)):
             detail = DisputeDetail(votes, result, release)
             url = dispute_list.url_of(row.passage.number, row.start)
-            yield {"dispute": row, "url": url, "words": _words(row.passage, result), "detail": detail}
+            gold = detail.shown(result.gold or ())
+            yield {"dispute": row, "url": url, "words": _words(row.passage, result), "detail": detail, "gold": gold}

@@ -13,7 +13,7 @@ from annotator.annotating.exposure import record_help
 from annotator.explore.counts import CountedBy, NameCount, count_by
 from annotator.explore.usage import TermOccurrence, TermOccurrences, TermUsage
 from annotator.models import Annotation, Help, Passage
-from annotator.web.highlights import Highlight, excerpt
+from annotator.web.highlights import Highlight, concept_title, excerpt
 
 FEWEST_YEARS = 11  # so that a single year is a bar and not a block
 MOST_TICKS = 7
@@ -153,7 +153,7 @@ class DetailPage:
         for each in page:
             passage = passages[each.passage]
             label = NameCount("concept", each.concept, [each], 1, self._usage).title
-            shown = excerpt(passage.text, [Highlight(each.start, each.end, kind)])
+            shown = excerpt(passage.text, [Highlight(each.start, each.end, kind, concept_title(each))])
             own_id = own_ids.get((each.passage, each.start, each.end))
             quotations.append(Quotation(each, label, passage, shown, own_id))
         return quotations

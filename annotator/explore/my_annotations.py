@@ -14,7 +14,7 @@ from annotator.models import Annotation, Reading
 from annotator.models.annotations import AnnotationQuerySet
 from annotator.models.spans import term_of
 from annotator.web.access import corpus_for, signed_in
-from annotator.web.highlights import Highlight, excerpt
+from annotator.web.highlights import Highlight, concept_title, excerpt
 
 ANNOTATIONS_A_PAGE = 50
 UNFINISHED_LISTED = 20
@@ -31,7 +31,10 @@ def my_annotations(request: HttpRequest, corpus_id: int) -> HttpResponse:
         "corpus": corpus,
         "form": form,
         "page": page,
-        "rows": [(each, excerpt(each.passage.text, [Highlight(each.start, each.end)])) for each in page],
+        "rows": [
+            (each, excerpt(each.passage.text, [Highlight(each.start, each.end, title=concept_title(each))]))
+            for each in page
+        ],
         "unfinished": unfinished.values_list("passage__number", flat=True).distinct()[:UNFINISHED_LISTED],
     }
     return render(request, "explore/my_annotations.html", context)

@@ -147,7 +147,7 @@ def unmatched(request: HttpRequest, corpus_id: int) -> HttpResponse:
     counts = _unmatched_terms(_usage_for(request, corpus_id))
     page = Paginator(counts, ROWS_A_PAGE).get_page(request.GET.get("page"))
     rows = [
-        (count, passage, excerpt(passage.text, [Highlight(example.start, example.end)]))
+        (count, passage, excerpt(passage.text, [Highlight(example.start, example.end, title="No suitable concept")]))
         for count, example, passage in _with_examples(list(page))
     ]
     return render(request, "explore/unmatched.html", {"page": page, "rows": rows})

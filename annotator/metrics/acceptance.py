@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce
 
 from annotator.metrics.figures import CountsByDocument, Figure, Ratio
 from annotator.metrics.run_scoring import RunScorer
-from annotator.models import Annotation, Rejection, Suggestion
+from annotator.models import Annotation, Coverage, Rejection, Suggestion
 from linking.spans import LinkedSpan
 
 UNANSWERED = "No suggestion of this run was accepted, corrected or rejected in a finished reading."
@@ -75,7 +75,8 @@ def _rejections(scorer: RunScorer) -> QuerySet[Any]:
     same = {name: OuterRef(name) for name in ("passage", "start", "end", "concept")}
     proposals = Suggestion.objects.filter(**same, run__corpus=scorer.run.corpus_id, run__started_at__lte=OuterRef("at"))
     chosen = proposals.filter(run=F("run__corpus__shown_run")).values("run")[:1]
-    newest = proposals.filter(run__is_external=False).order_by("-run_id").values("run")[:1]
+    held = Exists(Coverage.objects.filter(passage=OuterRef("passage"), run=OuterRef("run"), is_held=True))
+    newest = proposals.filter(run__is_external=False).order_by(held, "-run_id").values("run")[:1]
     finished = scorer.data.readings.filter(passage=OuterRef("passage"), user=OuterRef("user"))
     rejections = Rejection.objects.current().filter(Exists(finished))
     return rejections.alias(run=Coalesce(Subquery(chosen), Subquery(newest))).filter(run=scorer.run.pk)

@@ -47,6 +47,10 @@ class SpanCell(NamedTuple):
     tags: Sequence[str]
 
     @property
+    def title(self) -> str:
+        return " or ".join(f"{label} ({concept})" for concept, label in self.concepts) or "No suitable concept"
+
+    @property
     def text_slice(self) -> str:
         """For the templates' `slice` filter."""
         return f"{self.span.start}:{self.span.end}"
@@ -73,7 +77,7 @@ class SideBySide(NamedTuple):
     @property
     def highlights(self) -> list[Highlight]:
         return [
-            Highlight(cell.span.start, cell.span.end, "differs" if row.differs else "alike")
+            Highlight(cell.span.start, cell.span.end, "differs" if row.differs else "alike", cell.title)
             for row in self.rows
             for side in row.sides
             for cell in side

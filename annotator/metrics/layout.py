@@ -58,7 +58,7 @@ def corpus_tables(report: Figures) -> list[FigureTable]:
     by_expertise = _pair_rows(agreement["by_expertise"], "expertise")
     by_pair = _pair_rows(agreement["by_pair"], "readers")
     return [
-        _passages(report["passages"]),
+        _passages(report["passages"], report["gold_mentions"]),
         _agreement(agreement),
         _pairs("expertise", "Doctors and historians", "By the expertise in each reader's profile.", by_expertise),
         _pairs("pairs", "Reader by reader", "Each pair, over the passages that both finished.", by_pair),
@@ -102,7 +102,7 @@ def help_kinds_in(figures: Figures) -> list[str]:
     return [kind for kind in HELP_KINDS if figures[kind]["passages"]]
 
 
-def _passages(counts: dict[str, int]) -> FigureTable:
+def _passages(counts: dict[str, int], mentions: dict[str, int]) -> FigureTable:
     rows = []
     for standing, name in STANDING_NAMES.items():
         count, is_read = counts[standing], standing in ("gold", "disputed", "waiting")
@@ -110,6 +110,8 @@ def _passages(counts: dict[str, int]) -> FigureTable:
             drilldown = {"of": "standing", "standing": standing} if count and is_read else {}
             rows.append(FigureRow([name, count], drilldown=drilldown))
     about = "A passage without gold is left out of scores against gold, easy mentions and all."
+    if mentions["curator_only"]:
+        about += " Of {total:,} gold mentions, curators alone stand behind {curator_only:,}.".format(**mentions)
     return FigureTable("passages", "Passages", about, ["Standing", "Passages"], [], rows)
 
 

@@ -121,6 +121,14 @@ class MetricsData:
             "hidden": self.hidden_passages,
         }
 
+    def gold_counts(self) -> dict[str, int]:
+        """`curator_only` are those that no reader marked so: a curator added, split, joined or relinked them."""
+        return GoldMention.objects.filter(passage__in=self.passage_ids).aggregate(
+            total=Count("pk"),
+            by_curator=Count("pk", filter=Q(settled=True)),
+            curator_only=Count("pk", filter=Q(experts=0)),
+        )
+
     def _batches(self) -> Iterator[dict[int, ReadPassage]]:
         passages = self._passages_in_order()
         while batch := {passage.pk: passage for passage in islice(passages, PASSAGES_AT_ONCE)}:

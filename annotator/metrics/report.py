@@ -35,6 +35,7 @@ def report(documents: DocumentQuerySet, viewer: User | None = None) -> dict[str,
         "corpora": [corpus.name for corpus in data.corpora.values()],
         "model_labelled": data.is_model_labelled,
         "passages": data.passage_counts(),
+        "gold_mentions": data.gold_counts(),
         "agreement": Agreement(data.passages.values(), data.hierarchy).report(data.hidden_passages),
         "runs": [_run_report(run, data) for run in runs],
     }

@@ -7,7 +7,8 @@ from typing import Any
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Case, Exists, F, OuterRef, Q, Subquery, When
+from django.db.models import Exists, F, OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotator.models.corpora import NAME_LIMIT, Corpus
@@ -76,24 +77,26 @@ class Run(models.Model):
         return {name: value for name, value in self.parameters.items() if name != "learned"}
 
 
+def run_by_rule() -> Coalesce:
+    """For rows of a run and a passage: the newest own run that has done the passage, and if possible is not held."""
+    own = Coverage.objects.filter(
+        passage=OuterRef("passage"), run__corpus=OuterRef("run__corpus"), run__is_external=False
+    )
+    newest_first = own.order_by("-run_id").values("run")  # the index's order, so that no row needs a sort
+    return Coalesce(Subquery(newest_first.filter(is_held=False)[:1]), Subquery(newest_first[:1]))
+
+
+def _is_shown() -> Q:
+    """For such rows: whether annotators see the run there. A lead's choice goes before the rule."""
+    chosen = "run__corpus__shown_run"
+    done_by_chosen = Exists(Coverage.objects.filter(passage=OuterRef("passage"), run=OuterRef(chosen)))
+    is_left_to_rule = Q(**{chosen: None}) | (Q(**{f"{chosen}__others_fill_in": True}) & ~done_by_chosen)
+    return Q(run__corpus=F("passage__corpus")) & (Q(run=F(chosen)) | (is_left_to_rule & Q(run=run_by_rule())))
+
+
 class CoverageQuerySet(models.QuerySet["Coverage"]):
-    def shown_first(self) -> CoverageQuerySet:
-        """Of one passage's rows, those that annotators may see. They see the first.
-
-        That is the run which the lead chose or else the newest own run, though one that is held comes last.
-        """
-        chosen = Q(run=F("run__corpus__shown_run"))
-        others_count = Q(run__corpus__shown_run=None) | Q(run__corpus__shown_run__others_fill_in=True)
-        allowed = self.filter(chosen | (others_count & Q(run__is_external=False)), run__corpus=F("passage__corpus"))
-        return allowed.order_by(Case(When(chosen, then=0), default=1), "is_held", "-run_id")
-
     def shown(self) -> CoverageQuerySet:
-        return self.filter(run=_shown_run())
-
-
-def _shown_run() -> Subquery:
-    """For filtering rows that have a passage."""
-    return Subquery(Coverage.objects.filter(passage=OuterRef("passage")).shown_first().values("run")[:1])
+        return self.filter(_is_shown())
 
 
 class Coverage(models.Model):
@@ -121,7 +124,7 @@ class SuggestionQuerySet(models.QuerySet["Suggestion"]):
 
     def shown(self) -> SuggestionQuerySet:
         """Those of the run that annotators see for each passage."""
-        return self.filter(run=_shown_run())
+        return self.filter(_is_shown())
 
     def visible_to(self, user: User) -> SuggestionQuerySet:
         """What someone may be shown. Whoever shows them any notes the `Exposure`."""

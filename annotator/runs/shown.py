@@ -4,11 +4,12 @@ A new run at once serves the passages that no run has done. On the others it is 
 there has, and only replaces that run if it looks for no less. A lead's choice goes before both.
 """
 
-from django.db.models import Count, Exists, F, OuterRef, Subquery
+from django.db.models import Count, Exists, F, OuterRef
 
 from annotator.formats.report import counted
 from annotator.models import Corpus, Coverage, Run
 from annotator.models.passages import PassageQuerySet
+from annotator.models.runs import run_by_rule
 from annotator.runs.pending import left_to_do
 from linking.cbel import THRESHOLD as PAPERS_THRESHOLD
 from linking.ranking import RETRIEVAL_THRESHOLD
@@ -84,15 +85,12 @@ def unshown_run(corpus: Corpus) -> Run | None:
         hidden = newest.coverage.filter(done_by_chosen) if chosen.others_fill_in else newest.coverage.all()
         if hidden.exists():
             return newest
-    held = newest.coverage.filter(is_held=True)
-    return newest if held.exclude(pk__in=held.shown().values("pk")).exists() else None
+    return newest if newest.coverage.filter(is_held=True).exclude(run=run_by_rule()).exists() else None
 
 
 def _runs_in_its_way(run: Run) -> list[Run]:
     """Those that the rule shows where this one is held, whatever a lead has chosen for now."""
-    own = Coverage.objects.filter(passage=OuterRef("passage"), run__corpus=run.corpus_id, run__is_external=False)
-    first = Subquery(own.order_by("is_held", "-run_id").values("run")[:1])
-    ids = run.coverage.filter(is_held=True).annotate(first=first).values_list("first", flat=True).distinct()
+    ids = run.coverage.filter(is_held=True).annotate(first=run_by_rule()).values_list("first", flat=True).distinct()
     return list(Run.objects.filter(pk__in=list(ids)).exclude(pk=run.pk))
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Protocol
 
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
@@ -14,7 +15,10 @@ DIRECTION_CONTROLS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]+
 
 @dataclass(frozen=True, slots=True)
 class Highlight:
-    """`kind` is a class in `web/highlights.css`: mine, proposed or others."""
+    """`kind` is a class in `web/highlights.css`: mine, proposed, others, gold, curated or disputed.
+
+    `title` shows under the mouse, on a tap and by keyboard.
+    """
 
     start: int
     end: int
@@ -26,6 +30,22 @@ class Highlight:
 class Segment:
     text: str
     highlights: tuple[Highlight, ...]
+
+
+class HasConcept(Protocol):
+    @property
+    def concept(self) -> str: ...
+
+    @property
+    def label(self) -> str: ...
+
+    @property
+    def flag(self) -> str: ...
+
+
+def concept_title(span: HasConcept) -> str:
+    concept = f"{span.label} ({span.concept})".strip() if span.concept else "No suitable concept"
+    return concept if span.flag == "none" else f"{concept}, {span.flag}"
 
 
 def segments(text: str, highlights: Iterable[Highlight]) -> list[Segment]:
@@ -56,7 +76,7 @@ def _html(segment: Segment) -> str:
     kinds = [highlight.kind for highlight in segment.highlights]
     classes = " ".join(dict.fromkeys(kinds)) + (" several" if kinds.count("mine") > 1 else "")
     titles = "; ".join(dict.fromkeys(highlight.title for highlight in segment.highlights if highlight.title))
-    title = format_html(' title="{}"', titles) if titles else ""
+    title = format_html(' title="{}" tabindex="0"', titles) if titles else ""
     return format_html('<mark class="{}"{}>{}</mark>', classes, title, mark_safe(text))
 
 

@@ -35,6 +35,7 @@ document.addEventListener("keydown", (event) => {
 
 // A second press would be refused as stale, and hide that the first one worked.
 form?.addEventListener("submit", (event) => {
+  if (event.submitter?.formMethod === "get") return;
   if (isSubmitted) event.preventDefault();
   isSubmitted = true;
   setTimeout(() => (isSubmitted = false), 5000);

@@ -83,9 +83,9 @@ class AnnotationImporter:
         self.is_predictions = bool(options.run) or staged.header.is_of_another_system
         self.release = vocabulary.current_release()
         self.attribution = Attribution(corpus, staged, options, comparison, import_report, report)
-        has_runs = Run.objects.filter(corpus=corpus.pk, is_external=False).exists()
         self.named_run = self._run_for(RunRecord(id=0, linker=options.run.strip())) if options.run else None
         self.runs = {record.id: self.named_run or self._run_for(record) for record in staged.header.runs}
+        has_runs = any(run not in self.runs.values() for run in Run.objects.filter(corpus=corpus.pk, is_external=False))
         self.held_runs = [self.runs[record.id] for record in staged.header.runs if record.is_held or has_runs]
         if options.annotator and len(staged.pseudonyms) > 1:
             report.note(

@@ -122,7 +122,9 @@ def _queries(world):
     searches = [{"q": word, "words": word, "passage": 1} for word in WORDS if word != "goldword"]
     records = [{"source": "model"}, {"format": "csv"}]
     return {
-        "document": [{"suggestions": "on"}],
+        "document": [{"suggestions": "on"}, {"gold": "on"}],
+        "passage": [{"read": ""}],
+        "curate": [{"choose": "0-20"}, {"split": "0-20"}],
         "assignments": [{"readers": choice} for choice in ("few", "nobody", world.rivals[0].pk)],
         "exclusions": [{"kind": "heading"}, {"state": "put_back"}],
         "resume": [{"shown": 1}],
@@ -191,6 +193,7 @@ def _bodies(world):
             for word in ("waitword", "goldword")
         ],
         "correction": [{}],
+        "curate": [{"seen": "stale", "row": 1, "new-1-offsets": "4-12"}, {"seen": "stale", "take_back": 0}],
         "answer_question": [{"seen": comment_digest(QUEUED), "text": "Yes."}],
         "change_reply": [{"withdraw": ""}],
         "settle_change": [{"concept": DROPPED, "replacement": MEASLES}],

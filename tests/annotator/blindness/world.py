@@ -175,3 +175,5 @@ def _settle(world, word, mark):
     votes, release = votes_for_curator(world.lead, passage), vocabulary.current_release()
     span = LinkedSpan(4, 4 + len(word), concepts=(MEASLES,), label=mark, release=release.digest, typo=mark)
     actions.decide(world.lead, passage, 4, votes.version_token(votes.result_at(4)), [span], comment=mark)
+    added = LinkedSpan(0, 3, "The", (MEASLES,), label=mark, release=release.digest, typo=mark)
+    actions.edit_gold(world.lead, passage, votes_for_curator(world.lead, passage).passage_token, [added], comment=mark)
