@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any
 
 from django.conf import settings
 from django.db import models
 from django.db.models import Exists, F, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
-from django.utils import timezone
+from django.utils import dateformat, timezone
 
 from annotator.models.corpora import NAME_LIMIT, Corpus
 from annotator.models.imports import import_field
 from annotator.models.passages import Passage
 from annotator.models.people import User
-from annotator.models.run_titles import describe
 from annotator.models.spans import KEY_LIMIT, Span, TermField
 
 
@@ -64,7 +65,7 @@ class Run(models.Model):
 
     @cached_property
     def description(self) -> str:
-        return describe(self, list(Run.objects.filter(corpus=self.corpus_id).exclude(pk=self.pk)))
+        return _describe(self, list(Run.objects.filter(corpus=self.corpus_id).exclude(pk=self.pk)))
 
     @property
     def documents_learned_from(self) -> Any:
@@ -75,6 +76,46 @@ class Run(models.Model):
     def open_parameters(self) -> dict[str, Any]:
         """Without the names that it learned, which come from gold that a viewer may not see."""
         return {name: value for name, value in self.parameters.items() if name != "learned"}
+
+
+def _describe(run: Run, others: Sequence[Run]) -> str:
+    """What ran, with whatever sets it apart from the other runs of its corpus."""
+    if run.is_external:
+        return run.linker
+    own_runs = [other for other in others if not other.is_external]
+    parts = _what_ran(run)
+    for setting, words in _settings(run).items():
+        if any(_settings(other).get(setting, words) != words for other in own_runs):
+            parts.append(words)
+    parts += [run.part] if run.part else []
+    if any(_facts(other) == _facts(run) for other in own_runs):
+        parts.append(dateformat.format(timezone.localtime(run.started_at), "j M Y, H:i"))
+    return ", ".join(parts)
+
+
+def _what_ran(run: Run) -> list[str]:
+    parts = [
+        run.linker,
+        run.model,
+        "as published" if run.mode == "as-published" else "",
+        "with discovery" if run.parameters.get("discover") else "",
+        "with names from gold" if run.parameters.get("learned") else "",
+    ]
+    return [part for part in parts if part]
+
+
+def _settings(run: Run) -> dict[str, str]:
+    """Each linker has a threshold of its own, so thresholds are compared only within one."""
+    settings = {"namespaces": " + ".join(sorted(run.namespaces)) or "every namespace"}
+    if "threshold" in run.parameters:
+        settings[f"threshold of {run.linker}"] = f"threshold {run.parameters['threshold']}"
+    settings["detector"] = f"detector {PurePath(run.detector).name}"
+    settings["seed"] = f"seed {run.seed}"
+    return settings
+
+
+def _facts(run: Run) -> tuple[object, ...]:
+    return _what_ran(run), _settings(run), run.part
 
 
 def run_by_rule() -> Coalesce:

@@ -98,6 +98,7 @@ def test_a_curator_who_insists_on_reading_outvotes_no_dispute(open_page, corpus,
     page = open_page(lead, passage.get_absolute_url())
     page.get_by_role("link", name="read it yourself").click()
     page.wait_for_url("**/?read")
+    page.locator("[data-too-soon]").first.wait_for(state="detached")
     button(page, "Finish and next").click()
     page.wait_for_url("**/next/**")
     page.goto(reverse("dispute", args=[corpus.pk, 1]))
