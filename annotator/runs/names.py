@@ -31,8 +31,9 @@ def record_part(run: Run, wanted: PassageQuerySet) -> None:
     """Call when it ends. `wanted` is all that it could have done."""
     run.part = ""
     if left_to_do(run, wanted).exists():
-        passages = counted(run.coverage.count(), "passage")
-        names = Document.objects.filter(pk__in=run.coverage.values("passage__document")).values_list("name", flat=True)
+        done = run.coverage.filter(passage__corpus=run.corpus_id)
+        passages = counted(done.count(), "passage")
+        names = Document.objects.filter(pk__in=done.values("passage__document")).values_list("name", flat=True)
         first_two = list(names[:2])
         run.part = f"{passages} of {first_two[0][:80]}" if len(first_two) == 1 else passages
     run.save(update_fields=["part"])
