@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods
 from annotator import vocabulary
 from annotator.annotating import actions
 from annotator.annotating.page import neighbours
+from annotator.annotating.unplaced import own_unplaced
 from annotator.curation.dispute_detail import DisputeDetail
 from annotator.curation.draft import Draft
 from annotator.curation.passage_gold import highlights_of, listed_mentions
@@ -81,6 +82,7 @@ def _page(request: HttpRequest, votes: PassageVotes, error: str = "", status: in
         "open_count": sum(result.gold is None for result in votes.results_so_far),
         "text": marked(passage.text, highlights),
         "setup": {"text": passage.text, "highlights": [asdict(each) for each in highlights]},
+        "unplaced": own_unplaced(signed_in(request), passage),
         "has_read": passage.readings.filter(user=signed_in(request)).exists(),
         "previous": numbers.filter(number__lt=passage.number).last(),
         "next": numbers.filter(number__gt=passage.number).first(),
