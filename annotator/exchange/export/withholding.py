@@ -1,15 +1,20 @@
 """An export without the text also leaves out the details, and the lines of a guideline, that give the text away."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from annotator.formats.annotations.records import AnnotatedPassage, CorpusRecord, DocumentDetails, Header
-from annotator.formats.annotations.without_text import quoting, without_text
+from annotator.formats.annotations.without_text import SHORT_PASSAGE_WORDS, quoting, resembles, without_text, words_of
 from annotator.formats.report import Report
 from annotator.models import Passage
 from annotator.models.passages import PassageQuerySet
 
-# A longer value of a further column may be a translation or another transcription, which no comparison would find.
-LONGEST_VALUE = 200
+MOST_WORDS, MOST_CHARACTERS = 12, 200  # of a further column's value
+NAMES_OF_TEXT = re.compile(
+    "text|ocr|transl|transcri|tradu|übersetz|översätt|original|abstract|summary|excerpt|snippet|quot|sentence"
+    "|paragraph|passage|content|body|before|after",
+    re.IGNORECASE,
+)
 OMISSION = "[…]"
 
 
@@ -61,23 +66,28 @@ class TextWithholder:
         return without_text(passage, self._report)
 
     def _check_document(self, details: DocumentDetails, passages: PassageQuerySet) -> None:
-        rows = passages.visible().values_list("columns", flat=True).iterator() if self._has_columns else ()
-        of_passages = {pair for columns in rows for pair in columns.items()}
-        short = [value for _, value in (*of_passages, *details.columns.items()) if len(value) <= LONGEST_VALUE]
+        of_passages: set[tuple[str, str]] = set()
+        quotes: set[str] = set()
+        own = [details.title, *(value for name, value in details.columns.items() if not _is_prose(name, value))]
+        rows = (
+            passages.visible().values_list("text", "columns").iterator() if self._has_columns or details.title else ()
+        )
+        for text, columns in rows:
+            of_passages.update(columns.items())
+            quotes.update(value for value in (*own, *columns.values()) if resembles(value, text))
         # A table's documents may be named after their titles.
         title_in_name = details.name.partition(": ")[2]
-        quotes = quoting([*short, details.source, title_in_name], _texts(passages))
-        if title_in_name in quotes:
+        short = (value for name, value in of_passages if not _is_prose(name, value))
+        quotes |= quoting([*own, *short, details.source, title_in_name], _texts(passages))
+        if len(words_of(details.title)) < SHORT_PASSAGE_WORDS:
+            quotes |= quoting([details.title], _texts(passages), shortest=1)
+        if title_in_name in quotes or (details.title in quotes and details.title in details.name):
             self._report.keep("names of documents that quote a passage; an import needs them", details.name)
-        changes: dict[str, object] = {}
-        if quoting([details.title], _texts(passages), shortest=1):
-            changes["title"] = ""
-        if details.source in quotes:
-            changes["source"] = ""
+        changes: dict[str, object] = {field: "" for field in ("title", "source") if getattr(details, field) in quotes}
         self._report.left_out["titles and sources that quote a passage"] += len(changes)
 
         def withheld(pairs: Iterable[tuple[str, str]]) -> set[str]:
-            return {name for name, value in pairs if value in quotes or len(value) > LONGEST_VALUE}
+            return {name for name, value in pairs if value in quotes or _is_prose(name, value)}
 
         # If one value gives the text away, the others of its column are likely to, in ways that can't be seen.
         self._withheld_columns = withheld(of_passages)
@@ -88,3 +98,10 @@ class TextWithholder:
         for name in names & columns.keys():
             self._report.left_out[f"values of the column “{name}”, which may give the text away"] += 1
         return {name: value for name, value in columns.items() if name not in names}
+
+
+def _is_prose(name: str, value: str) -> bool:
+    """It may be a translation or a summary, which no comparison with the text would find."""
+    words = len(value.split())
+    is_named_so = words >= SHORT_PASSAGE_WORDS and bool(NAMES_OF_TEXT.search(name))
+    return is_named_so or words > MOST_WORDS or len(value) > MOST_CHARACTERS

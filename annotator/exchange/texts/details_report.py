@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from annotator.corpora.details.imported import DetailsOutcome
 from annotator.formats.records import DocumentRecord
 from annotator.formats.texts import limits
+from annotator.formats.texts.columns import quoted
 from annotator.formats.texts.details import DETAIL_COLUMNS
 from annotator.formats.texts.rows import heading
 
@@ -47,10 +48,6 @@ def remarks_on(name: str, outcome: DetailsOutcome) -> list[str]:
         f"left out, as a document has at most {limits.FURTHER_COLUMNS} further columns": outcome.surplus,
     }
     return [f"{name}: {quoted(names)}: {reason}." for reason, names in reasons.items() if names]
-
-
-def quoted(names: Iterable[str]) -> str:
-    return ", ".join(f"“{name}”" for name in names)
 
 
 def _add(listed: dict[str, None], names: Iterable[str]) -> None:

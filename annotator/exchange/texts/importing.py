@@ -67,7 +67,7 @@ class TextImporter:
 
     def _list_inputs(self) -> None:
         if table := self.details_table:
-            self.details.add(read_details(table.path, table.name, self.options))
+            self.details.add(read_details(table.path, table.name, self.options, self.report.listed_notes.add))
         for source in self.sources:
             self.inputs.add(source)
         self.file_count = self.inputs.count(TEXT, PDF)
@@ -127,7 +127,7 @@ class TextImporter:
                         yield record
             except MissingColumn as error:
                 try:
-                    table = read_details(path, name, self.options)
+                    table = read_details(path, name, self.options, self.report.listed_notes.add)
                 except MissingColumn:
                     raise error from None
                 self.details.add(table)

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from rapidfuzz import fuzz
+
 from annotator.formats.annotations.kinds import UNLABELLED
 from annotator.formats.annotations.records import AnnotatedPassage, AnnotationRecord, RejectionRecord
 from annotator.formats.report import Report
@@ -15,6 +17,7 @@ from linking.spans import LinkedSpan, Prediction
 WORD = re.compile(r"\w+")
 QUOTED_WORDS = 6  # in a row, which a remark does not share with a passage by chance
 SHORT_PASSAGE_WORDS = 3  # a passage of fewer, such as the name of a place, may stand in any remark
+LEAST_SIMILARITY = 80  # of 100: bad OCR has one letter in five wrong
 TERM_WORDS, TERM_CHARACTERS = 12, 120  # a longer span is a piece of the text, and no term
 # The fields of a passage that are exported. Any other may hold text, and so is left at its default.
 KEPT_FIELDS = (
@@ -53,6 +56,16 @@ def quoting(values: Iterable[str], texts: Iterable[str], shortest: int = SHORT_P
         for run in _runs(words, min(len(words), QUOTED_WORDS)):
             found.update(by_run.pop(run, ()))
     return found
+
+
+def resembles(value: str, text: str) -> bool:
+    """Whether it is another transcription of the text or, if it is long enough to tell, of a part of it."""
+    words = words_of(value)
+    if len(words) < SHORT_PASSAGE_WORDS:
+        return False
+    is_part = len(words) >= QUOTED_WORDS and len(value) < len(text)
+    similarity = fuzz.partial_ratio if is_part else fuzz.ratio
+    return bool(similarity(value.casefold(), text.casefold(), score_cutoff=LEAST_SIMILARITY))
 
 
 def _runs(words: Sequence[str], length: int) -> Iterator[tuple[str, ...]]:

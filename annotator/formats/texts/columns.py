@@ -15,6 +15,7 @@ from ontology.errors import InputError
 
 # Kept as details, these would show someone's labels to those who are to read the passage blind.
 LABEL_COLUMNS = ("mentions", "entities", "labels", "label", "annotations", "spans", "entitymentions", "predictions")
+NAMES_LISTED = 10
 
 
 @lru_cache(maxsize=1024)
@@ -61,54 +62,69 @@ def checked_columns(given: Mapping[str, str]) -> dict[str, str]:
 
 
 class ColumnReader:
-    """Reads one file's rows, and refuses the first that takes the file past a limit."""
+    """Reads one file's rows. What is past a limit is left out, since the texts can be imported without it."""
 
     def __init__(self, is_wanted: bool) -> None:
         self._is_wanted = is_wanted
         self._names: dict[str, str] = {}  # by their folded forms
-        self.nested: dict[str, None] = {}  # the names of those that were left out, as they hold lists of objects
+        self._left_out: dict[str, list[str]] = {}  # names, by the reason
 
     def read(self, row: TableRow, used: Collection[str]) -> dict[str, str]:
         """The cells that hold something, but for those under the headings that are `used` for something else."""
         columns: dict[str, str] = {}
-        try:
-            for given, value in self._cells(row, used) if self._is_wanted else ():
-                if text := _as_text(value):
-                    name = self._name(given, taken=columns)
-                    check_value(name, text)
-                    columns[name] = text
-        except InputError as error:
-            raise InputError(f"{error}; change the table, or ask for further columns to be left out") from error
+        for given, value in _cells(row, used) if self._is_wanted else ():
+            if not _is_flat(value):
+                self._leave_out(given, "more than a value or a list of values")
+            elif len(text := _as_text(value)) > limits.DETAIL_CHARACTERS:
+                self._leave_out(given, f"values of over {limits.DETAIL_CHARACTERS:,} characters")
+            elif text and (name := self._name(given, taken=columns)):
+                columns[name] = text
         return columns
 
-    def _cells(self, row: TableRow, used: Collection[str]) -> Iterator[tuple[str, Any]]:
-        for name, value in row.written:
-            key = heading(name)
-            # Of two columns with one heading, only one has been used.
-            if key in LABEL_COLUMNS or (key in used and value == row.cells[key]):
-                continue
-            for inner_name, inner in _flattened(name, value):
-                if _is_flat(inner):
-                    yield inner_name, inner
-                elif len(self.nested) < limits.FURTHER_COLUMNS:
-                    self.nested[column_name(inner_name[: limits.COLUMN_NAME_CHARACTERS])] = None
+    def notes(self) -> list[str]:
+        """A sentence for each reason why something was left out."""
+        sentences = []
+        for reason, names in self._left_out.items():
+            more = " and others" if len(names) > NAMES_LISTED else ""
+            sentences.append(f"Left out, as {reason}: {quoted(names[:NAMES_LISTED])}{more}.")
+        return sentences
 
     def _name(self, given: str, taken: Collection[str]) -> str:
+        """Empty if the column is left out."""
         name = first = column_name(given) or "column"
         number = 1
         while self._names.get(name.casefold()) in taken:
             number += 1
             name = f"{first} ({number})"
-        if name.casefold() not in self._names:
-            check_names([*self._names.values(), name])
-        return self._names.setdefault(name.casefold(), name)
+        if len(name) > limits.COLUMN_NAME_CHARACTERS:
+            self._leave_out(name, f"columns with names of over {limits.COLUMN_NAME_CHARACTERS} characters")
+        elif len(self._names) < limits.FURTHER_COLUMNS or name.casefold() in self._names:
+            return self._names.setdefault(name.casefold(), name)
+        else:
+            self._leave_out(name, f"further columns after the first {limits.FURTHER_COLUMNS}")
+        return ""
+
+    def _leave_out(self, name: str, reason: str) -> None:
+        names, shown = self._left_out.setdefault(reason, []), column_name(name[:40]) + "…" * (len(name) > 40)
+        if len(names) <= NAMES_LISTED and shown not in names:
+            names.append(shown)
 
 
-def _flattened(name: str, value: Any) -> Iterable[tuple[str, Any]]:
-    """JSON often gathers a row's details in one object, such as "metadata"."""
-    if not isinstance(value, dict):
-        return [(name, value)]
-    return ((f"{name}.{key}", inner) for key, inner in value.items() if heading(key) not in LABEL_COLUMNS)
+def quoted(names: Iterable[str]) -> str:
+    return ", ".join(f"“{name}”" for name in names)
+
+
+def _cells(row: TableRow, used: Collection[str]) -> Iterator[tuple[str, Any]]:
+    """JSON often gathers a row's details in one object, such as "metadata", whose keys count as columns."""
+    for name, value in row.written:
+        key = heading(name)
+        # Of two columns with one heading, only one has been used.
+        if key in LABEL_COLUMNS or (key in used and value == row.cells[key]):
+            continue
+        if isinstance(value, dict):
+            yield from ((f"{name}.{own}", inner) for own, inner in value.items() if heading(own) not in LABEL_COLUMNS)
+        else:
+            yield name, value
 
 
 def _is_flat(value: Any) -> bool:

@@ -1,7 +1,7 @@
 """What a table says about a document: in the columns beside a text, or in a table of its own."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -85,10 +85,10 @@ def headings_used(cells: Mapping[str, Any], details: Mapping[str, str]) -> set[s
     return used - {""}
 
 
-def read_details(path: Path, name: str, options: ReadOptions) -> dict[str, dict[str, Any]]:
+def read_details(path: Path, name: str, options: ReadOptions, note: Callable[[str], None]) -> dict[str, dict[str, Any]]:
     """A table with a row for each document, under the first of its name's `lookup_keys`.
 
-    A row has the fields of a `DocumentRecord` that the table fills.
+    A row has the fields of a `DocumentRecord` that the table fills. `note` is told what was left out.
     """
     table: dict[str, dict[str, Any]] = {}
     headings = (*DOCUMENT_COLUMNS, "name")
@@ -109,6 +109,8 @@ def read_details(path: Path, name: str, options: ReadOptions) -> dict[str, dict[
             raise type(error)(f"{name}, line {row.line}: {error}.") from error
     if not table:
         raise MissingColumn(f"{name} gives no title, date or source for any document.")
+    for sentence in reader.notes():
+        note(f"{name}: {sentence}")
     return table
 
 

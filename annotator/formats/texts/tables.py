@@ -47,10 +47,8 @@ def read_table(path: Path, name: str, options: ReadOptions, progress: Progress) 
         database.execute("CREATE INDEX by_document ON rows (document, line)")
         _check(database, name)
         varying = _varying_columns(database)
-        nested = ", ".join(f"“{column}”" for column in reader.nested)
-        notes = [f"Left out, as more than a value or a list of values: {nested}."] if nested else []
         for (document,) in database.execute("SELECT document FROM rows GROUP BY document ORDER BY min(position)"):
-            yield _document(database, document, FORMS[path.suffix.lower()], varying, notes)
+            yield _document(database, document, FORMS[path.suffix.lower()], varying, reader.notes())
 
 
 def _database_rows(
@@ -161,12 +159,13 @@ def _document(
         for position, line, text, rest, columns in database.execute(query, [name])
     ]
     details, differing = _details(rows)
+    room = limits.FURTHER_COLUMNS - len({column for row in rows for column in row.columns})
     shared = _shared_columns(rows, varying)
     passages, characters = [], 0
     for ordinal, row in enumerate(rows, 1):
         line = ordinal if row.line is None else row.line
         columns = {column: value for column, value in row.columns.items() if column not in shared}
-        for field in differing:
+        for field in differing[:room]:
             if field in row.details:
                 columns.setdefault(spelling_in(columns, field), row.details[field][: limits.DETAIL_CHARACTERS])
         # As in a text file that has these passages on their lines and nothing else.

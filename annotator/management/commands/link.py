@@ -8,7 +8,6 @@ from django.conf import settings
 
 from annotator.formats.records import DocumentRecord, PassageRecord
 from annotator.formats.texts.documents import read_documents
-from annotator.formats.texts.options import ReadOptions
 from annotator.management.base import NosographCommand
 from annotator.management.linker_arguments import add_linker_arguments, linker_options
 from annotator.vocabulary import search_with_embeddings
@@ -30,7 +29,7 @@ class Command(NosographCommand):
         parser.add_argument("--json", action="store_true", help="accepted, though the output is always JSON")
 
     def handle(self, *args: Any, **flags: Any) -> None:
-        documents = list(read_documents(flags["file"], ReadOptions(no_columns=True)))
+        documents = list(read_documents(flags["file"]))
         search = search_with_embeddings(flags["ontology"], self.progress)
         options = linker_options(flags, flags["linker"])
         linker = build_linker(search, options, settings.DATA_DIR / "cache", self.progress.say)

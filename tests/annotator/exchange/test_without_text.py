@@ -90,6 +90,25 @@ def test_nothing_gives_the_text_away(published, tmp_path, form):
             assert kept in written
 
 
+@pytest.mark.parametrize("edit", [edit_passage, edit_document])
+@pytest.mark.parametrize(
+    ("name", "value", "is_published"),
+    [
+        ("raw", "Nobodv conld sav wbat tbe secret ailrnent was", False),
+        ("raw", "Pbthisis carried ofl tbe secret carler and botb", False),
+        ("previous", "carried off the secret carter and", False),
+        ("Translation", "Personne ne savait le secret.", False),
+        ("fr", "Personne ne pouvait dire quel était le mal secret dont il souffrait depuis si longtemps.", False),
+        ("text id", "secret-17", True),
+        ("speaker", "the secret carter", True),
+    ],
+)
+def test_a_column_that_nearly_repeats_the_text_is_withheld(corpus, tmp_path, edit, name, value, is_published):
+    (passage,) = make_passages(corpus, TEXTS[3] if value.startswith("Nobod") else TEXTS[1])
+    edit(passage if edit is edit_passage else passage.document, {f"column:{name}": value})
+    assert ("secret" in no_text(tmp_path, "jsonl").read_text()) == is_published
+
+
 def test_each_field_of_a_passage_is_known_to_be_published_or_not():
     assert AnnotatedPassage.model_fields.keys() - set(KEPT_FIELDS) == {"text", "text_sha256", "where"}
 

@@ -1,6 +1,7 @@
 """A table's language and further columns, from the file to the database."""
 
 import json
+import re
 
 import pytest
 from django.core.management.base import CommandError
@@ -72,20 +73,20 @@ def test_json_values_become_text_and_labels_never_become_details(load):
 
 
 @pytest.mark.parametrize(
-    ("further", "cause"),
+    ("further", "kept", "sentence"),
     [
-        ({f"c{number}": "x" for number in range(101)}, "more than 100 further columns"),
-        ({"n" * 101: "x"}, "has over 100 characters"),
-        ({"abstract": "x" * 5001}, "5,001 characters and the limit is 5,000"),
+        ({f"c{number}": "x" for number in range(200)}, 100, "after the first 100: “c99”, .* “c108” and others"),
+        ({"n" * 101: "x"}, 1, "names of over 100 characters: “n{40}…”"),
+        ({"abstract": "x" * 5001}, 1, "values of over 5,000 characters: “abstract”"),
     ],
 )
-def test_a_table_past_a_limit_is_refused_at_that_row_unless_its_columns_are_left_out(load, further, cause):
-    rows = [{"text": "Gout."}, {"text": "Ague.", **further}]
-    with pytest.raises(CommandError, match=f"line 2: .*{cause}.*ask for further columns to be left out"):
-        load([*rows, "not reached"])
-    assert not Document.objects.exists()
-    load(rows, "--no-columns")
-    assert of_passages() == [{}, {}]
+@pytest.mark.parametrize("text", [{"text": "Gout."}, {}], ids=["texts", "details"])
+def test_what_is_past_a_limit_is_left_out_and_named(load, tmp_path, further, kept, sentence, text):
+    load("document,text\nd,Gout.")
+    flags = () if text else ("--details", tmp_path / "rows.jsonl")
+    said = load([{"document": "d", "author": "Hall", **text, **further}], *flags)
+    assert re.search(f"Left out, as .*{sentence}", said)
+    assert len(of_documents()["d"]) == kept
 
 
 def test_importing_again_gives_stored_texts_the_columns_that_they_lack(load):
