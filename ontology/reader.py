@@ -33,6 +33,9 @@ UNREAD_LINE = re.compile(rf"(?m)^[ \t]*(?:(?:{UNREAD_TAGS}):|!|xref: *[^\s\"]+ +
 CITATIONS = re.compile(r'(?m)^((?:def|synonym): *"(?:[^"\\\n]|\\.)*"(?: +(?:EXACT|BROAD|NARROW|RELATED))?).*')
 DECLARED = re.compile(r"(?m)^id: *(\S+)")
 PARENT = re.compile(r"(?m)^is_a: *(\S+)")
+# The Disease Ontology gives some codes, such as MeSH's for tuberculosis, only as exact matches. They count as xrefs.
+MATCHED_CODE = re.compile(r"(?:MESH|UMLS_CUI|ICD10CM):[A-Z][\w.-]+")
+EXACT_MATCH_LINE = re.compile(rf'(?m)^property_value: *\S*exactMatch +"?({MATCHED_CODE.pattern})\b.*')
 READ_PROPERTIES = ("#hasAlternativeId", "/IAO_0100001")  # the second is "replaced by"
 
 
@@ -121,6 +124,7 @@ def _prune(data: bytes, name: str) -> bytes:
 def _prune_obo(text: str) -> str:
     """Line N of `text` is line N + 1 here. Parents that live in an import get a stanza without a name."""
     text = re.sub(r"\r\n?", "\n", text)
+    text = EXACT_MATCH_LINE.sub(r"xref: \1", text)
     text = UNREAD_LINE.sub("", text)
     text = CITATIONS.sub(r"\1 []", text)
     imported = sorted(set(PARENT.findall(text)) - set(DECLARED.findall(text)))
@@ -158,18 +162,22 @@ def _prune_graphs(text: str, name: str) -> str:
 def _prune_node(node: dict[str, Any]) -> dict[str, Any]:
     meta = node.get("meta") or {}
     definition = (meta.get("definition") or {}).get("val")
+    properties = _with_values(meta, "basicPropertyValues")
+    xrefs = _with_values(meta, "xrefs") + [each for each in properties if _is_matched_code(each["pred"], each["val"])]
     pruned = {
         "definition": {"val": definition} if definition else None,
         "deprecated": bool(meta.get("deprecated")),
         "synonyms": [{"pred": each["pred"], "val": each["val"]} for each in _with_values(meta, "synonyms")],
-        "xrefs": [{"val": each["val"]} for each in _with_values(meta, "xrefs") if " " not in each["val"]],
+        "xrefs": [{"val": each["val"]} for each in xrefs if " " not in each["val"]],
         "basicPropertyValues": [
-            {"pred": each["pred"], "val": each["val"]}
-            for each in _with_values(meta, "basicPropertyValues")
-            if each["pred"].endswith(READ_PROPERTIES)
+            {"pred": each["pred"], "val": each["val"]} for each in properties if each["pred"].endswith(READ_PROPERTIES)
         ],
     }
     return {"id": node["id"], "lbl": node["lbl"], "type": "CLASS", "meta": pruned}
+
+
+def _is_matched_code(predicate: str, value: str) -> bool:
+    return predicate.endswith("exactMatch") and bool(MATCHED_CODE.fullmatch(value))
 
 
 def _with_values(meta: dict[str, Any], key: str) -> list[dict[str, Any]]:
@@ -187,13 +195,15 @@ def _concept(term: "pronto.Term", named: set[str]) -> Concept:
     parents = _curies(parent.id for parent in term.superclasses(distance=1, with_self=False))
     label = " ".join(str(term.name).split())
     synonyms = {(" ".join(synonym.description.split()), synonym.scope or Scope.RELATED) for synonym in term.synonyms}
+    literals = ((each.property, getattr(each, "literal", "")) for each in term.annotations)
+    codes = [value for predicate, value in literals if _is_matched_code(predicate, value)]
     return Concept(
         id=_curie(term.id),
         label=label,
         definition=str(term.definition or "").strip(),
         synonyms=tuple(Synonym(name, Scope(scope)) for name, scope in sorted(synonyms) if name and name != label),
         parents=tuple(parent for parent in parents if parent in named),
-        xrefs=_curies(xref.id for xref in term.xrefs),
+        xrefs=_curies([*(xref.id for xref in term.xrefs), *codes]),
         alt_ids=_curies(term.alternate_ids),
         retired=bool(term.obsolete),
         replaced_by=_curies(term.replaced_by.ids),

@@ -19,6 +19,9 @@ from ontology.languages import Language, load_language
 from ontology.reader import fetch, read_ontology
 
 CONTENTS = "concepts.json"
+# Goes up when the reader takes more from a file, which is then read again if it is loaded again. Ids, names and their
+# order must stay as they are, since gold and embeddings follow from them.
+READER_VERSION = 2
 STARTER = "nosograph-starter"  # the `ontology:` line of the starter vocabulary
 # Which concepts are one decides the gold, so labels are compared in their own language, whatever a text is in.
 LABEL_LANGUAGE = "en"
@@ -30,9 +33,15 @@ def build_release(source: str | Path, store: Path) -> "Release":
     data = fetch(source)
     folder = store / hashlib.sha256(data).hexdigest()
     with suppress(InputError):
-        return Release(folder)
+        if (stored := Release(folder)).reader_version >= READER_VERSION:
+            return stored
     name, version, concepts = read_ontology(data, Path(source).name)
-    contents = {"name": name, "version": version, "concepts": [astuple(concept) for concept in concepts]}
+    contents: dict[str, Any] = {
+        "name": name,
+        "version": version,
+        "concepts": [astuple(concept) for concept in concepts],
+    }
+    contents["reader_version"] = READER_VERSION
     store.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=store, prefix=".") as scratch:
         draft = Path(scratch) / CONTENTS
@@ -52,6 +61,7 @@ class Release(Mapping[str, Concept]):
             contents = json.loads((self.folder / CONTENTS).read_bytes())
             self.name: str = contents["name"]
             self.version: str = contents["version"]
+            self.reader_version: int = contents.get("reader_version", 1)
             self._concepts = {row[0]: _stored_concept(row) for row in contents["concepts"]}
         except (OSError, ValueError, LookupError, TypeError) as error:
             raise InputError(f"The release in {folder} is missing or damaged; load its file again.") from error

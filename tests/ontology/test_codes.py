@@ -1,9 +1,12 @@
 """Finding a concept by its code in ICD-10, MeSH or UMLS."""
 
+import json
+
 import pytest
 
 from linking.candidates import CandidateFinder
 from ontology.codes import codes_by_concept
+from ontology.release import Release
 from ontology.search import ConceptSearch
 from tests.ontologies import obo, term
 
@@ -67,9 +70,46 @@ def test_an_alternative_id_has_its_concepts_codes(coded):
     assert codes_by_concept(coded.release)["DOID:20"] == {"ICD-10": ["A15"]}
 
 
+EXACT_MATCH = "http://www.w3.org/2004/02/skos/core#exactMatch"
+NODE = {"id": "http://purl.obolibrary.org/obo/DOID_1", "lbl": "tuberculosis", "type": "CLASS"}
+MATCHED = {
+    "a.obo": obo("1", term("DOID:1", "tuberculosis", 'property_value: skos:exactMatch "MESH:D014376" xsd:string')),
+    "a.json": json.dumps(
+        {
+            "graphs": [
+                {"nodes": [NODE | {"meta": {"basicPropertyValues": [{"pred": EXACT_MATCH, "val": "MESH:D014376"}]}}]}
+            ]
+        }
+    ),
+    "a.owl": f"""<?xml version="1.0"?>
+        <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:owl="http://www.w3.org/2002/07/owl#"
+            xmlns:rdfs="http://www.w3.org/2000/01/rdf-schema#" xmlns:skos="http://www.w3.org/2004/02/skos/core#">
+        <owl:Ontology rdf:about="http://purl.obolibrary.org/obo/doid.owl"/>
+        <owl:Class rdf:about="{NODE["id"]}"><rdfs:label>tuberculosis</rdfs:label>
+        <skos:exactMatch>MESH:D014376</skos:exactMatch></owl:Class></rdf:RDF>""",
+}
+
+
+@pytest.mark.parametrize("name", MATCHED)
+def test_an_exact_match_counts_as_a_cross_reference(build, name):
+    assert build(MATCHED[name], name)["DOID:1"].xrefs == ("MESH:D014376",)
+
+
+def test_a_release_from_an_earlier_reader_has_its_codes_and_gains_exact_matches_when_loaded_again(build, lexicon):
+    content = obo(
+        "1", term("DOID:1", "tuberculosis", "xref: ICD10CM:A15", 'property_value: exactMatch "MESH:D014376" xsd:string')
+    )
+    stored = build(content).folder / "concepts.json"
+    stored.write_text(stored.read_text().replace(',"reader_version":2', "").replace(',"MESH:D014376"', ""))
+    earlier = ConceptSearch(Release(stored.parent), lexicon)
+    assert (ids(earlier, "A15"), ids(earlier, "D014376")) == (["DOID:1"], [])
+    assert ids(ConceptSearch(build(content), lexicon), "D014376") == ["DOID:1"]
+
+
 @pytest.mark.slow
 def test_the_real_ontology_is_searched_by_code(real_release, lexicon):
     search = ConceptSearch(real_release, lexicon)
     first = {query: search.search(query)[0].concept.label for query in ("A15", "ICD10:A15", "A15.0", "B05")}
     assert list(first.values()) == ["pulmonary tuberculosis"] * 2 + ["tuberculous pneumothorax", "measles"]
+    assert ids(search, "D014376") == ids(search, "MESH:D014376") == ["DOID:399"]
     assert not any("Leber" in match.concept.label for match in search.search("A15", limit=50))

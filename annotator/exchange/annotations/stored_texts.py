@@ -44,7 +44,7 @@ class MissingTexts:
         _, *documents = (line.strip() for line in self.documents.lines(""))
         return (
             f"{file} holds no text, and the corpus lacks the very same text for {counted(self.passages, 'passage')}: "
-            f"{'; '.join(documents)}. Import the texts that were annotated, and then this file again."
+            f"{'; '.join(documents)}. Import the texts that were annotated, and then this file again for their labels."
         )
 
 

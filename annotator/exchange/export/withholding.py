@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from annotator.formats.annotations.records import AnnotatedPassage, CorpusRecord, DocumentDetails, Header
 from annotator.formats.annotations.without_text import SHORT_PASSAGE_WORDS, quoting, resembles, without_text, words_of
 from annotator.formats.report import Report
+from annotator.formats.texts.details import DETAIL_COLUMNS
 from annotator.models import Passage
 from annotator.models.passages import PassageQuerySet
 
@@ -102,6 +103,8 @@ class TextWithholder:
 
 def _is_prose(name: str, value: str) -> bool:
     """It may be a translation or a summary, which no comparison with the text would find."""
+    if name.casefold() in DETAIL_COLUMNS:  # a row's own source may be a long credit, which must be published
+        return False
     words = len(value.split())
     is_named_so = words >= SHORT_PASSAGE_WORDS and bool(NAMES_OF_TEXT.search(name))
     return is_named_so or words > MOST_WORDS or len(value) > MOST_CHARACTERS

@@ -109,6 +109,12 @@ def test_a_column_that_nearly_repeats_the_text_is_withheld(corpus, tmp_path, edi
     assert ("secret" in no_text(tmp_path, "jsonl").read_text()) == is_published
 
 
+def test_a_rows_own_source_is_published_however_long(corpus, tmp_path):
+    credit = "From the copy in the library of the town, by kind permission of its keeper and trustees"
+    edit_passage(make_passages(corpus, TEXTS[1])[0], {"column:source": credit})
+    assert credit in no_text(tmp_path, "jsonl").read_text()
+
+
 def test_each_field_of_a_passage_is_known_to_be_published_or_not():
     assert AnnotatedPassage.model_fields.keys() - set(KEPT_FIELDS) == {"text", "text_sha256", "where"}
 
