@@ -97,6 +97,10 @@ class Document(models.Model):
         return [(name, self.columns[name]) for name in self.column_names if name in self.columns]
 
     @property
+    def has_passage_columns(self) -> bool:
+        return len(self.column_names) > len(self.columns)
+
+    @property
     def pmc_url(self) -> str:
         return f"https://pmc.ncbi.nlm.nih.gov/articles/{self.pmc_id}/" if self.pmc_id else ""
 

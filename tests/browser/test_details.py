@@ -57,11 +57,12 @@ def test_a_lead_imports_columns_filters_by_them_and_edits_them_for_good(open_pag
     page.get_by_label("Detail").select_option("author")
     page.get_by_label("Its value").fill("hall")
     page.get_by_role("button", name="Filter").click()
-    expect(page.locator("tbody tr")).to_have_count(1)
+    expect(page.locator("tbody tr")).to_contain_text(["Leeds", "English · author: W. Hall"])
+    expect(page.locator("tbody")).not_to_contain_text("Lyon")
     assert_accessible(page)
     page.get_by_role("link", name="Leeds").click()
 
-    page.get_by_text("Edit details").click()
+    page.locator("summary", has_text="Edit details").click()
     assert_accessible(page)
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     page.get_by_label("Date").fill("some day")
@@ -75,7 +76,7 @@ def test_a_lead_imports_columns_filters_by_them_and_edits_them_for_good(open_pag
     page.keyboard.press("Enter")
     expect(page.locator("dl.details dd")).to_have_text(["Swedish", "Yorkshire"])
     expect(page.locator("main header")).to_contain_text("1932-03")
-    page.get_by_role("link", name="Edit the details of passage 2").click()
+    page.get_by_role("link", name="Edit details of passage 2").click()
     page.get_by_label("id", exact=True).fill("r2b")
     page.get_by_role("button", name="Save details").click()
     expect(page.locator("#line-2")).to_contain_text("id: r2b")
