@@ -189,6 +189,8 @@ class Queue:
     def _lapsed_claims(self) -> list[int]:
         """The passages that they opened and left untouched, and that have since become other members' to read."""
         untouched = self._readings.untouched()
+        if not untouched.exists():
+            return []
         stale = untouched.filter(updated_at__lte=timezone.now() - ABANDONED_AFTER)
         lapsed = [
             entry.pk for entry in islice(self._entries_of(stale), LOOK_AHEAD) if not self._claims.leave_room_at(entry)

@@ -55,6 +55,10 @@ def set_excluded(corpus: Corpus, passages: PassageQuerySet, excluded: bool) -> i
                 record_labels_open_to_curators(corpus, batch)
                 corpus.rewind_queue()
             count += batch.update(is_excluded=excluded, excluded_by_import=False)
+    # What an import had excluded is now the lead's choice, which no label undoes.
+    adopted = passages.filter(corpus=corpus, excluded_by_import=True).order_by()
+    while excluded and (ids := list(adopted.values_list("pk", flat=True)[:BATCH])):
+        Passage.objects.filter(pk__in=ids).update(excluded_by_import=False)
     return count
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Exists, OuterRef
 
 from annotator.formats.texts.boilerplate.kinds import NAMES
-from annotator.models import Corpus, Coverage
+from annotator.models import Corpus, Coverage, Passage
 from annotator.models.passages import PassageQuerySet
 
 
@@ -20,6 +20,19 @@ class KindCount:
 def boilerplate_of(corpus: Corpus) -> PassageQuerySet:
     # Written as the condition of its index is.
     return corpus.passages.visible().filter(exclusion_reason__gt="")
+
+
+def outside_excluded_documents(passages: PassageQuerySet, corpus: Corpus) -> PassageQuerySet:
+    """Putting back a kind must not bring the headings of a document that the lead has excluded whole."""
+    by_lead = excluded_in(corpus).filter(exclusion_reason="")
+    whole = corpus.documents.filter(pk__in=by_lead.values("document"))
+    whole = whole.filter(~Exists(Passage.objects.included().filter(document=OuterRef("pk"))))
+    return passages.exclude(document__in=whole)
+
+
+def excluded_in(corpus: Corpus) -> PassageQuerySet:
+    # Written with `in`, and with every standing, so that the queue's index serves it.
+    return corpus.passages.visible().filter(standing__in=Passage.Standing.values, is_excluded__in=[True])
 
 
 def count_by_kind(passages: PassageQuerySet) -> list[KindCount]:

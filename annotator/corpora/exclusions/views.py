@@ -7,7 +7,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from annotator.corpora.exclusions.boilerplate import boilerplate_of, count_by_kind, count_put_back_without_suggestions
+from annotator.corpora.exclusions.boilerplate import (
+    boilerplate_of,
+    count_by_kind,
+    count_put_back_without_suggestions,
+    excluded_in,
+    outside_excluded_documents,
+)
 from annotator.corpora.filters import FilterForm
 from annotator.corpora.forms import ExclusionForm
 from annotator.corpora.settings import set_excluded
@@ -47,12 +53,13 @@ def exclusions(request: HttpRequest, corpus_id: int) -> HttpResponse:
     name = request.GET.get("document", "").strip()
     in_document = {"document__name": filters.wanted.get("document", "")} if name else {}
     boilerplate = boilerplate_of(corpus).filter(**in_document)
+    if not name:
+        boilerplate = outside_excluded_documents(boilerplate, corpus)
     kind = request.POST.get("kind")
     form = ExclusionForm(None if kind else request.POST or None, corpus, initial={"document": name})
     if kind in (*NAMES, EVERY_KIND):
-        return _change(
-            request, corpus, boilerplate if kind == EVERY_KIND else boilerplate.filter(exclusion_reason=kind)
-        )
+        chosen = boilerplate if kind == EVERY_KIND else boilerplate.filter(exclusion_reason=kind)
+        return _change(request, corpus, chosen.filter(is_excluded="include" in request.POST))
     if form.is_valid():
         return _change(request, corpus, form.passages)
     listed = _listed(corpus, filters).filter(**in_document).select_related("document").order_by("number")
@@ -84,11 +91,8 @@ def _change(request: HttpRequest, corpus: Corpus, passages: PassageQuerySet) -> 
 
 
 def _listed(corpus: Corpus, filters: ExclusionFilter) -> PassageQuerySet:
-    if filters.wanted.get("state") == "put_back":
-        found = boilerplate_of(corpus).filter(is_excluded=False)
-    else:
-        # Written with `in`, and with every standing, so that the queue's index serves it.
-        found = corpus.passages.visible().filter(standing__in=Passage.Standing.values, is_excluded__in=[True])
+    is_put_back = filters.wanted.get("state") == "put_back"
+    found = boilerplate_of(corpus).filter(is_excluded=False) if is_put_back else excluded_in(corpus)
     if kind := filters.wanted.get("kind"):
         found = found.filter(exclusion_reason="" if kind == BY_HAND else kind)
     return Passage.objects.filter(pk__in=found.values("pk"))

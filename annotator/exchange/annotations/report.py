@@ -9,7 +9,7 @@ from annotator.formats.report import ImportReport, Report, counted
 from annotator.models import Passage, User
 
 EXCLUDED = "passages that the file marks as excluded, and that now are"
-PUT_BACK = "passages that were excluded as headings or the like, and are put back as the file labels them"
+PUT_BACK = "headings and the like that the file labels, put back for good unless you exclude them again"
 ACCOUNTS = {
     "new": "a new account, which can't sign in",
     "imported": "an imported annotator, who can't sign in",

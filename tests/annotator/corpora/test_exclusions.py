@@ -145,6 +145,16 @@ def test_labels_never_put_back_what_the_lead_has_excluded(corpus, expert, import
     assert 6 in excluded(corpus)
 
 
+def test_a_document_that_the_lead_excludes_whole_keeps_its_boilerplate_out_too(corpus, lead, expert, import_book):
+    import_book()
+    import_book(name="other.txt")
+    visitor = Visitor(lead)
+    visitor.send("exclusions", corpus.pk, document="book.txt")
+    annotate(expert, corpus.passages.get(number=6), "Gout", GOUT)
+    visitor.send("exclusions", corpus.pk, kind="all", include="")
+    assert excluded(corpus) == [1, 2, 3, 4, 5, 6, 7]
+
+
 def test_an_experts_annotation_puts_a_passage_back_for_the_others_too(corpus, expert, teammate, import_book):
     import_book()
     read(teammate, next_passage(teammate, corpus))
