@@ -90,6 +90,15 @@ class DocumentFilter(DetailsFilter):
     q = words_field("Name, title or journal")
     year = year_field("Year")
 
+    def document_condition(self) -> Q:
+        condition = super().document_condition()
+        for word in self.wanted.get("q", "").split():
+            fields = ("name", "title", "journal", "pmc_id")
+            condition &= Q.create([(f"{field}__icontains", word) for field in fields], Q.OR)
+        if "year" in self.wanted:
+            condition &= Q(year=self.wanted["year"])
+        return condition
+
 
 class DocumentViewOptions(FilterForm):
     line = number_field()

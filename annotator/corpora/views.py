@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Q
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -80,11 +80,6 @@ def documents(request: HttpRequest, corpus_id: int) -> HttpResponse:
     corpus = corpus_for(request, corpus_id)
     form = DocumentFilter(request, corpus)
     found = corpus.documents.visible().filter(form.document_condition()).order_by("name")
-    for word in form.wanted.get("q", "").split():
-        fields = ("name", "title", "journal", "pmc_id")
-        found = found.filter(Q.create([(f"{field}__icontains", word) for field in fields], Q.OR))
-    if "year" in form.wanted:
-        found = found.filter(year=form.wanted["year"])
     page = Paginator(found, DOCUMENTS_A_PAGE).get_page(request.GET.get("page"))
     listed = list(page)
     sizes = dict(Passage.objects.visible().filter(document__in=listed).values_list("document").annotate(Count("pk")))

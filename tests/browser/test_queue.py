@@ -52,7 +52,7 @@ def test_documents_go_by_assignment_and_by_language(open_page, corpus, lead, exp
     volunteer.get_by_role("button", name="Save").click()
     expect(volunteer.get_by_text("Your profile is saved.")).to_be_visible()
     volunteer.goto(f"/corpora/{corpus.pk}/annotate/")
-    expect(volunteer.get_by_text("There are passages left in French, German")).to_be_visible()
+    expect(volunteer.get_by_text("does not list: French, German")).to_be_visible()
 
     page = open_page(lead, f"/corpora/{corpus.pk}/team/")
     expect(page.get_by_text("too few readers for 2 documents")).to_be_visible()

@@ -1,6 +1,5 @@
 """Choosing documents, members and languages."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -8,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest
 
 from annotator.annotating.assignments import documents_short_of_readers
-from annotator.corpora.filters import FilterForm, words_field, year_field
+from annotator.corpora.filters import DocumentFilter
 from annotator.formats.records import LARGEST_NUMBER
 from annotator.formats.texts.languages import language_name
 from annotator.models import Assignment, Corpus, Document, Membership, User
@@ -17,7 +16,6 @@ from annotator.models.documents import DocumentQuerySet
 from annotator.web.forms import EditForm
 
 ALWAYS_OFFERED = ("en", "fr", "de", "sv")
-NOT_STATED = "none"
 
 
 def assignable_members(corpus: Corpus) -> MembershipQuerySet:
@@ -27,17 +25,14 @@ def assignable_members(corpus: Corpus) -> MembershipQuerySet:
     return corpus.memberships.filter(can_read | has_documents).select_related("user").order_by("user__username")
 
 
-def _by_name(codes: Iterable[str]) -> list[tuple[str, str]]:
-    return sorted(((code, language_name(code)) for code in set(codes) if code), key=lambda choice: choice[1])
-
-
 def languages_field(reader: User, viewer: User) -> forms.MultipleChoiceField:
     """It offers the languages of the documents that `viewer`, who fills it in, can see."""
     in_use = Document.objects.open_to(viewer).order_by().values_list("language", flat=True).distinct()
+    offered = {*ALWAYS_OFFERED, *in_use, *reader.languages} - {""}
     return forms.MultipleChoiceField(
         label="Languages you read" if reader == viewer else "Languages they read",
-        help_text="Tick every one, or none for any. Documents in other languages are left to other readers.",
-        choices=_by_name([*ALWAYS_OFFERED, *in_use, *reader.languages]),
+        help_text="Documents in other languages are left to other readers. With none ticked, any language may come.",
+        choices=[(code, language_name(code)) for code in sorted(offered, key=language_name)],
         required=False,
         widget=forms.CheckboxSelectMultiple({"class": "namespaces"}),
     )
@@ -49,44 +44,24 @@ class LanguagesForm(EditForm):
         self.fields["languages"] = languages_field(reader, lead)
 
 
-class AssignmentFilter(FilterForm):
-    q = words_field("Name, title or journal")
-    year = year_field("Year")
-    language = forms.ChoiceField(required=False)
-    readers = forms.ChoiceField(required=False)
-
+class AssignmentFilter(DocumentFilter):
     def __init__(self, request: HttpRequest, corpus: Corpus, members: list[Membership]) -> None:
-        super().__init__(request)
+        super().__init__(request, corpus)
         self._corpus = corpus
-        languages = _by_name(corpus.documents.visible().order_by().values_list("language", flat=True).distinct())
-        choices = {
-            "language": [*languages, (NOT_STATED, "Not stated")],
-            "readers": [
-                ("few", "Too few can read it"),
-                ("nobody", "Assigned to nobody"),
-                *((str(member.user_id), f"Assigned to {member.user}") for member in members),
-            ],
-        }
-        for name, offered in choices.items():
-            self.fields[name].choices = [("", "Any"), *offered]  # type: ignore[attr-defined]
+        choices = [("", "Any"), ("few", "Too few can read it"), ("nobody", "Assigned to nobody")]
+        choices += [(str(member.user_id), f"Assigned to {member.user}") for member in members]
+        self.fields["readers"] = forms.ChoiceField(choices=choices, required=False)
 
     @property
     def documents(self) -> DocumentQuerySet:
-        wanted, readers = self.wanted, self.wanted.get("readers", "")
+        readers = self.wanted.get("readers", "")
         found = documents_short_of_readers(self._corpus) if readers == "few" else self._corpus.documents.visible()
         assignments = Assignment.objects.filter(document=OuterRef("pk"))
         if readers == "nobody":
             found = found.filter(~Exists(assignments))
         elif readers.isdecimal():
             found = found.filter(Exists(assignments.filter(member__user=readers)))
-        for word in wanted.get("q", "").split():
-            fields = ("name", "title", "journal", "pmc_id")
-            found = found.filter(Q.create([(f"{field}__icontains", word) for field in fields], Q.OR))
-        if "year" in wanted:
-            found = found.filter(year=wanted["year"])
-        if "language" in wanted:
-            found = found.filter(language="" if wanted["language"] == NOT_STATED else wanted["language"])
-        return found.order_by("name")
+        return found.filter(self.document_condition())
 
 
 class TickedRows(forms.ModelMultipleChoiceField):

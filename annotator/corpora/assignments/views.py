@@ -16,7 +16,7 @@ from annotator.formats.report import counted
 from annotator.models import Assignment, Corpus, Document, Membership, Passage, Role, User
 from annotator.web.access import corpus_for, signed_in
 
-DOCUMENTS_A_PAGE = 50
+DOCUMENTS_A_PAGE = 25
 
 
 class DocumentRow(NamedTuple):

@@ -5,9 +5,12 @@ from annotator.accounts.members import change_membership
 from annotator.annotating import actions
 from annotator.annotating.assignments import assign, documents_short_of_readers, set_languages, take_back
 from annotator.annotating.queue import in_queue_order, next_passage
+from annotator.corpora.details.values import changing_details
+from annotator.corpora.filters import NO_LANGUAGE
 from annotator.models import Assignment, Corpus, Passage, Role
 from tests.annotator.annotating.test_queue import work_through
 from tests.builders import annotate, make_corpus, make_member, make_passages, read
+from tests.commands import run
 from tests.visiting import Visitor, table
 
 
@@ -100,10 +103,27 @@ def test_a_language_added_on_the_profile_brings_back_what_was_passed_over(corpus
     visitor = Visitor(expert)
     visitor.send("profile", expertise="other", languages=["de"])
     assert work_through(expert, corpus) == [1, 2, 5, 6]
-    assert "passages left in French" in visitor.open("resume", corpus.pk).text
+    assert "does not list: French." in visitor.open("resume", corpus.pk).text
     assert visitor.send("profile", expertise="other", languages=["xx"]).status_code == 200
     visitor.send("profile", expertise="other", languages=["de", "fr"])
     assert work_through(expert, corpus) == [3, 4]
+
+
+def test_a_document_whose_language_is_put_right_returns_behind_the_bookmark(corpus, passages, expert):
+    set_languages(expert, ["de"])
+    assert work_through(expert, corpus) == [1, 2, 5, 6]
+    with changing_details(document := passages[2].document):
+        document.language = "de"
+    assert work_through(expert, corpus) == [3, 4]
+
+
+@pytest.mark.parametrize("flags", [[], ["--purge"]])
+def test_a_removed_document_leaves_its_assignees_queue_and_their_count(corpus, passages, expert, lead, flags):
+    give(corpus, "c.txt", expert)
+    next_passage(expert, corpus)
+    run("remove", corpus.name, "--document", "c.txt", "--yes", *flags)
+    assert work_through(expert, corpus) == [1, 2, 3, 4]
+    assert table(Visitor(lead).open("assignments", corpus.pk), "(//table)[2]")[0][2] == "0"
 
 
 def test_an_empty_queue_says_why(corpus, expert, teammate, third):
@@ -169,7 +189,7 @@ def test_a_lead_assigns_all_that_a_filter_finds_and_takes_some_back(corpus, pass
     visitor, address = Visitor(lead), reverse("assignments", args=[corpus.pk])
     member = corpus.memberships.get(user=expert).pk
     for _ in range(2):
-        visitor.post(f"{address}?language=none", {"all": 1, "members": member})
+        visitor.post(f"{address}?language={NO_LANGUAGE}", {"all": 1, "members": member})
     visitor.post(f"{address}?readers=nobody", {"all": 2, "members": member})
     visitor.post(address, {"documents": passages[2].document_id, "members": member, "take_back": "yes"})
     rows = table(visitor.get(address), "(//table)[1]")

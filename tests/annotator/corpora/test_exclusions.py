@@ -109,6 +109,14 @@ def test_importing_the_text_or_an_older_export_again_never_undoes_the_leads_choi
     assert excluded(corpus) == [3, 5, 6, 7]
 
 
+def test_a_better_transcription_is_judged_anew_but_keeps_the_leads_choice(corpus, import_book, tmp_path):
+    import_book()
+    set_excluded(corpus, corpus.passages.filter(number=3), False)
+    (tmp_path / "book.txt").write_text("\n".join(["CHAPTER I. GOUT.", BOOK[1], "12.", *BOOK[3:], "Yaws, 13"]))
+    run("import_corpus", corpus.name, tmp_path / "book.txt", "--layout", "lines", "--replace")
+    assert [passage.line for passage in corpus.passages.included().order_by("line")] == [1, 2, 3, 4]
+
+
 def test_an_export_carries_the_reasons_and_the_leads_choice_to_another_corpus(corpus, import_book, tmp_path):
     import_book()
     set_excluded(corpus, corpus.passages.filter(number=1), False)
