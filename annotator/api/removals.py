@@ -145,6 +145,7 @@ class RemovalViewSet(ListAndRetrieveViewSet):
         if not Confirmation.read(query_of(request))["confirm"]:
             return _ask_first("purge", consequences.of_purging(removal, self.user))
         try:
-            return Response({"detail": "\n".join(["It is purged.", *purge([removal], Silent())])})
+            remarks = purge([removal], Silent(), with_paths=self.user.is_superuser)
         except InputError as error:
             raise ConflictError(str(error)) from error
+        return Response({"detail": "\n".join(["It is purged.", *remarks])})

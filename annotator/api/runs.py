@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers, status
 from rest_framework.decorators import action
@@ -21,6 +21,7 @@ from annotator.exchange.annotations.predictions import external_run, store_predi
 from annotator.formats.report import Report
 from annotator.models import Corpus, Flag, Passage, Role, Run
 from annotator.models.corpora import NAME_LIMIT
+from annotator.models.runs import passages_done
 from annotator.models.spans import KEY_LIMIT
 from annotator.runs.learning import record_training_exports
 from annotator.web.access import corpus_for
@@ -113,9 +114,7 @@ class RunViewSet(ListAndRetrieveViewSet):
 
     def visible(self) -> QuerySet[Any]:
         led = Corpus.objects.open_to(self.user, Role.LEAD)
-        return Run.objects.filter(corpus__in=led).annotate(
-            passages=Count("coverage", filter=Q(coverage__passage__corpus=F("corpus")))
-        )
+        return Run.objects.filter(corpus__in=led).annotate(passages=passages_done())
 
     @extend_schema(request=NewRun, responses={200: RunSerializer, 201: RunSerializer, 409: ErrorSerializer})
     def create(self, request: Request) -> Response:

@@ -17,6 +17,7 @@ class AnnotationImport(models.Model):
     name = models.TextField(help_text="Of its files.")
     settings = models.JSONField(default=dict, blank=True, help_text="Those that it changed, each before and after.")
     excluded = models.JSONField(default=list, blank=True, help_text="The ids of the passages that it excluded.")
+    put_back = models.JSONField(default=list, blank=True, help_text="Those of the boilerplate that it labelled.")
     at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -135,6 +135,11 @@ def _is_shown() -> Q:
     return Q(run__corpus=F("passage__corpus")) & (Q(run=F(chosen)) | (is_left_to_rule & Q(run=run_by_rule())))
 
 
+def passages_done() -> models.Count:
+    """For annotating runs. Removed passages are not counted."""
+    return models.Count("coverage", filter=Q(coverage__passage__corpus=F("corpus")))
+
+
 class CoverageQuerySet(models.QuerySet["Coverage"]):
     def shown(self) -> CoverageQuerySet:
         return self.filter(_is_shown())

@@ -18,7 +18,7 @@ from ontology.errors import InputError
 ELSEWHERE = "The site can't know of copies of backups, or of exports that were downloaded."
 
 
-def backups_holding(removals: Sequence[Removal], progress: Progress) -> list[str]:
+def backups_holding(removals: Sequence[Removal], progress: Progress, with_paths: bool) -> list[str]:
     """Sentences that say so. Each backup that the site knows of is opened."""
     rows = [row for removal in removals for row in _rows_of(removal)]
     scans = {f"scans/{removal.scan}" for removal in removals if removal.scan}
@@ -26,11 +26,12 @@ def backups_holding(removals: Sequence[Removal], progress: Progress) -> list[str
     files = known_backups()
     for done, file in enumerate(files):
         progress.show("Looking through backups", done, len(files))
+        shown = file if with_paths else file.name
         try:
             if _holds(file, rows, scans):
-                holding.append(file)
+                holding.append(shown)
         except (InputError, OSError, sqlite3.Error):
-            unread.append(file)
+            unread.append(shown)
     lines = []
     if holding:
         lines += ["These backups still hold it; delete them, or make them again:", *(f"  {file}" for file in holding)]

@@ -123,7 +123,7 @@ def _size_of(documents: DocumentQuerySet) -> str:
     passages = counted(Passage.objects.visible().filter(document__in=documents).count(), "passage")
     scans = documents.exclude(scan="").count()
     parts = [counted(documents.count(), "document"), passages, *([counted(scans, "scan")] if scans else [])]
-    return f"It comes to {', '.join(parts[:-1])} and {parts[-1]}."
+    return f"That is {', '.join(parts[:-1])} and {parts[-1]}."
 
 
 def _work_on(passages: QuerySet[Any]) -> Work:

@@ -1,9 +1,10 @@
 """Removing and restoring an import of annotations. Either may be cut short, and is finished by doing it again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from django.db.models import Exists, OuterRef, Q
 
+from annotator.annotating.actions import put_back_for_labels
 from annotator.annotating.actions.related_rows import erase, from_json, to_json
 from annotator.annotating.actions.removals import (
     imported_work,
@@ -30,7 +31,7 @@ from annotator.models import (
     User,
 )
 from annotator.models.documents import DocumentQuerySet
-from annotator.models.passages import ReadingQuerySet
+from annotator.models.passages import PassageQuerySet, ReadingQuerySet
 from annotator.progress import Progress
 from annotator.removal.holders import (
     hold_documents,
@@ -120,7 +121,11 @@ def take_out_work(removal: Removal, progress: Progress) -> None:
         if _is_still_unfinished(removal):
             _take_out_members(removal)
             _take_back_settings(removal, annotation_import)
-            _set_excluded(corpus, annotation_import.excluded, False)
+            for passages in _in_batches(annotation_import.excluded):
+                set_excluded(corpus, passages, False)
+            for passages in _in_batches(annotation_import.put_back):
+                boilerplate = passages.filter(corpus=corpus, is_excluded=False, readings=None)
+                boilerplate.update(is_excluded=True, excluded_by_import=True)
             take_out_of_runs(removal)
             remember(removal, is_unfinished=False)
 
@@ -138,10 +143,14 @@ def release_import(removal: Removal, new_name: str) -> None:
     for run in holder.runs.all():
         _release_run_or_part(removal, run, new_name)
     for member in from_json(removal.state.get("members", [])):
-        if not corpus.memberships.filter(user=member.user_id).exists():
+        # Someone who has since taken the account over, through another corpus, was never let into this one.
+        if not (member.user.can_sign_in or corpus.memberships.filter(user=member.user_id).exists()):
             member.bookmark = None
             member.save(force_insert=True)
-    _set_excluded(corpus, annotation_import.excluded, True)
+    for passages in _in_batches(annotation_import.excluded):
+        set_excluded(corpus, passages, True)
+    for passages in _in_batches(annotation_import.put_back):
+        put_back_for_labels(corpus, passages)
     holder.annotation_imports.update(corpus=corpus)
     remember(removal, is_unfinished=False, is_remainder=True)
 
@@ -225,6 +234,6 @@ def _set_settings(corpus: Corpus, annotation_import: AnnotationImport, groups: S
     corpus.refresh_from_db()
 
 
-def _set_excluded(corpus: Corpus, passage_ids: Sequence[int], excluded: bool) -> None:
+def _in_batches(passage_ids: Sequence[int]) -> Iterator[PassageQuerySet]:
     for first in range(0, len(passage_ids), BATCH):
-        set_excluded(corpus, Passage.objects.filter(pk__in=passage_ids[first : first + BATCH]), excluded)
+        yield Passage.objects.filter(pk__in=passage_ids[first : first + BATCH])

@@ -43,16 +43,19 @@ def start_purge(removal: Removal, user: User) -> Job:
 def purge_job(job: Job, progress: Progress) -> str:
     removal = Removal.objects.filter(pk=job.arguments["removal"]).first()
     if removal:
-        return "\n".join(["It is purged.", *purge([removal], progress)])
+        return "\n".join(["It is purged.", *purge([removal], progress, with_paths=job.corpus is None)])
     # It may have been killed between its last deletion and the end.
     return "\n".join(["It had been purged or restored already.", *_clear_free_space(progress)])
 
 
-def purge(removals: Sequence[Removal], progress: Progress) -> list[str]:
-    """Return sentences on where it may still be found. Call this outside a transaction."""
+def purge(removals: Sequence[Removal], progress: Progress, with_paths: bool = False) -> list[str]:
+    """Return sentences on where it may still be found. Call this outside a transaction.
+
+    `with_paths` is for those who may know the server's folders; others are told only the backups' names.
+    """
     for removal in removals:
         refuse_while_jobs_run(removal.corpus)
-    backups = backups_holding(removals, progress)
+    backups = backups_holding(removals, progress, with_paths)
     for removal in removals:
         with locked(removal.corpus):
             if not Removal.objects.filter(pk=removal.pk).update(is_purging=True):

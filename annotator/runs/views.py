@@ -2,13 +2,13 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, F, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotator.annotating.exposure import record_help
 from annotator.models import Help, OntologyRelease, Role, Suggestion
+from annotator.models.runs import passages_done
 from annotator.runs.forms import PrelinkForm
 from annotator.runs.names import rename
 from annotator.runs.shown import choose_run, passages_by_shown_run, what_annotators_see, why_held
@@ -21,9 +21,7 @@ def runs(request: HttpRequest, corpus_id: int) -> HttpResponse:
     form = PrelinkForm(request.POST if request.method == "POST" else None, user=signed_in(request))
     if form.is_valid():
         return redirect(form.start(corpus))
-    listed = corpus.runs.annotate(passages=Count("coverage", filter=Q(coverage__passage__corpus=F("corpus")))).order_by(
-        "-pk"
-    )
+    listed = corpus.runs.annotate(passages=passages_done()).order_by("-pk")
     shown = passages_by_shown_run(corpus)
     context = {
         "corpus": corpus,

@@ -94,7 +94,7 @@ class Attribution:
         return self._accounts[person]
 
     def _admit_if_left_over(self, user: User) -> None:
-        if not self.import_report.is_dry_run and is_left_over(user):
+        if not self.import_report.is_dry_run and is_left_over(user, self.corpus):
             self.corpus.add_member(user)
 
     def _new_account(self, username: str, **profile: object) -> User:

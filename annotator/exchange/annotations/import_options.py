@@ -30,15 +30,18 @@ class ImportOptions:
             raise InputError(f"{person} is a model-labelled reader of the sample corpus; choose another name.")
         if (
             person
-            and not (self.may_admit or is_left_over(person))
+            and not (self.may_admit or is_left_over(person, corpus))
             and not person.memberships.filter(corpus=corpus).exists()
         ):
             raise InputError(f"{person} is not a member of this corpus; invite them first, or choose another name.")
 
 
-def is_left_over(user: User) -> bool:
-    """An imported annotator of a removed import or corpus. Another import may use the account as if it were new."""
-    return not user.has_usable_password() and not user.is_sample and not user.memberships.exists()
+def is_left_over(user: User, corpus: Corpus | None) -> bool:
+    """An imported annotator who left this corpus's team with a removed import. Another import may bring them back."""
+    if corpus is None or user.has_usable_password():
+        return False
+    states = corpus.removals.values_list("state", flat=True)
+    return any(member["fields"]["user"] == user.pk for state in states for member in state.get("members", ()))
 
 
 def username_of(name: str) -> str:

@@ -175,9 +175,10 @@ class AnnotationImporter:
             if excluded := [passage.pk for passage, record in few if record.excluded]:
                 chosen = Passage.objects.filter(pk__in=excluded, exclusion_reason="")
                 self.annotation_import.excluded += chosen.filter(is_excluded=False).values_list("pk", flat=True)
-                self.annotation_import.save(update_fields=["excluded"])
                 self.report.changed[EXCLUDED] += set_excluded(self.corpus, chosen, True)
             labelled = Passage.objects.filter(pk__in=[passage.pk for passage, record in few if self._puts_back(record)])
+            self.annotation_import.put_back += labelled.filter(excluded_by_import=True).values_list("pk", flat=True)
+            self.annotation_import.save(update_fields=["excluded", "put_back"])
             self.report.changed[PUT_BACK] += actions.put_back_for_labels(self.corpus, labelled)
 
     def _puts_back(self, record: AnnotatedPassage) -> bool:

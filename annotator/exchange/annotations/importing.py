@@ -8,8 +8,8 @@ from pathlib import Path
 from annotator import vocabulary
 from annotator.exchange.annotations.alignment import align
 from annotator.exchange.annotations.export_comparison import ExportComparison
+from annotator.exchange.annotations.import_log import ImportLog
 from annotator.exchange.annotations.import_options import ImportOptions
-from annotator.exchange.annotations.import_record import ImportRecord
 from annotator.exchange.annotations.imported_settings import apply_settings, has_no_work, new_corpus
 from annotator.exchange.annotations.importer import AnnotationImporter, DryRunImporter, batches
 from annotator.exchange.annotations.report import AnnotationImportReport
@@ -47,10 +47,10 @@ def import_annotations(
     recompute_outdated(progress)
     report = AnnotationImportReport(corpus=name, is_dry_run=dry_run)
     report.done.update(dict.fromkeys(("documents", "passages", "readings", "annotations"), 0))
-    record = ImportRecord([_source(file).name for file in files], dry_run)
-    with closing(Archives()) as archives, closing(record), AlikeNames() as names:
+    log = ImportLog([_source(file).name for file in files], dry_run)
+    with closing(Archives()) as archives, closing(log), AlikeNames() as names:
         is_without_work = corpus is None or has_no_work(corpus)
-        session = _ImportSession(archives, names, options, report, progress, record, is_without_work)
+        session = _ImportSession(archives, names, options, report, progress, log, is_without_work)
         groups = list(file_groups(map(_source, files), archives))
         if corpus and not options.run and ExportedPassage.objects.filter(passage__corpus=corpus).exists():
             session.compare_with_exports(corpus, [group for group in groups if not isinstance(group, InputError)])
@@ -74,7 +74,7 @@ class _ImportSession:
     options: ImportOptions
     report: AnnotationImportReport
     progress: Progress
-    record: ImportRecord
+    log: ImportLog
     began_without_work: bool  # whether nobody had worked in the corpus when the import began
     comparisons: dict[str, ExportComparison] = field(default_factory=dict)  # by format
 
@@ -91,7 +91,7 @@ class _ImportSession:
         report, missing = Report(), MissingTexts()
         name, dry_run = self.report.corpus, self.report.is_dry_run
         with self._staged(group, report, missing) as (opened, staged):
-            self.record.refuse_if_removed()
+            self.log.refuse_if_removed()
             header = staged.header
             corpus = Corpus.objects.to_add_to(name, header.is_sample)
             if corpus and header.is_sample and not corpus.is_sample:
@@ -105,7 +105,7 @@ class _ImportSession:
             if corpus is None:
                 corpus = new_corpus(name, header, dry_run)
             elif has_settings:
-                with self.record.noting_settings(corpus):
+                with self.log.noting_settings(corpus):
                     apply_settings(corpus, header, report, dry_run)
             takes_settings = has_settings and self.began_without_work
             comparison = self.comparisons.get(opened.format) or ExportComparison(opened.format)
@@ -118,7 +118,7 @@ class _ImportSession:
                 self.report,
                 report,
                 takes_settings,
-                self.record.row_in(corpus),
+                self.log.row_in(corpus),
             )
             importer.import_file(self.progress)
             self.names.add(staged.document_names())

@@ -76,7 +76,7 @@ class Command(NosographCommand):
         self._ask("Purge", described, is_confirmed)
         removals = [each.alone() for each in removed]
         removals += [removing.remove(target, None, self.progress) for target in targets]
-        remarks = purge(removals, self.progress)
+        remarks = purge(removals, self.progress, with_paths=True)
         self.stdout.write("\n".join([*(f"Purged {each.title}." for each in described), *remarks]))
         for each in named:
             if each.present and each.removed:

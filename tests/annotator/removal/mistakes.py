@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from annotator.annotating import actions
 from annotator.corpora.scans.files import keep_scan
-from annotator.models import Corpus, Document, Role, Run
+from annotator.models import Assignment, Corpus, Document, Role, Run
 from annotator.models.questions import comment_digest
 from annotator.questions.replies import answer
 from annotator.removal.target import Target
@@ -70,6 +70,8 @@ def make_mistakes(corpus, readers, curator, folder):
     kept_run, scanned = corpus.runs.get(), kept[0].document
     shared_word = kept[0].text.split()[1]  # so that hints and counts of terms would give it away
     passages = _wrong_texts(corpus, readers, curator, shared_word)
+    for member in corpus.memberships.filter(user__in=readers):
+        Assignment.objects.create(document=passages[0].document, member=member)
     suggest(passages[0], {WRONG: ASTHMA}, kept_run)
     kept_run.learned_from.add(passages[0].document)
     learned = [*kept_run.parameters.get("learned", []), {"name": WRONG, "concept": GOUT, "flag": "none", "count": 1}]

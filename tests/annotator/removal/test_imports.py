@@ -10,6 +10,7 @@ from annotator.progress import Silent
 from annotator.removal import removing
 from annotator.removal.removing import begin_removal, remove, restore
 from annotator.removal.target import Target
+from ontology.errors import InputError
 from tests.annotator.removal.mistakes import ASTHMA, GOUT, document_target, import_labels, labels
 from tests.builders import annotate, make_corpus, make_passages, read
 from tests.commands import run
@@ -178,3 +179,24 @@ def test_one_that_was_cut_short_can_be_restored(corpus, passages, imported):
     made = imported([labels(passages[0], {"gout": GOUT})])
     restore(begin_removal(Target(corpus, annotation_import=made), None))
     assert (votes(corpus), corpus.annotation_imports.get()) == ([("roe", "gout")], made)
+
+
+def test_an_account_that_left_with_it_is_no_way_into_the_corpus_from_another(corpus, passages, imported, tmp_path):
+    removal = take_out(imported([labels(passages[0], {"gout": GOUT})]))
+    with pytest.raises(InputError, match="not a member"):
+        import_annotations(
+            make_corpus("Other").name, [tmp_path / "labels.jsonl"], ImportOptions("roe", may_admit=False)
+        )
+    taken_over = User.objects.get(username="roe")
+    taken_over.set_password("set by someone else")
+    taken_over.save()
+    restore(removal)
+    assert (votes(corpus), corpus.memberships.exists()) == ([("roe", "gout")], False)
+
+
+def test_boilerplate_that_it_labelled_is_left_out_again(corpus, passages, imported):
+    corpus.passages.update(is_excluded=True, excluded_by_import=True)
+    removal = take_out(imported([labels(passages[0], {"gout": GOUT})]))
+    assert corpus.passages.filter(excluded_by_import=True).count() == 2
+    restore(removal)
+    assert corpus.passages.included().get() == passages[0]

@@ -113,6 +113,16 @@ def test_it_names_the_backups_that_hold_it(transactional_db, data, corpus, tmp_p
     assert "before.zip" not in said
 
 
+def test_a_lead_of_one_corpus_is_told_the_names_of_backups_but_not_the_servers_folders(
+    transactional_db, data, corpus, lead, tmp_path
+):
+    make_passages(corpus, "Text.", name="a")
+    run("backup", tmp_path / "nightly.zip")
+    job = start_purge(remove(document_target(corpus, "a"), lead), lead)
+    run_job(job)
+    assert "\n  nightly.zip\n" in job.summary
+
+
 def test_an_accepted_suggestion_outlives_its_run(data, corpus, expert):
     (passage,) = make_passages(corpus, "The gout.")
     wrong = suggest(passage, {"gout": GOUT})

@@ -1,4 +1,4 @@
-"""The record of an import, by which it can be removed again."""
+"""Keeps the `AnnotationImport` of an import under way, by which it can be removed again."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,8 +11,8 @@ from annotator.models import AnnotationImport, Corpus
 NAMES_LISTED = 3
 
 
-class ImportRecord:
-    """It is made with the first file that is stored, and dropped again if the import brought nothing new."""
+class ImportLog:
+    """Its row is made with the first file that is stored, and dropped again if the import brought nothing new."""
 
     def __init__(self, file_names: Sequence[str], dry_run: bool) -> None:
         more = len(file_names) - NAMES_LISTED
@@ -44,5 +44,5 @@ class ImportRecord:
 
     def close(self) -> None:
         row = self._row
-        if row and not (row.settings or row.excluded or is_referred_to(row)):
+        if row and not (row.settings or row.excluded or row.put_back or is_referred_to(row)):
             AnnotationImport.objects.filter(pk=row.pk, corpus=row.corpus_id).delete()
