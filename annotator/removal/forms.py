@@ -1,9 +1,11 @@
+from __future__ import annotations
+
 from django import forms
 from django.db.models import Q
 from django.http import QueryDict
 
 from annotator.formats.records import LARGEST_NUMBER
-from annotator.models import Corpus
+from annotator.models import Corpus, Document
 from annotator.models.documents import DocumentQuerySet
 
 MOST_WORDS = 10
@@ -13,7 +15,7 @@ class DocumentChoice(forms.Form):
     """The ticked documents or, with `all_up_to`, those that match. No later import joins those unseen."""
 
     q = forms.CharField(required=False, max_length=200)
-    document = forms.ModelMultipleChoiceField(None, required=False)
+    document: forms.ModelMultipleChoiceField[Document] = forms.ModelMultipleChoiceField(None, required=False)
     all_up_to = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_NUMBER)
 
     def __init__(self, data: QueryDict, corpus: Corpus) -> None:

@@ -18,6 +18,7 @@ from annotator.gold.store import mark_outdated
 from annotator.models import Corpus, Document, Passage, Removal, Run, User
 from annotator.runs.names import check_run_name
 from ontology.errors import InputError
+from ontology.grouping import batched
 
 BATCH = 500
 NAMES_LISTED = 3
@@ -62,7 +63,7 @@ def listed(names: Sequence[str], count: int | None = None) -> str:
 
 def hold_documents(removal: Removal, document_ids: Sequence[int]) -> None:
     removal.corpus.reserve_numbers()
-    for batch in _batches(document_ids):
+    for batch in batched(document_ids, BATCH):
         record_labels_open_to_curators(removal.corpus, Passage.objects.filter(document__in=batch))
         move_documents(batch, holder_of(removal))
 
@@ -74,7 +75,7 @@ def release_documents(removal: Removal, new_name: str) -> None:
     if changed:
         mark_outdated(holder.passages.all())
     ids = list(holder.documents.values_list("pk", flat=True))
-    for batch in _batches(ids):
+    for batch in batched(ids, BATCH):
         move_documents(batch, corpus)
     if ids and changed & QUEUE_SETTINGS:
         Corpus.objects.filter(pk=corpus.pk).update(queue_is_outdated=True)
@@ -146,7 +147,3 @@ def _rename_documents(corpus: Corpus, holder: Corpus, new_name: str) -> None:
         if Document.objects.filter(corpus__in=[corpus, holder], name=document.name).exists():
             raise NameTaken(f"There is a document named “{document.name}” too; give another name.", suggestion)
         document.save(update_fields=["name"])
-
-
-def _batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (ids[first : first + BATCH] for first in range(0, len(ids), BATCH))

@@ -1,18 +1,21 @@
 """Removing and restoring an import of annotations. Either may be cut short, and is finished by doing it again."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.annotating.actions import put_back_for_labels
-from annotator.annotating.actions.related_rows import erase, from_json, to_json
+from annotator.annotating.actions.related_rows import erase
 from annotator.annotating.actions.removals import (
     imported_work,
+    leave_unplaced_work_to_its_experts,
     put_back_import,
     readings_made_by,
     readings_touched_by,
     take_out_import,
 )
+from annotator.annotating.carrying.stored_rows import deserialized, serialized
 from annotator.corpora.settings import QUEUE_SETTINGS, set_excluded
 from annotator.exchange.annotations.imported_settings import GROUPS, has_no_work
 from annotator.gold.store import BATCH
@@ -44,6 +47,7 @@ from annotator.removal.holders import (
 )
 from annotator.removal.run_records import take_out_of_runs
 from ontology.errors import InputError
+from ontology.grouping import batched
 
 
 def other_readings(annotation_import: AnnotationImport, corpus: Corpus) -> ReadingQuerySet:
@@ -57,11 +61,9 @@ def documents_going_with(annotation_import: AnnotationImport, corpus: Corpus) ->
     decisions = Decision.objects.filter(passage__corpus=corpus).exclude(annotation_import=annotation_import)
     imported = Coverage.objects.filter(run__corpus=corpus, annotation_import__isnull=False)
     documents = corpus.documents.filter(annotation_import=annotation_import, corrections=None)
-    for others in (
-        other_readings(annotation_import, corpus),
-        decisions,
-        imported.exclude(annotation_import=annotation_import),
-    ):
+    imported = imported.exclude(annotation_import=annotation_import)
+    other_work: list[QuerySet[Any]] = [other_readings(annotation_import, corpus), decisions, imported]
+    for others in other_work:
         documents = documents.exclude(pk__in=others.values("passage__document"))
     return documents
 
@@ -93,6 +95,7 @@ def hold_import(removal: Removal, annotation_import: AnnotationImport) -> None:
             hold_run(removal, run)
         else:
             _hold_part_of_run(removal, run, annotation_import)
+    leave_unplaced_work_to_its_experts(annotation_import)
     AnnotationImport.objects.filter(pk=annotation_import.pk).update(corpus=holder_of(removal))
     remember(removal, annotation_import=annotation_import.pk, users=sorted(users), is_unfinished=True)
 
@@ -142,7 +145,7 @@ def release_import(removal: Removal, new_name: str) -> None:
     release_documents(removal, new_name)
     for run in holder.runs.all():
         _release_run_or_part(removal, run, new_name)
-    for member in from_json(removal.state.get("members", [])):
+    for member in deserialized(removal.state.get("members", [])):
         # Someone who has since taken the account over, through another corpus, was never let into this one.
         if not (member.user.can_sign_in or corpus.memberships.filter(user=member.user_id).exists()):
             member.bookmark = None
@@ -203,7 +206,7 @@ def _take_out_members(removal: Removal) -> None:
     members = members.exclude(user__in=Reading.objects.filter(corpus__in=corpora).values("user"))
     members = members.exclude(user__in=Decision.objects.filter(passage__corpus__in=corpora).values("curator"))
     leaving = list(members)
-    remember(removal, members=to_json(leaving))
+    remember(removal, members=serialized(leaving))
     erase(Membership.objects.filter(pk__in=[member.pk for member in leaving]))
 
 
@@ -213,7 +216,7 @@ def _take_back_settings(removal: Removal, annotation_import: AnnotationImport) -
     groups = settings_still_set(annotation_import, corpus) if has_no_work(corpus) else []
     _set_settings(corpus, annotation_import, groups, "before")
     if "guideline" in groups:
-        remember(removal, guidelines=to_json(corpus.earlier_guidelines.all()))
+        remember(removal, guidelines=serialized(corpus.earlier_guidelines.all()))
         corpus.earlier_guidelines.all().delete()
 
 
@@ -222,7 +225,7 @@ def _set_settings_again(removal: Removal, annotation_import: AnnotationImport) -
     groups = settings_still_set(annotation_import, corpus, "before") if has_no_work(corpus) else []
     _set_settings(corpus, annotation_import, groups, "after")
     if "guideline" in groups:
-        EarlierGuideline.objects.bulk_create(from_json(removal.state.get("guidelines", [])), ignore_conflicts=True)
+        EarlierGuideline.objects.bulk_create(deserialized(removal.state.get("guidelines", [])), ignore_conflicts=True)
 
 
 def _set_settings(corpus: Corpus, annotation_import: AnnotationImport, groups: Sequence[str], side: str) -> None:
@@ -235,5 +238,4 @@ def _set_settings(corpus: Corpus, annotation_import: AnnotationImport, groups: S
 
 
 def _in_batches(passage_ids: Sequence[int]) -> Iterator[PassageQuerySet]:
-    for first in range(0, len(passage_ids), BATCH):
-        yield Passage.objects.filter(pk__in=passage_ids[first : first + BATCH])
+    return (Passage.objects.filter(pk__in=few) for few in batched(passage_ids, BATCH))

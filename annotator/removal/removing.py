@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 
-from django.db import IntegrityError, transaction
+from django.db import transaction
 
 from annotator.annotating.actions.removals import move_documents
 from annotator.formats.report import counted
 from annotator.gold.store import recompute_outdated
 from annotator.jobs.tasks import start_job
 from annotator.models import Corpus, Document, Job, Membership, Removal, Role, User
+from annotator.models.corpora import NAME_LIMIT
 from annotator.progress import Progress, Silent
 from annotator.removal import imports
 from annotator.removal.holders import (
@@ -73,6 +74,8 @@ def finish_removal(removal: Removal, user: User) -> Job | None:
 
 def remove_import_job(job: Job, progress: Progress) -> str:
     removal = _removal_for(job)
+    if removal.state.get("is_remainder"):
+        raise InputError("That import has since been restored.")
     imports.take_out_work(removal, progress)
     return "The import is removed. It can be restored from the page Removed."
 
@@ -93,7 +96,7 @@ def begin_restoring(removal: Removal, new_name: str = "") -> None:
         if removal.is_purging:
             raise InputError("Its purge has begun, so it can't be restored.")
         if removal.kind == Removal.Kind.CORPUS:
-            _restore_corpus(removal.corpus, new_name)
+            _restore_corpus(removal, new_name)
         elif removal.kind == Removal.Kind.SCAN:
             _restore_scan(removal)
         elif removal.kind == Removal.Kind.RUN:
@@ -168,17 +171,17 @@ def _remove_corpus(corpus: Corpus, user: User | None) -> Removal:
     return Removal.objects.create(corpus=corpus, kind=Removal.Kind.CORPUS, name=corpus.name, user=user)
 
 
-def _restore_corpus(corpus: Corpus, new_name: str) -> None:
+def _restore_corpus(removal: Removal, new_name: str) -> None:
+    corpus = removal.corpus
     name, suggestion = new_name or corpus.name, f"{corpus.name} (restored)"
-    taken = NameTaken(f"There is another corpus named “{name}”. Remove it, or give this one a new name.", suggestion)
-    try:
-        if Corpus.objects.to_add_to(name, is_sample=True):
-            raise taken
-        Corpus.with_removed.filter(pk=corpus.pk).update(is_removed=False, name=name)
-    except IntegrityError:
-        raise taken from None
-    except InputError as error:
-        raise NameTaken(str(error), suggestion) from None
+    for other in Corpus.objects.named_like(name):
+        # Earlier versions allowed names that differ only in capitals, so the two may have stood side by side.
+        if new_name or other.name == name or other.created_at > removal.at:
+            message = f"There is another corpus named “{other}”. Remove it, or give this one a new name."
+            raise NameTaken(message, suggestion)
+    if len(name) > NAME_LIMIT or not name.isprintable():
+        raise NameTaken(f"A corpus needs a name of 1 to {NAME_LIMIT} printable characters.", suggestion)
+    Corpus.with_removed.filter(pk=corpus.pk).update(is_removed=False, name=name)
     for lead in User.objects.filter(is_superuser=True):  # who may have become a site lead meanwhile
         member = corpus.add_member(lead, Role.LEAD)
         Membership.objects.filter(pk=member.pk).update(role=Role.LEAD, is_active=True)
@@ -192,6 +195,7 @@ def _remove_scan(corpus: Corpus, document: Document, user: User | None) -> Remov
 
 
 def _restore_scan(removal: Removal) -> None:
+    assert removal.document_id is not None
     if not Document.objects.filter(pk=removal.document_id, scan__in=["", removal.scan]).update(scan=removal.scan):
         raise InputError(f"“{removal.name}” has another scan now. Remove that one first; it can be restored in turn.")
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from annotator.formats.caseless import caseless
 from annotator.models import AnnotationImport, Corpus, Document, Removal, Run
 from annotator.removal.holders import listed
 from annotator.removal.removing import set_apart
@@ -37,13 +38,12 @@ def select(
     corpus_name: str, documents: Sequence[str], scans: Sequence[str], runs: Sequence[int], imports: Sequence[int]
 ) -> list[Named]:
     """With no documents, scans, runs or imports, the corpus. Raises `InputError` for a name that nothing has."""
-    corpus = Corpus.objects.filter(name=corpus_name.strip()).first()
-    removed = Removal.objects.filter(kind=Removal.Kind.CORPUS, name=corpus_name.strip())
+    corpus, removed = _corpus_named(corpus_name.strip())
     if corpus is None and not removed:
         known = ", ".join(Corpus.objects.values_list("name", flat=True)) or "none"
         raise InputError(f"There is no corpus “{corpus_name}” (corpora: {known}).")
     if not (documents or scans or runs or imports):
-        return [Named(f"The corpus “{corpus_name}”", corpus and Target(corpus), list(map(Removed, removed)))]
+        return [Named(f"The corpus “{corpus_name}”", Target(corpus) if corpus else None, list(map(Removed, removed)))]
     if corpus is None:
         raise InputError(f"The corpus “{corpus_name}” has been removed; restore it first, or purge it whole.")
     # In this order, since an import may take runs and documents with it, and a document its scan.
@@ -56,6 +56,15 @@ def select(
             for number in dict.fromkeys(imports)
         ),
     ]
+
+
+def _corpus_named(name: str) -> tuple[Corpus | None, list[Removal]]:
+    """The present one and removed ones. Other capitals will do only if no corpus has exactly this name."""
+    removals = list(Removal.objects.filter(kind=Removal.Kind.CORPUS))
+    present, removed = Corpus.objects.filter(name=name).first(), [each for each in removals if each.name == name]
+    if present or removed:
+        return present, removed
+    return Corpus.objects.named(name), [each for each in removals if caseless(each.name) == caseless(name)]
 
 
 def _document(corpus: Corpus, name: str) -> Named:
@@ -78,7 +87,8 @@ def _scan(corpus: Corpus, name: str) -> Named:
     removed = corpus.removals.filter(kind=Removal.Kind.SCAN, document__name=name)
     if document is None and not removed:
         raise InputError(f"“{corpus}” has no document “{name}” with a scan.")
-    return Named(f"The scan of “{name}”", document and Target(corpus, scan_of=document), list(map(Removed, removed)))
+    present = Target(corpus, scan_of=document) if document else None
+    return Named(f"The scan of “{name}”", present, list(map(Removed, removed)))
 
 
 def _numbered(corpus: Corpus, model: Any, target_field: str, kind: Removal.Kind, number: int) -> Named:

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
-from annotator.annotating.actions.related_rows import to_json
+from annotator.annotating.carrying.stored_rows import serialized
 from annotator.annotating.exposure import add_help_seen
 from annotator.gold.store import recompute_gold
 from annotator.models import Annotation, AnnotationImport, Decision, Passage, Reading, Rejection, Revision
@@ -62,13 +62,13 @@ def refuse_if_removed(annotation_import: AnnotationImport) -> None:
 def _record_import(annotation_import: AnnotationImport, rows: ImportedRows) -> None:
     """Mark what it makes, and note how the readings that it continues were. One that held nothing counts as made."""
     stored = Reading.objects.filter(pk__in=[reading.pk for reading in rows.continued_readings])
-    earlier = {row["pk"]: row["fields"] for row in to_json(stored.exclude(source=Reading.Source.SITE))}
+    earlier = {row["pk"]: row["fields"] for row in serialized(stored.exclude(source=Reading.Source.SITE))}
     made: list[Any] = [*rows.annotations, *rows.rejections, *rows.decisions]
     for reading in rows.readings:
         if reading.pk not in earlier:
             made.append(reading)
         elif reading.annotation_import_id != annotation_import.pk:
-            after = to_json([reading])[0]["fields"]
+            after = serialized([reading])[0]["fields"]
             before = {name: value for name, value in earlier[reading.pk].items() if after[name] != value}
             annotation_import.continued.get_or_create(reading=reading, defaults={"before": before})
     for row in made:

@@ -1,19 +1,16 @@
 """Rows together with all that depends on them. The models are found by introspection, so none can be forgotten."""
 
-import json
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
-from django.core import serializers
 from django.db import models
 
-BATCH = 500
+from annotator.annotating.carrying.stored_rows import BATCH, relations_to
 
 
 def foreign_keys_to(model: type[models.Model]) -> list[Any]:
     """Those of many-to-many tables too."""
-    relations: Iterable[Any] = model._meta.get_fields(include_hidden=True)
-    return [each.field for each in relations if isinstance(each, models.ManyToOneRel)]
+    return [each.field for each in relations_to(model) if isinstance(each, models.ManyToOneRel)]
 
 
 def is_referred_to(row: models.Model) -> bool:
@@ -42,16 +39,6 @@ def erase(rows: models.QuerySet[Any], on_batch: Callable[[Any, int], None] | Non
         model._base_manager.filter(pk__in=ids).delete()
         if on_batch:
             on_batch(model, len(ids))
-
-
-def to_json(rows: Iterable[models.Model]) -> list[Any]:
-    # Django's own JSON would cut times to milliseconds.
-    return json.loads(json.dumps(serializers.serialize("python", rows), default=str))
-
-
-def from_json(stored: Sequence[Any]) -> list[Any]:
-    """Unsaved rows. A column that has been added since gets its default."""
-    return [each.object for each in serializers.deserialize("python", stored, ignorenonexistent=True)]
 
 
 def _is_owner(key: Any) -> bool:

@@ -8,7 +8,8 @@ from typing import Any
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
-from annotator.annotating.actions.related_rows import erase, foreign_keys_to, from_json, to_json, with_dependents
+from annotator.annotating.actions.related_rows import erase, foreign_keys_to, with_dependents
+from annotator.annotating.carrying.stored_rows import deserialized, serialized
 from annotator.annotating.exposure import record_labels_open_to_curators
 from annotator.gold.store import recompute_gold
 from annotator.models import (
@@ -23,6 +24,7 @@ from annotator.models import (
     Rejection,
     Removal,
     RemovedWork,
+    UnplacedWork,
 )
 from annotator.models.passages import ReadingQuerySet
 from ontology.grouping import group_by_key
@@ -60,13 +62,18 @@ def imported_work(annotation_import: AnnotationImport) -> list[QuerySet[Any]]:
     A reading that its expert has worked on since stays whole: they may have left out what was there already.
     """
     made = {"annotation_import": annotation_import}
-    worked_on = Reading.objects.filter(passage=OuterRef("passage"), user=OuterRef("user"), source=Reading.Source.SITE)
     return [
         readings_made_by(annotation_import),
-        Annotation.objects.filter(~Exists(worked_on), **made),
-        Rejection.objects.filter(~Exists(worked_on), **made),
+        Annotation.objects.filter(~_is_in_a_reading_worked_on(), **made),
+        Rejection.objects.filter(~_is_in_a_reading_worked_on(), **made),
         Decision.objects.filter(**made),
     ]
+
+
+def leave_unplaced_work_to_its_experts(annotation_import: AnnotationImport) -> None:
+    """What a correction could not place goes with its import, unless its reading stays."""
+    unplaced = UnplacedWork.objects.filter(annotation_import=annotation_import).exclude(kind=UnplacedWork.Kind.DECISION)
+    unplaced.filter(_is_in_a_reading_worked_on()).update(annotation_import=None)
 
 
 def readings_touched_by(annotation_import: AnnotationImport) -> ReadingQuerySet:
@@ -95,7 +102,7 @@ def take_out_import(removal: Removal, annotation_import: AnnotationImport, passa
             removal=removal,
             passage=passage,
             text_digest=_digest(passage),
-            rows=to_json(by_passage[passage.pk]),
+            rows=serialized(by_passage[passage.pk]),
             readings=set_back[passage.pk],
         )
         for passage in passages
@@ -122,6 +129,11 @@ def put_back_import(work_ids: Collection[int]) -> None:
     recompute_gold(passages)
 
 
+def _is_in_a_reading_worked_on() -> Exists:
+    theirs = Reading.objects.filter(passage=OuterRef("passage"), user=OuterRef("user"))
+    return Exists(theirs.filter(source=Reading.Source.SITE))
+
+
 def _locked(passage_ids: Collection[int]) -> list[Passage]:
     return list(Passage.objects.filter(pk__in=passage_ids).order_by("pk").select_for_update(no_key=True))
 
@@ -136,7 +148,7 @@ def _set_back(reading: Reading, annotation_import: AnnotationImport, before: Map
     if reading.annotation_import_id == annotation_import.pk:  # it now goes with the next import that added to it
         later = ContinuedReading.objects.filter(reading=reading).exclude(annotation_import=annotation_import)
         values["annotation_import"] = later.order_by("pk").values_list("annotation_import", flat=True).first()
-    present = to_json([reading])[0]["fields"]
+    present = serialized([reading])[0]["fields"]
     Reading.objects.filter(pk=reading.pk).update(**values)
     return {name: present[name] for name in values}
 
@@ -166,7 +178,8 @@ def _put_back(work: RemovedWork, passage: Passage, known: set[tuple[Any, Any]]) 
             raise _NoPlace
         reading.update(**values)
     new_ids: dict[tuple[Any, Any], Any] = {}
-    for model, rows in group_by_key((type(row), row) for row in from_json(work.rows)).items():
+    for rows in group_by_key((row._meta.label, row) for row in deserialized(work.rows)).values():
+        model: Any = type(rows[0])
         if model is Reading:
             Reading.objects.filter(passage=passage, user__in=[row.user_id for row in rows]).untouched().delete()
         old_ids = [row.pk for row in rows]

@@ -11,6 +11,7 @@ from annotator.questions.replies import answer
 from annotator.removal.target import Target
 from tests.builders import annotate, make_corpus, make_passages, read, suggest
 from tests.commands import run
+from tests.corrections import correct
 from tests.pdfs import column, make_pdf
 
 WRONG = "wrongword"
@@ -100,7 +101,7 @@ def make_mistakes(corpus, readers, curator, folder):
 
 
 def _wrong_texts(corpus, readers, curator, shared_word):
-    """A passage with gold, a disputed one, and one under way with a question and its reply."""
+    """A passage with gold, a disputed one, and one under way with a question, its reply and a correction."""
     texts = [f"The {WRONG} and {shared_word} number {number}." for number in range(3)]
     scan = keep_scan(pdf_saying(f"{WRONG} in {corpus.pk}"))
     passages = make_passages(corpus, *texts, name=f"{WRONG}.txt", year=1850, title=WRONG, scan=scan)
@@ -110,4 +111,6 @@ def _wrong_texts(corpus, readers, curator, shared_word):
         actions.reject(reader, passages[2], 0, 3, ASTHMA)
     asked = annotate(readers[0], passages[2], WRONG, GOUT, comment=f"Is it {WRONG}?")
     answer(curator, asked, comment_digest(asked.comment), f"It is {WRONG}.")
+    annotate(readers[1], passages[2], "number", GOUT, comment=WRONG)
+    passages[2] = correct(passages[2], passages[2].text.replace("number", "-"), curator)
     return passages

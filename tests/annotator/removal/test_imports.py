@@ -2,10 +2,11 @@
 
 import pytest
 
+from annotator.annotating.actions.corrections import take_back_correction
 from annotator.exchange.annotations.import_options import ImportOptions
 from annotator.exchange.annotations.importing import import_annotations
 from annotator.jobs.tasks import run_job
-from annotator.models import Annotation, Corpus, Job, Reading, Removal, Suggestion, User
+from annotator.models import Annotation, Corpus, Correction, Job, Reading, Removal, Suggestion, UnplacedWork, User
 from annotator.progress import Silent
 from annotator.removal import removing
 from annotator.removal.removing import begin_removal, remove, restore
@@ -14,6 +15,7 @@ from ontology.errors import InputError
 from tests.annotator.removal.mistakes import ASTHMA, GOUT, document_target, import_labels, labels
 from tests.builders import annotate, make_corpus, make_passages, read
 from tests.commands import run
+from tests.corrections import correct
 from tests.visiting import Visitor
 
 
@@ -200,3 +202,26 @@ def test_boilerplate_that_it_labelled_is_left_out_again(corpus, passages, import
     assert corpus.passages.filter(excluded_by_import=True).count() == 2
     restore(removal)
     assert corpus.passages.included().get() == passages[0]
+
+
+def test_work_is_never_restored_onto_other_words(corpus, passages, lead, imported):
+    removal = take_out(imported([labels(passages[0], {"gout": GOUT})]))
+    correct(passages[0], "A new start. The gout and the asthma.", lead)
+    assert ("stays removed" in restore(removal), votes(corpus)) == (True, [])
+    take_back_correction(lead, Correction.objects.get())
+    restore(removal)
+    assert votes(corpus) == [("roe", "gout")]
+
+
+@pytest.mark.parametrize("has_worked_on_it", [False, True])
+def test_what_a_correction_could_not_place_goes_or_stays_with_its_reading(
+    corpus, passages, lead, expert, imported, has_worked_on_it
+):
+    made = imported([labels(passages[0], {"gout": GOUT, "asthma": ASTHMA})], "--annotator", "expert")
+    if has_worked_on_it:
+        annotate(expert, passages[0], "The", None)
+    correct(passages[0], "The gout and the rest.", lead)
+    run("remove", "Journal", "--import", made.pk, "--purge", "--yes")
+    assert UnplacedWork.objects.shown().exists() == has_worked_on_it
+    take_back_correction(lead, Correction.objects.get())
+    assert (Annotation.objects.count(), Reading.objects.count()) == ((3, 1) if has_worked_on_it else (0, 0))

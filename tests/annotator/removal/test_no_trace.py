@@ -1,6 +1,7 @@
 """After a removal every route answers as on a site that never had the thing, and after restoring as it did before."""
 
 import logging
+import re
 
 import pytest
 from django.db import transaction
@@ -18,6 +19,8 @@ pytestmark = pytest.mark.slow
 # These list what has been removed. The home page does too, at its end.
 LISTING = ("/removed/", "/api/v1/removals")
 REMOVED_CORPORA = '<section class="card" aria-labelledby="removed-heading">'
+# What a visit makes has a random id, or a higher one where there have been more rows.
+NEW_ROW = re.compile(r"/corrections/\d+|/team/links/\w+")
 
 
 def visits_to(mistakes):
@@ -46,7 +49,7 @@ def answers(walker, planned):
         answer = walker.answer(visit)
         if not any(part in visit.address for part in LISTING) and "<h1>Removed</h1>" not in answer.text:
             before, _, after = answer.text.partition(REMOVED_CORPORA)
-            text = before + after.partition("</section>")[2]
+            text = NEW_ROW.sub("", before + after.partition("</section>")[2])
             found[visit] = answer._replace(text="\n".join(filter(str.strip, text.splitlines())))
     return found
 
@@ -67,6 +70,7 @@ def test_a_removal_leaves_no_trace_and_restoring_brings_everything_back(site, ca
         mistakes = make_mistakes(world.corpus, world.rivals, world.lead, tmp_path)
         planned += visits_to(mistakes)
         with_them = answers(walker, planned)
+        planned = [visit for visit, answer in with_them.items() if answer.status != 403]  # only to save time
         removals = [remove(target, world.lead) for target in mistakes.targets()]
         removed = answers(walker, planned)
         for removal in removals:

@@ -7,6 +7,7 @@ import pytest
 from django.core.management import CommandError
 from django.urls import reverse
 
+from annotator.accounts.links import may_link_to
 from annotator.annotating import actions
 from annotator.annotating.outbox import apply_change
 from annotator.corpora.settings import change_settings
@@ -21,7 +22,7 @@ from annotator.removal.target import Target
 from annotator.runs.pending import PendingPassages
 from ontology.errors import InputError
 from tests.annotator.removal.mistakes import GOUT, document_target, pdf_saying
-from tests.builders import make_corpus, make_passages, read, suggest
+from tests.builders import annotate, make_corpus, make_member, make_passages, read, suggest
 from tests.commands import run
 from tests.visiting import Visitor, texts
 
@@ -131,6 +132,8 @@ def test_a_change_for_a_removed_passage_is_refused_and_arrives_once_it_is_restor
     change = {"id": str(uuid.uuid4()), "kind": "annotation", "passage": passages[0].pk, "state": state, "before": {}}
     removal = remove(document_target(corpus, "a"), None)
     assert "has been removed" in apply_change(expert, change)["message"]
+    with pytest.raises(InputError, match="removed"):  # as when it is removed in the middle of a request
+        annotate(expert, passages[0], "gout", GOUT)
     restore(removal)
     assert apply_change(expert, change)["outcome"] == "saved"
 
@@ -269,3 +272,21 @@ def test_a_lead_can_restore_their_only_corpus_but_not_purge_it(corpus, lead, out
     assert api.send("purge_removal", removal, understood="on").status_code == 403
     assert api.post(f"/api/v1/removals/{removal}/restore/", {}, content_type="application/json").status_code == 200
     assert api.open("documents", corpus.pk).status_code == 200
+
+
+def test_a_lead_of_another_corpus_cannot_take_over_the_lead_of_a_removed_one(corpus, lead, outsider):
+    make_corpus("Elsewhere").add_member(lead)
+    remove(Target(corpus), lead)
+    assert not may_link_to(outsider, lead)
+    assert may_link_to(outsider, make_member(make_corpus("Elsewhere"), "theirs"))
+
+
+def test_capitals_count_only_between_namesakes_from_an_earlier_version(corpus):
+    run("remove", "JOURNAL", "--yes")
+    namesake = make_corpus("journal")
+    assert "removed already" in run("remove", "Journal", "--yes")
+    with pytest.raises(CommandError, match="another corpus named “journal”"):
+        run("remove", "Journal", "--restore")
+    Corpus.objects.filter(pk=namesake.pk).update(created_at=corpus.created_at)
+    run("remove", "Journal", "--restore")
+    assert Corpus.objects.count() == 2
