@@ -18,6 +18,7 @@ class Migration(migrations.Migration):
                 ('name', models.TextField(help_text='Of its files.')),
                 ('settings', models.JSONField(blank=True, default=dict, help_text='Those that it changed, each before and after.')),
                 ('excluded', models.JSONField(blank=True, default=list, help_text='The ids of the passages that it excluded.')),
+                ('put_back', models.JSONField(blank=True, default=list, help_text='Those of the boilerplate that it labelled.')),
                 ('at', models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={
