@@ -41,6 +41,8 @@ def count_passages(corpus: Corpus) -> PassageCounts:
             counts.waiting += count
         else:
             counts.read += count
+    if not Passage.objects.filter(gold_is_outdated=True).exists():  # one look at an index, unlike the count below
+        return counts
     outdated = Passage.objects.filter(gold_is_outdated=True, corpus=corpus, is_excluded=False, in_sample=True)
     read_but_outdated = outdated.filter(finished_readings__gte=corpus.readings_required).count()
     counts.waiting -= read_but_outdated

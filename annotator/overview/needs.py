@@ -10,11 +10,13 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotator import vocabulary
+from annotator.annotating.assignments import readers_of
 from annotator.corpora.counts import PassageCounts
+from annotator.corpora.exclusions.boilerplate import count_put_back_without_suggestions
 from annotator.curation.dispute_list import DisputeList
 from annotator.formats.report import counted
 from annotator.jobs.restarting import stopped_jobs
-from annotator.models import AccessLink, Corpus, Dispute, Job, Membership, Passage, Reading, User
+from annotator.models import AccessLink, Corpus, Dispute, Job, Membership, Passage, Reading, UnplacedWork
 from annotator.overview.newcomers import unchecked_newcomers
 from annotator.questions.comments import Questions
 from annotator.releases.affected import affected_by
@@ -30,26 +32,22 @@ class Need(NamedTuple):
     url: str
 
 
-def needs_of(lead: Membership, passages: PassageCounts) -> list[Need]:
-    """What holds the team up comes first."""
+def needs_of(lead: Membership, passages: PassageCounts, short_documents: int) -> list[Need]:
+    """What holds the team up comes first. `short_documents` is how many can't get their readings."""
     return [
         *_texts(lead.corpus, passages),
         *_stopped_jobs(lead),
-        *_readers(lead.corpus, passages),
+        *_unfinished_removals(lead.corpus),
+        *_readers(lead.corpus, passages, short_documents),
         *_runs(lead.corpus, passages),
         *_questions(lead),
         *_newcomers(lead),
         *_disputes(lead),
+        *_unplaced_work(lead),
         *_skipped(lead),
         *_ontology_changes(lead),
         *_licence(lead.corpus),
     ]
-
-
-def count_readers(corpus: Corpus) -> int:
-    """The members who can be given a passage."""
-    with_queue = corpus.memberships.filter(is_active=True, takes_passages=True)
-    return with_queue.filter(user__in=User.objects.able_to_sign_in()).count()
 
 
 def _url(route: str, corpus: Corpus) -> str:
@@ -77,9 +75,19 @@ def _stopped_jobs(lead: Membership) -> Iterator[Need]:
         yield Need(f"The job “{job.title}” {outcome}.", "Open the job", job.get_absolute_url())
 
 
-def _readers(corpus: Corpus, passages: PassageCounts) -> Iterator[Need]:
-    readers, is_all_read = count_readers(corpus), passages.wanted and not passages.waiting
-    if readers >= corpus.readings_required or is_all_read or corpus.is_sample:
+def _unfinished_removals(corpus: Corpus) -> Iterator[Need]:
+    if corpus.removals.filter(Q(is_purging=True) | Q(state__is_unfinished=True)).exists():
+        yield Need("A removal or a purge has not been finished.", "See what is removed", _url("removed", corpus))
+
+
+def _readers(corpus: Corpus, passages: PassageCounts, short_documents: int) -> Iterator[Need]:
+    readers, is_all_read = readers_of(corpus).count(), passages.wanted and not passages.waiting
+    if is_all_read or corpus.is_sample:
+        return
+    if readers >= corpus.readings_required:
+        if short_documents:
+            text = f"Too few members can read {counted(short_documents, 'document')}."
+            yield Need(text, "Assign readers", _url("assignments", corpus) + "?readers=few")
         return
     text = "Nobody takes passages yet."
     if readers:
@@ -99,6 +107,9 @@ def _runs(corpus: Corpus, passages: PassageCounts) -> Iterator[Need]:
         yield Need("No linker has been run, so annotators get no suggestions.", "Start a run", _url("runs", corpus))
     elif run := unshown_run(corpus):
         yield Need(f"Annotators don't see the newest run, “{run.title}”.", "See why", _url("runs", corpus))
+    elif count := count_put_back_without_suggestions(corpus):
+        text = f"{counted(count, 'passage')} that you put back {pluralize(count, 'has,have')} no suggestions."
+        yield Need(text, "Run the linker again", _url("runs", corpus))
 
 
 def _questions(lead: Membership) -> Iterator[Need]:
@@ -127,12 +138,18 @@ def _disputes(lead: Membership) -> Iterator[Need]:
         yield Need(text, "Settle again", DisputeList(lead.corpus, lead.user, "reopened").url)
 
 
+def _unplaced_work(lead: Membership) -> Iterator[Need]:
+    if count := UnplacedWork.objects.waiting().visible_to(lead.user).filter(passage__corpus=lead.corpus).count():
+        text = f"{counted(count, 'piece')} of work could not be carried over to a corrected text."
+        yield Need(text, "See the corrections", _url("corrections", lead.corpus))
+
+
 def _skipped(lead: Membership) -> Iterator[Need]:
     """Until they are excluded or others have read them."""
     skips = lead.corpus.readings.filter(status=Reading.Status.SKIPPED).included().visible_to(lead.user)
     waiting = skips.filter(passage__standing=Passage.Standing.WAITING, passage__in_sample=True)
     if count := waiting.values("passage").distinct().count():
-        text = f"{counted(count, 'passage')} {pluralize(count, 'was,were')} skipped, and will go to other readers."
+        text = f"{counted(count, 'passage')} {pluralize(count, 'was,were')} skipped as unreadable or not medical."
         yield Need(text, "Correct or exclude", _url("exclusions", lead.corpus))
 
 

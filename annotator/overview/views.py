@@ -13,13 +13,15 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from annotator.accounts import views as accounts
+from annotator.annotating.assignments import documents_short_of_readers
 from annotator.corpora.counts import count_members_work, count_passages
+from annotator.corpora.exclusions.boilerplate import count_excluded_boilerplate
 from annotator.gold.store import recompute_outdated
 from annotator.metrics import glossary
 from annotator.models import Membership, Notice, Role
 from annotator.overview import pace
 from annotator.overview.member_work import FIGURES, MemberWork
-from annotator.overview.needs import count_readers, needs_of
+from annotator.overview.needs import needs_of
 from annotator.overview.newcomers import set_checked, unchecked_newcomers
 from annotator.web.access import membership_in, signed_in
 from annotator.web.highlights import marked
@@ -38,12 +40,14 @@ def overview(request: HttpRequest, corpus_id: int) -> HttpResponse:
     cutoff = pace.monday_of(today) - timedelta(weeks=WEEKS_AT_FIRST - 1)
     has_earlier_weeks = began is not None and began < cutoff and request.GET.get("weeks") != "all"
     weeks = pace.weeks(corpus, cutoff if has_earlier_weeks else began, today) if began else []
+    short_documents = documents_short_of_readers(corpus).count()
     context = {
         "corpus": corpus,
-        "needs": needs_of(lead, passages),
+        "needs": needs_of(lead, passages, short_documents),
         "passage_counts": passages,
         "forecast": pace.forecast(corpus, passages, began, today),
-        "lacks_readers": count_readers(corpus) < corpus.readings_required,
+        "lacks_readers": short_documents > 0,
+        "boilerplate": count_excluded_boilerplate(corpus),
         "weeks": weeks,
         "busiest_week": max((week.readings for week in weeks), default=0) or 1,
         "has_earlier_weeks": has_earlier_weeks,

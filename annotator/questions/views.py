@@ -22,7 +22,7 @@ from annotator.questions.comments import LISTS, Questions
 from annotator.questions.forms import NoticeForm, ReplyForm
 from annotator.questions.notices import post_notice, set_taken_down
 from annotator.web.access import corpus_for, membership_in, signed_in
-from annotator.web.highlights import Highlight, excerpt
+from annotator.web.highlights import Highlight, concept_title, excerpt
 from linking.spans import COMMENT_LIMIT
 
 ROWS_A_PAGE = 20
@@ -42,7 +42,9 @@ class QuestionRow:
 
     @property
     def excerpt(self) -> SafeString:
-        return excerpt(self.annotation.passage.text, [Highlight(self.annotation.start, self.annotation.end)])
+        annotation = self.annotation
+        highlight = Highlight(annotation.start, annotation.end, title=concept_title(annotation))
+        return excerpt(annotation.passage.text, [highlight])
 
     @property
     def seen(self) -> str:

@@ -38,7 +38,7 @@ def affected_by(release: Release, corpus: Corpus, viewer: User | None = None) ->
     """What the corpus's curators have to settle under `release`, from the labels that `viewer` may see."""
     settlements, stored = Replacements(corpus.settlements), cache(vocabulary.stored_release)
     sightings: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
-    for concept, label, digest, text, count in _uses(corpus, viewer):
+    for concept, label, digest, text, count in _uses(release, corpus, viewer):
         if final := settlements.final(concept):
             concept, label, digest = final.concept, final.label, final.release
         if digest not in (release.digest, ""):  # with none, it was imported and no release ever had it
@@ -56,11 +56,15 @@ def affected_anywhere(release: Release, viewer: User | None = None) -> list[Affe
     return [item for corpus in Corpus.objects.all() for item in affected_by(release, corpus, viewer)]
 
 
-def _uses(corpus: Corpus, viewer: User | None) -> Iterator[tuple[str, str, str, str, int]]:
+def _uses(release: Release, corpus: Corpus, viewer: User | None) -> Iterator[tuple[str, str, str, str, int]]:
     """Concept, label, release, words and count, of annotations and of what curators decided."""
     annotations = Annotation.objects.current().filter(reading__corpus=corpus, passage__is_excluded=False)
     annotations = annotations.exclude(concept="")
-    decisions = Decision.objects.filter(passage__corpus=corpus, passage__is_excluded=False)
+    if not corpus.settlements:  # what was chosen in this very release is then unaffected
+        annotations = annotations.exclude(release=release.digest)
+    # As a subquery, so that the database goes through the decisions and not through every passage.
+    included = Passage.objects.filter(pk=OuterRef("passage"), corpus=corpus, is_excluded=False)
+    decisions = Decision.objects.filter(Exists(included))
     if viewer:
         annotations = annotations.visible_to(viewer)
         decisions = decisions.filter(Exists(Passage.objects.filter(pk=OuterRef("passage")).labels_visible_to(viewer)))

@@ -8,16 +8,19 @@ from django.utils import timezone
 
 from annotator.accounts import links
 from annotator.annotating import actions
-from annotator.corpora.counts import count_passages
+from annotator.annotating.assignments import set_languages
 from annotator.corpora.settings import set_excluded
 from annotator.gold.votes import votes_for_curator
 from annotator.jobs.restarting import restart_job
 from annotator.models import Annotation, Corpus, Job, Membership, Reading, Role, User
-from annotator.overview.needs import STOPPED_JOBS_FOR, needs_of
+from annotator.overview.needs import STOPPED_JOBS_FOR
 from annotator.overview.newcomers import NEW_FOR
 from annotator.releases.replacing import replace_concept
+from annotator.removal.removing import remove
+from annotator.removal.target import Target
 from annotator.runs.shown import choose_run
 from tests.builders import annotate, change, make_corpus, make_member, make_passages, read, suggest
+from tests.corrections import correct
 from tests.visiting import Visitor, texts
 
 GOUT, MEASLES, ASTHMA = "DOID:13189", "DOID:8622", "DOID:2841"
@@ -25,8 +28,7 @@ GOUT, MEASLES, ASTHMA = "DOID:13189", "DOID:8622", "DOID:2841"
 
 def needs(lead):
     """The text of each, with the route of its link."""
-    member = lead.memberships.get()
-    found = needs_of(member, count_passages(member.corpus))
+    found = Visitor(lead).open("overview", lead.memberships.get().corpus_id).context["needs"]
     return {need.text: resolve(need.url.partition("?")[0]).url_name for need in found}
 
 
@@ -75,7 +77,7 @@ def test_questions_and_skips_count_only_outside_the_leads_own_queue(passages, co
         actions.set_status(reader, passages[1], "skipped", "unreadable")
     assert needs(lead) == {
         "1 question has no answer yet.": "questions",
-        "1 passage was skipped, and will go to other readers.": "exclusions",
+        "1 passage was skipped as unreadable or not medical.": "exclusions",
     }
     set_excluded(corpus, corpus.passages.filter(number=2), True)
     assert list(needs(lead).values()) == ["questions"]
@@ -98,6 +100,41 @@ def test_a_stopped_job_is_listed_until_it_is_started_again_or_is_old(passages, c
     restart_job(cancelled, lead)
     stopped("The right file", "preview_texts", "done")
     assert needs(lead) == {}
+
+
+def test_a_document_that_too_few_can_read_is_told_and_stops_the_forecast(passages, corpus, expert, lead):
+    read(expert, passages[0])
+    corpus.documents.update(language="sv")
+    set_languages(expert, ["en"])
+    assert needs(lead) == {"Too few members can read 1 document.": "assignments"}
+    assert "be finished without more readers" in Visitor(lead).open("overview", corpus.pk).text
+
+
+def test_boilerplate_is_counted_and_what_is_put_back_asks_for_suggestions(passages, corpus, lead):
+    heading = corpus.passages.filter(number=2)
+    heading.update(is_excluded=True, exclusion_reason="heading")
+    assert "Imports have kept 1 passage out" in Visitor(lead).open("overview", corpus.pk).text
+    set_excluded(corpus, heading, False)
+    assert needs(lead) == {"1 passage that you put back has no suggestions.": "runs"}
+
+
+def test_work_that_a_correction_could_not_place_is_told(passages, expert, lead):
+    annotate(expert, passages[1], "measles", MEASLES)
+    correct(passages[1], "She had morbilli.")
+    assert needs(lead) == {"1 piece of work could not be carried over to a corrected text.": "corrections"}
+
+
+def test_a_removed_document_needs_nothing_unless_its_purge_was_cut_short(passages, corpus, expert, teammate, lead):
+    disputed, skipped = make_passages(corpus, "He had gout.", "Tbc", name="wrong.txt")
+    annotate(expert, disputed, "gout", GOUT, comment="Is it?")
+    read(expert, disputed)
+    read(teammate, disputed)
+    actions.set_status(expert, skipped, "skipped", "unreadable")
+    assert list(needs(lead).values()) == ["questions", "disputes", "exclusions"]
+    remove(Target(corpus, documents=corpus.documents.filter(name="wrong.txt")), lead)
+    assert needs(lead) == {}
+    corpus.removals.update(is_purging=True)
+    assert list(needs(lead).values()) == ["removed"]
 
 
 def test_a_run_that_annotators_do_not_see_is_told(passages, corpus, lead):
@@ -137,7 +174,7 @@ def test_the_overview_is_the_leads_alone_and_takes_the_place_of_jobs_in_the_menu
     menu = texts(page, "//nav[@aria-label='Corpus']/details//a")
     assert menu[0] == "Overview"
     assert "Jobs" not in menu
-    assert {"Jobs", "Exclusions"} <= set(texts(page, "//main//nav//a"))
+    assert {"Jobs", "Exclusions", "Corrections", "Removed", "Assignments"} <= set(texts(page, "//main//nav//a"))
 
 
 def test_the_overview_takes_no_more_queries_for_more_work(passages, corpus, expert, teammate, lead):
