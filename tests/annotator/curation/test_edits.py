@@ -13,6 +13,7 @@ from linking.spans import LinkedSpan
 from ontology.errors import InputError
 from tests.builders import annotate, change, make_member, make_passages, read
 from tests.commands import run
+from tests.corrections import correct
 
 PULMONARY, TUBERCULOSIS, MEASLES, GOUT, ASTHMA = "DOID:2957", "DOID:399", "DOID:8622", "DOID:13189", "DOID:2841"
 TEXT = "Of gout, phthisis, measles and asthma, and of lung consumption."
@@ -172,6 +173,18 @@ def test_edits_and_what_a_reader_saw_survive_a_round_trip(corpus, passage, lead,
     assert gold(corpus=copy) == {"gout": 0, "phthisis": 1, "measles and asthma": 2, "lung consumption": 0}
     assert Decision.objects.filter(passage__corpus=copy, is_edit=True).count() == 5
     assert sorted(copy.passages.values_list("standing", flat=True)) == ["disputed", "gold", "waiting"]
+
+
+def test_edits_and_what_lies_under_them_follow_a_correction(passage, lead):
+    settle(lead, passage)
+    edit(lead, passage, {"gout": GOUT, "measles": MEASLES, "lung consumption": PULMONARY})
+    take_back(lead, passage, "measles")
+    before = gold()
+    edit(lead, passage, {"gout, phthisis": GOUT})
+    corrected = correct(passage, f"Of the {TEXT[3:]}")
+    assert gold() == {"gout, phthisis": 0, "measles and asthma": 2, "lung consumption": 0}
+    actions.take_back_edit(lead, corrected, votes_for_curator(lead, corrected).passage_token, len("Of the "))
+    assert gold() == before
 
 
 SPANS = st.builds(
