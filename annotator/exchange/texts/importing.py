@@ -163,7 +163,7 @@ class TextImporter:
         self.progress.show(f"Aligning {record.name}", self.passages_done)
         comparison = replace_document(corpus, record, self.user, self.report)
         if self.preview:
-            self.preview(replace(record, **self.details.lookup(record.name)), comparison)
+            self.preview(self._with_table_details(record), comparison)
             self._record_result(record, comparison, "its own" if record.scan else "")
         else:  # its text is there now, and this fills the gaps in its details
             stored = store_document(corpus, record)
@@ -174,8 +174,7 @@ class TextImporter:
         if self.preview:
             for record in records:
                 comparison = self.seen.dry_run(self.corpus, record)
-                details = merged({"columns": record.columns}, self.details.lookup(record.name))
-                self.preview(replace(record, **details), comparison)
+                self.preview(self._with_table_details(record), comparison)
                 self._record_result(record, comparison, "its own" if record.scan else "")
                 if comparison.is_same_text and (document := self._stored(record.name)):
                     self._record_details(record, add_details(document, record, comparison.same, dry_run=True))
@@ -186,6 +185,9 @@ class TextImporter:
             for stored in store_documents(self.corpus, chain([first], records), self.progress):
                 self._record_result(stored.record, stored.comparison, stored.document.scan)
                 self._record_details(stored.record, stored.details)
+
+    def _with_table_details(self, record: DocumentRecord) -> DocumentRecord:
+        return replace(record, **merged({"columns": record.columns}, self.details.lookup(record.name)))
 
     def _stored(self, name: str) -> Document | None:
         return self.corpus.documents.visible().filter(name=name).first() if self.corpus else None

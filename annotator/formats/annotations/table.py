@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from annotator.formats import spreadsheet
 from annotator.formats.annotations.records import LATER_MARKS, AnnotatedPassage, Header, fields_of
@@ -76,7 +77,7 @@ def _rows(header: Header, passages: Iterable[AnnotatedPassage]) -> Iterator[list
         values = {name.casefold(): value for name, value in (passage.document.columns | passage.columns).items()}
         further = [values.get(name.casefold()) for name in header.column_names]
         for span, author in sorted(_spans_with_authors(passage, linkers), key=lambda pair: pair[0].offsets):
-            row = place | fields_of(span) | author | _codes(span, header)
+            row: dict[str, Any] = place | fields_of(span) | author | _codes(span, header)
             row["before"], row["after"] = words_around(passage.text, span.start, span.end, CONTEXT)
             row["concept"] = "|".join(span.concepts)
             if row.get("id") in passage.evidence:

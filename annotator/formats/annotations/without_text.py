@@ -77,7 +77,7 @@ def without_text(passage: AnnotatedPassage, report: Report) -> AnnotatedPassage:
     withholder = _Withholder(passage.text, report)
     passage = _with_spans_changed(passage, withholder.span)
     decisions = (each.model_copy(update={"comment": withholder.comment(each.comment)}) for each in passage.decisions)
-    kept = {name: getattr(passage, name) for name in KEPT_FIELDS} | {
+    kept: dict[str, Any] = {name: getattr(passage, name) for name in KEPT_FIELDS} | {
         "decisions": tuple(decisions),
         "evidence": {vote: (confidence, "") for vote, (confidence, _) in passage.evidence.items()},
     }

@@ -24,7 +24,8 @@ def column_name(text: str) -> str:
 
 
 def column_value(text: str) -> str:
-    return storable(text.rstrip("\0")).replace("\r\n", "\n").replace("\r", "\n").strip()
+    """With its accents composed, as they are in what someone types into a filter."""
+    return unicodedata.normalize("NFC", storable(text.rstrip("\0"))).replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
 def spelling_in(names: Iterable[str], name: str) -> str:

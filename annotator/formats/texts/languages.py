@@ -85,7 +85,7 @@ _CODES = {_plain(name): row[0] for row in _ROWS for name in row}
 
 def language_code(text: str) -> str:
     """The code for "fr", "French", "fre", "français" or "fr-CA". Empty if the text names no language of the list."""
-    return _CODES.get(VARIETY.sub("", _plain(text[:100])), "")
+    return _CODES.get(VARIETY.sub("", _plain(text[:100]).rstrip(".")), "")
 
 
 def language_name(code: str) -> str:

@@ -155,7 +155,7 @@ def _document(
 ) -> DocumentRecord:
     query = "SELECT position, line, text, rest, columns FROM rows WHERE document = ? ORDER BY line, position"
     rows = [
-        _Row(position, line, text, *marshal.loads(rest), marshal.loads(columns))
+        _Row._make((position, line, text, *marshal.loads(rest), marshal.loads(columns)))
         for position, line, text, rest, columns in database.execute(query, [name])
     ]
     details, differing = _details(rows)

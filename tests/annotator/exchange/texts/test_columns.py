@@ -99,6 +99,21 @@ def test_importing_again_gives_stored_texts_the_columns_that_they_lack(load):
     assert "Leeds: “Author”: stored with another value, which stays" in load(CASES.replace("Hall", "Hill"))
 
 
+def test_a_better_transcription_keeps_columns_and_edits_and_may_add_more(load):
+    load("document,text,id,author\nd,Two chi1dren died of croup.,1,Hall\nd,Phthisis is declining.,2,Hall")
+    edit_passage(Passage.objects.get(line=1), {"column:id": "1a"})
+    rows = "d,Two children died of croup.,1,Hall,Ann\nd,Phthisis is declining.,2,Hall,Bo"
+    load(f"document,text,id,author,typist\n{rows}", "--replace")
+    passages = Passage.objects.visible().filter(corpus__name="Reports").order_by("line")
+    assert [passage.columns for passage in passages] == [{"id": "1a", "typist": "Ann"}, {"id": "2", "typist": "Bo"}]
+    assert passages[0].document.column_names == ["author", "id", "typist"]
+
+
+def test_accents_are_stored_composed(load):
+    load("text,author\nGout.,O\u0308berg")
+    assert of_documents() == {"cases.csv": {"author": "\xd6berg"}}
+
+
 def test_a_later_part_of_a_document_keeps_its_own_values(load):
     load("document,line,text,id,author\nd,1,Gout.,1,Hall\nd,2,Ague.,2,Hall")
     load("document,line,text,ID,Author\nd,3,Croup.,3,Hill")

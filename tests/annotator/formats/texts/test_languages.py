@@ -6,7 +6,7 @@ from annotator.formats.texts.languages import LANGUAGES, language_code
 @pytest.mark.parametrize(
     ("given", "code"),
     [
-        *[("fr", "fr"), (" French ", "fr"), ("FRANÇAIS", "fr"), ("francais", "fr"), ("ger", "de"), ("deu", "de")],
+        *[("fr", "fr"), (" French ", "fr"), ("FRANÇAIS", "fr"), ("francais", "fr"), ("ger", "de"), ("Deu.", "de")],
         *[("sv-SE", "sv"), ("de_AT", "de"), ("sr-Latn-RS", "sr"), ("English (UK)", "en"), ("nb", "no")],
         *[("", ""), ("Klingon", ""), ("English; French", ""), ("French-German", ""), ("und", "")],
     ],
