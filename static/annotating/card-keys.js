@@ -22,7 +22,7 @@ const COMMANDS = {
 const ANSWERS = ["confirm", "accept", "acceptRunnerUp", "remove"];
 const NO_CARD = "That key needs an open card. Click one, or press J.";
 const TOO_SOON = "That came too soon for this card, and did nothing.";
-const OUT_OF_VIEW = "This card was out of view. Press again if you meant it.";
+const OUT_OF_VIEW = "That key was for this, which was out of view. Press again if you meant it.";
 const NOT_ACCEPTED = "Accept this suggestion first.";
 
 export class CardKeys {

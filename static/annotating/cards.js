@@ -1,7 +1,7 @@
 // A card for each annotation and proposal. Cards are kept between drawings, so typing and focus go on undisturbed.
 import { describeEffects, fetchDefinition } from "./concepts.js";
 import { byId, cloneTemplate, fill, part } from "./dom.js";
-import { isAnnotation, keyOf } from "./reading.js";
+import { isAnnotation, isOpenProposal, keyOf } from "./reading.js";
 
 const ORIGIN_LABELS = {
   manual: "by hand",
@@ -26,10 +26,25 @@ export class Cards {
     return this.#cards.get(key)?.element;
   }
 
+  /** Where the cards scroll by themselves, nothing else moves. Of a card that is too tall, the top is shown. */
+  scrollTo(card) {
+    const sidebar = byId("sidebar");
+    if (getComputedStyle(sidebar).overflowY === "visible") {
+      card.scrollIntoView({ block: "nearest" });
+      return;
+    }
+    const [frame, box] = [sidebar, card].map((element) => element.getBoundingClientRect());
+    const margin = parseFloat(getComputedStyle(card).scrollMarginTop);
+    const leastScroll = box.bottom + margin - frame.bottom;
+    const mostScroll = box.top - margin - frame.top;
+    sidebar.scrollTop += Math.min(Math.max(leastScroll, 0), mostScroll);
+  }
+
   draw(items, activeKey) {
     const focused = this.element.contains(document.activeElement) ? document.activeElement : null;
     const keys = items.map(keyOf);
     this.#removeAllBut(new Set(keys));
+    this.element.classList.toggle("has-open", items.some(isOpenProposal));
     const tabStopKey = keys.includes(activeKey) ? activeKey : keys[0];
     let next = this.element.firstElementChild;
     for (const item of items) {

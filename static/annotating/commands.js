@@ -48,7 +48,7 @@ export class CardCommands {
     if (isAnnotation(item)) {
       this.#actions.remove(item);
       const remaining = this.#editor.reading.items();
-      this.#editor.moveOnTo(remaining.find(({ start }) => start >= item.start) ?? remaining.at(-1));
+      this.#editor.moveOnTo(remaining.find(({ start }) => start >= item.start) ?? remaining.at(-1), item);
     } else {
       this.#actions.reject(item);
       this.#editor.activateProposalAfter(item);
@@ -129,8 +129,12 @@ export function listenToCards(editor, commands) {
     const item = itemAt(event);
     if (!item) return;
     const button = event.target.closest("[data-command]");
+    // Not every browser counts taps as it counts clicks, and the next card's button comes to lie under the finger.
+    const isSecondTap = editor.hasJustMovedOn && matchMedia("(pointer: coarse)").matches;
+    if (isSecondTap) return;
     if (button) commands[button.dataset.command](item, button.value);
     else if (item !== editor.activeItem) editor.activate(item);
+    else if (event.target.closest(".card-head")) editor.highlights.scrollTo("active");
   });
   list.addEventListener("input", (event) => {
     const annotation = itemAt(event);

@@ -43,6 +43,10 @@ export class Editor extends EventTarget {
     return isAnnotation(item) ? item : null;
   }
 
+  get hasJustMovedOn() {
+    return this.tooSoon.isOn && Boolean(this.#movedOnFromKey);
+  }
+
   /** The annotation that the expert is at, or has only just left. */
   get annotationInHand() {
     return isAnnotation(this.activeItem) ? this.activeItem : this.movedOnFrom;
@@ -83,10 +87,10 @@ export class Editor extends EventTarget {
     this.chosenSpan = null;
     this.reselectingId = null;
     this.draw();
-    if (scroll) this.highlights.scrollTo("active");
     const card = this.cards.elementOf(this.#activeKey);
     if (focus) (card ?? this.highlights.element).focus({ preventScroll: true });
-    card?.scrollIntoView({ block: "nearest" });
+    if (card) this.cards.scrollTo(card);
+    if (scroll) this.highlights.scrollTo("active");
   }
 
   /** Activates an item that the expert did not choose. `from` is the one that they have just answered. */

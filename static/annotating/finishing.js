@@ -1,5 +1,6 @@
 // Finish, skip and reopen. The next passage is asked for only once the server has all of this one.
 import { byId, pluralize, showMessage } from "./dom.js";
+import { goTo } from "./leaving.js";
 import { isOpenProposal } from "./reading.js";
 import { tryStorage } from "./storage.js";
 import { TooSoon } from "./too-soon.js";
@@ -73,7 +74,7 @@ export class Finishing {
       return;
     }
     tryStorage(() => sessionStorage.setItem(HAS_MOVED_ON_KEY, "yes"));
-    location.assign(setup.urls.next);
+    goTo(setup.urls.next);
   }
 
   #cancelLeaving() {

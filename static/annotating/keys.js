@@ -15,8 +15,10 @@ const ARROW_KEYS = {
 const TEXT_FIELDS = "textarea, select, input:not([type=checkbox], [type=radio])";
 const TYPING_KEYS = ["Enter", "Backspace", "Delete"]; // besides characters
 const TYPING_PAUSE_MS = 900; // longer than a slow typist takes to find the next letter
+const NEXT_LETTER_MS = 200; // a key for the page that follows a card's letter as fast as this is part of a word
 const COMMANDS_BEFORE_TYPING = ["focusField", "changeConcept"];
-const TYPED_NOWHERE = "What you typed was not in a field, and did nothing. M on a card opens its comment.";
+const LINK_FIRST = "Press Enter to link the chosen words, or Esc to let them go.";
+const TYPED_NOWHERE = "You typed outside a field. To write a comment, press M on a card.";
 
 /** Each `#on…` method says whether it used the key. */
 export class Keyboard {
@@ -27,6 +29,7 @@ export class Keyboard {
   #letterSwitch = byId("letter-keys");
   /** On while the expert seems to be typing words outside any field, whose letters must not act as keys. */
   #typing = new TooSoon(document.body, TYPING_PAUSE_MS);
+  #afterLetter = new TooSoon(byId("main"), NEXT_LETTER_MS);
   #message = "";
 
   constructor(editor, picker, commands) {
@@ -53,17 +56,14 @@ export class Keyboard {
     const key = isCharacter ? event.key.toLowerCase() : event.key;
     const hasCtrl = event.ctrlKey || event.metaKey;
     if (hasCtrl && key === "Enter") return event.repeat || clickShortcut("f");
+    if (key === "Escape") this.#typing.stop();
     if (key === "Escape" && !target.closest(".menu")) this.#editor.activate(this.#editor.activeItem, { scroll: false });
     if (target.matches(TEXT_FIELDS)) return false;
     if (hasCtrl) {
       if (key === "z") return clickShortcut(event.shiftKey ? "redo" : "undo");
       return key === "y" && clickShortcut("redo");
     }
-    if (this.#typing.isOn && (isCharacter || TYPING_KEYS.includes(key))) {
-      this.#typing.start();
-      this.#say(TYPED_NOWHERE);
-      return true;
-    }
+    if (this.#typing.isOn && (isCharacter || TYPING_KEYS.includes(key))) return this.#onTyping(TYPED_NOWHERE);
     const isOnTextOrCard = target.matches("body, #passage, [data-key]");
     if (ARROW_KEYS[key]) return isOnTextOrCard && this.#onArrow(event);
     if (key === "Enter") return isOnTextOrCard && (event.repeat || this.#onEnter());
@@ -96,14 +96,26 @@ export class Keyboard {
     }
     if (isHeldDown) return false;
     const command = this.#cardKeys.commandOf(key);
-    if (command) return this.#onCardCommand(command);
+    const isLetter = /^\p{L}$/u.test(key);
+    if (isLetter && this.#editor.chosenSpan) return this.#onTyping(LINK_FIRST);
+    if (command) {
+      if (isLetter) this.#afterLetter.start();
+      return this.#onCardCommand(command);
+    }
+    if (isLetter && this.#afterLetter.isOn) return this.#onTyping(TYPED_NOWHERE);
     if (clickShortcut(key)) return true;
     if (key.length === 1 && key !== " ") this.#typing.start();
     return false;
   }
 
+  #onTyping(message) {
+    this.#typing.start();
+    this.#say(message);
+    return true;
+  }
+
   #onCardCommand(command) {
-    const hasNoCard = !this.#editor.activeItem || this.#editor.chosenSpan;
+    const hasNoCard = !this.#editor.activeItem;
     this.#say(this.#cardKeys.run(command));
     const isInField = this.#picker.isOpen || document.activeElement.matches(TEXT_FIELDS);
     if (hasNoCard || (COMMANDS_BEFORE_TYPING.includes(command[0]) && !isInField)) this.#typing.start();

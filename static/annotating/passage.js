@@ -58,6 +58,11 @@ function listenToFileSearch() {
   }
 }
 
+/** On a phone, the menus and the first suggestion's card would fill the window between them. */
+function showTextBesideCards() {
+  if (getComputedStyle(byId("sidebar")).position === "sticky") byId("passage").scrollIntoView();
+}
+
 function drawFooter({ setup, reading }) {
   const { status, skip_reason } = reading.progress;
   const label = STATUS_LABELS[skip_reason || status];
@@ -75,4 +80,5 @@ drawFooter(editor);
 editor.reading.addEventListener("changed", () => drawFooter(editor));
 editor.reading.addEventListener("corrected", () => (byId("corrected").hidden = false));
 editor.reading.keepUpToDate();
+showTextBesideCards();
 openLinkedAnnotation(editor);

@@ -103,7 +103,7 @@ export class Repeats {
     const count = this.#ticked().length;
     const hasLinkedSome = this.#rows.size < part(this.#dialog, "list").children.length;
     let label = hasLinkedSome ? `Link the other ${count}` : `Link all ${count}`;
-    if (count < this.#rows.size) label = `Link the ${count} ticked`;
+    if (count < this.#rows.size) label = count ? `Link the ${count} ticked` : "None is ticked";
     fill(this.#dialog, { all: this.#rows.size > 0 && label });
     this.#linkTicked.disabled = !count;
   }

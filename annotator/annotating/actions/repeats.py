@@ -16,9 +16,9 @@ def erase_repeat(user: User, passage: Passage, annotation_id: uuid.UUID, change_
     """
     lock_passage(passage)
     annotation = Annotation.objects.filter(pk=annotation_id).first()
-    if annotation and not _is_erasable(annotation, user, passage):
+    if annotation is None or not _is_erasable(annotation, user, passage):
         return False
-    if was_received(change_id) or annotation is None:
+    if was_received(change_id):
         return True
     annotation.history.all().delete()
     annotation.delete()

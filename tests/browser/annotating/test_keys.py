@@ -74,12 +74,16 @@ def test_words_typed_outside_a_field_are_no_shortcuts(open_editor, suggested, pa
     expect(editor.page.locator("#message")).to_contain_text("typed")
     editor.page.clock.run_for(A_LOOK_MS)
     editor.page.keyboard.press("ArrowRight")
-    editor.type("maybe a fever")
+    editor.type("fever")
+    expect(editor.page.locator("#message")).to_contain_text("typed")
+    expect(editor.proposals).to_have_count(3)
+    editor.page.keyboard.press("Escape")
+    editor.type("also off")  # nothing tells its first letter from a key
     editor.page.clock.resume()
     editor.wait_until_saved()
-    expect(editor.proposals).to_have_count(3)
-    assert editor.page.url.endswith(passages[0].get_absolute_url())
-    assert not Reading.objects.exists()
+    expect(editor.proposals).to_have_count(2)
+    assert saved("text", "flag") == [("phthisis", "none")]
+    assert list(Reading.objects.values_list("passage", "status")) == [(passages[0].pk, "in_progress")]
 
 
 def test_e_is_about_the_term_just_accepted_and_never_about_one_left_behind(open_editor, passages):

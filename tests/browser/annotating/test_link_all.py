@@ -37,7 +37,7 @@ def test_doubtful_places_are_unticked_with_the_reason(open_editor, expert, corpu
     editor.wait_until_saved()
     assert saved("passage", origin="repeat") == [passages[5].pk, passages[6].pk]
     editor.button("Also in 4 other places").click()
-    expect(editor.button("Link the 0 ticked")).to_be_disabled()
+    expect(editor.button("None is ticked")).to_be_disabled()
     rows.first.get_by_role("checkbox").check()
     editor.button("Link the 1 ticked").click()
     editor.wait_until_saved()

@@ -113,7 +113,7 @@ def test_previous_next_number_file_and_the_end_of_the_queue(open_editor, corpus,
     expect(editor.page.get_by_text("It began in spring.")).to_be_hidden()
     editor.page.get_by_label("All of the paragraph before").click()
     expect(editor.page.get_by_text("It began in spring.")).to_be_visible()
-    corpus.passages.update(is_excluded=True)
+    corpus.passages.exclude(pk=others[1].pk).update(is_excluded=True)
     editor.button("Finish and next").click()
     expect(editor.page.get_by_role("heading", name="Thank you")).to_be_visible()
     assert_accessible(editor.page)
