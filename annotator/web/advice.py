@@ -30,6 +30,7 @@ class Page(NamedTuple):
 IMPORT_TEXTS = Page("Import texts", "import_texts")
 IMPORT_ANNOTATIONS = Page("Import annotations", "import_annotations")
 RUNS = Page("Runs", "runs")
+CORRECTIONS = Page("Corrections", "corrections")
 ONTOLOGY = Page("Ontology", "ontology", is_of_a_corpus=False)
 
 # A message's words, and what a page says in their place, with {} for a link.
@@ -42,6 +43,7 @@ REWORDED: dict[str, tuple[str, Page | None]] = {
     "with --model": ("under {}", RUNS),
     "the path after --model": ("the path that was given under {}", RUNS),
     "give --model the path": ("give, under {}, the path", RUNS),
+    "under Corrections": ("under {}", CORRECTIONS),
     " (--replace)": ("", None),
     " (--no-exam takes the model at its word)": ("", None),
     "run `make llm` (outside a checkout, `CXXFLAGS=-U__AMX_INT8__ pip install llama-cpp-python`)": (

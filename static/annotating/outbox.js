@@ -144,8 +144,9 @@ class Outbox extends EventTarget {
     this.#waiting.remove(key);
     const differs = ([name, value]) =>
       name in change.state && JSON.stringify(value) !== JSON.stringify(change.state[name]);
+    const isSavedAsSent = result.outcome === "saved" && !Object.entries(result.state).some(differs);
     const isInCorrectedPassage = result.passage !== undefined;
-    if (result.outcome !== "saved" || isInCorrectedPassage || Object.entries(result.state).some(differs)) this.#emit("stale");
+    if (!isSavedAsSent || isInCorrectedPassage) this.#emit("stale");
   }
 
   #onOtherTabWrite(key) {

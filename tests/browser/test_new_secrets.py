@@ -3,6 +3,8 @@
 from playwright.sync_api import expect
 
 from annotator.models import AccessLink, Token
+from tests.browser.accessibility import assert_accessible
+from tests.browser.layout import sideways_scrolling
 
 
 def stored(model):
@@ -25,6 +27,8 @@ def click_twice(page, name):
 
 def assert_reload_and_back_change_nothing(page, model, shown):
     (before,), secret = stored(model), shown()
+    assert_accessible(page)  # `test_every_page.py` has no ticket with which to reach this page
+    assert sideways_scrolling(page) == []
     page.reload()
     assert (stored(model), shown()) == ([before], secret)
     page.get_by_role("link", name="Nosograph").click()

@@ -91,7 +91,7 @@ def plant():
     for word, passage in passages.items():
         passage.draw = 0.1 if word == "aloneword" else 0.9
         passage.save(update_fields=["draw"])
-    rivals = [make_member(corpus, name, expertise=name) for name in ("doctor", "historian")]
+    rivals = [make_member(corpus, name, expertise=name, credit_name=f"A {name}") for name in ("doctor", "historian")]
     world = World(corpus, passages, None, rivals, User.objects.create_superuser("free lead", password=PASSWORD))
     for word in ("waitword", "goldword"):
         _correct(world, word)

@@ -42,6 +42,7 @@ def test_no_key_link_or_form_leaves_the_page_while_the_server_cannot_be_reached(
     assert_stays(page, lambda: editor.press("n"))
     assert_stays(page, page.get_by_role("link", name="Guideline", exact=True).click)
     assert_stays(page, lambda: editor.press("g", "3", "Enter"))
+    assert_stays(page, lambda: editor.press("f"))
     editor.button("Go to file").click()
     expect(page.get_by_role("dialog", name="Go to file")).to_contain_text("can't be reached")
     editor.press("Escape")
