@@ -82,10 +82,13 @@ def documents(request: HttpRequest, corpus_id: int) -> HttpResponse:
     found = corpus.documents.visible().filter(form.document_condition()).order_by("name")
     page = Paginator(found, DOCUMENTS_A_PAGE).get_page(request.GET.get("page"))
     listed = list(page)
-    sizes = dict(Passage.objects.visible().filter(document__in=listed).values_list("document").annotate(Count("pk")))
+    groups = Passage.objects.visible().filter(document__in=listed).values_list("document", "is_excluded")
+    sizes = {(pk, is_excluded): count for pk, is_excluded, count in groups.annotate(Count("pk"))}
     finished = Reading.objects.filter(user=signed_in(request), corpus=corpus, passage__document__in=listed).finished()
-    done = dict(finished.values_list("passage__document").annotate(Count("pk")))
-    rows = [(each, sizes.get(each.pk, 0), done.get(each.pk, 0)) for each in listed]
+    done = dict(finished.included().values_list("passage__document").annotate(Count("pk")))
+    rows = [
+        (each, sizes.get((each.pk, False), 0), sizes.get((each.pk, True), 0), done.get(each.pk, 0)) for each in listed
+    ]
     return render(request, "corpora/documents.html", {"corpus": corpus, "form": form, "page": page, "rows": rows})
 
 

@@ -96,5 +96,6 @@ def test_work_on_an_excluded_passage_is_in_no_tally(corpus, passages, expert, le
     assert headings(page) == ["Passage 1"]
     visitor = Visitor(expert)
     assert "You have finished 1 passage and made 1 annotation." in visitor.open("home").text
+    assert table(visitor.open("documents", corpus.pk))[0][-2:] == ["1 and 2 excluded", "1"]
     assert visitor.open("passage", corpus.pk, 1).context["finished"] == 1
     assert visitor.open("next_passage", corpus.pk).context["finished"] == 1
