@@ -145,7 +145,7 @@ class Queue:
 
     def withheld(self, leaving: Passage | None = None) -> Withheld:
         """Ask when the queue is empty."""
-        unread = self._unread(self._corpus.passages.exclude(pk=leaving.pk if leaving else None))
+        unread = self._unread(self._corpus.passages.exclude(pk__in=[leaving.pk] if leaving else []))
         foreign = self._in_other_languages.filter(pk__in=unread.values("document"))
         readable = unread.exclude(document__in=self._in_other_languages).exclude(document__in=self._assigned)
         reserved = readable.alias(reserved=assignments.reserved_readings()).filter(reserved__gt=0)

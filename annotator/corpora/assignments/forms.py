@@ -1,5 +1,6 @@
 """Choosing documents, members and languages."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -45,7 +46,7 @@ class LanguagesForm(EditForm):
 
 
 class AssignmentFilter(DocumentFilter):
-    def __init__(self, request: HttpRequest, corpus: Corpus, members: list[Membership]) -> None:
+    def __init__(self, request: HttpRequest, corpus: Corpus, members: Sequence[Membership]) -> None:
         super().__init__(request, corpus)
         self._corpus = corpus
         choices = [("", "Any"), ("few", "Too few can read it"), ("nobody", "Assigned to nobody")]

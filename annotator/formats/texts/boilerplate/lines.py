@@ -130,7 +130,7 @@ class ShortLines:
 
     @cached_property
     def _in_lists(self) -> set[int]:
-        found = set()
+        found: set[int] = set()
         for is_prose, run in groupby(range(len(self._texts)), key=lambda place: _is_prose(self._texts[place])):
             if not is_prose:
                 lines = [place for place in run if self._may_be_item(place)]
