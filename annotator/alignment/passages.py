@@ -45,7 +45,8 @@ class Text:
         self.texts = texts
         self.tokens: list[Token] = []
         self.ranges: dict[int, range] = {}
-        keys, starts_sentence = [], []
+        keys: list[str] = []
+        starts_sentence: list[bool] = []
         for passage in chosen:
             text, first = texts[passage], len(keys)
             words = [] if passage in whole else list(WORD.finditer(text))

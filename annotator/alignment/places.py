@@ -99,7 +99,11 @@ class PassageAlignment:
         return found if new_letters else None
 
     def _place_of_typo(self, start: int, end: int, typo: str) -> Place | None:
-        """The new words between the span's neighbours, if they read as `typo` does."""
+        found = self.words_in_place_of(start, end)
+        return found if found and _letters(found.text) == _letters(typo) else None
+
+    def words_in_place_of(self, start: int, end: int) -> Place | None:
+        """Whatever new words stand between the span's neighbours."""
         words_before, word_after = list(WORD.finditer(self.text, 0, start)), WORD.search(self.text, end)
         before = self._place_of_words(*words_before[-1].span()) if words_before else None
         after = self._place_of_words(*word_after.span()) if word_after else None
@@ -109,9 +113,7 @@ class PassageAlignment:
         target = targets.pop()
         text = self.new_texts[target]
         words = list(WORD.finditer(text, before.end if before else 0, after.start if after else len(text)))
-        if not words or _letters("".join(word[0] for word in words)) != _letters(typo):
-            return None
-        return self._place(target, words[0].start(), words[-1].end())
+        return self._place(target, words[0].start(), words[-1].end()) if words else None
 
     def _is_unchanged(self, match: Match) -> bool:
         return self.text[match.start : match.end] == self.new_texts[match.target][match.new_start : match.new_end]

@@ -6,13 +6,13 @@ passage was corrected several times, the change takes each step in turn.
 
 import uuid
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 from annotator import vocabulary
-from annotator.alignment.places import Match, PassageAlignment, Place
+from annotator.alignment.places import Place
 from annotator.annotating import actions
 from annotator.annotating.carrying.spans import typo_after
+from annotator.annotating.carrying.text_change import stored_alignment
 from annotator.models import Annotation, Origin, Passage, Reading, Receipt, ReplacedPassage, UnplacedWork, User
 from annotator.models.annotations import EDITABLE
 from ontology.errors import InputError
@@ -36,6 +36,7 @@ class LateChange:
         """`state` is the change's, checked. `apply` takes a change as a browser sends it, and answers."""
         self._user, self._replaced, self._apply = user, replaced, apply
         self._change, self._state = change, {**change["state"], **state}
+        self._alignment = stored_alignment(replaced)
         self._done = {"outcome": "saved", "state": change["state"]}
 
     def answer(self) -> Json:
@@ -118,13 +119,6 @@ class LateChange:
         if not isinstance(span["start"], int) or not isinstance(span["end"], int):
             raise InputError("The change's offsets are wrong.")
         Passage(text=self._replaced.text).check_quote(span["start"], span["end"], str(span.get("text", "")))
-
-    @cached_property
-    def _alignment(self) -> PassageAlignment:
-        parts = self._replaced.earlier_work["parts"]
-        texts = dict(ReplacedPassage.objects.filter(old_id__in=parts).values_list("old_id", "text"))
-        texts.update(Passage.objects.filter(pk__in=parts).values_list("pk", "text"))
-        return PassageAlignment(self._replaced.text, [Match(*each) for each in self._replaced.matches], texts)
 
 
 def _span_of(place: Place) -> Json:

@@ -7,11 +7,13 @@ from django.utils.safestring import SafeString
 from rapidfuzz import fuzz
 
 from annotator.alignment.words import WORD
+from annotator.annotating.carrying.text_change import stored_alignment
 from annotator.models import Passage, UnplacedWork
 from annotator.web.highlights import Highlight, excerpt
 
 NEIGHBOURS = 2  # passages on each side, into which a split may have taken the words
 MOST_PLACES = 30
+MOST_ADDED_CHARACTERS = 20
 LEAST_LIKENESS = 60  # out of 100
 
 
@@ -27,8 +29,11 @@ class Candidate:
 
 
 def likeliest_words(work: UnplacedWork) -> str:
-    """The words of the corrected passage that are most like the old ones, if any are much like them."""
+    """Those that took the place of the old ones; or else those most like them, if any are much like them."""
     text, quote = work.passage.text, work.quote.casefold()
+    instead = stored_alignment(work.replaced).words_in_place_of(work.start, work.end)
+    if instead and instead.text in text and len(instead.text) <= len(quote) + MOST_ADDED_CHARACTERS:
+        return instead.text
     words = list(WORD.finditer(text))
     length = max(len(WORD.findall(quote)), 1)
     phrases = (text[first.start() : last.end()] for first, last in zip(words, words[length - 1 :], strict=False))

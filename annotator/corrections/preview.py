@@ -36,6 +36,7 @@ class Item(NamedTuple):
     quote: str = ""
     new_quote: str = ""
     label: str = ""
+    is_dropped: bool = False  # of a reading: its passage is dropped
 
 
 @dataclass
@@ -49,7 +50,7 @@ class CorrectionPreview:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> CorrectionPreview:
         shown = [(name, Difference(*difference)) for name, difference in stored["differences"]]
-        return cls(**stored | {"differences": shown, "items": [Item(*item) for item in stored["items"]]})
+        return cls(shown, stored["more_differences"], [Item(*item) for item in stored["items"]], stored["passages"])
 
     def add(self, change: TextChange) -> CorrectionPreview:
         old = [OldPassage(each.number or 0, each.text, change.targets(each.pk)) for each in change.old]
@@ -84,7 +85,7 @@ class CorrectionPreview:
 
     @property
     def reopened(self) -> list[Item]:
-        return [item for item in self.items if not item.is_carried and item.kind == "reading" and not item.label]
+        return [item for item in self.items if not item.is_carried and item.kind == "reading" and not item.is_dropped]
 
     @property
     def carried_in_words(self) -> str:
@@ -94,7 +95,7 @@ class CorrectionPreview:
 
     @property
     def readings_dropped(self) -> int:
-        return sum(item.kind == "reading" and bool(item.label) for item in self.items)
+        return sum(item.is_dropped for item in self.items)
 
     def lines(self) -> list[str]:
         """For a terminal."""
@@ -117,7 +118,7 @@ def _items(work: CarriedWork) -> Iterator[Item]:
     change = work.change
     old = {passage.pk: passage for passage in change.old}
 
-    def item(kind: str, is_carried: bool, old_id: int, user: int, **words: str) -> Item:
+    def item(kind: str, is_carried: bool, old_id: int, user: int, **words: Any) -> Item:
         return Item(kind, is_carried, old_id, old[old_id].number or 0, user, **words)
 
     for move in work.annotations:
@@ -138,4 +139,4 @@ def _items(work: CarriedWork) -> Iterator[Item]:
         if reading.status == Reading.Status.FINISHED:
             is_dropped = reading.passage_id not in change.heirs
             is_carried = not is_dropped and reading.pk not in reopened
-            yield item("reading", is_carried, reading.passage_id, reading.user_id, label="dropped" * is_dropped)
+            yield item("reading", is_carried, reading.passage_id, reading.user_id, is_dropped=is_dropped)

@@ -11,15 +11,14 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from annotator.annotating import actions
-from annotator.annotating.carrying.stored_rows import rows_on
-from annotator.annotating.carrying.text_change import passage_change, reverse_change, why_not_to_take_back
+from annotator.annotating.carrying.text_change import passage_change, reverse_change, texts_of, why_not_to_take_back
 from annotator.annotating.forms import TextForm, checked
 from annotator.annotating.unplaced import UnplacedItem, with_details
 from annotator.corrections.differences import Difference, OldPassage, differences
 from annotator.corrections.forms import CorrectionForm, PlaceForm
 from annotator.corrections.placing import candidates, likeliest_words
 from annotator.corrections.preview import DIFFERENCES_SHOWN, CorrectionPreview
-from annotator.models import Correction, Membership, Passage, ReplacedPassage, Role, UnplacedWork
+from annotator.models import Correction, Membership, Passage, Role, UnplacedWork
 from annotator.web.access import corpus_for, membership_in, passage_for, signed_in
 from ontology.errors import InputError
 
@@ -108,9 +107,7 @@ def _differences_of(made: Correction) -> list[Difference]:
     """One more than are shown, if there are more."""
     records = made.replaced.order_by("line").defer("matches")
     old = [OldPassage(each.number, each.text, each.earlier_work["parts"]) for each in records]
-    texts = {each.old_id: each.text for each in rows_on(ReplacedPassage, made.new_passages, "old_id")}
-    texts |= {each.pk: each.text for each in rows_on(Passage, made.new_passages, "pk")}
-    return list(islice(differences(old, {pk: texts[pk] for pk in made.new_passages}), DIFFERENCES_SHOWN + 1))
+    return list(islice(differences(old, texts_of(made.new_passages)), DIFFERENCES_SHOWN + 1))
 
 
 @require_http_methods(["GET", "POST"])

@@ -152,6 +152,9 @@ class Coverage(models.Model):
     passage = models.ForeignKey(Passage, on_delete=models.CASCADE, related_name="coverage", db_index=False)
     annotation_import = import_field(db_index=False)
     is_held = models.BooleanField(default=False, help_text="Another run came first, and has not been replaced.")
+    is_of_earlier_text = models.BooleanField(
+        default=False, db_default=False, help_text="Corrected since, so the run does it again if it is started."
+    )
 
     objects = CoverageQuerySet.as_manager()
 

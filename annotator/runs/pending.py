@@ -20,7 +20,8 @@ BY_STAGE_AND_DOCUMENT = """
 
 
 def left_to_do(run: Run, passages: PassageQuerySet) -> PassageQuerySet:
-    return passages.filter(~Exists(Coverage.objects.filter(run=run, passage=OuterRef("pk"))))
+    done = Coverage.objects.filter(run=run, passage=OuterRef("pk"), is_of_earlier_text=False)
+    return passages.filter(~Exists(done))
 
 
 class PendingPassages:

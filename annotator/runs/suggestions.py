@@ -1,15 +1,17 @@
 """The one way that suggestions get into the database, from our linkers and from other systems."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, fields
 
 from django.db import transaction
 from django.db.models import F
 
+from annotator.gold.rule import overlap
 from annotator.models import Coverage, Passage, Run, Suggestion
 from linking.records import LinkedPassage
 from linking.spans import SPAN_FIELDS, Prediction
 from ontology.errors import InputError
+from ontology.grouping import group_by_key
 
 COSTS = ("mentions_detected", "tokens_evaluated", "tokens_generated")
 EVIDENCE_FIELDS = [field.name for field in fields(Prediction) if field.name not in SPAN_FIELDS]
@@ -34,6 +36,7 @@ def store_suggestions(run: Run, results: Sequence[LinkedPassage], seconds: float
         # A passage may have been corrected meanwhile. The same run, started again, does the one in its place.
         present = Passage.objects.filter(pk__in=by_passage).values_list("pk", flat=True)
         by_passage = {pk: by_passage[pk] for pk in present}
+        added = _add_to_corrected(run, by_passage, suggestions)
         for done in run.coverage.filter(passage__in=by_passage).values_list("passage", flat=True):
             del by_passage[done]
         others = Coverage.objects.filter(passage__in=by_passage, run__corpus=run.corpus_id, run__is_external=False)
@@ -42,7 +45,23 @@ def store_suggestions(run: Run, results: Sequence[LinkedPassage], seconds: float
         new = Suggestion.objects.bulk_create(each for each in suggestions if each.passage_id in by_passage)
         costs = {name: sum(getattr(result, name) for result in by_passage.values()) for name in COSTS}
         stored_run.update(**{name: F(name) + cost for name, cost in costs.items()})
-    return len(new)
+    return len(new) + added
+
+
+def _add_to_corrected(run: Run, passage_ids: Collection[int], found: Sequence[Suggestion]) -> int:
+    """The suggestions that a correction carried over stay, since experts may have answered them."""
+    corrected = run.coverage.filter(passage__in=passage_ids, is_of_earlier_text=True)
+    ids = set(corrected.values_list("passage", flat=True))
+    if not ids:
+        return 0
+    carried = group_by_key((each.passage_id, each) for each in run.suggestions.filter(passage__in=ids))
+    new = [
+        each
+        for each in found
+        if each.passage_id in ids and not any(overlap(each, other) for other in carried.get(each.passage_id, ()))
+    ]
+    corrected.update(is_of_earlier_text=False)
+    return len(Suggestion.objects.bulk_create(new))
 
 
 def _suggestion(run: Run, passage: Passage, link: Prediction) -> Suggestion:

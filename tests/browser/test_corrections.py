@@ -46,13 +46,14 @@ def test_a_lead_corrects_a_passage_and_its_reader_places_what_was_left(open_page
     expect(theirs.locator("#unplaced")).to_contain_text("finish it again")
     assert_accessible(theirs)
     follow(theirs, "Place again")
-    theirs.get_by_label("Which words").fill("morbilli")
+    expect(theirs.get_by_label("Which words")).to_have_value("morbilli")
+    theirs.get_by_label("Which words").fill("had MORBILLI")
     theirs.keyboard.press("Enter")
-    expect(theirs.locator("mark.proposed")).to_have_text("morbilli")
+    expect(theirs.locator("mark.proposed")).to_have_text("had morbilli")
     assert_accessible(theirs)
     press(theirs, "Place it here")
     expect(Editor(theirs).annotations).to_have_count(2)
-    assert (quotes(), unplaced()) == (["tuberculosis", "morbilli"], [])
+    assert (quotes(), unplaced()) == (["tuberculosis", "had morbilli"], [])
 
 
 def test_a_better_transcription_is_previewed_imported_and_taken_back(open_page, corpus, lead, expert):
@@ -96,7 +97,7 @@ def test_work_that_waited_offline_during_a_correction_arrives_safely(open_page, 
     page.context.set_offline(True)
     editor.link("tubercnlosis", TUBERCULOSIS)
     editor.link("measles", MEASLES)
-    editor.finish()
+    editor.press("f")
     expect(editor.status).to_have_text("3 changes waiting")
     correct(passage, f"Then {PRINTED}")
 

@@ -11,7 +11,8 @@ from django.utils import timezone
 from filelock import Timeout
 
 from annotator.annotating.actions.exclusions import put_back_for_labels
-from annotator.annotating.actions.moving_work import WorkMover, update_rows
+from annotator.annotating.actions.moving_work import WorkMover
+from annotator.annotating.actions.row_writes import update_rows
 from annotator.annotating.actions.unplaced import put_back_unplaced
 from annotator.annotating.carrying.stored_rows import BATCH, as_json, values_of
 from annotator.annotating.carrying.text_change import (
@@ -149,7 +150,7 @@ def _delete_passages(ids: list[int]) -> None:
 
 def _move_passages(change: TextChange) -> dict[int, dict[str, object]]:
     """Give the passages that keep their text their new places, and return where they stood."""
-    passages = change.document.passages
+    passages = Passage.objects.filter(document=change.document)
     if not change.is_whole_document:
         (old,), (new,) = change.old, change.new
         later = passages.filter(line__gt=old.line, offset__gt=old.offset)

@@ -1,26 +1,18 @@
 """Moving every row that hangs on a replaced passage. It is a part of `store_correction`, inside its transaction."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db import connection
 from django.db.models import Model
 from django.utils import timezone
 
+from annotator.annotating.actions.related_rows import foreign_keys_to, with_dependents
+from annotator.annotating.actions.row_writes import delete_rows, update_rows, without_lost_keys
 from annotator.annotating.carrying.decisions import MOVING_FIELDS
 from annotator.annotating.carrying.readings import KEYS
 from annotator.annotating.carrying.spans import Row, SpanMove, span_key
-from annotator.annotating.carrying.stored_rows import (
-    BATCH,
-    as_json,
-    dependents,
-    relations_to,
-    rows_on,
-    serialized,
-    values_of,
-    without_lost_keys,
-)
+from annotator.annotating.carrying.stored_rows import BATCH, as_json, rows_on, serialized, values_of
 from annotator.annotating.carrying.work import CarriedWork
 from annotator.annotating.exposure import record_labels_open_to_curators, with_labels_open_to
 from annotator.models import (
@@ -49,26 +41,8 @@ ALIGNED = (Annotation, Reading, Rejection, Decision, Suggestion, Coverage)
 WORKED_OUT_AGAIN = (GoldMention, Dispute)
 COPIED_TO_EVERY_PART = (Exposure, ExportedPassage)
 # The rows of any other model with a key to a passage go, unchanged, to the passage in its place.
+
 SPAN_COLUMNS = ("passage", "start", "end", "text", "term")
-
-
-def update_rows(rows: Sequence[Model], names: Collection[str]) -> None:
-    """`bulk_update` takes a hundred times as long, while every expert's save waits."""
-    if not rows:
-        return
-    meta = rows[0]._meta
-    fields = [field for field in meta.fields if field.name in names]
-    columns = ", ".join(f"{connection.ops.quote_name(field.column)} = %s" for field in fields)
-    values = [
-        [each.get_db_prep_save(each.pre_save(row, False), connection) for each in (*fields, meta.pk)] for row in rows
-    ]
-    with connection.cursor() as cursor:
-        cursor.executemany(f"UPDATE {meta.db_table} SET {columns} WHERE id = %s", values)
-
-
-def _delete(model: type[Model], rows: Iterable[Model]) -> None:
-    for few in batched((row.pk for row in rows), BATCH):
-        model._base_manager.filter(pk__in=few).delete()
 
 
 class WorkMover:
@@ -92,7 +66,7 @@ class WorkMover:
         """Call once the new passages are saved."""
         self._records = {record.old_id: record for record in records}
         for model in WORKED_OUT_AGAIN:
-            _delete(model, rows_on(model, self._records))
+            delete_rows(model, rows_on(model, self._records))
         for copied in COPIED_TO_EVERY_PART:
             self._copy(copied, list(rows_on(copied, self._records)))
         self._move_other_rows()
@@ -106,14 +80,19 @@ class WorkMover:
         self._save_records()
 
     def _move_other_rows(self) -> None:
-        for relation in relations_to(Passage):
-            model: Any = relation.related_model
-            if model not in (*ALIGNED, *WORKED_OUT_AGAIN, *COPIED_TO_EVERY_PART):
-                key = relation.field
-                rows = list(rows_on(model, self._records, key.name))
-                for row in rows:
-                    setattr(row, key.attname, self._change.successor(getattr(row, key.attname)).pk)
-                update_rows(rows, [key.name])
+        """When a correction is taken back, those that it moved return to the passages that they came from."""
+        for key in foreign_keys_to(Passage):
+            if key.model in (*ALIGNED, *WORKED_OUT_AGAIN, *COPIED_TO_EVERY_PART):
+                continue
+            rows = list(rows_on(key.model, self._records, key.name))
+            for row in rows:
+                old_id = getattr(row, key.attname)
+                self._earlier(old_id, "moved_rows").setdefault(str(key), []).append(row.pk)
+                setattr(row, key.attname, self._change.successor(old_id).pk)
+            update_rows(rows, [key.name])
+            for record in self._change.restored.values():
+                for few in batched(record.earlier_work.get("moved_rows", {}).get(str(key), ()), BATCH):
+                    key.model._base_manager.filter(pk__in=few).update(**{key.name: record.old_id})
 
     def _copy(self, model: Any, rows: Sequence[Any]) -> None:
         copies = []
@@ -123,7 +102,7 @@ class WorkMover:
             copies += [model(passage=self._change.new[target], **values) for target in targets]
             if not targets:
                 self._keep_for_taking_back(row)
-        _delete(model, rows)
+        delete_rows(model, rows)
         model.objects.bulk_create(copies, BATCH, ignore_conflicts=True)
 
     def _move_suggestions(self) -> dict[int, int]:
@@ -135,12 +114,11 @@ class WorkMover:
             targets = change.targets(row.passage_id)
             covered = [t for t in targets if all((pk, row.run_id) in done for pk in change.sources_to_have_read(t))]
             for target in covered:
-                copies[target, row.run_id] = Coverage(
-                    passage=change.new[target], **values_of(row, ("id", "passage_id"))
-                )
+                values = values_of(row, ("id", "passage_id")) | {"is_of_earlier_text": True}
+                copies[target, row.run_id] = Coverage(passage=change.new[target], **values)
             if not targets or covered != targets:
                 self._keep_for_taking_back(row)
-        _delete(Coverage, coverage)
+        delete_rows(Coverage, coverage)
         Coverage.objects.bulk_create(copies.values(), BATCH)
         placed = []
         for move in map(self._work.mover.move, rows_on(Suggestion, self._records)):
@@ -162,7 +140,7 @@ class WorkMover:
             if source.pk not in reused:
                 reading.pk = source.pk
                 reused.add(source.pk)
-            if change.takes_back:
+            if move.is_as_before and reading.annotation_import_id:
                 without_lost_keys(reading)
             readings[passage.pk, move.user_id] = reading
             if move.is_reopened and not move.is_as_before:
@@ -184,7 +162,7 @@ class WorkMover:
         for row in gone:
             if row.passage_id not in self._change.heirs:
                 self._keep_for_taking_back(row)
-        _delete(Reading, gone)
+        delete_rows(Reading, gone)
 
     def _move_annotations(self, readings: dict[tuple[int, int], Reading], suggestions: dict[int, int]) -> None:
         placed, revisions, now = [], [], timezone.now()
@@ -205,10 +183,10 @@ class WorkMover:
         others = ["first_word", "form_digest", "typo", "reading", "suggestion", "revision", "updated_at"]
         update_rows(placed, [*SPAN_COLUMNS, *others])
         Revision.objects.bulk_create(revisions, BATCH)
-        _delete(Suggestion, rows_on(Suggestion, self._records))
+        delete_rows(Suggestion, rows_on(Suggestion, self._records))
 
     def _take_out_annotation(self, row: Annotation) -> None:
-        rows = [row, *dependents(row)]
+        rows = with_dependents([row])
         unplaced = self._add_unplaced(row, Kind.OTHER if row.removed else Kind.ANNOTATION, self._shown_on(row))
         unplaced.annotation_id, unplaced.rows = row.pk, serialized(rows)
         for each in reversed(rows):
@@ -219,7 +197,7 @@ class WorkMover:
         unplaced = [move.row for move in self._work.rejections if not move.place]
         for row in unplaced:
             self._keep_for_taking_back(row)
-        _delete(Rejection, unplaced)
+        delete_rows(Rejection, unplaced)
         update_rows([self._moved(move, is_noted=False) for move in self._work.rejections if move.place], SPAN_COLUMNS)
 
     def _move_decisions(self) -> None:
@@ -229,7 +207,7 @@ class WorkMover:
                 last = move.standing or move.rows[-1]
                 kind = Kind.DECISION if move.standing else Kind.OTHER
                 self._add_unplaced(last, kind, self._shown_on(last)).rows = serialized(move.rows)
-                _delete(Decision, move.rows)
+                delete_rows(Decision, move.rows)
                 continue
             for row, values in zip(move.rows, move.new_values, strict=True):
                 self._earlier(row.passage_id, "decisions")[row.pk] = {

@@ -12,8 +12,9 @@ from annotator.annotating.actions.annotations import DuplicateAnnotation
 from annotator.annotating.actions.exclusions import put_back_for_labels
 from annotator.annotating.actions.guards import lock_passage
 from annotator.annotating.actions.readings import set_status, start_or_resume
+from annotator.annotating.actions.row_writes import put_back
 from annotator.annotating.carrying.spans import typo_after
-from annotator.annotating.carrying.stored_rows import deserialized, put_back, serialized
+from annotator.annotating.carrying.stored_rows import deserialized, serialized
 from annotator.annotating.editing import apply_changes
 from annotator.gold.store import recompute_gold
 from annotator.models import (

@@ -11,6 +11,7 @@ from annotator import vocabulary
 from annotator.alignment.passages import align_passages
 from annotator.alignment.places import Match, PassageAlignment
 from annotator.alignment.words import WORD, Spelling
+from annotator.annotating.carrying.stored_rows import rows_on
 from annotator.models import Correction, Document, Passage, ReplacedPassage
 from ontology.errors import InputError
 
@@ -176,6 +177,20 @@ def reverse_change(correction: Correction) -> TextChange:
     remaining = change.new or [passage for passage in present if passage.pk not in made]
     change.neighbours = _neighbours(change, present, remaining[0])
     return change
+
+
+def stored_alignment(record: ReplacedPassage) -> PassageAlignment:
+    """Its targets are the ids of the passages that took its place, which may have been replaced in their turn."""
+    return PassageAlignment(
+        record.text, [Match(*each) for each in record.matches], texts_of(record.earlier_work["parts"])
+    )
+
+
+def texts_of(ids: Sequence[int]) -> dict[int, str]:
+    """Of passages, present or replaced, in this order."""
+    texts = {record.old_id: record.text for record in rows_on(ReplacedPassage, ids, "old_id")}
+    texts |= {passage.pk: passage.text for passage in rows_on(Passage, ids, "pk")}
+    return {pk: texts[pk] for pk in ids}
 
 
 def why_not_to_take_back(correction: Correction) -> str:

@@ -152,7 +152,7 @@ class AnnotationImporter:
         stored = list(store_documents(self.corpus, map(as_record, documents)))
         self.corpus.documents.filter(name__in=new).update(annotation_import=self.annotation_import)
         ids = passage_ids(stored_passages(self.corpus, names))
-        pairs, placed_in_queue = [], []
+        pairs, placed_in_queue, drawn = [], [], []
         for each, records in zip(stored, documents, strict=True):
             new_lines = {record.line for record in each.comparison.new}
             self.report.done["passages"] += len(new_lines)
@@ -162,6 +162,9 @@ class AnnotationImporter:
                 pairs.append((passage, record))
                 if (record.rank or not record.in_sample) and (record.line in new_lines or self.takes_settings):
                     placed_in_queue.append(passage)
+                if record.draw is not None and record.line in new_lines:
+                    drawn.append(Passage(pk=passage.pk, draw=record.draw))
+        Passage.objects.bulk_update(drawn, ["draw"], BATCH)
         if placed_in_queue:
             Passage.objects.bulk_update(placed_in_queue, ["in_sample", "rank"], BATCH)
             self.corpus.rewind_queue()

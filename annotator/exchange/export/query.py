@@ -111,6 +111,7 @@ class ExportQuery:
             exports = _exports(ids if self.history else ())
             evidence = _evidence(ids if self.scope.format.is_spreadsheet else ())
             for passage in batch:
+                usual_draw = Passage.draw_for(details[passage.document_id].name, passage.line)
                 record = AnnotatedPassage(
                     **{name: getattr(passage, name) for name in ("line", "text", "offset", "page", "box", "rank")},
                     corpus=sources[passage.document_id].corpus.name,
@@ -120,6 +121,7 @@ class ExportQuery:
                     excluded=passage.is_excluded,
                     exclusion_reason=Kind(passage.exclusion_reason) if passage.excluded_by_import else None,
                     in_sample=passage.in_sample,
+                    draw=None if passage.draw == usual_draw else passage.draw,
                     readings=tuple(readings[passage.pk]),
                     decisions=tuple(decisions[passage.pk]),
                     gold=gold.get(passage.pk),

@@ -112,11 +112,13 @@ class TextImportReport(ImportReport):
         return " ".join(parts)
 
     def remarks(self) -> list[str]:
+        is_corrected = bool(self.corrected) and not self.is_dry_run
         overruling = ["What is kept out of the queue can be seen and put back under Settings, Excluded passages."]
         return [
             *(overruling if self.boilerplate else ()),
             *self.columns.lines(),
             *self.details_not_taken.lines("Details that differ from the stored ones:"),
+            *(["A lead can see what changed, and take it back, under Corrections."] if is_corrected else []),
             *self.without_scan.lines(f"No scan for {counted(self.without_scan.count, 'document')}:"),
             *self.unmatched_details.lines("In the table of details, but not in the corpus:"),
             *self.skipped_files.lines("Passed over, as not of a kind that holds texts:"),

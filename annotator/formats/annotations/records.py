@@ -157,6 +157,8 @@ class AnnotatedPassage(BaseRecord):
     exclusion_reason: Kind | None = None  # if it was an import that excluded it, and no lead
     in_sample: bool = True
     rank: Annotated[int, Field(gt=-(2**31), lt=2**31)] = 0
+    # What decides whether it is read unassisted, if a correction has parted that from its name and line.
+    draw: Annotated[float, Field(ge=0, lt=1)] | None = None
     readings: tuple[ReadingRecord, ...] = ()
     decisions: tuple[DecisionRecord, ...] = ()
     gold: tuple[GoldRecord, ...] | None = None  # None until it has gold; empty when the gold is "nothing here"

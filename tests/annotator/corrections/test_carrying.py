@@ -5,7 +5,7 @@ from django.db import connection
 
 from annotator.annotating import actions
 from annotator.annotating.actions import moving_work
-from annotator.annotating.carrying.stored_rows import relations_to
+from annotator.annotating.actions.related_rows import foreign_keys_to
 from annotator.annotating.exposure import record_help
 from annotator.gold.votes import votes_for_curator
 from annotator.models import (
@@ -23,6 +23,8 @@ from annotator.models import (
     Suggestion,
     UnplacedWork,
 )
+from annotator.runs.pending import left_to_do
+from linking.spans import LinkedSpan
 from ontology.errors import InputError
 from tests.builders import annotate, change, make_passages, read, suggest
 from tests.corrections import FEVER, GOUT, MEASLES, MUMPS, TUBERCULOSIS, correct, quotes, replace, take_back, unplaced
@@ -99,6 +101,16 @@ def test_a_run_has_not_done_a_passage_of_which_it_did_only_half(corpus):
     assert (Coverage.objects.get().passage_id, Suggestion.objects.get().passage_id) == (first.pk, first.pk)
 
 
+def test_a_run_that_is_started_again_adds_what_it_finds_in_the_corrected_words(corpus):
+    passage, other = make_passages(corpus, "He had gout and rncaslcs.", "She had gout.")
+    run = suggest(other, {}, suggest(passage, {"gout": GOUT}))
+    new = correct(passage, "But he had gout and measles.")
+    assert list(left_to_do(run, corpus.passages.all())) == [new]
+    suggest(new, {"gout": GOUT, "measles": MEASLES}, run)
+    assert [each.text for each in new.suggestions.order_by("start")] == ["gout", "measles"]
+    assert not left_to_do(run, corpus.passages.all()).exists()
+
+
 @pytest.mark.parametrize(
     ("text", "status"),
     [
@@ -173,6 +185,17 @@ def test_a_decision_without_a_place_withholds_gold_and_comes_back(corpus, expert
     take_back(passage.document)
     assert (Passage.objects.get().disputes.get().state, gold()) == ("settled", [("gout", GOUT)])
     assert Annotation.objects.get().pk == theirs.pk and not UnplacedWork.objects.exists()
+
+
+def test_a_mention_that_a_curator_added_follows_its_words_or_withholds_gold(corpus, expert, teammate, lead):
+    (passage,) = make_passages(corpus, "He had gont and a fever.")
+    for reader in (expert, teammate):
+        read(reader, passage)
+    seen = votes_for_curator(lead, passage).passage_token
+    actions.edit_gold(lead, passage, seen, [LinkedSpan(7, 11, "gont", (GOUT,), "gout")])
+    new = correct(passage, "But he had gout and a fever.")
+    assert gold() == [("gout", GOUT)]
+    assert (correct(new, "But he had a fever.").standing, unplaced()) == ("waiting", ["gout"])
 
 
 def test_a_curator_whose_reading_is_reopened_has_seen_the_others_labels(corpus, expert, curator):
@@ -275,9 +298,7 @@ def test_it_has_been_decided_for_every_model_what_a_correction_does_to_it():
     treated = {*moving_work.ALIGNED, *moving_work.WORKED_OUT_AGAIN, *moving_work.COPIED_TO_EVERY_PART}
 
     def others(model):
-        return {
-            relation.related_model.__name__ for relation in relations_to(model) if relation.related_model not in treated
-        }
+        return {key.model.__name__ for key in foreign_keys_to(model) if key.model not in treated}
 
     assert others(Passage) == {"RemovedWork", "ReplacedPassage", "UnplacedWork"}  # which go to its successor
     assert others(Annotation) == {"Reply", "Revision"}  # which are kept with one that is unplaced

@@ -109,7 +109,7 @@ def test_an_imports_preview_is_as_blind_as_whoever_opens_it(corpus, lead, passag
     visitor.post(f"{address}confirm/")
     run_job(Job.objects.first())
     assert (unplaced(), Correction.objects.get().user) == (["measles"], lead)
-    assert not any("annotation" in job.summary for job in Job.objects.all())
+    assert not any("measles" in job.summary or "1 annotation" in job.summary for job in Job.objects.all())
 
 
 def test_only_its_author_places_it_and_a_lead_too_can_dismiss_it(corpus, expert, teammate, lead, outsider, passage):

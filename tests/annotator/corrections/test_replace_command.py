@@ -5,7 +5,7 @@ import json
 import pytest
 from django.core.management.base import CommandError
 
-from annotator.models import Annotation, Correction, Passage
+from annotator.models import Annotation, Corpus, Correction, Passage
 from tests.annotator.exchange.commands import export, import_files
 from tests.builders import read
 from tests.commands import run
@@ -67,7 +67,8 @@ def test_a_dry_run_says_what_the_import_then_does(passages, load):
     assert "Would correct 3 passages in 1 document of “Journal” (1 added, 1 joined, 1 dropped, 2 moved)." in said
     assert "Carried over: 1 annotation, 1 finished reading." in said
     assert "passage 2: expert's annotation “measles” (measles)" in said
-    assert load(BETTER, "--replace") == said[said.index("Would correct") :].replace("Would correct", "Corrected")
+    foretold = said[said.index("Would correct") :].replace("Would correct", "Corrected")
+    assert set(foretold.splitlines()) <= set(load(BETTER, "--replace").splitlines())
 
 
 def test_lines_and_offsets_follow_the_file_and_numbers_keep_working(corpus, expert, passages, load):
@@ -124,6 +125,8 @@ def test_an_export_keeps_the_old_quotes_in_its_history_and_imports_whole(passage
     import_files(tmp_path / "all.jsonl")
     copy = Annotation.objects.get(passage__corpus__name="Copy", concept=TUBERCULOSIS)
     assert [each.state["text"] for each in copy.history.all()] == ["tuber- cnlosis", "tuberculosis"]
+    draws = [list(corpus.passages.order_by("line").values_list("draw", flat=True)) for corpus in Corpus.objects.all()]
+    assert draws[0] == draws[1]
 
 
 @pytest.mark.parametrize("lines", [BETTER, [OCR[0], "", *OCR[2:]]])
