@@ -167,6 +167,11 @@ class Migration(migrations.Migration):
             field=models.BooleanField(default=False, help_text='Another run came first, and has not been replaced.'),
         ),
         migrations.AddField(
+            model_name='coverage',
+            name='is_of_earlier_text',
+            field=models.BooleanField(db_default=False, default=False, help_text='Corrected since, so the run does it again if it is started.'),
+        ),
+        migrations.AddField(
             model_name='decision',
             name='is_edit',
             field=models.BooleanField(default=False, help_text='On words that the curator chose: added, split or joined.'),
