@@ -77,6 +77,7 @@ def test_a_lead_imports_columns_filters_by_them_and_edits_them_for_good(open_pag
     expect(page.locator("dl.details dd")).to_have_text(["Swedish", "Yorkshire"])
     expect(page.locator("main header")).to_contain_text("1932-03")
     page.get_by_role("link", name="Edit details of passage 2").click()
+    assert_accessible(page)
     page.get_by_label("id", exact=True).fill("r2b")
     page.get_by_role("button", name="Save details").click()
     expect(page.locator("#line-2")).to_contain_text("id: r2b")

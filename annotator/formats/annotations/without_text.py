@@ -22,7 +22,7 @@ TERM_WORDS, TERM_CHARACTERS = 12, 120  # a longer span is a piece of the text, a
 # The fields of a passage that are exported. Any other may hold text, and so is left at its default.
 KEPT_FIELDS = (
     *("corpus", "document", "line", "offset", "page", "box", "excluded", "in_sample", "rank", "columns"),
-    "exclusion_reason",
+    *("exclusion_reason", "draw"),
     *("readings", "decisions", "gold", "suggestions", "exports", "spans", "evidence"),
 )
 
@@ -77,7 +77,7 @@ def without_text(passage: AnnotatedPassage, report: Report) -> AnnotatedPassage:
     withholder = _Withholder(passage.text, report)
     passage = _with_spans_changed(passage, withholder.span)
     decisions = (each.model_copy(update={"comment": withholder.comment(each.comment)}) for each in passage.decisions)
-    kept: dict[str, Any] = {name: getattr(passage, name) for name in KEPT_FIELDS} | {
+    kept: dict[str, Any] = {name: value for name, value in passage if name in KEPT_FIELDS} | {
         "decisions": tuple(decisions),
         "evidence": {vote: (confidence, "") for vote, (confidence, _) in passage.evidence.items()},
     }
