@@ -57,7 +57,8 @@ def show_occurrences(user: User, passage: Passage, start: int, end: int, concept
     """
     term = passage.text[start:end]
     doubts = _Doubts(user, passage, term, concept)
-    found, ticked = [], 0
+    found: list[Occurrence] = []
+    ticked = 0
     for place in _places(user, passage, start, end):
         doubt = doubts.about(place)
         if doubt and len(found) - ticked == LIMIT:

@@ -132,7 +132,7 @@ def _queries(world):
         "text_search": [{"q": "the"}],
         "my_annotations": [{"concept": MEASLES}],
         "passage_work": [{"proposals": ""}],
-        "passage_repeats": [{"start": 0, "end": 3, "show": ""}],
+        "passage_repeats": [{"start": 0, "end": 3, "show": "", "concept": MEASLES}],
         "annotate_search": searches,
         "annotate_concept": [{"q": MEASLES}],
         "go_to_number": [{"number": 2}],
@@ -197,6 +197,7 @@ def _bodies(world):
         "answer_question": [{"seen": comment_digest(QUEUED), "text": "Yes."}],
         "change_reply": [{"withdraw": ""}],
         "settle_change": [{"concept": DROPPED, "replacement": MEASLES}],
+        "end_practice": [{}],
     }
     return {name: [(method, json.dumps(body)) for method, body in each] for name, each in sent.items()} | {
         name: [("POST", urlencode(form)) for form in each] for name, each in forms.items()
