@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
-from filelock import FileLock
 
 from annotator.annotating.actions.removals import move_documents
 from annotator.annotating.exposure import record_labels_open_to_curators
@@ -38,7 +36,7 @@ class NameTaken(InputError):
 @contextmanager
 def locked(corpus: Corpus) -> Iterator[None]:
     """A transaction beside which no import stores a document in the corpus, and nothing else is removed from it."""
-    with FileLock(settings.DATA_DIR / f"import-{corpus.pk}.lock"), transaction.atomic():
+    with corpus.text_lock, transaction.atomic():
         if not Corpus.with_removed.select_for_update(no_key=True).filter(pk=corpus.pk).values_list("pk"):
             raise InputError(f"The corpus “{corpus}” has been purged.")
         corpus.refresh_from_db()
