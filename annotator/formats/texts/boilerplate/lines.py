@@ -45,6 +45,9 @@ class ShortLines:
             elif place in self._words and (kind := self._kind_of(place)):
                 yield place, kind
 
+    def has_foreign_prose(self) -> bool:
+        return not self._is_english and any(map(_is_prose, self._texts))
+
     def _kind_of(self, place: int) -> Kind | None:
         text, words = self._texts[place].strip(), self._words[place]
         if _is_page_number(text):
@@ -181,7 +184,7 @@ def _is_page_number(text: str) -> bool:
         return False
     if found[1]:
         return found[1].lower() in in_any_language("page")
-    return not found[2].isdecimal() or 0 < int(found[2]) <= LAST_PAGE
+    return 0 < int(found[2]) <= LAST_PAGE if found[2].isdecimal() else bool(NUMERAL.fullmatch(found[2]))
 
 
 def _has_figures(text: str, words: Sequence[str]) -> bool:

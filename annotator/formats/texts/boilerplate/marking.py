@@ -15,7 +15,8 @@ def with_boilerplate_marked(document: DocumentRecord, diseases: Callable[[], Dis
     `diseases` takes a moment to load, and is called only if a heading needs it.
     """
     texts = [passage.text for passage in document.passages]
-    kinds = dict(ShortLines(texts, diseases).boilerplate()) | find_sections(texts)
+    lines = ShortLines(texts, diseases)
+    kinds = dict(lines.boilerplate()) | find_sections(texts, lines.has_foreign_prose)
     if not kinds:
         return document
     passages = list(document.passages)

@@ -24,6 +24,7 @@ MIN_ENTRIES_IN_DOUBT = 30  # for an index that lacks its title, or its page numb
 MIN_SHARE_WITH_PAGE_LISTS = 0.1
 MIN_SHARE_OF_LISTS_RISING = 0.9
 MOST_HEADER_PASSAGES = 30
+TITLES_OF_TABLES = ("table", "register")  # in English. Elsewhere they mean the contents and the index
 
 NUMBER = re.compile(r"\d+")
 WORD = re.compile(r"[^\W\d_]{2,}")
@@ -37,12 +38,14 @@ GUTENBERG_MARKER = re.compile(r"\*{3} ?(START|END) OF TH(?:IS|E) PROJECT GUTENBE
 Found = Iterator[tuple[int, Kind]]
 
 
-def find_sections(texts: Sequence[str]) -> dict[int, Kind]:
-    """The kind of each passage that belongs to one, by its place in `texts`."""
+def find_sections(texts: Sequence[str], is_foreign: Callable[[], bool]) -> dict[int, Kind]:
+    """The kind of each passage that belongs to one, by its place in `texts`. `is_foreign` is about their prose."""
     found = dict(_untitled_indexes(texts))
     for place, text in enumerate(texts):
         if len(text) <= LONGEST_TITLE and place not in found:
             title = _title(text)
+            if title in TITLES_OF_TABLES and not is_foreign():
+                continue
             if title in in_any_language("index"):
                 found.update(_index_after(texts, place))
             elif title in in_any_language("contents"):
@@ -52,7 +55,11 @@ def find_sections(texts: Sequence[str]) -> dict[int, Kind]:
 
 
 def _title(text: str) -> str:
-    return " ".join(word for word in plain_words(text) if not NUMERAL.fullmatch(word))
+    """Without numerals. "Table II" has none: it stands over rows of figures, in French as in English."""
+    words = plain_words(text)
+    if len(words) > 1 and words[0] in in_any_language("numbered") and NUMERAL.fullmatch(words[1]):
+        return ""
+    return " ".join(word for word in words if not NUMERAL.fullmatch(word))
 
 
 def _index_after(texts: Sequence[str], title: int) -> Found:

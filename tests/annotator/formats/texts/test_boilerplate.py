@@ -50,6 +50,8 @@ LINES = {
         *("GLOMBITIS", "ON ZAMBEZI SHAKES", "THE DIABETIC CHILD", "OLD AGE", "G.P.I.", "TB", "AIDS", "LA RAGE"),
         *("Measles 12", "Males ... 12", "Total 45 67", "TOTAL DEATHS 45", "| Leeds | York |", "London\tYork", "1929"),
         *("All recovered.", "Died.", "HE WAS FOUND AT HOME.", "treatment.", "What Next?", "12 3", "0.5", "1,204"),
+        *("ill.", "THE CHANGE OF LIFE", "DIFFICULT LABOUR", "THE ROSE", "WILD FIRE", "RETENTION OF WATER", "No Sugar."),
+        *("Temperature Normal.", "Patient Much Worse.", "Unable to Walk"),
     ],
 }
 
@@ -94,6 +96,21 @@ def test_no_listed_heading_word_is_a_name_in_the_lexicon():
 def test_the_rows_of_a_table_or_a_list_are_real(reasons, table):
     found = reasons(PROSE, *table, PROSE)
     assert [text for text, reason in zip(table, found[1:], strict=False) if reason] in ([], ["Index"], ["Contents"])
+
+
+@pytest.mark.parametrize(
+    ("prose", "title"),
+    [
+        *product([PROSE, "Deaths"], ["TABLE I.", "Table 2", "TABLE.", "REGISTER"]),
+        (FOREIGN_PROSE["fr"], "TABLE II."),
+    ],
+)
+def test_a_table_whose_rows_happen_to_be_in_order_is_no_index_and_no_contents(reasons, prose, title):
+    assert reasons(prose, title, "Ague 3", "Croup 12", "Measles 40", prose)[2:] == [""] * 4
+
+
+def test_in_french_a_table_alone_is_the_contents(reasons):
+    assert reasons(FOREIGN_PROSE["fr"], "TABLE", "La gale 3", "La rage 12")[1:] == ["contents"] * 3
 
 
 def test_a_register_with_no_prose_has_no_headings_but_the_stock_ones(reasons):
