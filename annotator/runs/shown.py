@@ -4,6 +4,7 @@ A new run at once serves the passages that no run has done. On the others it is 
 there has, and only replaces that run if it looks for no less. A lead's choice goes before both.
 """
 
+from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef
 
 from annotator.formats.report import counted
@@ -20,12 +21,17 @@ HOW_TO_SWITCH = "To change that, choose a run on the Runs page."
 
 def replace_earlier_runs(run: Run, wanted: PassageQuerySet) -> str:
     """Let a run that has ended take their place, or say why it may not. `wanted` is all that it could have done."""
-    for earlier in _runs_in_its_way(run):
+    in_its_way = _runs_in_its_way(run)
+    for earlier in in_its_way:
         if reason := why_narrower(run, earlier) or _why_partial(run, earlier, wanted):
             return f"It does not replace {earlier}, as {reason}."
+    # The rule prefers the newest run, so one that was resumed must put back a narrower one that was begun after it.
+    overtaken = [other for other in in_its_way if other.pk > run.pk and why_narrower(other, run)]
     held = run.coverage.filter(is_held=True)
-    while ids := list(held.values_list("pk", flat=True)[:BATCH]):
-        Coverage.objects.filter(pk__in=ids).update(is_held=False)
+    while passages := list(held.values_list("passage", flat=True)[:BATCH]):
+        with transaction.atomic():
+            Coverage.objects.filter(run=run, passage__in=passages).update(is_held=False)
+            Coverage.objects.filter(run__in=overtaken, passage__in=passages).update(is_held=True)
     return ""
 
 
@@ -35,6 +41,8 @@ def why_narrower(run: Run, earlier: Run) -> str:
         return f"it looks only for {', '.join(run.namespaces)}"
     if run.mode == "as-published" and earlier.mode != run.mode:
         return "the published method knows no period names"
+    if earlier.parameters.get("discover") and not run.parameters.get("discover"):
+        return "it asks no model for the mentions that the dictionary misses"
     # Linkers differ in what a confidence means, so across two of them the usual threshold is the measure.
     usual = RETRIEVAL_THRESHOLD if run.linker == "retrieval" else PAPERS_THRESHOLD
     limit = earlier.parameters.get("threshold", usual) if earlier.linker == run.linker else usual

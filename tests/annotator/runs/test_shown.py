@@ -93,6 +93,24 @@ def test_an_older_narrow_run_that_goes_on_does_not_replace_a_wider_one(corpus):
     assert shown() == [narrow, newest()]
 
 
+def test_a_wide_run_that_is_resumed_takes_over_from_a_narrow_one_begun_meanwhile(corpus):
+    make_passages(corpus, "She died of phthisis.", "He had gout.")
+    prelink("--limit", "1")
+    wide = newest()
+    prelink("--namespace", "DOID")
+    assert shown() == [wide, newest()]
+    prelink()
+    assert shown() == [wide, wide]
+    prelink("--namespace", "DOID")
+    assert shown() == [wide, wide]
+
+
+def test_a_run_without_discovery_is_narrower_than_one_with_it():
+    plain, discovering = (Run(linker="cbel", parameters={"discover": value}) for value in (False, True))
+    assert why_narrower(plain, discovering)
+    assert not why_narrower(discovering, plain)
+
+
 @pytest.mark.parametrize("others_fill_in", [True, False])
 def test_a_chosen_run_stays_and_may_leave_new_documents_to_others(first, corpus, lead, others_fill_in):
     Visitor(lead).send("show_run", corpus.pk, run=first.pk, **{"others_fill_in": "on"} if others_fill_in else {})
