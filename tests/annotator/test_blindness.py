@@ -33,6 +33,7 @@ NOT_OPENED = {
 SHOWING = {"document", "dispute", "api:annotation-list", "api:annotation-history", "api:gold-list", "api:corpus-export"}
 SHOWING |= {"correct_passage", "corrections", "correction"}
 SHOWING |= {"questions", "answer_question", "change_reply"}
+CHANGING = {"home", "overview", "member", "curate", "document", "notices", "metrics_passages"}
 
 
 @pytest.fixture
@@ -88,6 +89,14 @@ def test_the_walk_opens_every_route_and_finds_the_labels_for_a_lead_with_no_queu
     assert {visit.route for visit in answers} - opened == NOT_OPENED
     assert {visit.route for visit, answer in answers.items() if QUEUED in answer.text} >= SHOWING
     assert {mark for _, mark in marks_in(answers, EVERYTHING)} == EVERYTHING
+
+
+def test_the_pages_that_show_no_mark_change_with_the_labels_for_a_lead_with_no_queue(world):
+    """They give concepts and counts, so only a change can tell that the walk reaches what they would give away."""
+    planned = [visit for visit in visits(world) if visit.route in CHANGING]
+    _, changed = leaks(world, world.lead, {QUEUED}, planned)
+    assert {visit.route for visit in planned if visit.address in changed} == CHANGING
+    assert any(address.endswith("?gold=on") for address in changed)
 
 
 def test_a_new_route_that_leaks_is_found_without_being_listed(world, monkeypatch, request):
