@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 from rapidfuzz import process
@@ -126,11 +127,17 @@ def _candidates(stretch: Pair, old: Sequence[str], new: Sequence[str], is_same: 
 
 
 def _groups(keys: Sequence[str]) -> dict[str, list[tuple[int, int]]]:
-    """Each word, and each few in a row, by their letters."""
+    """Each word, each few in a row, and each that was s p a c e d out, by their letters."""
     groups = defaultdict(list)
     for start in range(len(keys)):
         for end in range(start + 1, min(start + MOST_PARTS, len(keys)) + 1):
             groups["".join(keys[start:end])].append((start, end))
+    for is_letter, run in groupby(range(len(keys)), lambda index: len(keys[index]) == 1 and keys[index].isalpha()):
+        indexes = list(run)
+        end = indexes[-1] + 1
+        for start in indexes[:2] if is_letter else ():  # the first may be a word of its own, such as "a"
+            if end - start > MOST_PARTS:
+                groups["".join(keys[start:end])].append((start, end))
     return groups
 
 

@@ -8,8 +8,8 @@ from rapidfuzz.distance import Levenshtein
 from ontology.languages import Language
 from ontology.ocr import EVERYDAY_FREQUENCY, RARER, OcrCorrector, undo_confusion
 
-# With any combining accents, at which `\w` would stop.
-WORD = re.compile(r"(?:[^\W_][\u0300-\u036f]*)+")
+# With any combining accents, at which `\w` would stop, and without the raised number of a footnote.
+WORD = re.compile(r"(?:[^\W_¹²³⁰⁴-⁹][\u0300-\u036f]*)+")
 SHORTEST_WORD = 4  # in a shorter one, only OCR's usual confusions count as slips
 MAX_SLIPS = ((9, 3), (6, 2), (SHORTEST_WORD, 1))  # from so many letters on, this many wrong ones
 MAX_DISTANCE = 4  # the most slips, one of which is two letters for one, as "rn" is for "m"
@@ -44,6 +44,8 @@ class Spelling:
             return True
         length = min(len(old), len(new))
         if length >= SHORTEST_WORD and self._language.fold_word(old) == self._language.fold_word(new):
+            return True
+        if _has_long_s_as_f(old, new) and not self._is_real(old):
             return True
         slips = self._slips(old, new)
         if slips > next((most for letters, most in MAX_SLIPS if letters <= length), 1):
@@ -95,6 +97,13 @@ class Spelling:
     @cached_property
     def _frequencies(self) -> dict[str, float]:
         return _frequencies_by_key(self._code or self._language.code, self._language)
+
+
+def _has_long_s_as_f(read: str, printed: str) -> bool:
+    """OCR misreads every long s of a word, so these are not counted as slips."""
+    if len(read) != len(printed):
+        return False
+    return all(one == other or (one, other) == ("f", "s") for one, other in zip(read, printed, strict=True))
 
 
 @lru_cache(maxsize=4)
