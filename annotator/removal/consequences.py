@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
-from annotator.annotating.actions.removals import imported_work, readings_touched_by
+from annotator.annotating.actions.removals import imported_work, readings_touched_by, unplaced_work_going_with
 from annotator.formats.report import counted
 from annotator.models import (
     Annotation,
@@ -22,6 +22,7 @@ from annotator.models import (
     RemovedWork,
     Reply,
     Run,
+    UnplacedWork,
     User,
 )
 from annotator.models.documents import DocumentQuerySet
@@ -66,7 +67,7 @@ def of_removing(target: Target, viewer: User | None) -> Consequences:
     corpus = target.corpus
     work: Work = {}
     if target.documents is not None:
-        work = _work_on(Passage.objects.filter(document__in=target.documents))
+        work = _work_on(Passage.objects.filter(document__in=target.documents), UnplacedWork.objects.present())
         notes = [_size_of(target.documents), "The other passages keep their numbers, and links to them still work."]
     elif target.scan_of:
         notes = ["The document's text and all work on it stay."]
@@ -76,7 +77,7 @@ def of_removing(target: Target, viewer: User | None) -> Consequences:
         work = _work_in_import(target.annotation_import)
         notes = _import_notes(target.annotation_import, corpus)
     else:
-        work = _work_on(corpus.passages.all())
+        work = _work_on(corpus.passages.all(), UnplacedWork.objects.present())
         members = counted(corpus.memberships.filter(is_active=True).count(), "member")
         notes = [_size_of(corpus.documents.visible()), f"Its {members} can no longer open it; their accounts stay."]
         if corpus.jobs.unfinished().exists():
@@ -91,7 +92,9 @@ def of_purging(removal: Removal, viewer: User | None, document: Document | None 
     corpus, is_whole = removal.corpus, removal.kind == Removal.Kind.CORPUS
     held = Q(corpus=corpus) | Q(corpus__held_for__corpus=corpus) if is_whole else Q(corpus__held_for=removal)
     documents = Document.objects.filter(Q(pk=document.pk) if document else held)
-    work = _work_on(Passage.objects.filter(document__in=documents))
+    work = _work_on(Passage.objects.filter(document__in=documents), UnplacedWork.objects.all())
+    imported = UnplacedWork.objects.filter(annotation_import__corpus__held_for=removal)
+    _add_unplaced_work(work, imported.exclude(passage__document__in=documents))
     _add_stored_work(work, RemovedWork.objects.filter(Q(removal=removal) | Q(passage__document__in=documents)))
     notes = [_size_of(documents)] if documents.exists() else []
     if removal.kind == Removal.Kind.RUN:
@@ -126,16 +129,21 @@ def _size_of(documents: DocumentQuerySet) -> str:
     return f"That is {', '.join(parts[:-1])} and {parts[-1]}."
 
 
-def _work_on(passages: QuerySet[Any]) -> Work:
+def _work_on(passages: QuerySet[Any], unplaced: QuerySet[Any]) -> Work:
+    """With that of `unplaced` which is on them."""
     readings = Reading.objects.filter(passage__in=passages)
     annotations = Annotation.objects.filter(passage__in=passages)
     worked = readings.exclude(pk__in=readings.untouched())
-    return _count(worked, annotations, Decision.objects.filter(passage__in=passages))
+    work = _count(worked, annotations, Decision.objects.filter(passage__in=passages))
+    _add_unplaced_work(work, unplaced.filter(passage__in=passages))
+    return work
 
 
 def _work_in_import(annotation_import: AnnotationImport) -> Work:
     readings, annotations, _, decisions = imported_work(annotation_import)
-    return _count(readings, annotations, decisions)
+    work = _count(readings, annotations, decisions)
+    _add_unplaced_work(work, unplaced_work_going_with(annotation_import))
+    return work
 
 
 def _count(readings: QuerySet[Any], annotations: QuerySet[Any], decisions: QuerySet[Any]) -> Work:
@@ -150,6 +158,13 @@ def _count(readings: QuerySet[Any], annotations: QuerySet[Any], decisions: Query
         for name, count in rows.order_by().values_list(f"{person}__username").annotate(Count("pk")):
             work[name][kind] += count
     return work
+
+
+def _add_unplaced_work(work: Work, unplaced: QuerySet[Any]) -> None:
+    for kind in ("annotations", "decisions"):
+        rows = unplaced.filter(kind=KINDS[kind]).order_by()
+        for name, count in rows.values_list("user__username").annotate(Count("pk")):
+            work[name][kind] += count
 
 
 def _add_stored_work(work: Work, stored: QuerySet[Any]) -> None:

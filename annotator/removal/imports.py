@@ -36,6 +36,7 @@ from annotator.models import (
 from annotator.models.documents import DocumentQuerySet
 from annotator.models.passages import PassageQuerySet, ReadingQuerySet
 from annotator.progress import Progress
+from annotator.removal.correction_records import present_passage_ids
 from annotator.removal.holders import (
     hold_documents,
     hold_run,
@@ -238,4 +239,4 @@ def _set_settings(corpus: Corpus, annotation_import: AnnotationImport, groups: S
 
 
 def _in_batches(passage_ids: Sequence[int]) -> Iterator[PassageQuerySet]:
-    return (Passage.objects.filter(pk__in=few) for few in batched(passage_ids, BATCH))
+    return (Passage.objects.filter(pk__in=few) for few in batched(present_passage_ids(passage_ids), BATCH))

@@ -15,6 +15,7 @@ from annotator.jobs.tasks import start_job
 from annotator.models import Corpus, Document, Job, Membership, Passage, Removal, User
 from annotator.progress import Progress
 from annotator.removal.backups import backups_holding
+from annotator.removal.correction_records import forget_imported_work
 from annotator.removal.holders import locked
 from annotator.removal.imports import take_out_work
 from linking.llm.answers import forget_written_answers
@@ -77,6 +78,9 @@ def _erase(removal: Removal, progress: Progress) -> int:
     """Return how many of its scans stay. Its own row goes last, so that what a kill leaves can be found."""
     corpus, is_whole = removal.corpus, removal.kind == Removal.Kind.CORPUS
     take_out_work(removal, progress)
+    if removal.kind == Removal.Kind.IMPORT:
+        with locked(corpus):
+            forget_imported_work(removal)
     removals = corpus.removals.all() if is_whole else Removal.objects.filter(pk=removal.pk)
     holders = list(removals.exclude(holder=None).values_list("holder", flat=True))
     corpora = [*holders, corpus.pk] if is_whole else holders

@@ -118,7 +118,9 @@ def restore_or_start_job(removal: Removal, user: User, new_name: str) -> str | J
 
 
 def restore_import_job(job: Job, progress: Progress) -> str:
-    return _finish_restoring(_removal_for(job), "the import", progress)
+    removal = _removal_for(job)
+    begin_restoring(removal)  # which refuses if the import was removed again while the job was stopped
+    return _finish_restoring(removal, "the import", progress)
 
 
 def set_apart(removal: Removal, document_ids: Collection[int]) -> Removal:

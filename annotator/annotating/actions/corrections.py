@@ -129,7 +129,8 @@ def _inherit(change: TextChange) -> None:
         # What an import took for a heading or a page number, the next one judges by its new text.
         is_judged_anew = main.excluded_by_import and change.is_whole_document
         _take_settings(new, main, (*PLACE_FIELDS, *(EXCLUSION if is_judged_anew else ())))
-        new.columns = {**columns, **main.columns}
+        # A part that is split off is another row, with an id of its own if its file gives one.
+        new.columns = {**columns, **main.columns} if change.heirs[main.pk] == target else {**main.columns, **columns}
         # The lowest, so that a passage which was to be read without help still is.
         new.draw = min(old[pk].draw for pk in change.sources_to_have_read(target))
         new.in_sample = any(each.in_sample for each in sources)

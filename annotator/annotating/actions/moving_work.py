@@ -36,6 +36,7 @@ from annotator.models import (
 from ontology.grouping import batched
 
 Kind = UnplacedWork.Kind
+SITE = Reading.Source.SITE
 
 ALIGNED = (Annotation, Reading, Rejection, Decision, Suggestion, Coverage)
 WORKED_OUT_AGAIN = (GoldMention, Dispute)
@@ -52,6 +53,8 @@ class WorkMover:
         self._unplaced: list[UnplacedWork] = []
         self._kept_for_taking_back: dict[tuple[int | None, ...], list[Model]] = defaultdict(list)
         self._labels_open_to: dict[int, set[int]] = defaultdict(set)  # by user, the old passages
+        self._worked_on = {(row.passage_id, row.user_id) for row in work.old_readings if row.source == SITE}
+        self._imports_of_runs: dict[tuple[int, int], int | None] = {}  # by old passage and run
 
     def record_labels_seen(self) -> None:
         """Call while the old passages stand. A reading that is reopened hides their labels from curators again."""
@@ -108,7 +111,7 @@ class WorkMover:
     def _move_suggestions(self) -> dict[int, int]:
         """A run has done a new passage if it did all that it is made of. Returns each suggestion's new passage."""
         change, coverage = self._change, list(rows_on(Coverage, self._records))
-        done = {(row.passage_id, row.run_id) for row in coverage}
+        done = self._imports_of_runs = {(row.passage_id, row.run_id): row.annotation_import_id for row in coverage}
         copies: dict[tuple[int, int], Coverage] = {}
         for row in coverage:
             targets = change.targets(row.passage_id)
@@ -245,7 +248,7 @@ class WorkMover:
             passage=passage,
             kind=kind,
             user_id=row.curator_id if isinstance(row, Decision) else row.user_id,
-            annotation_import_id=row.annotation_import_id,
+            annotation_import_id=self._import_of(row),
             start=getattr(row, "start", 0),
             end=getattr(row, "end", 0),
             is_of_dropped_passage=row.passage_id not in self._change.heirs,
@@ -255,15 +258,25 @@ class WorkMover:
 
     def _keep_for_taking_back(self, row: Any) -> None:
         """Kept by whose it is, so that purging a run or an import erases its rows here too."""
-        owners = (getattr(row, name, None) for name in ("user_id", "run_id", "annotation_import_id"))
-        self._kept_for_taking_back[row.passage_id, *owners].append(row)
+        owners = (getattr(row, name, None) for name in ("user_id", "run_id"))
+        self._kept_for_taking_back[row.passage_id, *owners, self._import_of(row)].append(row)
+
+    def _import_of(self, row: Any) -> int | None:
+        """The one that it goes with. A reading that its expert has worked on stays whole when its import is removed."""
+        if isinstance(row, Suggestion):
+            return self._imports_of_runs.get((row.passage_id, row.run_id))
+        if (row.passage_id, getattr(row, "user_id", None)) in self._worked_on:
+            return None
+        return getattr(row, "annotation_import_id", None)
 
     def _save_unplaced(self) -> None:
         for (old_id, user_id, run_id, import_id), rows in self._kept_for_taking_back.items():
             assert old_id
             owners = {"user_id": user_id, "run_id": run_id, "annotation_import_id": import_id}
             place = {"replaced": self._records[old_id], "passage": self._change.successor(old_id)}
-            self._unplaced.append(UnplacedWork(kind=Kind.OTHER, rows=serialized(rows), **place, **owners))
+            unplaced = UnplacedWork(kind=Kind.OTHER, rows=serialized(rows), **place, **owners)
+            unplaced.is_of_dropped_passage = old_id not in self._change.heirs
+            self._unplaced.append(unplaced)
         UnplacedWork.objects.bulk_create(self._unplaced, BATCH)
 
     def _save_records(self) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.annotating.actions.related_rows import erase, foreign_keys_to, with_dependents
 from annotator.annotating.carrying.stored_rows import deserialized, serialized
@@ -26,6 +26,7 @@ from annotator.models import (
     RemovedWork,
     UnplacedWork,
 )
+from annotator.models.corrections import UnplacedWorkQuerySet
 from annotator.models.passages import ReadingQuerySet
 from ontology.grouping import group_by_key
 
@@ -52,8 +53,10 @@ def move_documents(document_ids: Collection[int], corpus: Corpus) -> None:
 def readings_made_by(annotation_import: AnnotationImport) -> ReadingQuerySet:
     """Those that go with an import: no expert has worked on them since, and no other import has added to them."""
     continued = ContinuedReading.objects.filter(reading=OuterRef("pk")).exclude(annotation_import=annotation_import)
+    # As where a correction has split or joined passages.
+    others = Annotation.objects.filter(reading=OuterRef("pk")).exclude(annotation_import=annotation_import)
     made = Reading.objects.filter(annotation_import=annotation_import)
-    return made.exclude(source=Reading.Source.SITE).filter(~Exists(continued))
+    return made.exclude(source=Reading.Source.SITE).filter(~Exists(continued), ~Exists(others))
 
 
 def imported_work(annotation_import: AnnotationImport) -> list[QuerySet[Any]]:
@@ -70,10 +73,16 @@ def imported_work(annotation_import: AnnotationImport) -> list[QuerySet[Any]]:
     ]
 
 
-def leave_unplaced_work_to_its_experts(annotation_import: AnnotationImport) -> None:
+def unplaced_work_going_with(annotation_import: AnnotationImport) -> UnplacedWorkQuerySet:
     """What a correction could not place goes with its import, unless its reading stays."""
-    unplaced = UnplacedWork.objects.filter(annotation_import=annotation_import).exclude(kind=UnplacedWork.Kind.DECISION)
-    unplaced.filter(_is_in_a_reading_worked_on()).update(annotation_import=None)
+    # That of a dropped passage is shown on a neighbour, whose readings are not its own.
+    goes = Q(kind=UnplacedWork.Kind.DECISION) | Q(is_of_dropped_passage=True) | ~_is_in_a_reading_worked_on()
+    return UnplacedWork.objects.filter(goes, annotation_import=annotation_import)
+
+
+def leave_unplaced_work_to_its_experts(annotation_import: AnnotationImport) -> None:
+    unplaced = UnplacedWork.objects.filter(annotation_import=annotation_import)
+    unplaced.exclude(pk__in=unplaced_work_going_with(annotation_import)).update(annotation_import=None)
 
 
 def readings_touched_by(annotation_import: AnnotationImport) -> ReadingQuerySet:
@@ -146,11 +155,17 @@ def _set_back(reading: Reading, annotation_import: AnnotationImport, before: Map
     """Undo what an import did to a reading that stays, and return the values that were replaced."""
     values = dict(before or {})
     if reading.annotation_import_id == annotation_import.pk:  # it now goes with the next import that added to it
-        later = ContinuedReading.objects.filter(reading=reading).exclude(annotation_import=annotation_import)
-        values["annotation_import"] = later.order_by("pk").values_list("annotation_import", flat=True).first()
+        values["annotation_import"] = _next_import(reading, annotation_import)
     present = serialized([reading])[0]["fields"]
     Reading.objects.filter(pk=reading.pk).update(**values)
     return {name: present[name] for name in values}
+
+
+def _next_import(reading: Reading, annotation_import: AnnotationImport) -> int | None:
+    """None if it holds work that came with no import, or with one of which there is no record."""
+    others = set(reading.annotations.values_list("annotation_import", flat=True))
+    others.update(ContinuedReading.objects.filter(reading=reading).values_list("annotation_import", flat=True))
+    return None if None in others else min(others - {annotation_import.pk}, default=None)
 
 
 def _by_passage(rows: Sequence[Any]) -> dict[int, list[Any]]:

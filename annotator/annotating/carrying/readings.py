@@ -95,6 +95,8 @@ class ReadingMover:
     ) -> dict[str, Any]:
         values = values_of(own[0], KEYS)
         values |= {mark: any(getattr(reading, mark) for reading in own) for mark in (*MARKS_OF_HELP, "is_opened")}
+        if any(reading.source == Reading.Source.SITE for reading in own):  # so that it goes with no import
+            values["source"] = Reading.Source.SITE
         by_passage = {reading.passage_id: reading.status for reading in own}
         statuses = {by_passage.get(old_id) for old_id in needed}
         key = target, own[0].user_id

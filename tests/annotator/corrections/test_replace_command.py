@@ -141,3 +141,12 @@ def test_an_export_from_before_is_refused_with_the_reason_and_opens_elsewhere(co
     import_files(tmp_path / "all.jsonl")
     take_back(passages[0].document)
     assert Annotation.objects.filter(text="measles").count() == 2
+
+
+def test_a_row_that_is_split_off_has_its_own_columns(corpus, tmp_path):
+    header, last = "document,text,row_id,author", f"a,{OCR[4]},r9,Bob"
+    for rows in ([f"a,{OCR[0]} {OCR[3]},r1,Ann"], [f"a,{OCR[0]},r1,Ann", f"a,{OCR[3]},r2,"]):
+        (tmp_path / "rows.csv").write_text("\n".join([header, *rows, last]))
+        run("import_corpus", corpus.name, tmp_path / "rows.csv", "--replace")
+    columns = corpus.passages.order_by("line").values_list("columns", flat=True)
+    assert [(each["row_id"], each["author"]) for each in columns] == [("r1", "Ann"), ("r2", "Ann"), ("r9", "Bob")]

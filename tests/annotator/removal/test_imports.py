@@ -5,6 +5,7 @@ import pytest
 from annotator.annotating.actions.corrections import take_back_correction
 from annotator.exchange.annotations.import_options import ImportOptions
 from annotator.exchange.annotations.importing import import_annotations
+from annotator.jobs.restarting import restart_job
 from annotator.jobs.tasks import run_job
 from annotator.models import Annotation, Corpus, Correction, Job, Reading, Removal, Suggestion, UnplacedWork, User
 from annotator.progress import Silent
@@ -163,6 +164,20 @@ def test_a_large_one_takes_a_job_that_can_be_stopped_and_finished(corpus, passag
         run_job(Job.objects.unfinished().get())
         assert len(votes(corpus)) == left
     assert not Removal.objects.exists()
+
+
+def test_a_stopped_restore_that_is_started_again_brings_back_nothing_of_an_import_removed_since(
+    corpus, passages, lead, imported, monkeypatch
+):
+    monkeypatch.setattr(removing, "MAX_PASSAGES_WITHOUT_JOB", 1)
+    made = imported([labels(passage, {"gout": GOUT}) for passage in passages])
+    stopped = removing.restore_or_start_job(take_out(made), lead, "")
+    stopped.cancel()
+    take_out(made)
+    again = restart_job(stopped, lead)
+    run_job(again)
+    again.refresh_from_db()
+    assert ("removed again" in again.summary, votes(corpus)) == (True, [])
 
 
 def test_an_import_under_way_stops_when_it_is_removed(corpus, passages, imported, tmp_path):
