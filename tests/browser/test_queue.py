@@ -8,7 +8,18 @@ from tests.browser.accessibility import assert_accessible
 from tests.browser.annotating.editor import Editor
 from tests.builders import annotate, make_passages, read
 
-BOOK = b"CHAPTER I.\nThe child was seen in the morning, and had been ill for a week.\n12\nMEASLES.\nFOOTNOTES:"
+BOOK = b"""CHAPTER I.
+The child was seen in the morning, and had been ill for a week.
+12
+MEASLES.
+The deaths in that year were as they stand in the rows below.
+TABLE I.
+Ague 3
+Croup 12
+FOOTNOTES:
+INDEX.
+Ague, 7
+Measles, 4"""
 
 
 def test_an_import_spares_the_volunteers_and_the_lead_overrules_it(open_page, corpus, lead, expert):
@@ -18,15 +29,15 @@ def test_an_import_spares_the_volunteers_and_the_lead_overrules_it(open_page, co
     page.get_by_role("button", name="Upload and preview").click()
     expect(page.get_by_text("Reading the files")).to_be_visible()
     run_job(Job.objects.first())
-    expect(page.get_by_text("Would keep 3 of them out of the queue: 2 headings, 1 page number.")).to_be_visible()
+    expect(page.get_by_text("Would keep 7 of them out of the queue: 3 headings, 1 page number,")).to_be_visible()
     expect(page.get_by_text("line 3 (excluded: page number)")).to_be_visible()
     page.get_by_role("button", name="Import", exact=True).click()
     page.wait_for_url("**/jobs/*/")
     run_job(Job.objects.first())
-    expect(page.get_by_text("Kept 3 of them out of the queue")).to_be_visible()
+    expect(page.get_by_text("Kept 7 of them out of the queue")).to_be_visible()
 
     volunteer = open_page(expert, "/")
-    expect(volunteer.get_by_text("0 of 2 passages")).to_be_visible()
+    expect(volunteer.get_by_text("0 of 5 passages")).to_be_visible()
     volunteer.get_by_role("link", name="Start annotating").click()
     expect(volunteer.locator("#passage")).to_contain_text("The child was seen")
 
@@ -37,11 +48,11 @@ def test_an_import_spares_the_volunteers_and_the_lead_overrules_it(open_page, co
     assert_accessible(page)
     page.get_by_role("button", name="Put back passage 3").click()
     page.get_by_role("button", name="Put back the headings").click()
-    expect(page.get_by_text("2 passages put back.")).to_be_visible()
+    expect(page.get_by_text("3 passages put back.")).to_be_visible()
     volunteer.goto("/")
-    expect(volunteer.get_by_text("0 of 5 passages")).to_be_visible()
-    page.get_by_role("button", name="Exclude 3 again").click()
-    expect(page.get_by_text("3 passages excluded.")).to_be_visible()
+    expect(volunteer.get_by_text("0 of 9 passages")).to_be_visible()
+    page.get_by_role("button", name="Exclude 4 again").click()
+    expect(page.get_by_text("4 passages excluded.")).to_be_visible()
 
 
 def test_documents_go_by_assignment_and_by_language(open_page, corpus, lead, expert, teammate):
