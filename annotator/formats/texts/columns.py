@@ -15,6 +15,8 @@ from ontology.errors import InputError
 
 # Kept as details, these would show someone's labels to those who are to read the passage blind.
 LABEL_COLUMNS = ("mentions", "entities", "labels", "label", "annotations", "spans", "entitymentions", "predictions")
+# The same, in forms that no import of annotations reads.
+OTHER_LABEL_COLUMNS = ("nertags", "biotags", "iobtags", "gold", "goldlabel", "goldlabels", "concept", "concepts")
 NAMES_LISTED = 10
 
 
@@ -74,7 +76,9 @@ class ColumnReader:
         """The cells that hold something, but for those under the headings that are `used` for something else."""
         columns: dict[str, str] = {}
         for given, value in _cells(row, used) if self._is_wanted else ():
-            if not _is_flat(value):
+            if heading(given.rpartition(".")[2]) in OTHER_LABEL_COLUMNS:
+                self._leave_out(given, "labels, which every reader would see")
+            elif not _is_flat(value):
                 self._leave_out(given, "more than a value or a list of values")
             elif len(text := _as_text(value)) > limits.DETAIL_CHARACTERS:
                 self._leave_out(given, f"values of over {limits.DETAIL_CHARACTERS:,} characters")

@@ -72,6 +72,12 @@ def test_json_values_become_text_and_labels_never_become_details(load):
     assert "Left out, as more than a value or a list of values: “boxes”" in said
 
 
+def test_a_datasets_tags_and_gold_are_left_out_and_named(load):
+    said = load([{"text": "Gout.", "ner_tags": ["B-Disease"], "Gold": "gout", "meta": {"concept": "DOID:1"}}])
+    assert of_documents() == {"rows.jsonl": {}}
+    assert "labels, which every reader would see: “ner_tags”, “Gold”, “meta.concept”" in said
+
+
 @pytest.mark.parametrize(
     ("further", "kept", "sentence"),
     [
