@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 
 from annotator.formats.annotations.records import AnnotatedPassage, CorpusRecord, DocumentDetails, Header
 from annotator.formats.annotations.without_text import SHORT_PASSAGE_WORDS, quoting, resembles, without_text, words_of
 from annotator.formats.report import Report
 from annotator.formats.texts.details import DETAIL_COLUMNS
-from annotator.models import Passage
+from annotator.models import Decision, Passage, Revision
 from annotator.models.passages import PassageQuerySet
 
 MOST_WORDS, MOST_CHARACTERS = 12, 200  # of a further column's value
@@ -48,6 +49,25 @@ def _texts(passages: PassageQuerySet) -> Iterator[str]:
     yield from passages.visible().values_list("text", flat=True).iterator()
 
 
+class _QuotingComments:
+    """Those of one document that quote any of its passages. Most documents have no comment, and need no query."""
+
+    def __init__(self, passages: PassageQuerySet) -> None:
+        self._passages = passages
+
+    def include(self, comment: str) -> bool:
+        return comment in self._found
+
+    @cached_property
+    def _found(self) -> set[str]:
+        revisions = Revision.objects.filter(annotation__passage__in=self._passages)
+        comments = [
+            *(state.get("comment", "") for state in revisions.values_list("state", flat=True).iterator()),
+            *Decision.objects.filter(passage__in=self._passages).values_list("comment", flat=True),
+        ]
+        return quoting(comments, _texts(self._passages))
+
+
 class TextWithholder:
     """Takes an export's passages in their order, and checks each document's details once, against all its passages."""
 
@@ -57,14 +77,17 @@ class TextWithholder:
         self._document_key = ("", "")
         self._details = DocumentDetails(name="")
         self._withheld_columns: set[str] = set()  # of the document's passages
+        self._quoting_comments = _QuotingComments(Passage.objects.none())
 
     def applied_to(self, passage_id: int, passage: AnnotatedPassage) -> AnnotatedPassage:
         if passage.document_key != self._document_key:
             self._document_key = passage.document_key
-            self._check_document(passage.document, Passage.objects.filter(document__passages=passage_id))
+            passages = Passage.objects.filter(document__passages=passage_id)
+            self._check_document(passage.document, passages)
+            self._quoting_comments = _QuotingComments(passages)
         columns = self._without(passage.columns, self._withheld_columns)
         passage = passage.model_copy(update={"document": self._details, "columns": columns})
-        return without_text(passage, self._report)
+        return without_text(passage, self._quoting_comments.include, self._report)
 
     def _check_document(self, details: DocumentDetails, passages: PassageQuerySet) -> None:
         of_passages: set[tuple[str, str]] = set()

@@ -72,9 +72,12 @@ def _runs(words: Sequence[str], length: int) -> Iterator[tuple[str, ...]]:
     return zip(*(words[start:] for start in range(length)), strict=False)
 
 
-def without_text(passage: AnnotatedPassage, report: Report) -> AnnotatedPassage:
-    """Its document's details and its columns are the caller's to check, since they may quote other passages."""
-    withholder = _Withholder(passage.text, report)
+def without_text(passage: AnnotatedPassage, quotes_document: Callable[[str], bool], report: Report) -> AnnotatedPassage:
+    """Its document's details and its columns are the caller's to check, since they may quote other passages.
+
+    `quotes_document` tells whether a comment does.
+    """
+    withholder = _Withholder(passage.text, quotes_document, report)
     passage = _with_spans_changed(passage, withholder.span)
     decisions = (each.model_copy(update={"comment": withholder.comment(each.comment)}) for each in passage.decisions)
     kept: dict[str, Any] = {name: value for name, value in passage if name in KEPT_FIELDS} | {
@@ -94,8 +97,8 @@ def with_text(passage: AnnotatedPassage, text: str) -> AnnotatedPassage:
 
 
 class _Withholder:
-    def __init__(self, text: str, report: Report) -> None:
-        self._text, self._left_out = text, report.left_out
+    def __init__(self, text: str, quotes_document: Callable[[str], bool], report: Report) -> None:
+        self._text, self._quotes_document, self._left_out = text, quotes_document, report.left_out
 
     def span(self, span: Span) -> Span:
         changes: dict[str, Any] = {}
@@ -116,9 +119,9 @@ class _Withholder:
         return _changed(span, **changes) if changes else span
 
     def comment(self, comment: str) -> str:
-        if not quoting([comment], [self._text]):
+        if not comment or not (quoting([comment], [self._text]) or self._quotes_document(comment)):
             return comment
-        self._left_out["comments that quote their passage"] += 1
+        self._left_out["comments that quote a passage"] += 1
         return ""
 
     def _is_term(self, quote: str) -> bool:

@@ -48,7 +48,7 @@ def published(corpus, expert, teammate, curator):
         read(user, first)
         read(user, second, {"asthma": concept})
         read(user, heading)
-    annotate(expert, last, TEXTS[3], "")
+    annotate(expert, last, TEXTS[3], "", comment=f"As above: {QUOTE}")
     votes, at = votes_for_curator(curator, second), TEXTS[2].index("asthma")
     spans = [LinkedSpan(at, at + 6, concepts=(ASTHMA,))]
     actions.decide(curator, second, at, votes.version_token(votes.result_at(at)), spans, TEXTS[2])
@@ -123,7 +123,7 @@ def test_the_summary_and_the_card_say_what_is_missing(published, tmp_path):
     left_out = export(tmp_path, "--no-text", "--comments")["left_out"]
     assert left_out["titles and sources that quote a passage"] == 2
     assert left_out["values of the column “translation”, which may give the text away"] == 2
-    assert left_out["comments that quote their passage"] == 2
+    assert left_out["comments that quote a passage"] == 3
     assert "text is not included" in (tmp_path / "README.md").read_text()
 
 
