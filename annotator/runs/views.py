@@ -2,13 +2,13 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotator.annotating.exposure import record_help
 from annotator.models import Help, OntologyRelease, Role, Suggestion
-from annotator.models.runs import passages_done
 from annotator.runs.forms import PrelinkForm
 from annotator.runs.names import rename
 from annotator.runs.shown import choose_run, passages_by_shown_run, what_annotators_see, why_held
@@ -21,14 +21,16 @@ def runs(request: HttpRequest, corpus_id: int) -> HttpResponse:
     form = PrelinkForm(request.POST if request.method == "POST" else None, user=signed_in(request))
     if form.is_valid():
         return redirect(form.start(corpus))
-    listed = corpus.runs.annotate(passages=passages_done()).order_by("-pk")
+    # Runs pass over excluded passages, so with those counted a complete run would look partial.
+    is_included = Q(coverage__passage__corpus=corpus, coverage__passage__is_excluded=False)
+    listed = corpus.runs.annotate(passages=Count("coverage", filter=is_included)).order_by("-pk")
     shown = passages_by_shown_run(corpus)
     context = {
         "corpus": corpus,
         "runs": [(each, shown.get(each.pk, 0), "" if corpus.shown_run_id else why_held(each)) for each in listed],
         "seen": what_annotators_see(corpus, shown),
         "form": form,
-        "total": corpus.passages.visible().count(),
+        "total": corpus.passages.included().count(),
     }
     return render(request, "runs/list.html", context)
 

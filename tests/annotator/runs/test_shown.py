@@ -62,6 +62,12 @@ def test_a_run_takes_over_once_it_has_done_as_much(first, corpus):
     assert unshown_run(corpus) is None
 
 
+def test_a_complete_run_does_not_look_partial_for_what_is_excluded(first, corpus, lead):
+    make_passages(corpus, "FOOTNOTES:")
+    corpus.passages.filter(text__in=["FOOTNOTES:", "He had gout."]).update(is_excluded=True)
+    assert "2 of 2" in texts(Visitor(lead).open("runs", corpus.pk), "//td")
+
+
 def test_a_run_that_is_stopped_replaces_nothing(first, corpus, monkeypatch):
     class Stopping(Silent):
         def show(self, task, done, total=None):
