@@ -9,7 +9,7 @@ from annotator.models import Annotation, Job, OntologyRelease, Role
 from ontology.release import build_release
 from tests.browser.accessibility import assert_accessible
 from tests.browser.annotating.editor import Editor
-from tests.builders import make_corpus, make_passages, read
+from tests.builders import make_corpus, make_passages, read, suggest
 from tests.ontologies import obo, term
 
 TABLE = b"""document,text,date,language,author,id
@@ -136,3 +136,16 @@ def test_a_concept_is_found_by_its_code_and_exported_with_it(open_page, corpus, 
     page.get_by_role("button", name="Export").click()
     (row,) = csv.DictReader(download(page, tmp_path).read_text("utf-8-sig").splitlines())
     assert (row["text"], row["icd10"]) == ("Decline", "A15")
+
+
+def test_a_spreadsheet_says_how_sure_an_accepted_suggestion_was_and_why(open_page, corpus, lead, expert, tmp_path):
+    (passage,) = make_passages(corpus, "She had measles.")
+    suggest(passage, {"measles": "DOID:8622"}, confidence=0.75, reason="a period name")
+    editor = Editor(open_page(expert, passage.get_absolute_url()))
+    with editor.page.expect_response("**/changes/"):
+        editor.press("Enter")
+    page = open_page(lead, f"/corpora/{corpus.pk}/export/")
+    page.get_by_role("radio", name="CSV").check()
+    page.get_by_role("button", name="Export").click()
+    (row,) = csv.DictReader(download(page, tmp_path).read_text("utf-8-sig").splitlines())
+    assert (row["confidence"], row["reason"]) == ("0.75", "a period name")

@@ -3,6 +3,7 @@ from unittest.mock import patch
 
 import pytest
 from django.urls import reverse
+from lxml import html
 
 from annotator import vocabulary
 from annotator.models import Annotation, Corpus, Passage
@@ -171,3 +172,11 @@ def test_gold_of_the_last_release_is_not_served_after_a_switch_that_was_killed(c
         upgrade("old.obo")
     assert not passage.gold_mentions.exists()
     assert json.loads(run("metrics", "--json"))["passages"]["disputed"] == 1
+
+
+def test_a_curators_choices_mark_the_retired(as_curator, corpus, upgrade):
+    upgrade()
+    found = as_curator.get(reverse("dispute_concepts", args=[corpus.pk]), {"field": "concepts", "q": "pneumonia"})
+    labels = [label.text_content() for label in html.fromstring(found.text).iter("label")]
+    assert any(label.endswith("DOID:12 retired") for label in labels)
+    assert not all(label.endswith("retired") for label in labels)
