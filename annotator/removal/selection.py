@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from annotator.formats.caseless import caseless
+from annotator.formats.texts.names import document_name, storable
 from annotator.models import AnnotationImport, Corpus, Document, Removal, Run
 from annotator.removal.holders import listed
 from annotator.removal.removing import set_apart
@@ -38,6 +39,8 @@ def select(
     corpus_name: str, documents: Sequence[str], scans: Sequence[str], runs: Sequence[int], imports: Sequence[int]
 ) -> list[Named]:
     """With no documents, scans, runs or imports, the corpus. Raises `InputError` for a name that nothing has."""
+    corpus_name = storable(corpus_name)
+    documents, scans = ([_stored_name(name) for name in names] for names in (documents, scans))
     corpus, removed = _corpus_named(corpus_name.strip())
     if corpus is None and not removed:
         known = ", ".join(Corpus.objects.values_list("name", flat=True)) or "none"
@@ -56,6 +59,12 @@ def select(
             for number in dict.fromkeys(imports)
         ),
     ]
+
+
+def _stored_name(name: str) -> str:
+    """An import tidies a file's name, such as the separate accents of a Mac. Other names are stored as given."""
+    name = storable(name)
+    return name if Document.objects.filter(name=name).exists() else document_name(name)
 
 
 def _corpus_named(name: str) -> tuple[Corpus | None, list[Removal]]:

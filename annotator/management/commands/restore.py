@@ -7,6 +7,7 @@ from annotator.gold.store import recompute_outdated
 from annotator.management.base import NosographCommand
 from annotator.models import Annotation, Passage
 from annotator.site import cleanup
+from annotator.site.backups.backup import remember_backup
 from annotator.site.backups.repair import repair_advice
 from annotator.site.backups.restore import restore, restore_files
 from annotator.site.server.web_server import server_lock
@@ -35,6 +36,7 @@ class Command(NosographCommand):
             return
         with server_lock():
             lost = restore(file, force, self.progress, incomplete)
+        remember_backup(file)
         if not any(each.is_active_release for each in lost):
             recompute_outdated(self.progress)
         passages = Passage.objects.visible().filter(corpus__is_removed=False).count()

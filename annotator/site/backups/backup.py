@@ -57,7 +57,7 @@ def back_up_before(reason: str, progress: Progress) -> None:
 
 
 def remember_backup(file: Path) -> None:
-    """Note where a backup was written, so that a purge can look into it."""
+    """Note where a backup was written or restored from, so that a purge can look into it."""
     with suppress(OSError):  # the backup is no worse for that
         if file.resolve() not in known_backups():
             _list_of_backups().parent.mkdir(mode=0o700, exist_ok=True)

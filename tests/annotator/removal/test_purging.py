@@ -113,6 +113,14 @@ def test_it_names_the_backups_that_hold_it(transactional_db, data, corpus, tmp_p
     assert "before.zip" not in said
 
 
+def test_it_names_the_backup_that_the_site_was_restored_from(transactional_db, data, corpus, tmp_path):
+    make_passages(corpus, "Text.", name="a")
+    run("backup", tmp_path / "here.zip")
+    moved = (tmp_path / "here.zip").rename(tmp_path / "from another server.zip")
+    run("restore", moved, "--force")
+    assert f"\n  {moved}\n" in run("remove", "Journal", "--document", "a", "--purge", "--yes")
+
+
 def test_a_lead_of_one_corpus_is_told_the_names_of_backups_but_not_the_servers_folders(
     transactional_db, data, corpus, lead, tmp_path
 ):

@@ -14,6 +14,7 @@ from annotator.corpora.settings import change_settings
 from annotator.exchange.annotations.predictions import external_run
 from annotator.exchange.export.scope import ExportOptions
 from annotator.exchange.jobs import start_export
+from annotator.formats.texts.names import document_name
 from annotator.jobs.tasks import run_job, start_job
 from annotator.models import Annotation, Corpus, GoldMention, Passage, Reading, Removal, Run, Suggestion, User
 from annotator.removal.holders import NameTaken
@@ -61,6 +62,7 @@ def test_the_command_removes_only_on_a_yes_from_a_terminal(corpus, passages, mon
     ("arguments", "message"),
     [
         (["Jour"], "no corpus “Jour”"),
+        (["Journal\udcff"], "no corpus “Journal\ufffd”"),
         (["Journal", "--document", "a", "--document", "z"], "no document “z”"),
         (["Journal", "--document", ""], "no document “”"),
         (["Journal", "--document", "a", "--run", 10**30], "no run"),
@@ -74,6 +76,13 @@ def test_a_wrong_name_removes_nothing(corpus, passages, arguments, message):
     with pytest.raises(CommandError, match=message):
         run("remove", *arguments, "--yes")
     assert not Removal.objects.exists()
+
+
+@pytest.mark.parametrize("file_name", ["Me\u0301de\u0301cine.txt", "M\udce9decine.txt", "two  spaces.TXT"])
+def test_a_document_is_found_by_the_name_of_its_file(corpus, file_name):
+    make_passages(corpus, "Text.", name=document_name(file_name))
+    run("remove", "Journal", "--document", file_name, "--yes")
+    assert not corpus.documents.exists()
 
 
 def test_a_number_is_never_given_again_and_steps_pass_over_a_gap(corpus, passages, expert, tmp_path):
