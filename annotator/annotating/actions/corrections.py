@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import count
 
 from django.db import connection, transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.db.models.functions import Greatest
 from django.utils import timezone
 from filelock import Timeout
@@ -114,16 +114,22 @@ def _inherit(change: TextChange) -> None:
     """Give each new passage its number, and what the lead and the draw had settled for those it is made of."""
     old = {passage.pk: passage for passage in change.old}
     fresh_numbers = count(change.document.corpus.last_given_number() + 1)
+    stored = Passage.objects.visible().filter(document=change.document)
+    is_excluded_whole = not stored.filter(Q(is_excluded=False) | Q(excluded_by_import=True)).exists()
     for target, new in enumerate(change.new):
         sources = [old[pk] for pk in change.sources(target)]
         is_one_for_one = len(sources) == 1 and change.targets(sources[0].pk) == [target]
         if change.takes_back:
             if is_one_for_one:
-                _take_settings(new, sources[0], (*PLACE_FIELDS, "draw"))
+                # Boilerplate that the new transcription made into text is boilerplate again.
+                was_judged_anew = new.excluded_by_import and not (sources[0].is_excluded or sources[0].exclusion_reason)
+                _take_settings(new, sources[0], (*PLACE_FIELDS, "draw", *(EXCLUSION if was_judged_anew else ())))
             continue
         numbers = [(each.line, each.number) for each in sources if change.heirs[each.pk] == target]
         new.number = min(numbers)[1] if numbers else next(fresh_numbers)
         if not sources:
+            if is_excluded_whole:
+                new.is_excluded, new.excluded_by_import = True, False
             continue
         main, columns = sources[0], new.columns
         # What an import took for a heading or a page number, the next one judges by its new text.

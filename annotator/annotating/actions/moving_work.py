@@ -72,6 +72,7 @@ class WorkMover:
             delete_rows(model, rows_on(model, self._records))
         for copied in COPIED_TO_EVERY_PART:
             self._copy(copied, list(rows_on(copied, self._records)))
+        self._mark_unplaced_on_dropped()
         self._move_other_rows()
         suggestions = self._move_suggestions()
         readings = self._save_readings()
@@ -81,6 +82,18 @@ class WorkMover:
         self._delete_readings_but(readings.values())
         self._save_unplaced()
         self._save_records()
+
+    def _mark_unplaced_on_dropped(self) -> None:
+        """What earlier corrections could not place goes to a neighbour too, whose labels may be open to more people."""
+        dropped = [old_id for old_id in self._records if old_id not in self._change.heirs]
+        marked = [row for row in rows_on(UnplacedWork, dropped) if not row.is_of_dropped_passage]
+        for row in marked:
+            self._records[row.passage_id].earlier_work.setdefault("marked_as_dropped", []).append(row.pk)
+            row.is_of_dropped_passage = True
+        update_rows(marked, ["is_of_dropped_passage"])
+        for record in self._change.restored.values():
+            for few in batched(record.earlier_work.get("marked_as_dropped", ()), BATCH):
+                UnplacedWork.objects.filter(pk__in=few).update(is_of_dropped_passage=False)
 
     def _move_other_rows(self) -> None:
         """When a correction is taken back, those that it moved return to the passages that they came from."""

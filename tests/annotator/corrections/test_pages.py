@@ -4,7 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from annotator.jobs.tasks import run_job
 from annotator.models import Correction, Job, Passage, UnplacedWork
 from tests.builders import annotate, make_passages, read
-from tests.corrections import GOUT, MEASLES, correct, quotes, replace, unplaced
+from tests.corrections import GOUT, MEASLES, correct, quotes, replace, take_back, unplaced
 from tests.visiting import Visitor, texts
 
 NEW = "He had gout and <b>mumps</b>."
@@ -96,6 +96,17 @@ def test_work_on_a_dropped_passage_stays_hidden_from_a_lead_with_a_queue(corpus,
     assert not UnplacedWork.objects.waiting().visible_to(lead).exists()
     lead.memberships.update(takes_passages=False)
     assert UnplacedWork.objects.waiting().visible_to(lead).count() == 2
+
+
+def test_so_does_work_that_had_no_place_before_its_passage_was_dropped(corpus, lead, passage):
+    second = Passage.objects.get(number=2)
+    read(lead, second)
+    correct(passage, NEW)
+    replace(passage.document, second.text)
+    assert not UnplacedWork.objects.waiting().visible_to(lead).exists()
+    take_back(passage.document)
+    read(lead, Passage.objects.get(number=1))
+    assert UnplacedWork.objects.waiting().visible_to(lead).get().quote == "measles"
 
 
 def test_an_imports_preview_is_as_blind_as_whoever_opens_it(corpus, lead, passage):

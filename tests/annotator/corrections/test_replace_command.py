@@ -150,3 +150,17 @@ def test_a_row_that_is_split_off_has_its_own_columns(corpus, tmp_path):
         run("import_corpus", corpus.name, tmp_path / "rows.csv", "--replace")
     columns = corpus.passages.order_by("line").values_list("columns", flat=True)
     assert [(each["row_id"], each["author"]) for each in columns] == [("r1", "Ann"), ("r2", "Ann"), ("r9", "Bob")]
+
+
+def test_a_paragraph_that_is_added_to_an_excluded_document_is_excluded(corpus, passages, load):
+    corpus.passages.update(is_excluded=True, excluded_by_import=False)
+    load(["A new paragraph on the typhus fever was written for this edition.", *OCR], "--replace")
+    assert not corpus.passages.included().exists()
+
+
+def test_boilerplate_that_became_text_is_left_out_again_when_that_is_taken_back(corpus, load):
+    load([OCR[3], "PREFACE", OCR[4]])
+    load([OCR[3], "Preface to the cases of typhus that we saw.", OCR[4]], "--replace")
+    assert corpus.passages.included().count() == 3
+    take_back(corpus.documents.get())
+    assert corpus.passages.get(excluded_by_import=True).text == "PREFACE"
