@@ -17,7 +17,8 @@ from annotator.files import durable
 
 DATABASE = "nosograph.sqlite3"
 KEY = "secret_key"
-FILES = (KEY, DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", f"{DATABASE}-journal")
+LIST_OF_BACKUPS = "backups.jsonl"
+FILES = (KEY, LIST_OF_BACKUPS, DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", f"{DATABASE}-journal")
 FOLDERS = ("backups", "cache", "jobs", "lexicon", "releases", "scans", "uploads")
 # Locks, scratch folders, and what an operating system puts in any folder.
 INCIDENTAL = re.compile(r"[\w-]+\.lock|\.(export|restore|upload)-.*|\.[a-z0-9_]{8}|\.DS_Store|lost\+found")

@@ -21,7 +21,9 @@ from ontology.errors import InputError
 MANIFEST = ".nosograph.sha256"
 CARD = "README.md"
 # Paths within the data directory. A Mac takes "Scans" for "scans".
-KEPT_BY_THE_SITE = re.compile(rf"({'|'.join(FOLDERS)})(/.*)?|nosograph\.sqlite3[^/]*|secret_key|[^/]*\.lock", re.I)
+KEPT_BY_THE_SITE = re.compile(
+    rf"({'|'.join(FOLDERS)})(/.*)?|nosograph\.sqlite3[^/]*|secret_key|backups\.jsonl|[^/]*\.lock", re.I
+)
 OPEN_TO_EXPORTS = re.compile(r"jobs/\d+/.+|lexicon/[^/]+\.tsv")
 
 ManifestEntries = set[tuple[str, str]]  # path within the folder, and checksum

@@ -11,7 +11,7 @@ from django.utils import timezone
 from annotator.corpora.scans.files import UNFINISHED
 from annotator.faults import DamagedDatabase, DiskFull, find_fault
 from annotator.files import durable
-from annotator.files.data_directory import has_content
+from annotator.files.data_directory import LIST_OF_BACKUPS, has_content
 from annotator.files.scratch import scratch_folder
 from annotator.progress import Progress
 from annotator.site.backups import snapshots
@@ -60,7 +60,7 @@ def remember_backup(file: Path) -> None:
     """Note where a backup was written or restored from, so that a purge can look into it."""
     with suppress(OSError):  # the backup is no worse for that
         if file.resolve() not in known_backups():
-            _list_of_backups().parent.mkdir(mode=0o700, exist_ok=True)
+            _list_of_backups().touch(mode=0o600)
             with _list_of_backups().open("a", encoding="utf-8") as listing:
                 listing.write(json.dumps(str(file.resolve())) + "\n")
 
@@ -70,11 +70,12 @@ def known_backups() -> list[Path]:
     listing = _list_of_backups()
     lines = listing.read_text("utf-8").splitlines() if listing.exists() else []
     elsewhere = [Path(json.loads(line)) for line in lines if line.endswith('"')]
-    return sorted({*listing.parent.glob("*.zip"), *listing.parent.glob("damaged-*"), *elsewhere})
+    folder = settings.DATA_DIR / "backups"
+    return sorted({*folder.glob("*.zip"), *folder.glob("damaged-*"), *elsewhere})
 
 
 def _list_of_backups() -> Path:
-    return settings.DATA_DIR / "backups" / "written.jsonl"
+    return settings.DATA_DIR / LIST_OF_BACKUPS
 
 
 def _write(file: Path, scratch: Path, progress: Progress, incomplete: bool) -> list[RequiredFile]:

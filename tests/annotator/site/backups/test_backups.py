@@ -66,7 +66,7 @@ def test_restoring_over_data_needs_force_and_saves_it_first(restored):
     assert "--force" in restored.attempt("restore", KEPT[-1]).stderr
     restored.run("restore", KEPT[-1], "--force")
     assert "Added since" not in str(restored.call(rows))
-    (saved,) = (restored.data / "backups").glob("*.zip")
+    (saved,) = (restored.data / "backups").iterdir()
     assert b"Added since" in zipfile.ZipFile(saved).read("database.sqlite3")
 
 
@@ -94,7 +94,7 @@ def test_setup_backs_up_before_it_migrates(tmp_path):
     site.run("migrate", "sessions", "zero", "--skip-checks")
     assert "setup" in site.attempt("prelink", "Kept").stderr
     site.run("setup")
-    assert [path.name[:14] for path in (site.data / "backups").glob("*.zip")] == ["before-upgrade"]
+    assert [path.name[:14] for path in (site.data / "backups").iterdir()] == ["before-upgrade"]
 
 
 def test_a_site_moves_to_postgresql_is_upgraded_there_and_moves_back(tmp_path):
