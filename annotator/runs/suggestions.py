@@ -34,8 +34,8 @@ def store_suggestions(run: Run, results: Sequence[LinkedPassage], seconds: float
         if not stored_run.update(seconds=F("seconds") + seconds):  # also makes a second writer to this run wait
             raise InputError(f"{run} was stopped, since it or its corpus has been removed.")
         # A passage may have been corrected meanwhile. The same run, started again, does the one in its place.
-        present = Passage.objects.filter(pk__in=by_passage).values_list("pk", flat=True)
-        by_passage = {pk: by_passage[pk] for pk in present}
+        present = set(Passage.objects.filter(pk__in=by_passage).values_list("pk", flat=True))
+        by_passage = {pk: result for pk, result in by_passage.items() if pk in present}
         added = _add_to_corrected(run, by_passage, suggestions)
         for done in run.coverage.filter(passage__in=by_passage).values_list("passage", flat=True):
             del by_passage[done]

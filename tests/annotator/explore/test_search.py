@@ -94,6 +94,7 @@ def test_home_and_own_annotations_show_progress_in_as_many_queries(corpus, exper
     visitor, pages = Visitor(expert), [("home",), ("my_annotations", corpus.pk), ("documents", corpus.pk)]
     assert "Try the practice" in visitor.open("home").text
     read(expert, first, {"gout": "DOID:13189"})
+    annotate(expert, last, "Case", "DOID:13189")
     before = [visitor.queries(*page) for page in pages]
     for passage in rest:
         read(expert, passage, {"gout": "DOID:13189"})
@@ -101,7 +102,7 @@ def test_home_and_own_annotations_show_progress_in_as_many_queries(corpus, exper
     annotate(expert, last, "gout", "DOID:13189")
     assert [visitor.queries(*page) for page in pages] == before
     home = visitor.open("home").text
-    assert all(part in home for part in ("Case 4", "finished 4 passages and made 5 annotations", "1 of 5 passages"))
+    assert all(part in home for part in ("Case 4", "finished 4 passages and made 6 annotations", "1 of 5 passages"))
     assert texts(visitor.open("my_annotations", corpus.pk), "//p[@class='notice']/a") == ["passage 5"]
     actions.set_status(expert, last, "finished")
     assert "Still open" not in visitor.open("my_annotations", corpus.pk).text

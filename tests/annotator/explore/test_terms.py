@@ -73,11 +73,11 @@ def test_a_term_s_page_has_every_concept_that_it_meant_under_any_spelling(corpus
     assert texts(Visitor(expert).open("term", corpus.pk, "phthisis", only="-"), "//mark") == ["Phthisis"]
 
 
-def test_gold_stands_in_for_an_outvoted_link(corpus, lead, expert, teammate, curator, passages):
+def test_gold_stands_in_for_an_outvoted_link(corpus, lead, expert, teammate, passages):
     for user, concept in ((expert, LUNG_TB), (teammate, GOUT)):
         read(user, passages[1], {"phthisis": concept})
     assert len(counts(lead, corpus, "term", "phthisis")) == 2
-    read(curator, passages[1], {"phthisis": LUNG_TB})
+    read(make_member(corpus, "third"), passages[1], {"phthisis": LUNG_TB})
     assert counts(lead, corpus, "term", "phthisis") == [("experts", "pulmonary tuberculosis", "1920", 1)]
 
 

@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from django.apps import apps
@@ -45,7 +46,7 @@ def data(site, settings, tmp_path):
 def files_holding(word, data):
     files = [path for path in data.rglob("*") if path.is_file()]
     if connection.vendor == "sqlite":
-        database = connection.settings_dict["NAME"]
+        database = Path(connection.settings_dict["NAME"])
         files += database.parent.glob(f"{database.name}*")
     return [path.name for path in files if word.encode() in path.read_bytes() + str(path.name).encode()]
 
