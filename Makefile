@@ -33,7 +33,7 @@ quick: .venv/has-test
 	$(BIN)/python -m pytest -m "not slow" --numprocesses auto $(ARGS)
 
 test: .venv/has-test .venv/has-llm
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --dist loadfile $(ARGS)
 
 lint: .venv/has-test
 	$(BIN)/ruff check .
