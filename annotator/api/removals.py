@@ -28,7 +28,7 @@ class Confirmation(StrictSerializer):
 class WorkSerializer(serializers.Serializer):
     name = serializers.CharField()
     readings = serializers.IntegerField()
-    annotations = serializers.IntegerField()
+    annotations = serializers.IntegerField(allow_null=True, help_text="Null if you have a queue.")
     decisions = serializers.IntegerField(allow_null=True, help_text="Null if you have a queue.")
     replies = serializers.IntegerField(allow_null=True, help_text="Null if you have a queue.")
 

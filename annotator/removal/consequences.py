@@ -32,8 +32,7 @@ from annotator.removal.target import Target, title_of, title_of_removal
 
 Work = dict[str, Counter[str]]  # by person, the count of each of `KINDS`
 KINDS = {"readings": "reading", "annotations": "annotation", "decisions": "decision", "replies": "reply"}
-# That there is a decision or a reply tells something of the labels, so someone with a queue is not given these counts.
-CURATORS_KINDS = ("decisions", "replies")
+NOT_COUNTED = "Their annotations go too, with any decisions and replies. These are not counted, since you have a queue."
 ACCEPTED_STAY = "Annotations that were accepted from its suggestions stay, and those readings still count as assisted."
 REMOVED_GO_TOO = "Whatever had been removed from it is erased too."
 JOBS_ARE_CLEARED = (
@@ -55,7 +54,7 @@ class Consequences:
             counts = [
                 f"{person[kind]:,} {one if person[kind] == 1 else kind}" for kind, one in KINDS.items() if person[kind]
             ]
-            lines.append(f"{person['name']}: {', '.join(counts)}")
+            lines.append(f"{person['name']}: {', '.join(counts)}" if counts else person["name"])
         return lines
 
     def lines(self) -> list[str]:
@@ -111,14 +110,16 @@ def of_removing_and_purging(target: Target) -> Consequences:
 
 def _shown_to(viewer: User | None, corpus: Corpus, title: str, work: Work, notes: list[str]) -> Consequences:
     has_queue = Membership.with_removed.filter(user=viewer, corpus=corpus, takes_passages=True).exists()
-    kinds = [kind for kind in KINDS if not (has_queue and kind in CURATORS_KINDS)]
+    # How many annotations a short document has, or that it has a decision or a reply, tells something of its labels.
+    counted_kinds = ["readings"] if has_queue else list(KINDS)
+    named_for = ["readings", "annotations"] if has_queue else list(KINDS)
     people = [
-        {"name": name, **{kind: counts[kind] if kind in kinds else None for kind in KINDS}}
+        {"name": name, **{kind: counts[kind] if kind in counted_kinds else None for kind in KINDS}}
         for name, counts in sorted(work.items())
-        if any(counts[kind] for kind in kinds)
+        if any(counts[kind] for kind in named_for)
     ]
     if has_queue and people:
-        notes = ["Any decisions and replies by curators go too. They are not counted, since you have a queue.", *notes]
+        notes = [NOT_COUNTED, *notes]
     return Consequences(title, people, notes)
 
 

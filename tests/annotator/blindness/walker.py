@@ -18,7 +18,7 @@ from annotator.models import Job, Token
 PASSING = re.compile(
     r"\b[A-Za-z0-9]{64}\b"  # CSRF tokens, and the hashes that may stand in their place
     r"|\d{4}-\d\d-\d\dT[\d:.]+|\d\d:\d\d|\bnow\b|\b(?:\d+|an?)\s(?:second|minute)s?\b(?: ago)?"
-    r"|/jobs/\d+|/(?:reset|join|links)/[\w-]+"
+    r"|/(?:jobs|corrections)/\d+|/(?:reset|join|links)/[\w-]+"
 )
 
 

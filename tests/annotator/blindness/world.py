@@ -62,7 +62,7 @@ class World:
         return [self.passages[word].pk for word, mark in WORDS.items() if mark in marks]
 
     def alter(self, marks):
-        """VoteChange all that is marked so: concepts, flags, agreement, and on the unassisted passage the spans too."""
+        """Change all that is marked so: concepts, flags, agreement, and on the unassisted passage the spans too."""
         passages = self.passages_marked(marks)
         votes = Annotation.objects.filter(passage__in=passages, user__in=self.rivals)
         other = {"concept": PERTUSSIS, "label": "another", "flag": Flag.OBSOLETE, "typo": "", "broader": True}
