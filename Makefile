@@ -28,7 +28,7 @@ gpu: .venv/has-app
 detector: .venv/has-app
 	$(INSTALL) --no-deps '$(DETECTOR)'
 
-# A minute or two: no browser, no language model and nothing to compile.
+# A few minutes: no browser, no language model and nothing to compile.
 quick: .venv/has-test
 	$(BIN)/python -m pytest -m "not slow" --numprocesses auto $(ARGS)
 
