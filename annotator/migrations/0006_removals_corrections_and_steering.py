@@ -264,7 +264,7 @@ class Migration(migrations.Migration):
         migrations.AlterField(
             model_name='exposure',
             name='kind',
-            field=models.CharField(choices=[('suggestions', 'Suggestions'), ('hints', 'Hints'), ('others', "Others' spans or labels, or a curator's reply")], max_length=12),
+            field=models.CharField(choices=[('suggestions', 'Suggestions'), ('hints', 'Hints'), ('others', "Others' spans or labels, or a curator's reply"), ('labels', "Others' labels, with their concepts")], max_length=12),
         ),
         migrations.AddIndex(
             model_name='passage',

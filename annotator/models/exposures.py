@@ -10,6 +10,10 @@ class Help(models.TextChoices):
     SUGGESTIONS = "suggestions"
     HINTS = "hints"
     OTHERS = "others", "Others' spans or labels, or a curator's reply"
+    LABELS = "labels", "Others' labels, with their concepts"
+
+
+OTHERS_LABELS = (Help.OTHERS, Help.LABELS)  # what someone is shown with the others' labels
 
 
 class Exposure(models.Model):

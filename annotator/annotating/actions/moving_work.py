@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Model
 from django.utils import timezone
 
+from annotator.annotating.actions.continued_readings import inherited, save_continued, take_out_continued
 from annotator.annotating.actions.related_rows import foreign_keys_to, with_dependents
 from annotator.annotating.actions.row_writes import delete_rows, update_rows, without_lost_keys
 from annotator.annotating.carrying.decisions import MOVING_FIELDS
@@ -23,7 +24,6 @@ from annotator.models import (
     ExportedPassage,
     Exposure,
     GoldMention,
-    Help,
     Passage,
     Reading,
     Rejection,
@@ -33,6 +33,7 @@ from annotator.models import (
     Suggestion,
     UnplacedWork,
 )
+from annotator.models.exposures import OTHERS_LABELS
 from ontology.grouping import batched
 
 Kind = UnplacedWork.Kind
@@ -76,6 +77,7 @@ class WorkMover:
         self._move_other_rows()
         suggestions = self._move_suggestions()
         readings = self._save_readings()
+        self._move_continued(readings)
         self._move_annotations(readings, suggestions)
         self._move_rejections()
         self._move_decisions()
@@ -162,15 +164,30 @@ class WorkMover:
             if move.is_reopened and not move.is_as_before:
                 self._add_unplaced(source, Kind.READING, passage)
                 if self._labels_open_to[move.user_id] & {each.passage_id for each in move.sources}:
-                    Exposure.objects.get_or_create(user_id=move.user_id, passage=passage, kind=Help.OTHERS)
-                    reading.saw_others = reading.saw_labels = True
+                    for kind in OTHERS_LABELS:
+                        Exposure.objects.get_or_create(user_id=move.user_id, passage=passage, kind=kind)
+                    reading.add_help(OTHERS_LABELS)
         names = [field.name for field in Reading._meta.fields if not field.primary_key]
         update_rows([reading for reading in readings.values() if reading.pk], names)
         Reading.objects.bulk_create([reading for reading in readings.values() if not reading.pk], BATCH)
         for move in self._work.readings:
-            became = self._records[move.sources[0].passage_id].earlier_work.setdefault("became_readings", [])
-            became.append(readings[change.new[move.target].pk, move.user_id].pk)
+            reading = readings[change.new[move.target].pk, move.user_id]
+            self._earlier(move.sources[0].passage_id, "became_readings")[reading.pk] = reading.status
         return readings
+
+    def _move_continued(self, readings: dict[tuple[int, int], Reading]) -> None:
+        change, moved = self._change, []
+        continued = take_out_continued(self._work.old_readings)
+        for row in self._work.old_readings:
+            if continued[row.pk]:
+                self._earlier(row.passage_id, "continued")[row.user_id] = continued[row.pk]
+        for move in self._work.readings:
+            by_import = inherited(move.sources, continued)
+            if move.is_as_before:
+                earlier = change.restored[move.target].earlier_work.get("continued", {}).get(str(move.user_id), {})
+                by_import = {key: earlier[key] for key in by_import if key in earlier}  # not those removed since
+            moved.append((readings[change.new[move.target].pk, move.user_id], by_import))
+        save_continued(moved)
 
     def _delete_readings_but(self, carried: Iterable[Reading]) -> None:
         kept = {reading.pk for reading in carried}

@@ -48,9 +48,11 @@ class ReadingMover:
         self._by_passage: dict[int, dict[int, Reading]] = defaultdict(dict)
         for reading in readings:
             self._by_passage[reading.passage_id][reading.user_id] = reading
-        # Dates alone don't tell, since a reading that was imported after the correction may bear older ones.
-        records = change.restored.values()
-        self._carried_by_correction = {pk for each in records for pk in each.earlier_work.get("became_readings", ())}
+        # Dates alone don't tell, since a reading that was imported after the correction may bear older ones, and
+        # removing an import may reopen one.
+        self._status_after_correction: dict[str, str] = {}
+        for record in change.restored.values():
+            self._status_after_correction |= record.earlier_work.get("became_readings", {})
 
     def moves(self) -> Iterator[ReadingMove]:
         change = self._change
@@ -88,7 +90,8 @@ class ReadingMover:
         correction = self._change.takes_back
         if correction is None:
             return False
-        return all(each.updated_at <= correction.at and each.pk in self._carried_by_correction for each in own)
+        statuses = self._status_after_correction
+        return all(each.updated_at <= correction.at and each.status == statuses.get(str(each.pk)) for each in own)
 
     def _merged(
         self, target: int, own: Sequence[Reading], needed: set[int], unseen: Sequence[tuple[int, int]]

@@ -302,5 +302,5 @@ def test_it_has_been_decided_for_every_model_what_a_correction_does_to_it():
 
     assert others(Passage) == {"RemovedWork", "ReplacedPassage", "UnplacedWork"}  # which go to its successor
     assert others(Annotation) == {"Reply", "Revision"}  # which are kept with one that is unplaced
-    assert others(Reading) == {"ContinuedReading"}  # which ends with one that is merged into another
+    assert others(Reading) == {"ContinuedReading"}  # which is copied to every reading that comes of it
     assert others(Decision) | others(Rejection) | others(Suggestion) == set()

@@ -64,6 +64,48 @@ def test_a_split_lets_no_import_take_anothers_work_with_it(corpus, expert, impor
     assert not Reading.objects.exists()
 
 
+def statuses():
+    return list(Reading.objects.order_by("passage__line").values_list("status", flat=True))
+
+
+@pytest.mark.parametrize("which", [0, 1])
+def test_a_joined_reading_is_unfinished_while_the_import_of_either_half_is_removed(expert, passages, imported, which):
+    imports = imported(labels(passages[0], {"gout": GOUT})), imported(labels(passages[1], {"asthma": ASTHMA}))
+    replace(passages[0].document, f"{FIRST} {SECOND}")
+    removal = take_out(imports[which])
+    assert statuses() == ["in_progress"]
+    restore(removal)
+    assert (statuses(), quotes()) == (["finished"], ["gout", "asthma"])
+
+
+@pytest.mark.parametrize(("which", "left"), [(0, "asthma"), (1, "gout")])
+def test_a_join_that_is_taken_back_leaves_each_import_its_own_reading(expert, passages, imported, which, left):
+    imports = imported(labels(passages[0], {"gout": GOUT})), imported(labels(passages[1], {"asthma": ASTHMA}))
+    replace(passages[0].document, f"{FIRST} {SECOND}")
+    take_back(passages[0].document)
+    purge(imports[which])
+    assert (statuses(), quotes()) == (["finished"], [left])
+
+
+def test_taking_back_a_join_does_not_finish_the_reading_of_a_removed_import(expert, passages, imported):
+    first, _ = imported(labels(passages[0], {"gout": GOUT})), imported(labels(passages[1], {"asthma": ASTHMA}))
+    replace(passages[0].document, f"{FIRST} {SECOND}")
+    take_out(first)
+    take_back(passages[0].document)
+    assert not Reading.objects.finished().filter(passage__line=1).exists()
+
+
+def test_every_part_of_a_split_is_unfinished_again_without_the_import_that_finished_it(corpus, expert, imported):
+    (passage,) = make_passages(corpus, f"{FIRST} {SECOND}")
+    imported(labels(passage, {"gout": GOUT}))
+    Reading.objects.update(status="in_progress", finished_at=None)
+    finishing = imported(labels(passage, {"asthma": ASTHMA}))
+    replace(passage.document, FIRST, SECOND)
+    assert statuses() == ["finished", "finished"]
+    purge(finishing)
+    assert (statuses(), quotes()) == (["in_progress", "in_progress"], ["gout"])
+
+
 def test_what_stayed_of_a_removed_import_is_shown_to_its_expert_when_it_loses_its_place(expert, passages, imported):
     made = imported(labels(passages[0], {"gout": GOUT}))
     annotate(expert, passages[0], "old man", None)
