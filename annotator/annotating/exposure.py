@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 
 from annotator.models import Annotation, Corpus, Decision, Exposure, Help, Membership, Passage, Reading, Role, User
+from annotator.models.exposures import OTHERS_LABELS
 from annotator.models.passages import PassageQuerySet
 
 BATCH = 2000
@@ -71,7 +72,7 @@ def record_labels_open_to(members: Iterable[Membership], passages: PassageQueryS
         visible = unread.labels_visible_to(member.user).filter(has_work_of_others(member.user_id))
         ids = list(visible.values_list("pk", flat=True))
         for first in range(0, len(ids), BATCH):
-            record_help(member.user, ids[first : first + BATCH], [Help.OTHERS])
+            record_help(member.user, ids[first : first + BATCH], OTHERS_LABELS)
 
 
 def add_help_seen(imported: Sequence[Reading]) -> None:
@@ -90,4 +91,4 @@ def add_help_seen(imported: Sequence[Reading]) -> None:
         member = Membership.objects.filter(user=user_id, corpus=imported[0].corpus_id).first()
         if member and from_files:
             for passage_id in with_labels_open_to(member, from_files):
-                readings[passage_id].add_help([Help.OTHERS])
+                readings[passage_id].add_help(OTHERS_LABELS)

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from annotator.annotating.actions.exclusions import put_back_for_labels
 from annotator.annotating.actions.guards import lock_passage, was_received
-from annotator.annotating.actions.readings import start_or_resume
+from annotator.annotating.actions.readings import count_changed_vote, reading_to_write_in
 from annotator.annotating.editing import apply_changes, would_overwrite
 from annotator.annotating.exposure import record_help
 from annotator.gold.store import recompute_gold
@@ -72,7 +72,8 @@ def save_annotation(
         raise ErasedRepeat
 
     is_link_all = origin == Origin.REPEAT and (annotation is None or changes.keys() == {"removed"})
-    reading = start_or_resume(user, passage, from_elsewhere=is_link_all)
+    reading = reading_to_write_in(user, passage, from_elsewhere=is_link_all)
+    vote_before = _vote(annotation)
     if annotation is None:
         annotation = Annotation(pk=annotation_id, user=user, reading=reading, passage=passage, revision=0)
         annotation.origin, annotation.suggestion = Origin.SUGGESTION if suggestion else origin, suggestion
@@ -88,6 +89,8 @@ def save_annotation(
     annotation.updated_at = timezone.now() if is_link_all else reading.updated_at
     annotation.save()
     annotation.as_revision(change_id).save()
+    if _vote(annotation) != vote_before:
+        count_changed_vote(reading)
     if reading.status == Reading.Status.FINISHED:
         recompute_gold([passage.pk])
     return annotation
@@ -109,8 +112,14 @@ def reject(
     lock_passage(passage)
     if was_received(change_id):
         return
-    start_or_resume(user, passage)
+    reading_to_write_in(user, passage)
     state = {"text": text, "withdrawn": not rejected}
     Rejection.objects.update_or_create(
         user=user, passage=passage, start=start, end=end, concept=concept, defaults=state
     )
+
+
+def _vote(annotation: Annotation | None) -> tuple[int, int, str] | None:
+    if annotation is None or annotation.removed:
+        return None
+    return annotation.start, annotation.end, annotation.concept

@@ -17,6 +17,7 @@ from annotator.annotating.exposure import (
 )
 from annotator.gold.store import recompute_gold
 from annotator.models import Assignment, Help, Membership, Passage, Reading, User
+from annotator.models.exposures import OTHERS_LABELS
 from annotator.models.passages import ReadingQuerySet
 from ontology.errors import InputError
 
@@ -26,22 +27,29 @@ class StatusConflict(Exception):
 
 
 @transaction.atomic
-def start_or_resume(user: User, passage: Passage, *, from_elsewhere: bool = False) -> Reading:
-    """Begin or continue a reading. A finished one stays finished; a skipped one is taken up again.
+def start_or_resume(user: User, passage: Passage) -> Reading:
+    """Begin or continue a reading. A finished one stays finished; a skipped one is taken up again."""
+    lock_passage(passage)
+    return reading_to_write_in(user, passage)
+
+
+def reading_to_write_in(user: User, passage: Passage, *, from_elsewhere: bool = False) -> Reading:
+    """`start_or_resume`, for a caller that has locked the passage.
 
     "Link all" writes `from_elsewhere`, which changes neither their queue nor where they stopped.
     """
     member = _member(user, passage)
-    lock_passage(passage)
     reading = Reading.objects.filter(user=user, passage=passage).first()
     reading = reading or Reading(
         user=user, corpus_id=passage.corpus_id, is_opened=False, guideline_version=passage.corpus.guideline_version
     )
     reading.passage, reading.source = passage, Reading.Source.SITE
     if with_labels_open_to(member, [passage.pk]):
-        record_help(user, [passage.pk], [Help.OTHERS])
-        reading.saw_labels |= reading.status != Reading.Status.FINISHED
-    reading.add_help(help_recorded(user.pk, [passage.pk])[passage.pk])
+        record_help(user, [passage.pk], OTHERS_LABELS)
+    kinds = help_recorded(user.pk, [passage.pk])[passage.pk]
+    if reading.status == Reading.Status.FINISHED:
+        kinds.discard(Help.LABELS)  # its votes stay independent until one of them changes
+    reading.add_help(kinds)
     if from_elsewhere:
         reading.save()
         return reading
@@ -53,6 +61,15 @@ def start_or_resume(user: User, passage: Passage, *, from_elsewhere: bool = Fals
     reading.updated_at = timezone.now()
     reading.save()
     return reading
+
+
+def count_changed_vote(reading: Reading) -> None:
+    """Call once a span or a concept of a reading has changed, which its reader may have taken from the others."""
+    if reading.status != Reading.Status.FINISHED:
+        return
+    if Help.LABELS in help_recorded(reading.user_id, [reading.passage_id])[reading.passage_id]:
+        reading.saw_labels = True
+        reading.save(update_fields=["saw_labels"])
 
 
 @transaction.atomic
@@ -81,7 +98,7 @@ def set_status(
         return
     if seen is not None and current and current != seen and current["status"] != Reading.Status.IN_PROGRESS:
         raise StatusConflict
-    reading = start_or_resume(user, passage)
+    reading = reading_to_write_in(user, passage)
     if reading.status == Reading.Status.FINISHED and status != Reading.Status.FINISHED:
         record_labels_open_to_curators(passage.corpus, Passage.objects.filter(pk=passage.pk))
     reading.status, reading.skip_reason = status, skip_reason

@@ -11,7 +11,7 @@ from django.utils import timezone
 from annotator.annotating.actions.annotations import DuplicateAnnotation
 from annotator.annotating.actions.exclusions import put_back_for_labels
 from annotator.annotating.actions.guards import lock_passage
-from annotator.annotating.actions.readings import set_status, start_or_resume
+from annotator.annotating.actions.readings import count_changed_vote, reading_to_write_in, set_status
 from annotator.annotating.actions.row_writes import put_back
 from annotator.annotating.carrying.spans import typo_after
 from annotator.annotating.carrying.stored_rows import deserialized, serialized
@@ -51,7 +51,7 @@ def place_again(user: User, work: UnplacedWork, passage: Passage, start: int, en
     if stored is None:
         raise InputError("This annotation has its place already.")
     annotation, *dependents = deserialized(stored.rows)
-    reading = start_or_resume(user, passage)
+    reading = reading_to_write_in(user, passage)
     annotation.typo = typo_after(annotation.text, quote, annotation.typo)
     vars(annotation).update(passage_id=passage.pk, reading_id=reading.pk, start=start, end=end, text=quote)
     if twin := _twin_of(annotation):
@@ -60,6 +60,7 @@ def place_again(user: User, work: UnplacedWork, passage: Passage, start: int, en
     annotation.revision += 1
     _save_again(annotation, [*dependents, annotation.as_revision()])
     stored.delete()
+    count_changed_vote(reading)
     put_back_for_labels(passage.corpus, Passage.objects.filter(pk=passage.pk))
     if reading.status == Reading.Status.FINISHED:
         recompute_gold([passage.pk])

@@ -14,6 +14,7 @@ from annotator.exchange.annotations.alignment import passage_ids, stored_passage
 from annotator.exchange.export.export_log import links_digest, marks_digest
 from annotator.formats.annotations.records import AnnotatedPassage
 from annotator.models import Annotation, Corpus, ExportedPassage, GoldMention, Help, Passage, Reading
+from annotator.models.exposures import OTHERS_LABELS
 
 
 class ExportComparison:
@@ -71,7 +72,7 @@ class ExportComparison:
         if not self._is_converted:
             exports = exports.filter(format=self._format) if self._is_edited else exports.none()
         for passage_id in exports.filter(by_experts=True).values_list("passage", flat=True):
-            kinds[passage_id].add(Help.OTHERS)
+            kinds[passage_id].update(OTHERS_LABELS)
         return kinds
 
     @property

@@ -64,7 +64,6 @@ def new_rows(given: Sequence[ImportedReading], release: Release, report: Report)
         elif not _continue_reading(reading, imported, bool(votes), reading.pk in untouched, report):
             continue
         reading.passage, reading.user = imported.passage, imported.user
-        reading.saw_labels |= imported.record.saw_labels
         reading.add_help(
             kind for kind in Help if getattr(imported.record, f"saw_{kind}") or kind in imported.further_help
         )

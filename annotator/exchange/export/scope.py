@@ -9,8 +9,9 @@ from annotator.annotating.exposure import BATCH, has_work_of_others, record_help
 from annotator.formats.annotations.records import AnnotatedPassage
 from annotator.formats.annotations.registry import FORMATS
 from annotator.formats.report import Report, counted
-from annotator.models import Coverage, Help, Passage, Reading, Suggestion, User
+from annotator.models import Coverage, Passage, Reading, Suggestion, User
 from annotator.models.documents import DocumentQuerySet
+from annotator.models.exposures import OTHERS_LABELS
 from annotator.models.passages import PassageQuerySet
 from linking.spans import LinkedSpan
 from ontology.errors import InputError
@@ -70,7 +71,7 @@ class ExportScope:
         ids = list(self._in_viewers_queue().filter(self._shows_experts()).values_list("pk", flat=True))
         for first in range(0, len(ids), BATCH):
             assert self.viewer
-            record_help(self.viewer, ids[first : first + BATCH], [Help.OTHERS])
+            record_help(self.viewer, ids[first : first + BATCH], OTHERS_LABELS)
 
     def count(self, report: Report) -> int:
         """How many passages there are to write. Those that are left out go in the report."""

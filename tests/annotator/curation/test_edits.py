@@ -156,6 +156,45 @@ def test_a_curator_who_read_blind_still_makes_a_majority(corpus, expert, teammat
     assert gold() == {"phthisis": 2}
 
 
+@pytest.mark.parametrize("reopens", [False, True])
+@pytest.mark.parametrize("how", ["concept", "span", "added", "removed"])
+def test_a_curator_who_changes_their_vote_afterwards_tips_no_dispute(corpus, expert, teammate, curator, how, reopens):
+    Corpus.objects.update(readings_required=3)
+    (passage,) = make_passages(Corpus.objects.get(), TEXT)
+    read(expert, passage, {"consumption": PULMONARY})
+    read(teammate, passage, {"consumption": TUBERCULOSIS} if how == "added" else {})
+    first_vote = {"span": {"lung consumption": PULMONARY}, "added": {}}.get(how, {"consumption": ASTHMA})
+    own = read(curator, passage, first_vote).annotations.first()
+    assert list(states().values()) == ["open"]
+    if reopens:
+        actions.set_status(curator, passage, Reading.Status.IN_PROGRESS)
+    if how == "added":
+        annotate(curator, passage, "consumption", PULMONARY)
+    elif how == "span":
+        change(own, start=TEXT.index("consumption"), text="consumption")
+    elif how == "concept":
+        change(own, concept=PULMONARY)
+    else:
+        change(own, removed=True)
+    actions.set_status(curator, passage, Reading.Status.FINISHED)
+    assert (states(), Passage.objects.get().standing) == ({"consumption": "open"}, "disputed")
+
+
+def test_a_curator_may_give_way_to_the_only_other_reader(corpus, expert, curator):
+    (passage,) = make_passages(corpus, TEXT)
+    read(expert, passage, {"phthisis": PULMONARY})
+    read(curator, passage, {"phthisis": TUBERCULOSIS})
+    change(Annotation.objects.get(user=curator), concept=PULMONARY)
+    assert gold() == {"phthisis": 2}
+
+
+def test_a_curator_tips_no_dispute_by_reading_a_passage_that_has_returned_to_the_queue(passage, expert, curator):
+    actions.set_status(expert, passage, Reading.Status.IN_PROGRESS)
+    read(curator, passage, {"phthisis": PULMONARY, **AGREED})
+    read(expert, passage)
+    assert (states(), gold()) == ({"phthisis": "open"}, {})
+
+
 def test_edits_and_what_a_reader_saw_survive_a_round_trip(corpus, passage, lead, tmp_path):
     unread = make_passages(corpus, TEXT)[0]
     edit(lead, unread, {"gout": GOUT})

@@ -102,7 +102,7 @@ def test_a_lead_with_a_queue_confirms_and_gets_the_whole(reading_lead, campaign,
         del row["readings"][0]["saw_suggestions"]  # which the export itself has changed
     assert rows[0] == rows[1]
     helped = set(Exposure.objects.filter(user=reading_lead).values_list("passage__number", "kind"))
-    assert helped == {(3, "others"), (4, "suggestions")}
+    assert helped == {(3, "others"), (3, "labels"), (4, "suggestions")}
     assert read(reading_lead, campaign[3]).is_assisted
 
 
