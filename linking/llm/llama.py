@@ -62,7 +62,7 @@ class ChatTemplate:
         """Render a user's turn, the one role that every template has, with thinking switched off."""
         try:
             formatter = Jinja2ChatFormatter(template, eos_token=eos_token, bos_token=bos_token)
-            formatter.strftime_now = FIXED_DAY.strftime  # type: ignore[assignment]
+            formatter.strftime_now = FIXED_DAY.strftime  # type: ignore[assignment, unused-ignore]
             text = formatter(messages=[{"role": "user", "content": PLACEHOLDER}], enable_thinking=False).prompt
             before, after = text.split(PLACEHOLDER)
         except Exception as error:  # A template is a program, and may raise anything.
