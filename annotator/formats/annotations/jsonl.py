@@ -48,8 +48,8 @@ def read_jsonl(rows: Iterable[tuple[str, Row]], name: str) -> Iterator[Item]:
 
 
 def read_header(row: Row) -> Header:
-    if row.get("version", VERSION) != VERSION:
-        found = str(row["version"])[:20]
+    found = row.get("version")
+    if isinstance(found, int) and found > VERSION:
         raise InputError(f"the file is of version {found}, and this Nosograph reads version {VERSION}; upgrade it.")
     return Header.model_validate(row)
 

@@ -52,3 +52,12 @@ def test_a_wrong_label_is_refused_with_its_line_and_field(tmp_path, label, messa
     (tmp_path / "a.jsonl").write_text(json.dumps({"text": "ague", "entities": [label]}))
     with pytest.raises(InputError, match=f"a.jsonl, line 1: {message}"):
         read(tmp_path / "a.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("version", "message"), [(2, "the file is of version 2, .* upgrade it"), ("1", "“version” is wrong")]
+)
+def test_only_a_later_version_asks_for_an_upgrade(tmp_path, version, message):
+    (tmp_path / "a.jsonl").write_text(json.dumps({"format": "nosograph", "version": version}))
+    with pytest.raises(InputError, match=f"line 1: {message}"):
+        read(tmp_path / "a.jsonl")
