@@ -17,6 +17,7 @@ export class Repeats {
   #rows = new Map(); // for each occurrence that is shown and not yet linked
   #unlistedCount = 0;
   #needsRecount = false;
+  #changesToCount = 0; // how often a link has been made or removed, to know an answer from before the last time
 
   constructor(editor, outbox) {
     this.#editor = editor;
@@ -26,7 +27,9 @@ export class Repeats {
   listen() {
     const editor = this.#editor;
     this.#outbox.addEventListener("added", ({ detail: changes }) => {
-      if (changes.some(({ before }) => "removed" in before)) this.#needsRecount = true;
+      if (!changes.some(({ before }) => "removed" in before)) return;
+      this.#needsRecount = true;
+      this.#changesToCount += 1;
     });
     this.#outbox.addEventListener("status", () => this.#recount());
     editor.addEventListener("drawn", () => {
@@ -143,8 +146,9 @@ export class Repeats {
     const key = `${annotation.id} ${annotation.start} ${annotation.end}`;
     if (this.#countedSpans.has(key)) return;
     this.#countedSpans.add(key);
+    const changesBefore = this.#changesToCount;
     const { error, count } = await this.#fetch(annotation);
-    if (!error) this.#showCount(annotation, count);
+    if (!error && changesBefore === this.#changesToCount) this.#showCount(annotation, count);
   }
 
   /** A link takes a place and a removal frees one, once the server knows of it. */

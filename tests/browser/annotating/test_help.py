@@ -143,6 +143,7 @@ def test_the_same_term_is_linked_elsewhere_one_by_one_or_together(open_editor, c
     assert not Reading.objects.finished().exists()
     editor.press("Control+z")
     expect(editor.button("Also in 2 other places")).to_be_visible()
+    editor.wait_until_saved()
     assert saved("text", origin="repeat") == ["Cough"]
 
 

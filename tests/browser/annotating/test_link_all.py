@@ -78,3 +78,25 @@ def test_undoing_it_leaves_no_trace_even_offline(open_editor, expert, passages):
     editor.press("Control+Shift+z")
     editor.wait_until_saved()
     assert saved("text", origin="repeat") == ["cough", "Cough"]
+
+
+def test_a_count_that_arrives_late_does_not_replace_a_newer_one(open_editor, corpus):
+    editor = open_editor(make_passages(corpus, "A cough.", "The cough went.", "No cough.", "Then cough.")[0])
+    page = editor.page
+    editor.link("cough")
+    editor.button("Also in 3 other places").click()
+    link = page.get_by_role("dialog").get_by_role("button", name="Link", exact=True).first
+    expect(link).to_be_visible()
+    held = []
+    page.route("**/repeats/*", lambda route: held.append((route, route.fetch())), times=1)
+    link.click()
+    while not held:
+        page.wait_for_timeout(20)
+    with page.expect_request_finished(lambda request: "/repeats/" in request.url):
+        editor.button("Link the other 2").click()
+    ((route, answer),) = held
+    assert answer.json()["count"] == 2
+    with page.expect_request_finished(lambda request: "/repeats/" in request.url):
+        route.fulfill(response=answer)
+    page.evaluate("new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)))")
+    assert not editor.button("Also in 2 other places").is_visible()
