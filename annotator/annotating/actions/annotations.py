@@ -89,9 +89,9 @@ def save_annotation(
     annotation.updated_at = timezone.now() if is_link_all else reading.updated_at
     annotation.save()
     annotation.as_revision(change_id).save()
-    if _vote(annotation) != vote_before:
-        count_changed_vote(reading)
     if reading.status == Reading.Status.FINISHED:
+        if _vote(annotation) != vote_before:
+            count_changed_vote(reading)
         recompute_gold([passage.pk])
     return annotation
 

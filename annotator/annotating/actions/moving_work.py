@@ -15,7 +15,7 @@ from annotator.annotating.carrying.readings import KEYS
 from annotator.annotating.carrying.spans import Row, SpanMove, span_key
 from annotator.annotating.carrying.stored_rows import BATCH, as_json, rows_on, serialized, values_of
 from annotator.annotating.carrying.work import CarriedWork
-from annotator.annotating.exposure import record_labels_open_to_curators, with_labels_open_to
+from annotator.annotating.exposure import record_help, record_labels_open_to_curators, with_labels_open_to
 from annotator.models import (
     Annotation,
     Coverage,
@@ -164,8 +164,7 @@ class WorkMover:
             if move.is_reopened and not move.is_as_before:
                 self._add_unplaced(source, Kind.READING, passage)
                 if self._labels_open_to[move.user_id] & {each.passage_id for each in move.sources}:
-                    for kind in OTHERS_LABELS:
-                        Exposure.objects.get_or_create(user_id=move.user_id, passage=passage, kind=kind)
+                    record_help(source.user, [passage.pk], OTHERS_LABELS)
                     reading.add_help(OTHERS_LABELS)
         names = [field.name for field in Reading._meta.fields if not field.primary_key]
         update_rows([reading for reading in readings.values() if reading.pk], names)

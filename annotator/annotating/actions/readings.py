@@ -64,9 +64,7 @@ def reading_to_write_in(user: User, passage: Passage, *, from_elsewhere: bool = 
 
 
 def count_changed_vote(reading: Reading) -> None:
-    """Call once a span or a concept of a reading has changed, which its reader may have taken from the others."""
-    if reading.status != Reading.Status.FINISHED:
-        return
+    """Call once a span or a concept of a finished reading has changed: it may have been taken from the others."""
     if Help.LABELS in help_recorded(reading.user_id, [reading.passage_id])[reading.passage_id]:
         reading.saw_labels = True
         reading.save(update_fields=["saw_labels"])

@@ -60,9 +60,9 @@ def place_again(user: User, work: UnplacedWork, passage: Passage, start: int, en
     annotation.revision += 1
     _save_again(annotation, [*dependents, annotation.as_revision()])
     stored.delete()
-    count_changed_vote(reading)
     put_back_for_labels(passage.corpus, Passage.objects.filter(pk=passage.pk))
     if reading.status == Reading.Status.FINISHED:
+        count_changed_vote(reading)
         recompute_gold([passage.pk])
     return annotation
 
