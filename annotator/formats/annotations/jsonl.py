@@ -48,8 +48,9 @@ def read_jsonl(rows: Iterable[tuple[str, Row]], name: str) -> Iterator[Item]:
 
 
 def read_header(row: Row) -> Header:
-    found = row.get("version")
-    if isinstance(found, int) and found > VERSION:
+    version = row.get("version")
+    if isinstance(version, int) and version > VERSION:
+        found = str(version)[:20]
         raise InputError(f"the file is of version {found}, and this Nosograph reads version {VERSION}; upgrade it.")
     return Header.model_validate(row)
 
