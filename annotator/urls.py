@@ -19,6 +19,7 @@ urlpatterns = [
     path("", include("annotator.questions.urls")),
     path("", include("annotator.releases.urls")),
     path("", include("annotator.removal.urls")),
+    path("", include("annotator.review.urls")),
     path("", include("annotator.runs.urls")),
     path("", include("annotator.site.urls")),
 ]

@@ -1,6 +1,6 @@
 """The pipeline's last stage, one class for each linker. The questions that a model is asked are in `llm/`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from linking.candidates import SURE
@@ -20,6 +20,7 @@ from linking.onenet import onenet
 from linking.pipeline import Pipeline
 from linking.ranking import RETRIEVAL_THRESHOLD
 from linking.records import DocumentText, LinkedPassage, Round
+from linking.spans import Prediction
 
 SenseKey = tuple[str, str, bool]
 Place = tuple[int, int]  # a passage's position, and an offset in it
@@ -33,7 +34,8 @@ class ThresholdJudge:
 
     def decide(self, passage: TokenizedPassage, mentions: list[Mention], pipeline: Pipeline) -> LinkedPassage:
         likely = [mention for mention in mentions if mention.candidates and mention.confidence >= self.threshold]
-        return LinkedPassage(passage.id, tuple(mention.link() for mention in likely), len(mentions))
+        dropped = _dropped(mention for mention in mentions if mention.confidence < self.threshold)
+        return LinkedPassage(passage.id, tuple(mention.link() for mention in likely), len(mentions), dropped=dropped)
 
 
 @dataclass(frozen=True)
@@ -195,4 +197,9 @@ def _linked_passage(passage: TokenizedPassage, entities: Sequence[Entity], thres
     for number in range(1, max((entity.round for entity in entities), default=0) + 1):
         unsure = sum(entity.round >= number for entity in entities)
         rounds.append(Round(unsure, rescued=sum(entity.round == number for entity in linked)))
-    return LinkedPassage(passage.id, tuple(links), mentions_detected=len(entities), rounds=tuple(rounds))
+    dropped = _dropped(entity.mention for entity in entities if not entity.is_sure(threshold))
+    return LinkedPassage(passage.id, tuple(links), len(entities), rounds=tuple(rounds), dropped=dropped)
+
+
+def _dropped(mentions: Iterable[Mention]) -> tuple[Prediction, ...]:
+    return tuple(mention.link() for mention in mentions if mention.candidates)

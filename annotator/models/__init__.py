@@ -15,8 +15,9 @@ from annotator.models.people import User
 from annotator.models.questions import Notice, Reply
 from annotator.models.releases import OntologyRelease
 from annotator.models.removals import Removal, RemovedWork
-from annotator.models.runs import Coverage, Rejection, Run, Suggestion
+from annotator.models.runs import Coverage, DroppedCandidate, Rejection, Run, Suggestion
 from annotator.models.spans import Flag
+from annotator.models.term_decisions import ReviewedLine, Source, TermDecision, Verdict
 from annotator.models.tokens import AccessLink, Token
 
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "Decision",
     "Dispute",
     "Document",
+    "DroppedCandidate",
     "EarlierGuideline",
     "ExportedFile",
     "ExportedPassage",
@@ -51,11 +53,15 @@ __all__ = [
     "RemovedWork",
     "ReplacedPassage",
     "Reply",
+    "ReviewedLine",
     "Revision",
     "Role",
     "Run",
+    "Source",
     "Suggestion",
+    "TermDecision",
     "Token",
     "UnplacedWork",
     "User",
+    "Verdict",
 ]

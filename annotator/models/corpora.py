@@ -199,6 +199,7 @@ class Membership(models.Model):
     # The rank and number before which the queue holds nothing that they have not read.
     bookmark = models.JSONField(null=True, blank=True, editable=False)
     is_checked = models.BooleanField(default=False, help_text="A lead has looked over their first work.")
+    may_review = models.BooleanField(null=True, blank=True, help_text="Terms. Until a lead says, curators may.")
     joined_at = models.DateTimeField(default=timezone.now)
 
     objects = PresentMemberships.from_queryset(MembershipQuerySet)()
@@ -217,6 +218,10 @@ class Membership(models.Model):
     @property
     def leads(self) -> bool:
         return self.role == Role.LEAD
+
+    @property
+    def reviews(self) -> bool:
+        return self.curates if self.may_review is None else self.may_review
 
     def take_passages(self, wanted: bool = True) -> None:
         if wanted == self.takes_passages:

@@ -205,6 +205,24 @@ class Suggestion(Span):
         return f"{self.text} → {self.concept}"
 
 
+class DroppedCandidateQuerySet(models.QuerySet["DroppedCandidate"]):
+    def shown(self) -> DroppedCandidateQuerySet:
+        return self.filter(_is_shown())
+
+
+class DroppedCandidate(Span):
+    """A mention that a run detected and did not suggest, with its likeliest concept. Only term review shows these."""
+
+    run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="dropped_candidates")
+    passage = models.ForeignKey(Passage, on_delete=models.CASCADE, related_name="dropped_candidates")
+    confidence = models.FloatField()
+
+    objects = DroppedCandidateQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"{self.text} → {self.concept}"
+
+
 class RejectionQuerySet(models.QuerySet["Rejection"]):
     def current(self) -> RejectionQuerySet:
         return self.filter(withdrawn=False)

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import F
 
 from annotator.gold.rule import overlap
-from annotator.models import Coverage, Passage, Run, Suggestion
+from annotator.models import Coverage, DroppedCandidate, Passage, Run, Suggestion
 from linking.records import LinkedPassage
 from linking.spans import SPAN_FIELDS, Prediction
 from ontology.errors import InputError
@@ -29,6 +29,11 @@ def store_suggestions(run: Run, results: Sequence[LinkedPassage], seconds: float
         for passage in Passage.objects.filter(pk__in=by_passage).only("text")
         for link in by_passage[passage.pk].links
     ]
+    dropped = [
+        DroppedCandidate(run=run, passage_id=pk, confidence=link.confidence, **DroppedCandidate.columns_for(link))
+        for pk, result in by_passage.items()
+        for link in result.dropped
+    ]
     with transaction.atomic():
         stored_run = Run.objects.filter(pk=run.pk, corpus__is_removed=False)
         if not stored_run.update(seconds=F("seconds") + seconds):  # also makes a second writer to this run wait
@@ -43,6 +48,7 @@ def store_suggestions(run: Run, results: Sequence[LinkedPassage], seconds: float
         held = set(others.values_list("passage", flat=True)) if hold else set()
         Coverage.objects.bulk_create(Coverage(run=run, passage_id=pk, is_held=pk in held) for pk in by_passage)
         new = Suggestion.objects.bulk_create(each for each in suggestions if each.passage_id in by_passage)
+        DroppedCandidate.objects.bulk_create(each for each in dropped if each.passage_id in by_passage)
         costs = {name: sum(getattr(result, name) for result in by_passage.values()) for name in COSTS}
         stored_run.update(**{name: F(name) + cost for name, cost in costs.items()})
     return len(new) + added

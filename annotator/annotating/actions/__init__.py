@@ -20,6 +20,7 @@ from annotator.annotating.actions.guards import PassageGone
 from annotator.annotating.actions.imports import ImportedRows, refuse_if_removed, store_imported
 from annotator.annotating.actions.readings import StatusConflict, drop_claims, set_status, start_or_resume
 from annotator.annotating.actions.repeats import erase_repeat
+from annotator.annotating.actions.term_decisions import TermConflict, decide_term, withdraw_term_decision
 from annotator.annotating.actions.unplaced import dismiss_unplaced, place_again, save_unplaced
 
 __all__ = [
@@ -30,8 +31,10 @@ __all__ = [
     "PassageGone",
     "StaleDecision",
     "StatusConflict",
+    "TermConflict",
     "correct_passage",
     "decide",
+    "decide_term",
     "dismiss_unplaced",
     "drop_claims",
     "edit_gold",
@@ -48,4 +51,5 @@ __all__ = [
     "store_imported",
     "take_back_correction",
     "take_back_edit",
+    "withdraw_term_decision",
 ]

@@ -1,0 +1,1 @@
+"""Term review: the list of names, their concordances, and the pages and sheets on which they are decided."""

@@ -1,0 +1,31 @@
+"""Deciding names in tests."""
+
+from annotator import vocabulary
+from annotator.annotating import actions
+from annotator.checking.links import Checker
+from annotator.checking.neighbours import neighbour_key
+from annotator.checking.records import Judgement, Line, Name, Scope
+from annotator.models import Source, Verdict
+from annotator.models.spans import term_of
+
+RIGHT = object()
+
+
+def decide_name(user, corpus, text, suggested, concept=RIGHT, *, before="", after="", source=Source.SUGGESTED, **more):
+    """A `concept` of None says that it is no disease. `more` has fields of a judgement, and the action's keywords."""
+    scope = Scope(Name(term_of(text), source, suggested), neighbour_key(before), neighbour_key(after))
+    fields = {name: more.pop(name) for name in ("flags", "broader", "words_before", "words_after") if name in more}
+    verdict = more.pop("verdict", Verdict.NONE if concept is None else Verdict.LINK)
+    judgement = Judgement(verdict, suggested if concept is RIGHT else concept or "", **fields)
+    return actions.decide_term(user, corpus, scope, text, judgement, release=vocabulary.current_release(), **more)
+
+
+def line(passage, quote, **fields):
+    start = passage.text.index(quote)
+    return Line(passage.pk, start, start + len(quote), quote, **fields)
+
+
+def checked(passage):
+    """Its checked links, as their words, concepts and bases."""
+    links = Checker(passage.corpus).links_in({passage.pk: passage.text})[passage.pk]
+    return [(link.text, link.concept, link.basis) for link in links]
