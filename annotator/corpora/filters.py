@@ -1,7 +1,7 @@
 """The forms that narrow a list."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from django import forms
@@ -28,13 +28,21 @@ MARK_FILTERS = {
 class FilterForm(forms.Form):
     """Every field may be left empty. One that is wrong shows its error, and is missing from `wanted`."""
 
-    def __init__(self, request: HttpRequest) -> None:
-        super().__init__(request.GET)
+    def __init__(self, query: HttpRequest | Mapping[str, Any]) -> None:
+        super().__init__(query.GET if isinstance(query, HttpRequest) else query)
 
     @property
     def wanted(self) -> dict[str, Any]:
         self.is_valid()
         return {name: value for name, value in self.cleaned_data.items() if value not in (None, "", False)}
+
+    def add_language_field(self, corpus: Corpus) -> None:
+        """If the language of any of its documents is known."""
+        codes = set(corpus.documents.visible().order_by().values_list("language", flat=True).distinct())
+        if any(codes) or self.data.get("language"):
+            choices = [(code, name) for code, name in LANGUAGES.items() if code in codes]
+            choices += [(NO_LANGUAGE, "Not known")] if "" in codes else []
+            self.fields["language"] = forms.ChoiceField(choices=[("", "Any"), *choices], required=False)
 
 
 def words_field(label: str, example: str = "") -> forms.CharField:
@@ -56,11 +64,7 @@ class DetailsFilter(FilterForm):
     def __init__(self, request: HttpRequest, corpus: Corpus) -> None:
         super().__init__(request)
         documents = corpus.documents.visible()
-        codes = set(documents.order_by().values_list("language", flat=True).distinct())
-        if any(codes) or request.GET.get("language"):
-            choices = [(code, name) for code, name in LANGUAGES.items() if code in codes]
-            choices += [(NO_LANGUAGE, "Not known")] if "" in codes else []
-            self.fields["language"] = forms.ChoiceField(choices=[("", "Any"), *choices], required=False)
+        self.add_language_field(corpus)
         self._spellings = column_spellings(documents)
         if self._spellings or request.GET.get("column"):
             asked = request.GET.get("column", "")  # a link may have any of a name's spellings

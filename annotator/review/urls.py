@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from annotator.review import views
+
+urlpatterns = [
+    path("corpora/<int:corpus_id>/review/", views.names, name="review"),
+]

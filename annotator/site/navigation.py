@@ -15,6 +15,7 @@ MEMBER_PAGES = [
     ("Guideline", "guideline"),
     ("Terms", "terms"),
 ]
+REVIEWER_PAGES = [("Review", "review")]
 OVERVIEW = ("Overview", "overview")  # it links to the pages that a lead needs less often
 CURATOR_PAGES = [("Disputes", "disputes"), ("Metrics", "metrics"), ("Ontology changes", "ontology_changes")]
 LEAD_PAGES = [
@@ -48,7 +49,8 @@ def menus(request: HttpRequest) -> dict[str, Any]:
         managing = CURATOR_PAGES if membership.curates else []
         if membership.leads:
             managing = [OVERVIEW, *managing, *LEAD_PAGES]
-        context["corpus_menu"] = _menu(request, MEMBER_PAGES, membership.corpus_id)
+        working = MEMBER_PAGES + (REVIEWER_PAGES if membership.reviews else [])
+        context["corpus_menu"] = _menu(request, working, membership.corpus_id)
         context["manage_menu"] = _menu(request, managing, membership.corpus_id)
     return context
 
