@@ -11,12 +11,14 @@ from pydantic.dataclasses import dataclass
 
 from annotator.formats.texts.boilerplate.kinds import Kind
 from annotator.formats.texts.languages import language_code
-from linking.spans import MARKS, RECORD_CONFIG, ConceptId, LinkedSpan, Prediction
+from linking.spans import MARKS, RECORD_CONFIG, ConceptId, FlagName, LinkedSpan, Prediction
 
 AnySpan = TypeVar("AnySpan", bound=LinkedSpan)
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 BigCount = Annotated[int, Field(ge=0, lt=2**63)]
 Share = Annotated[float, Field(ge=0, le=1)]
+Key = Annotated[str, Field(max_length=200)]
+WordCount = Annotated[int, Field(gt=-(2**15), lt=2**15)]
 Digest = Annotated[str, Field(max_length=64)]
 Moment = Annotated[datetime, AfterValidator(lambda moment: moment if moment.tzinfo else moment.replace(tzinfo=UTC))]
 
@@ -63,6 +65,16 @@ class GoldRecord(LinkedSpan):
     experts: Count = 0
     settled: bool = False
     own_dispute: bool = False
+
+
+@dataclass(frozen=True, slots=True, config=RECORD_CONFIG)
+class CheckedRecord(LinkedSpan):
+    """A link of the checked tier."""
+
+    basis: Literal["seen", "rule", "suggested"] = "suggested"
+    decision: str | None = None  # the key of the term decision that reached it
+    reviewer: str | None = None  # the pseudonym of that decision's author
+    confidence: float | None = None  # the run's, while no decision has reached it
 
 
 class BaseRecord(BaseModel):
@@ -119,6 +131,46 @@ class DecisionRecord(BaseRecord):
     is_edit: bool = False
     comment: str = ""
     at: Moment
+
+
+class TermDecisionRecord(BaseRecord):
+    """A reviewer's judgement on a name. `models/term_decisions.py` explains the fields; its lines go with passages."""
+
+    key: UUID
+    corpus: str = ""
+    reviewer: Person | None = None  # none for the command line
+    at: Moment
+    text: Annotated[str, Field(min_length=1)]
+    source: Literal["suggested", "dropped", "added"] = "suggested"
+    suggested: Key = ""
+    before: Key = ""
+    after: Key = ""
+    other_senses: tuple[tuple[str, Key], ...] = ()
+    verdict: Literal["link", "none", "open"]
+    concept: Annotated[str, Field(max_length=200, pattern=r"^[^\t\n\r]*$")] = ""
+    label: str = ""
+    release: Digest = ""
+    flags: dict[str, FlagName] = {}
+    broader: bool | None = None
+    words_before: WordCount = 0
+    words_after: WordCount = 0
+    comment: str = ""
+    is_late: bool = False
+    settles: bool = False
+    withdrawn_at: Moment | None = None
+    withdrawn_by: Person | None = None
+
+
+class ReviewedLineRecord(BaseRecord):
+    """An occurrence that a reviewer had before them."""
+
+    decision: UUID  # its key
+    start: Count
+    end: Count
+    text: str
+    is_exception: bool = False
+    concept: Annotated[str, Field(max_length=200, pattern=r"^[^\t\n\r]*$")] = ""
+    label: str = ""
 
 
 class LabelSet(BaseRecord):
@@ -183,6 +235,9 @@ class AnnotatedPassage(BaseRecord):
     gold: tuple[GoldRecord, ...] | None = None  # None until it has gold; empty when the gold is "nothing here"
     suggestions: dict[int, tuple[StoredPrediction, ...]] = {}  # for each run that covered it
     exports: tuple[ExportRecord, ...] = ()
+    dropped: dict[int, tuple[Prediction, ...]] = {}  # candidates that a run did not suggest, if it has any here
+    reviewed_lines: tuple[ReviewedLineRecord, ...] = ()
+    checked: tuple[CheckedRecord, ...] | None = None  # only in an export that holds the checked tier
     # What a format with room for one set of labels holds. None if the passage is not labelled.
     spans: Annotated[tuple[LinkedSpan, ...] | None, Field(exclude=True)] = None
     label_sets: Annotated[tuple[LabelSet, ...], Field(exclude=True)] = ()  # alike in all that are cut from one text
@@ -303,11 +358,14 @@ class Header(BaseRecord):
     """What holds for a whole export."""
 
     format: Literal["nosograph"] = "nosograph"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 1  # 2 only with term review, which a reader of version 1 would drop without a word
     corpora: tuple[CorpusRecord, ...] = ()
     releases: tuple[ReleaseRecord, ...] = ()
     runs: tuple[RunRecord, ...] = ()
     has_text: bool = True
+    tier: Literal["", "checked"] = ""  # "checked" if it holds no other labels
+    # Oldest first. The lossless format has each name's whole history; any other, only the decisions in force.
+    term_decisions: tuple[TermDecisionRecord, ...] = ()
     # What a spreadsheet must know before its first row: the further columns, and concepts' codes by system.
     column_names: Annotated[tuple[str, ...], Field(exclude=True)] = ()
     codes: Annotated[dict[str, dict[str, list[str]]], Field(exclude=True)] = {}
