@@ -1,7 +1,7 @@
 """Moving every row that hangs on a replaced passage. It is a part of `store_correction`, inside its transaction."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Any
 
 from django.db.models import Model
@@ -21,6 +21,7 @@ from annotator.models import (
     Coverage,
     Decision,
     Dispute,
+    DroppedCandidate,
     ExportedPassage,
     Exposure,
     GoldMention,
@@ -28,6 +29,7 @@ from annotator.models import (
     Reading,
     Rejection,
     ReplacedPassage,
+    ReviewedLine,
     Revision,
     Role,
     Suggestion,
@@ -39,7 +41,7 @@ from ontology.grouping import batched
 Kind = UnplacedWork.Kind
 SITE = Reading.Source.SITE
 
-ALIGNED = (Annotation, Reading, Rejection, Decision, Suggestion, Coverage)
+ALIGNED = (Annotation, Reading, Rejection, Decision, Suggestion, DroppedCandidate, Coverage, ReviewedLine)
 WORKED_OUT_AGAIN = (GoldMention, Dispute)
 COPIED_TO_EVERY_PART = (Exposure, ExportedPassage)
 # The rows of any other model with a key to a passage go, unchanged, to the passage in its place.
@@ -80,6 +82,7 @@ class WorkMover:
         self._move_continued(readings)
         self._move_annotations(readings, suggestions)
         self._move_rejections()
+        self._move_reviewed_lines()
         self._move_decisions()
         self._delete_readings_but(readings.values())
         self._save_unplaced()
@@ -138,9 +141,15 @@ class WorkMover:
                 self._keep_for_taking_back(row)
         delete_rows(Coverage, coverage)
         Coverage.objects.bulk_create(copies.values(), BATCH)
+        self._move_found(DroppedCandidate, copies)
+        delete_rows(DroppedCandidate, rows_on(DroppedCandidate, self._records))
+        return self._move_found(Suggestion, copies)
+
+    def _move_found(self, model: Any, covered: Container[tuple[int, int]]) -> dict[int, int]:
+        """What runs found, to the targets that they have done. `covered` has each target with such a run."""
         placed = []
-        for move in map(self._work.mover.move, rows_on(Suggestion, self._records)):
-            if move.place and (move.place.target, move.row.run_id) in copies:
+        for move in map(self._work.mover.move, rows_on(model, self._records)):
+            if move.place and (move.place.target, move.row.run_id) in covered:
                 placed.append(self._moved(move, is_noted=bool(move.row.typo)))
             else:
                 self._keep_for_taking_back(move.row)
@@ -232,6 +241,14 @@ class WorkMover:
         delete_rows(Rejection, unplaced)
         update_rows([self._moved(move, is_noted=False) for move in self._work.rejections if move.place], SPAN_COLUMNS)
 
+    def _move_reviewed_lines(self) -> None:
+        unplaced = [move.row for move in self._work.lines if not move.place]
+        for row in unplaced:
+            self._keep_for_taking_back(row)
+        delete_rows(ReviewedLine, unplaced)
+        placed = [self._moved(move, is_noted=move.row.is_exception) for move in self._work.lines if move.place]
+        update_rows(placed, SPAN_COLUMNS)
+
     def _move_decisions(self) -> None:
         placed = []
         for move in self._work.decisions:
@@ -292,7 +309,9 @@ class WorkMover:
 
     def _import_of(self, row: Any) -> int | None:
         """The one that it goes with. A reading that its expert has worked on stays whole when its import is removed."""
-        if isinstance(row, Suggestion):
+        if isinstance(row, ReviewedLine):
+            return row.decision.annotation_import_id
+        if isinstance(row, Suggestion | DroppedCandidate):
             return self._imports_of_runs.get((row.passage_id, row.run_id))
         if (row.passage_id, getattr(row, "user_id", None)) in self._worked_on:
             return None

@@ -20,6 +20,7 @@ from annotator.gold.store import recompute_gold
 from annotator.models import (
     Annotation,
     Correction,
+    DroppedCandidate,
     Passage,
     Reading,
     ReplacedPassage,
@@ -162,7 +163,7 @@ def _twin_of(annotation: Annotation) -> Annotation | None:
 
 def _is_there(row: Any) -> bool:
     """A run may have done the corrected passage since, and what it found there has come back already."""
-    names = ("run_id", "start", "end", "concept") if isinstance(row, Suggestion) else None
+    names = ("run_id", "start", "end", "concept") if isinstance(row, Suggestion | DroppedCandidate) else None
     for constraint in row._meta.constraints:
         names = names or tuple(row._meta.get_field(name).attname for name in constraint.fields)
     if not names:

@@ -1,14 +1,16 @@
-"""Where annotations, rejections and suggestions go."""
+"""Where annotations, rejections, suggestions and reviewed lines go."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
+from django.db.models import Model
+
 from annotator.alignment.places import Place
 from annotator.annotating.carrying.text_change import TextChange
-from annotator.models import Annotation, Rejection, Suggestion
+from annotator.models import Annotation, DroppedCandidate, Rejection, ReviewedLine, Suggestion
 from linking.spans import LinkedSpan
 
-Row = TypeVar("Row", Annotation, Rejection, Suggestion)
+Row = TypeVar("Row", Annotation, Rejection, Suggestion, DroppedCandidate, ReviewedLine)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +23,7 @@ class SpanMove(Generic[Row]):
     def new_values(self) -> dict[str, Any]:
         assert self.place
         values: dict[str, Any] = {"start": self.place.start, "end": self.place.end, "text": self.place.text}
-        return values if isinstance(self.row, Rejection) else values | {"typo": self.typo}
+        return values if isinstance(self.row, Rejection | ReviewedLine) else values | {"typo": self.typo}
 
 
 def vote_after(move: SpanMove[Annotation]) -> LinkedSpan:
@@ -34,7 +36,12 @@ def typo_after(quote: str, new_quote: str, typo: str) -> str:
     return "" if is_corrected else typo
 
 
-def span_key(row: Annotation | Rejection | Suggestion) -> str:
+def line_holds_at(line: ReviewedLine, place: Place) -> bool:
+    """An exception follows its words. A line that was only seen was seen as it read then."""
+    return line.is_exception or line.text.split() == place.text.split()
+
+
+def span_key(row: Model) -> str:
     return f"{row._meta.model_name}:{row.pk}"
 
 
@@ -52,8 +59,7 @@ class SpanMover:
         """Of two that would become the same, the second is unplaced."""
         move = self._back(row) or self._on(row)
         if move.place and not getattr(row, "removed", False):
-            owner = row.run_id if isinstance(row, Suggestion) else row.user_id
-            key = type(row), owner, move.place, row.concept
+            key = type(row), _owner(row), move.place, row.concept
             if key in self._taken:
                 return SpanMove(row, None)
             self._taken.add(key)
@@ -62,6 +68,8 @@ class SpanMover:
     def _on(self, row: Row) -> SpanMove[Row]:
         typo = getattr(row, "typo", "")
         place = self._change.alignments[row.passage_id].place(row.start, row.end, typo)
+        if place and isinstance(row, ReviewedLine) and not line_holds_at(row, place):
+            place = None
         return SpanMove(row, place, typo_after(row.text, place.text, typo) if place else "")
 
     def _back(self, row: Row) -> SpanMove[Row] | None:
@@ -73,3 +81,9 @@ class SpanMover:
         typo = getattr(row, "typo", "")
         place = Place(target, start, end, self._change.new[target].text[start:end])
         return SpanMove(row, place, span["typo"] if typo == span["new_typo"] else typo)
+
+
+def _owner(row: Row) -> object:
+    if isinstance(row, ReviewedLine):
+        return row.decision_id, row.is_exception
+    return row.run_id if isinstance(row, Suggestion | DroppedCandidate) else row.user_id

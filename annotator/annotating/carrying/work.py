@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from django.db.models import prefetch_related_objects
+
 from annotator.annotating.carrying.decisions import DecisionMove, move_decisions
 from annotator.annotating.carrying.readings import ReadingMover, TargetAndUser
 from annotator.annotating.carrying.spans import SpanMover
-from annotator.annotating.carrying.stored_rows import rows_on
+from annotator.annotating.carrying.stored_rows import BATCH, rows_on
 from annotator.annotating.carrying.text_change import TextChange
-from annotator.models import Annotation, Decision, Reading, Rejection
-from ontology.grouping import group_by_key
+from annotator.models import Annotation, Decision, Reading, Rejection, ReviewedLine
+from ontology.grouping import batched, group_by_key
 
 
 class CarriedWork:
@@ -19,6 +21,7 @@ class CarriedWork:
         self.mover = SpanMover(change)
         self.annotations = [self.mover.move(row) for row in rows_on(Annotation, self.old_ids)]
         self.rejections = [self.mover.move(row) for row in rows_on(Rejection, self.old_ids)]
+        self.lines = [self.mover.move(row) for row in self._reviewed_lines()]
         self.decisions = list(self._move_decisions())
         self.old_readings = list(rows_on(Reading, self.old_ids))
         self.readings = list(ReadingMover(change, self.old_readings, self._marked(), self._in_doubt()).moves())
@@ -27,6 +30,11 @@ class CarriedWork:
         """The new passages in which an unplaced span's words may be looked for. None if its passage was dropped."""
         near = self.change.alignments[row.passage_id].targets_near(row.start, row.end)
         return near or self.change.targets(row.passage_id)
+
+    def _reviewed_lines(self) -> Iterator[ReviewedLine]:
+        for lines in batched(rows_on(ReviewedLine, self.old_ids), BATCH):
+            prefetch_related_objects(lines, "decision")
+            yield from lines
 
     def _move_decisions(self) -> Iterator[DecisionMove]:
         annotations = group_by_key((move.row.passage_id, move) for move in self.annotations)

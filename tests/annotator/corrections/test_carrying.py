@@ -12,6 +12,7 @@ from annotator.models import (
     Annotation,
     Coverage,
     Decision,
+    DroppedCandidate,
     ExportedPassage,
     Exposure,
     GoldMention,
@@ -20,6 +21,7 @@ from annotator.models import (
     Reading,
     Rejection,
     Reply,
+    ReviewedLine,
     Suggestion,
     UnplacedWork,
 )
@@ -304,3 +306,4 @@ def test_it_has_been_decided_for_every_model_what_a_correction_does_to_it():
     assert others(Annotation) == {"Reply", "Revision"}  # which are kept with one that is unplaced
     assert others(Reading) == {"ContinuedReading"}  # which is copied to every reading that comes of it
     assert others(Decision) | others(Rejection) | others(Suggestion) == set()
+    assert others(DroppedCandidate) | others(ReviewedLine) == set()
