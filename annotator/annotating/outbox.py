@@ -6,59 +6,31 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import InterfaceError, OperationalError
-from rest_framework import serializers
 
 from annotator import vocabulary
 from annotator.annotating import actions
+from annotator.annotating.change_shapes import (
+    AnnotationState,
+    OutboxChange,
+    ReadingState,
+    RejectionState,
+    checked_shape,
+)
 from annotator.annotating.editing import UnknownConcept
 from annotator.annotating.late_changes import LateChange, replaced_passage
 from annotator.annotating.page import annotation_state, reading_state
+from annotator.annotating.term_changes import apply_term_change
 from annotator.annotating.unsaved_annotations import is_unsaved, kept_in_its_place
 from annotator.faults import find_fault
 from annotator.models import Origin, Passage, Suggestion, User
 from annotator.models.annotations import EDITABLE
-from annotator.models.spans import KEY_LIMIT
 from ontology.errors import InputError
 
 log = logging.getLogger(__name__)
-LARGEST_ID = 2**63 - 1
 NO_LONGER_OPEN = (
     "This passage has been removed, or is no longer open to you; ask the lead of the corpus. "
     "Your change is kept in this browser, to try again."
 )
-
-
-class OutboxChange(serializers.Serializer):
-    id = serializers.UUIDField()
-    kind = serializers.ChoiceField(["annotation", "rejection", "reading"])
-    passage = serializers.IntegerField(min_value=1, max_value=LARGEST_ID)
-    state = serializers.DictField()
-    before = serializers.DictField(help_text="What the sender had seen in the fields that the change alters.")
-    release = serializers.CharField(default="", allow_blank=True)
-
-
-class SpanState(serializers.Serializer):
-    start = serializers.IntegerField(min_value=0)
-    end = serializers.IntegerField(min_value=0)
-    concept = serializers.CharField(allow_blank=True, max_length=KEY_LIMIT)
-
-
-class AnnotationState(SpanState):
-    """The action checks the other fields."""
-
-    id = serializers.UUIDField()
-    label = serializers.CharField(default="", allow_blank=True)  # type: ignore[assignment]
-    origin = serializers.ChoiceField(Origin.values, default=Origin.MANUAL)
-    suggestion = serializers.IntegerField(default=None, allow_null=True, min_value=1, max_value=LARGEST_ID)
-
-
-class RejectionState(SpanState):
-    rejected = serializers.BooleanField()
-
-
-class ReadingState(serializers.Serializer):
-    status = serializers.CharField()
-    skip_reason = serializers.CharField(default="", allow_blank=True)
 
 
 def apply_change(user: User, sent: Any) -> dict[str, Any]:
@@ -67,7 +39,9 @@ def apply_change(user: User, sent: Any) -> dict[str, Any]:
     A conflict writes nothing, and says which fields were `wanted`.
     """
     try:
-        change = _checked(OutboxChange, sent)
+        if isinstance(sent, dict) and sent.get("kind") == "term":
+            return apply_term_change(user, sent)
+        change = checked_shape(OutboxChange, sent)
         passages = Passage.objects.open_to(user).select_related("corpus")
         passage = passages.filter(pk=change["passage"]).first()
         if passage is None:
@@ -98,15 +72,9 @@ def _apply_late(user: User, change: dict[str, Any]) -> dict[str, Any]:
     if replaced is None:
         raise InputError(NO_LONGER_OPEN)
     shape = {"annotation": AnnotationState, "rejection": RejectionState, "reading": ReadingState}[change["kind"]]
-    return LateChange(user, replaced, change, _checked(shape, change["state"]), partial(apply_change, user)).answer()
-
-
-def _checked(shape: type[serializers.Serializer], sent: Any) -> dict[str, Any]:
-    serializer = shape(data=sent)
-    if not isinstance(sent, dict) or not serializer.is_valid():
-        part = next(iter(serializer.errors)) if isinstance(sent, dict) else "form"
-        raise InputError(f"The change's {part} is missing or wrong.")
-    return serializer.validated_data
+    return LateChange(
+        user, replaced, change, checked_shape(shape, change["state"]), partial(apply_change, user)
+    ).answer()
 
 
 def _saved(state: dict[str, Any]) -> dict[str, Any]:
@@ -118,13 +86,13 @@ def _conflict(message: str, state: dict[str, Any], wanted: dict[str, Any]) -> di
 
 
 def _reject(user: User, passage: Passage, change: dict[str, Any]) -> dict[str, Any]:
-    state = _checked(RejectionState, change["state"])
+    state = checked_shape(RejectionState, change["state"])
     actions.reject(user, passage, **state, change_id=change["id"])
     return _saved(state)
 
 
 def _set_status(user: User, passage: Passage, change: dict[str, Any]) -> dict[str, Any]:
-    state = _checked(ReadingState, change["state"])
+    state = checked_shape(ReadingState, change["state"])
     try:
         actions.set_status(user, passage, **state, seen=change["before"], change_id=change["id"])
     except actions.StatusConflict:
@@ -133,7 +101,7 @@ def _set_status(user: User, passage: Passage, change: dict[str, Any]) -> dict[st
 
 
 def _save_annotation(user: User, passage: Passage, change: dict[str, Any]) -> dict[str, Any]:
-    state, before = _checked(AnnotationState, change["state"]), change["before"]
+    state, before = checked_shape(AnnotationState, change["state"]), change["before"]
     removes_repeat = state["origin"] == Origin.REPEAT and change["state"].get("removed") is True
     if removes_repeat and actions.erase_repeat(user, passage, state["id"], change["id"]):
         return _saved({"id": state["id"], "removed": True})

@@ -135,6 +135,11 @@ def _queries(world):
         "passage_repeats": [{"start": 0, "end": 3, "show": "", "concept": MEASLES}],
         "annotate_search": searches,
         "annotate_concept": [{"q": MEASLES}],
+        "review_name": [
+            *({"add": word} for word in ("the", *WORDS)),
+            *({"term": word, "suggested": concept} for word in WORDS for concept in CONCEPTS[:2]),
+        ],
+        "review_passage": [{"start": 0, "end": 3}],
         "go_to_number": [{"number": 2}],
         "next_passage": [{"after": 1}],
         "terms": [{"flagged": "on"}, {"q": "word"}],
