@@ -1,10 +1,13 @@
-"""Which of the decisions on the same occurrences stand, and which of those is in force."""
+"""Which of the decisions on the same occurrences stand, which of those is in force, and where reviewers differ."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from annotator.checking.records import Judgement, Name, Scope
-from annotator.models import Corpus, TermDecision, Verdict
-from ontology.grouping import group_by_key
+from annotator.models import Corpus, ReviewedLine, TermDecision, Verdict
+from ontology.grouping import batched, group_by_key
+
+BATCH = 500
 
 
 def scope_of(decision: TermDecision) -> Scope:
@@ -31,14 +34,9 @@ def histories(corpus: Corpus, terms: Collection[str] | None = None) -> dict[Scop
 def standing(history: Iterable[TermDecision]) -> list[TermDecision]:
     """Each reviewer's last word since a curator settled the name, oldest first."""
     by_reviewer: dict[int | None, TermDecision] = {}
-    for decision in history:
-        if decision.withdrawn_at:
-            continue
-        if decision.settles:
-            by_reviewer.clear()
+    for decision in _since_settled(history):
         by_reviewer.pop(decision.user_id, None)
-        if decision.verdict != Verdict.OPEN:
-            by_reviewer[decision.user_id] = decision
+        by_reviewer[decision.user_id] = decision
     return list(by_reviewer.values())
 
 
@@ -49,6 +47,102 @@ def in_force(history: Iterable[TermDecision]) -> TermDecision | None:
     return informed[-1] if informed else next(iter(decisions), None)
 
 
+def with_lines_that_count(history: Sequence[TermDecision]) -> list[TermDecision]:
+    """The decisions whose lines still count, though a later one may have taken their place.
+
+    Lines end with a decision that is withdrawn, made undecided again, or overruled by a curator. Those of a late
+    decision wait with it, unless it makes the same link as the one in force.
+    """
+    current = in_force(history)
+    if current is None:
+        return []
+    kept: list[TermDecision] = []
+    for decision in history:
+        if decision.withdrawn_at:
+            continue
+        if decision.settles:
+            upheld = {each.user_id for each in standing(kept) if makes_same_link(each, decision)}
+            kept = [each for each in kept if each.user_id in upheld]
+        if decision.verdict == Verdict.OPEN:
+            kept = [each for each in kept if each.user_id != decision.user_id]
+        else:
+            kept.append(decision)
+    return [each for each in kept if not each.is_late or makes_same_link(each, current)]
+
+
+def makes_same_link(one: TermDecision | Judgement, other: TermDecision | Judgement) -> bool:
+    """The same concept on the same words, or none, whatever the flags and marks."""
+    fields = ("verdict", "concept", "words_before", "words_after")
+    return all(getattr(one, name) == getattr(other, name) for name in fields)
+
+
+def judge_alike(one: TermDecision, other: TermDecision) -> bool:
+    """Whether two decisions on the same occurrences come to the same, their lines aside."""
+    return _effect(one) == _effect(other)
+
+
 def reviewers_differ(history: Sequence[TermDecision]) -> bool:
-    judgements = [judgement_of(decision) for decision in standing(history)]
-    return any(judgement != judgements[0] for judgement in judgements)
+    """In their judgements, or on a line. For many names, `disputed` is quicker."""
+    return bool(history) and bool(disputed({scope_of(history[0]): history}))
+
+
+def disputed(by_scope: Mapping[Scope, Sequence[TermDecision]]) -> set[Scope]:
+    """Those on which reviewers differ."""
+    found, alike = set(), {}
+    for scope, history in by_scope.items():
+        decisions = standing(history)
+        if any(not judge_alike(decisions[0], other) for other in decisions[1:]):
+            found.add(scope)
+        elif len(decisions) > 1:
+            alike[scope] = _since_settled(history)
+    lines = _lines_beside_exceptions([decision for decisions in alike.values() for decision in decisions])
+    return found | {scope for scope, decisions in alike.items() if _differing(decisions, lines)}
+
+
+def differing_lines(history: Sequence[TermDecision]) -> list[list[ReviewedLine]]:
+    """For each place that reviewers saw and judged otherwise, each one's last word on it, oldest first."""
+    decisions = _since_settled(history)
+    return _differing(decisions, _lines_beside_exceptions(decisions))
+
+
+def _since_settled(history: Iterable[TermDecision]) -> list[TermDecision]:
+    """Without what was withdrawn, or made undecided again by its author."""
+    kept: list[TermDecision] = []
+    for decision in history:
+        if decision.withdrawn_at:
+            continue
+        if decision.settles:
+            kept = []
+        if decision.verdict == Verdict.OPEN:
+            kept = [each for each in kept if each.user_id != decision.user_id]
+        else:
+            kept.append(decision)
+    return kept
+
+
+def _effect(decision: TermDecision) -> Judgement:
+    """Another concept than the suggested one is broader only if the reviewer says so."""
+    judgement = judgement_of(decision)
+    return judgement if decision.concept == decision.suggested else replace(judgement, broader=bool(decision.broader))
+
+
+def _lines_beside_exceptions(decisions: Sequence[TermDecision]) -> dict[int, list[ReviewedLine]]:
+    """By decision: its lines in passages where some reviewer made an exception."""
+    lines: list[ReviewedLine] = []
+    for batch in batched(decisions, BATCH):
+        exceptions = ReviewedLine.objects.filter(decision__corpus=batch[0].corpus_id, is_exception=True)
+        in_corpus = ReviewedLine.objects.filter(decision__in=batch, passage__corpus=batch[0].corpus_id)
+        lines += in_corpus.filter(passage__in=exceptions.values("passage"))
+    return group_by_key((line.decision_id, line) for line in lines)
+
+
+def _differing(decisions: Sequence[TermDecision], lines: Mapping[int, list[ReviewedLine]]) -> list[list[ReviewedLine]]:
+    by_place: dict[tuple[int, int], dict[int | None, ReviewedLine]] = {}
+    for decision in decisions:
+        for line in lines.get(decision.pk, ()):
+            line.decision = decision
+            by_reviewer = by_place.setdefault((line.passage_id, line.start), {})
+            by_reviewer.pop(decision.user_id, None)
+            by_reviewer[decision.user_id] = line
+    places = [list(by_place[place].values()) for place in sorted(by_place)]
+    return [place for place in places if len({(line.is_exception, line.concept) for line in place}) > 1]

@@ -1,21 +1,27 @@
 """Checked links. They are worked out whenever they are asked for, so a decision holds at once."""
 
 import uuid
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum
+from functools import cached_property
 
 import pydantic.dataclasses
 
+from annotator import vocabulary
+from annotator.checking.history import makes_same_link, scope_of
 from annotator.checking.neighbours import resized
 from annotator.checking.occurrences import occurrences_in
 from annotator.checking.records import Occurrence, Rule, printed_form
+from annotator.checking.reviewed_lines import ReviewedLines, last_word, lines_at
 from annotator.checking.rules import Rules
 from annotator.checking.text_matching import NameMatcher
 from annotator.gold.replacements import Replacements
-from annotator.models import Corpus, ReviewedLine, Source, Verdict
+from annotator.models import Corpus, Flag, ReviewedLine, Source, Verdict
 from linking.spans import RECORD_CONFIG, LinkedSpan
-from ontology.grouping import batched, group_by_key
+from ontology.concept import Concept, namespace_of
+from ontology.grouping import batched, first_of_each
+from ontology.release import Release
 
 BATCH = 500
 
@@ -42,28 +48,118 @@ class Checker:
         self.corpus = corpus
         self.rules = Rules.of(corpus) if rules is None else rules
         self._added = NameMatcher(self.rules.added_names())
+        self._lines = ReviewedLines(corpus)
         self._replacements = Replacements(corpus.settlements)
 
     def links_in(self, texts: Mapping[int, str]) -> dict[int, list[CheckedLink]]:
         """For passages, given as their texts by id. Each passage's links are in the order of the text."""
         links = {}
         for ids in batched(texts, BATCH):
-            lines = self._lines_in(ids)
+            lines = self._lines.in_passages(ids)
             for pk, occurrences in occurrences_in(self.corpus, {pk: texts[pk] for pk in ids}, self._added).items():
                 links[pk] = self._links(texts[pk], occurrences, lines.get(pk, []))
         return links
 
-    def _lines_in(self, passage_ids: list[int]) -> dict[int, list[ReviewedLine]]:
-        lines = ReviewedLine.objects.filter(passage__in=passage_ids, decision__corpus=self.corpus)
-        return group_by_key((line.passage_id, line) for line in lines.select_related("decision"))
-
     def _links(self, text: str, occurrences: list[Occurrence], lines: list[ReviewedLine]) -> list[CheckedLink]:
         links = []
         for occurrence in occurrences:
-            rule = self.rules.reaching(occurrence.name, occurrence.text, occurrence.before, occurrence.after)
-            if link := _link(text, occurrence, rule, lines):
-                links.append((link, occurrence.name.source == Source.SUGGESTED and link.offsets == occurrence[1:3]))
-        return [self._with_replacements(link) for link in _without_overlaps(links)]
+            link = self._link(text, occurrence, _lines_about(occurrence, occurrences, lines))
+            if link and self._is_annotated(link := self._with_replacements(link)):
+                is_runs = occurrence.name.source == Source.SUGGESTED and _keeps_span(link, occurrence)
+                links.append((link, is_runs))
+        return _without_overlaps(links)
+
+    def _link(self, text: str, occurrence: Occurrence, lines: list[ReviewedLine]) -> CheckedLink | None:
+        rule = self.rules.reaching(occurrence.name, occurrence.text, occurrence.before, occurrence.after)
+        line = last_word(lines, rule) if lines else None
+        if line and line.is_exception:
+            return self._exception(text, occurrence, rule, line)
+        if rule:
+            return self._by_rule(text, occurrence, rule, Basis.SEEN if line else Basis.RULE)
+        return _as_suggested(occurrence) if occurrence.name.source == Source.SUGGESTED else None
+
+    def _by_rule(self, text: str, occurrence: Occurrence, rule: Rule, basis: Basis) -> CheckedLink | None:
+        judgement = rule.judgement
+        if judgement.verdict == Verdict.NONE:
+            return None
+        sizes = judgement.words_before, judgement.words_after
+        start, end = resized(text, occurrence.start, occurrence.end, *sizes, name=rule.text)
+        was_broader = occurrence.broader and self._is_same(occurrence.name.suggested, judgement.concept)
+        is_same_span = (start, end) == (occurrence.start, occurrence.end)
+        # A flag that came with the old words needs all of them.
+        old_flag = occurrence.flag if start <= occurrence.start and occurrence.end <= end else Flag.NONE
+        flags = judgement.flags
+        given_flag = flags and (flags.get(printed_form(text[start:end])) or flags.get(printed_form(occurrence.text)))
+        return CheckedLink(
+            start,
+            end,
+            text[start:end],
+            (judgement.concept,) if judgement.concept else (),
+            rule.label,
+            rule.release,
+            flag=given_flag or flags.get("") or old_flag,
+            broader=(was_broader and is_same_span) if judgement.broader is None else judgement.broader,
+            typo=occurrence.typo if is_same_span else "",
+            basis=basis,
+            decision=rule.key,
+        )
+
+    def _exception(
+        self, text: str, occurrence: Occurrence, rule: Rule | None, line: ReviewedLine
+    ) -> CheckedLink | None:
+        """An unticked line is the concept that the reviewer gave it, or else what it was without their decision.
+
+        Unticked from "right", which changes nothing, it is no link.
+        """
+        decision = line.decision
+        concept, label = line.concept, line.label
+        if not concept:
+            is_resized = decision.words_before or decision.words_after
+            is_link = decision.verdict == Verdict.LINK
+            if is_link and not is_resized and self._is_same(decision.suggested, decision.concept):
+                return None
+            whole = self.rules.reaching(occurrence.name, occurrence.text) if decision.before or decision.after else None
+            if whole and not makes_same_link(decision, whole.judgement):
+                is_as_shown = self._is_same(decision.suggested, whole.judgement.concept)
+                return self._by_rule(text, occurrence, whole, Basis.SEEN if is_as_shown else Basis.RULE)
+            if decision.source != Source.SUGGESTED and (is_link or not decision.suggested):
+                return None
+            concept, label = decision.suggested, self._label(decision.suggested, occurrence)
+        if concept and rule and rule.judgement.concept == concept and not _resizes(rule):
+            return self._by_rule(text, occurrence, rule, Basis.SEEN)  # the rule has come round to it
+        return replace(
+            _as_suggested(occurrence),
+            concepts=(concept,) if concept else (),
+            label=label,
+            release=decision.release,
+            broader=occurrence.broader and concept == occurrence.name.suggested,
+            basis=Basis.SEEN,
+            decision=decision.key,
+            confidence=None,
+        )
+
+    def _label(self, concept_id: str, occurrence: Occurrence) -> str:
+        if concept_id == occurrence.name.suggested:
+            return occurrence.label
+        concept = self._resolve(concept_id)
+        return concept.label if concept else ""
+
+    def _is_same(self, suggested: str, decided: str) -> bool:
+        """A decision names a concept that a release has merged by its new id."""
+        if suggested == decided:
+            return True
+        concept = self._resolve(suggested)
+        return concept is not None and concept.id == decided
+
+    def _resolve(self, concept_id: str) -> Concept | None:
+        return self._release.resolve(concept_id) if concept_id and self._release else None
+
+    @cached_property
+    def _release(self) -> Release | None:
+        return vocabulary.active_release()
+
+    def _is_annotated(self, link: CheckedLink) -> bool:
+        return not self.corpus.namespaces or not link.concept or namespace_of(link.concept) in self.corpus.namespaces
 
     def _with_replacements(self, link: CheckedLink) -> CheckedLink:
         replaced = self._replacements.applied_to(link) if link.concept in self._replacements.by_concept else link
@@ -71,58 +167,26 @@ class Checker:
         return replaced
 
 
-def _link(text: str, occurrence: Occurrence, rule: Rule | None, lines: Sequence[ReviewedLine]) -> CheckedLink | None:
-    if rule is None:
-        return _as_suggested(occurrence)
-    line = next((line for line in lines if line.decision.key == rule.key and _is_at(line, occurrence)), None)
-    if line and line.is_exception:
-        return _exception(occurrence, rule, line)
-    judgement = rule.judgement
-    if judgement.verdict == Verdict.NONE:
-        return None
-    start, end = resized(text, occurrence.start, occurrence.end, judgement.words_before, judgement.words_after)
-    is_same_concept = judgement.concept == occurrence.name.suggested
-    return CheckedLink(
-        start,
-        end,
-        text[start:end],
-        (judgement.concept,) if judgement.concept else (),
-        rule.label,
-        rule.release,
-        flag=judgement.flags.get(printed_form(occurrence.text)) or judgement.flags.get("") or occurrence.flag,
-        broader=(is_same_concept and occurrence.broader) if judgement.broader is None else judgement.broader,
-        typo=occurrence.typo if (start, end) == (occurrence.start, occurrence.end) else "",
-        basis=Basis.SEEN if line else Basis.RULE,
-        decision=rule.key,
-    )
+def _resizes(rule: Rule) -> bool:
+    return bool(rule.judgement.words_before or rule.judgement.words_after)
 
 
-def _exception(occurrence: Occurrence, rule: Rule, line: ReviewedLine) -> CheckedLink | None:
-    """Unticked from "right", a line is not that concept. Unticked from anything else, it keeps its suggestion."""
-    if line.concept:
-        return CheckedLink(
-            occurrence.start,
-            occurrence.end,
-            occurrence.text,
-            (line.concept,),
-            line.label,
-            rule.release,
-            flag=occurrence.flag,
-            typo=occurrence.typo,
-            basis=Basis.SEEN,
-            decision=rule.key,
-        )
-    judgement = rule.judgement
-    keeps_the_span = not judgement.words_before and not judgement.words_after
-    if judgement.verdict == Verdict.LINK and judgement.concept == occurrence.name.suggested and keeps_the_span:
-        return None
-    link = _as_suggested(occurrence)
-    return link and replace(link, basis=Basis.SEEN, decision=rule.key, confidence=None)
+def _keeps_span(link: CheckedLink, occurrence: Occurrence) -> bool:
+    return link.offsets == (occurrence.start, occurrence.end)
 
 
-def _as_suggested(occurrence: Occurrence) -> CheckedLink | None:
-    if occurrence.name.source != Source.SUGGESTED:
-        return None
+def _lines_about(occurrence: Occurrence, others: Sequence[Occurrence], lines: list[ReviewedLine]) -> list[ReviewedLine]:
+    """Where the run gave the same words two concepts, a line is about the one that its reviewer had before them."""
+    if not lines:
+        return []
+    place = occurrence.start, occurrence.end, occurrence.name.source
+    rivals = {other.name for other in others if (other.start, other.end, other.name.source) == place}
+    rivals.remove(occurrence.name)
+    here = lines_at(lines, occurrence.name.term, occurrence.start, occurrence.end)
+    return [line for line in here if scope_of(line.decision).name not in rivals]
+
+
+def _as_suggested(occurrence: Occurrence) -> CheckedLink:
     return CheckedLink(
         occurrence.start,
         occurrence.end,
@@ -136,18 +200,31 @@ def _as_suggested(occurrence: Occurrence) -> CheckedLink | None:
     )
 
 
-def _is_at(line: ReviewedLine, occurrence: Occurrence) -> bool:
-    return line.start < occurrence.end and occurrence.start < line.end
-
-
-def _without_overlaps(links: Iterable[tuple[CheckedLink, bool]]) -> list[CheckedLink]:
+def _without_overlaps(links: list[tuple[CheckedLink, bool]]) -> list[CheckedLink]:
     """Each link comes with whether the run suggested its very span. Such spans may overlap, as the run had them.
 
-    Where a decision made a span, the longer link stays or, of two as long, the one that a decision reached.
+    Where a decision made a span, a link within a longer one goes. Of two that cross, one that a decision reached stays,
+    or else the longer.
     """
-    kept: list[tuple[CheckedLink, bool]] = []
-    for link, is_runs in sorted(links, key=lambda pair: (pair[0].start - pair[0].end, pair[0].decision is None)):
-        rivals = [other_is_runs for other, other_is_runs in kept if other.start < link.end and link.start < other.end]
-        if not rivals or (is_runs and all(rivals)):
-            kept.append((link, is_runs))
-    return sorted((link for link, _ in kept), key=lambda link: link.offsets)
+    if not all(is_runs for _, is_runs in links):
+        outer = [
+            (link, is_runs)
+            for link, is_runs in links
+            if not any(_is_within(link, other) and not (is_runs and other_is_runs) for other, other_is_runs in links)
+        ]
+        outer.sort(
+            key=lambda pair: (pair[0].decision is None, pair[0].start - pair[0].end, pair[0].basis != Basis.SEEN)
+        )
+        links = []
+        for link, is_runs in outer:
+            rivals = [
+                other_is_runs for other, other_is_runs in links if other.start < link.end and link.start < other.end
+            ]
+            if not rivals or (is_runs and all(rivals)):
+                links.append((link, is_runs))
+    in_order = sorted((link for link, _ in links), key=lambda link: (link.offsets, link.decision is None))
+    return list(first_of_each(in_order, key=lambda link: (link.offsets, link.concepts)))
+
+
+def _is_within(link: CheckedLink, other: CheckedLink) -> bool:
+    return other.start <= link.start and link.end <= other.end and link.offsets != other.offsets

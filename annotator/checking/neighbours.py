@@ -1,39 +1,46 @@
 """The words beside a span, by which a name is split and its span made longer or shorter."""
 
 import re
-from itertools import islice
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate, islice
 
-from annotator.models.spans import KEY_LIMIT
-from ontology.languages import DEFAULT_LANGUAGE, load_language
+from annotator.models.spans import KEY_LIMIT, term_of
+from ontology.languages import CACHED_WORDS
 
 MOST_NEIGHBOURS = 3  # words on each side
 WINDOW = 120  # characters in which they are looked for
-LETTER = r"(?:[^\W_]|[\u0300-\u036f])"
-WORD = re.compile(rf"{LETTER}+(?:['’]{LETTER}+)*")
-# Any other mark ends the neighbours: in "tuberculosis. Officers were" nothing follows the name.
-BETWEEN_WORDS = re.compile(r"(?:['’][sS]?)?[\s\-‐‑]+")
+LETTERS = r"[^\W_]+(?:[\u0300-\u036f\u00ad]+[^\W_]*)*"  # with loose accents and soft hyphens
+INITIALS = r"[^\W\d_](?:\.[^\W\d_](?![^\W_]))+"  # without the last stop
+NUMBER = r"\d+(?:[.,·]\d+)+"
+# As in "Offi- cer". In "pre- and post-natal" nothing is broken.
+LINE_BREAK = r"(?:[-‐¬]|(?<=\u00ad))\s+(?!(?:and|or|to|und|oder|et|ou|och|eller)\b)(?=[a-zß-ÿ])"
+WORD = re.compile(rf"{INITIALS}\.?|{NUMBER}|{LETTERS}(?:(?:['’ʼ]|{LINE_BREAK}){LETTERS})*")
+# Any other mark ends the neighbours, and so does a dash: in "tuberculosis. Officers were" nothing follows the name.
+BETWEEN_WORDS = re.compile(r"['’ʼ]?(?:\s+|[-‐‑]\s*)|['’ʼ]")
+POSSESSIVE = re.compile(r"['’ʼ][sS]\b")
+ENDS_IN_INITIALS = re.compile(rf"(?<!\w){INITIALS}$")
 
 
 def neighbour_key(words: str) -> str:
     """Folded, with one space between words as they are counted here."""
-    fold = load_language(DEFAULT_LANGUAGE).fold_word
-    return " ".join(fold(word).replace(" ", "") for word in WORD.findall(words))
+    return " ".join(filter(None, map(_word_key, WORD.findall(words))))
 
 
 def neighbours_of(text: str, start: int, end: int) -> tuple[str, str]:
     """The keys of the words before a span and after it, both in reading order."""
-    before, after = words_before(text, start), words_after(text, end)
-    return (
-        neighbour_key(text[before[-1].start() : start])[-KEY_LIMIT:] if before else "",
-        neighbour_key(text[after[0].start() : after[-1].end()])[:KEY_LIMIT] if after else "",
-    )
+    before = [_word_key(word[0]) for word in reversed(words_before(text, start))]
+    after = [_word_key(word[0]) for word in words_after(text, end)]
+    return " ".join(before)[-KEY_LIMIT:], " ".join(after)[:KEY_LIMIT]
 
 
 def words_before(text: str, start: int) -> list[re.Match[str]]:
     """The nearest first."""
+    edge = max(start - WINDOW, 0)
+    words = list(WORD.finditer(text, edge, start))
     found = []
-    for word in reversed(list(WORD.finditer(text, max(start - WINDOW, 0), start))[-MOST_NEIGHBOURS:]):
-        if not BETWEEN_WORDS.fullmatch(text, word.end(), start):
+    for word in reversed(words[1 if edge else 0 :][-MOST_NEIGHBOURS:]):  # the edge may cut the first
+        if not BETWEEN_WORDS.fullmatch(text, word.end(), start) or not _word_key(word[0]):
             break
         found.append(word)
         start = word.start()
@@ -42,26 +49,50 @@ def words_before(text: str, start: int) -> list[re.Match[str]]:
 
 def words_after(text: str, end: int) -> list[re.Match[str]]:
     """The nearest first."""
+    if possessive := POSSESSIVE.match(text, end):
+        end = possessive.end()
+    elif text.startswith(".", end) and ENDS_IN_INITIALS.search(text, max(end - WINDOW, 0), end):
+        end += 1
+    edge = end + WINDOW
     found = []
-    if possessive := re.match(r"['’][sS]\b", text[end : end + 3]):
-        end += possessive.end()
-    for word in islice(WORD.finditer(text, end, end + WINDOW), MOST_NEIGHBOURS):
-        if not BETWEEN_WORDS.fullmatch(text, end, word.start()):
+    for word in islice(WORD.finditer(text, end, edge), MOST_NEIGHBOURS):
+        if word.end() == edge or not BETWEEN_WORDS.fullmatch(text, end, word.start()) or not _word_key(word[0]):
             break
         found.append(word)
         end = word.end()
     return found
 
 
-def resized(text: str, start: int, end: int, more_before: int, more_after: int) -> tuple[int, int]:
-    """The span with so many more words on each side, or fewer. It keeps its size where there are not so many."""
+def resized(text: str, start: int, end: int, more_before: int, more_after: int, name: str = "") -> tuple[int, int]:
+    """The span with so many more words on each side, or fewer. It keeps its size where there are not so many.
+
+    Words that are left out are counted in `name`, if it is given: another form of it may be parted otherwise.
+    """
+    if not more_before and not more_after:
+        return start, end
     before, after = words_before(text, start), words_after(text, end)
     inside = list(WORD.finditer(text, start, end))
-    left_out = max(-more_before, 0) + max(-more_after, 0)
-    if more_before > len(before) or more_after > len(after) or left_out >= len(inside):
+    counted = list(WORD.finditer(name)) if name else inside
+    first = _as_many(counted[: max(-more_before, 0)], inside)
+    last = _as_many(counted[::-1][: max(-more_after, 0)], inside[::-1])
+    if more_before > len(before) or more_after > len(after):
+        return start, end
+    if first is None or last is None or first + last >= len(inside):
         return start, end
     if more_before:
-        start = (before[more_before - 1] if more_before > 0 else inside[-more_before]).start()
+        start = (before[more_before - 1] if more_before > 0 else inside[first]).start()
     if more_after:
-        end = (after[more_after - 1] if more_after > 0 else inside[more_after - 1]).end()
+        end = (after[more_after - 1] if more_after > 0 else inside[-last - 1]).end()
     return start, end
+
+
+def _as_many(wanted: Sequence[re.Match[str]], words: Sequence[re.Match[str]]) -> int | None:
+    """How many of `words` hold as much of the term as `wanted` does. None if that would cut one."""
+    size = sum(len(term_of(word[0]).split()) for word in wanted)
+    sizes = list(accumulate((len(term_of(word[0]).split()) for word in words), initial=0))
+    return sizes.index(size) if size in sizes else None
+
+
+@lru_cache(CACHED_WORDS)
+def _word_key(word: str) -> str:
+    return term_of(re.sub(LINE_BREAK, "", word)).replace(" ", "")

@@ -1,5 +1,6 @@
 """The plain records of term review."""
 
+import unicodedata
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -88,4 +89,4 @@ class Rule:
 
 def printed_form(text: str) -> str:
     """What a flag belongs to: the words letter for letter, whatever their capitals and whatever parts them."""
-    return " ".join(WORD.findall(text.casefold()))
+    return " ".join(WORD.findall(unicodedata.normalize("NFKC", text).casefold()))

@@ -1,14 +1,22 @@
 """Finding names in a text, in whole words and in any of their spellings."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
-from annotator.checking.neighbours import WORD
+from annotator.checking.neighbours import BETWEEN_WORDS, INITIALS, LETTERS, POSSESSIVE
 from annotator.models.spans import term_of
 from ontology.grouping import group_by_key
 from ontology.languages import DEFAULT_LANGUAGE, load_language, needs_capitals
 
-POSSESSIVE = re.compile(r"['’][sS]$")
+# One word of a term. So "l'angine" has two, and "Bright's" has one.
+TERM_WORD = re.compile(rf"{INITIALS}\.?|{LETTERS}(?:['’ʼ][sS]\b)?")
+SHORTENED = re.compile(r"(?:[A-Z]|St|ST|Ste)\.\s*")  # as in "B. coli" and "St. Vitus's dance"
+
+
+def is_abbreviation(text: str) -> bool:
+    """Such as "ALL" and "A.L.L.", which say nothing of "all"."""
+    return needs_capitals(text.strip().replace(".", ""))
 
 
 class NameMatcher:
@@ -19,14 +27,35 @@ class NameMatcher:
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         """The start, end and term of each place. Names may overlap."""
-        if not self._names:
-            return
         fold = load_language(DEFAULT_LANGUAGE).fold_word
-        words = list(WORD.finditer(text))
+        if not self._names or self._by_first_word.keys().isdisjoint(map(fold, TERM_WORD.findall(text))):
+            return
+        words = list(TERM_WORD.finditer(text))
         for index, word in enumerate(words):
-            for term in self._by_first_word.get(fold(word[0]).partition(" ")[0], ()):
-                for last in words[index : index + len(term.split())]:
-                    printed = POSSESSIVE.sub("", text[word.start() : last.end()])
-                    if term_of(printed) == term and (printed.isupper() or not needs_capitals(self._names[term])):
-                        yield word.start(), word.start() + len(printed), term
-                        break
+            for term in self._by_first_word.get(fold(word[0]), ()):
+                run = words[index : index + term.count(" ") + 1]
+                if printed := _as_printed(text, run, term, self._names[term]):
+                    yield word.start(), word.start() + len(printed), term
+
+
+def _as_printed(text: str, words: Sequence[re.Match[str]], term: str, name: str) -> str:
+    """Empty unless these words of the text are the name."""
+    printed = text[words[0].start() : words[-1].end()]
+    if POSSESSIVE.fullmatch(printed[-2:]) and not POSSESSIVE.fullmatch(name[-2:]):
+        printed = printed[:-2]
+    if term_of(printed) != term or not _belong_together(text, words, name):
+        return ""
+    if is_abbreviation(name) and not printed.removesuffix("s").isupper():
+        return ""
+    return printed
+
+
+def _belong_together(text: str, words: Sequence[re.Match[str]], name: str) -> bool:
+    """A stop, a comma or a dash parts two words, unless the name has that mark there too."""
+    marks = [name[left.end() : right.start()].strip() for left, right in pairwise(TERM_WORD.finditer(name))]
+    for index, (left, right) in enumerate(pairwise(words)):
+        between = text[left.end() : right.start()]
+        is_in_name = marks[index : index + 1] == [between.strip()]
+        if not (is_in_name or BETWEEN_WORDS.fullmatch(between) or SHORTENED.fullmatch(left[0] + between)):
+            return False
+    return True

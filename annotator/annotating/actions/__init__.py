@@ -20,7 +20,13 @@ from annotator.annotating.actions.guards import PassageGone
 from annotator.annotating.actions.imports import ImportedRows, refuse_if_removed, store_imported
 from annotator.annotating.actions.readings import StatusConflict, drop_claims, set_status, start_or_resume
 from annotator.annotating.actions.repeats import erase_repeat
-from annotator.annotating.actions.term_decisions import TermConflict, decide_term, withdraw_term_decision
+from annotator.annotating.actions.term_decisions import (
+    TermConflict,
+    decide_term,
+    restore_term_decision,
+    settle_term,
+    withdraw_term_decision,
+)
 from annotator.annotating.actions.unplaced import dismiss_unplaced, place_again, save_unplaced
 
 __all__ = [
@@ -43,9 +49,11 @@ __all__ = [
     "put_back_for_labels",
     "refuse_if_removed",
     "reject",
+    "restore_term_decision",
     "save_annotation",
     "save_unplaced",
     "set_status",
+    "settle_term",
     "start_or_resume",
     "store_correction",
     "store_imported",

@@ -1,28 +1,40 @@
-"""Deciding a name, and taking a decision back."""
+"""Deciding a name, settling reviewers' differences, and taking a decision back."""
 
 import uuid
 from collections.abc import Collection, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from annotator.annotating.editing import UnknownConcept
 from annotator.annotating.exposure import record_help
+from annotator.annotating.term_checks import check_decision, lines_of_scope, plain_judgement
 from annotator.checking import index
-from annotator.checking.history import histories, in_force
-from annotator.checking.neighbours import MOST_NEIGHBOURS, WORD
+from annotator.checking.history import (
+    differing_lines,
+    histories,
+    in_force,
+    judge_alike,
+    judgement_of,
+    scope_of,
+    standing,
+)
 from annotator.checking.records import Judgement, Line, Scope
-from annotator.models import Corpus, Flag, Help, Membership, ReviewedLine, Source, TermDecision, User, Verdict
-from annotator.models.spans import term_of
+from annotator.models import Corpus, Help, Membership, ReviewedLine, TermDecision, User, Verdict
+from ontology.concept import namespace_of
 from ontology.errors import InputError
 from ontology.release import Release
 
+TERM_DECISIONS_LOCK = 1  # the first half of PostgreSQL's advisory key; the corpus is the second
+
 
 class TermConflict(InputError):
-    def __init__(self, current: TermDecision) -> None:
-        super().__init__(f"You have decided “{current.text[:80]}” since, in another window.")
+    def __init__(self, current: TermDecision, is_own: bool = True) -> None:
+        name = f"“{current.text[:80]}”"
+        own, other = f"You have decided {name} since, in another window.", f"Another reviewer has decided {name} since."
+        super().__init__(own if is_own else other)
         self.current = current
 
 
@@ -42,42 +54,58 @@ def decide_term(
 ) -> TermDecision:
     """Store one row and its lines, however often the name occurs. No user means the command line.
 
-    `seen` has the keys of the decisions on this scope that the sender knew. If the one in force is not among them, the
-    sender's own raises `TermConflict`, and another's stays in force until a curator chooses. A `key` is stored once.
+    `seen` has the keys of the decisions on this scope that the sender knew. If the one in force is not among them and
+    says otherwise, the sender's own raises `TermConflict`, and another's stays in force until a curator chooses.
+    A `key` is stored once.
     """
     _authorise(user, corpus, needs_curator=settles)
-    _check(scope, text, judgement)
-    concept, label = _concept(judgement.concept, release) if judgement.verdict == Verdict.LINK else ("", "")
-    decision = TermDecision(
-        **asdict(judgement) | {"concept": concept},
-        key=key or uuid.uuid4(),
-        corpus=corpus,
-        user=user,
-        text=text,
-        source=scope.name.source,
-        suggested=scope.name.suggested,
-        before=scope.before,
-        after=scope.after,
-        other_senses=sorted(name[1:] for name in index.names_of(corpus, scope.name.term) if name != scope.name),
-        label=label,
-        release=release.digest,
-        comment=comment,
-        settles=settles,
-    )
+    if stored := _stored(user, corpus, scope, key):
+        return stored
+    check_decision(scope, text, judgement, lines, comment)
+    judgement = plain_judgement(judgement)
+    lines = lines_of_scope(corpus, scope, lines) if judgement.verdict != Verdict.OPEN else []
+    concept, label, digest = _concept_of_decision(corpus, scope, judgement.concept, release)
+    concepts = {line.concept: _concept(corpus, line.concept, release) for line in lines}
+    decision = _new_decision(user, corpus, scope, text, replace(judgement, concept=concept), key)
+    decision.label, decision.release, decision.comment, decision.settles = label, digest, comment, settles
     with transaction.atomic():
         _lock(corpus)
-        if stored := corpus.term_decisions.filter(key=decision.key).first():
+        if stored := _stored(user, corpus, scope, key):
             return stored
-        current = in_force(histories(corpus, [scope.name.term]).get(scope, []))
-        if current and seen is not None and current.key not in seen:
-            if current.user_id == decision.user_id or settles:
-                raise TermConflict(current)
-            decision.is_late = True
+        history = _history(corpus, scope)
         decision.at = timezone.now()
         decision.save()
-        ReviewedLine.objects.bulk_create(_reviewed_lines(decision, lines, release))
+        ReviewedLine.objects.bulk_create(_reviewed_lines(decision, lines, concepts))
+        _place_in_history(decision, history, seen)
         if user:
             record_help(user, decision.lines.values_list("passage", flat=True), [Help.SUGGESTIONS])
+    return decision
+
+
+def settle_term(
+    user: User | None, chosen: TermDecision, seen: Collection[uuid.UUID] | None = None, key: uuid.UUID | None = None
+) -> TermDecision:
+    """End reviewers' differences with one of their decisions, and its author's word on the lines where they differ."""
+    corpus, scope = chosen.corpus, scope_of(chosen)
+    _authorise(user, corpus, needs_curator=True)
+    decision = _new_decision(user, corpus, scope, chosen.text, judgement_of(chosen), key)
+    decision.label, decision.release, decision.settles = chosen.label, chosen.release, True
+    with transaction.atomic():
+        _lock(corpus)
+        if stored := _stored(user, corpus, scope, key):
+            return stored
+        history = _history(corpus, scope)
+        if chosen not in standing(history):
+            raise InputError(f"That decision on “{chosen.text[:80]}” no longer stands; look at the name again.")
+        decision.at = timezone.now()
+        decision.save()
+        upheld = [
+            line for place in differing_lines(history) for line in place if line.decision.user_id == chosen.user_id
+        ]
+        for line in upheld:
+            line.pk, line.decision = None, decision
+        ReviewedLine.objects.bulk_create(upheld)
+        _place_in_history(decision, history, seen)
     return decision
 
 
@@ -86,9 +114,18 @@ def withdraw_term_decision(user: User | None, decision: TermDecision) -> None:
     """What it replaced stands again. A curator may withdraw anyone's."""
     _authorise(user, decision.corpus, needs_curator=user is not None and decision.user_id != user.pk)
     _lock(decision.corpus)
-    TermDecision.objects.filter(pk=decision.pk, withdrawn_at=None).update(
-        withdrawn_at=timezone.now(), withdrawn_by=user
-    )
+    stored = TermDecision.objects.filter(pk=decision.pk, withdrawn_at=None)
+    stored.update(withdrawn_at=timezone.now(), withdrawn_by=user)
+
+
+@transaction.atomic
+def restore_term_decision(user: User | None, decision: TermDecision) -> None:
+    """Take a withdrawal back. The decision returns to its place in the history, so a later one stays in force."""
+    _lock(decision.corpus)
+    decision.refresh_from_db(fields=["withdrawn_at", "withdrawn_by"])
+    is_own = user is not None and decision.user_id == user.pk and decision.withdrawn_by_id in (user.pk, None)
+    _authorise(user, decision.corpus, needs_curator=decision.settles or not is_own)
+    TermDecision.objects.filter(pk=decision.pk).update(withdrawn_at=None, withdrawn_by=None)
 
 
 def _authorise(user: User | None, corpus: Corpus, needs_curator: bool) -> None:
@@ -100,41 +137,95 @@ def _authorise(user: User | None, corpus: Corpus, needs_curator: bool) -> None:
 
 
 def _lock(corpus: Corpus) -> None:
-    if not Corpus.objects.filter(pk=corpus.pk).select_for_update(no_key=True).values_list("pk"):
+    """Make the corpus's other reviewers wait. A lock on its row would hold up the annotators' queue too.
+
+    SQLite has one writer at a time anyway.
+    """
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", [TERM_DECISIONS_LOCK, corpus.pk])
+    if not Corpus.objects.filter(pk=corpus.pk).exists():
         raise InputError(f"The corpus “{corpus}” has been removed.")
 
 
-def _check(scope: Scope, text: str, judgement: Judgement) -> None:
-    if not scope.name.term or term_of(text) != scope.name.term:
-        raise InputError(f"“{text[:80]}” is not a form of the name that is being decided.")
-    if scope.name.source not in Source.values or judgement.verdict not in Verdict.values:
-        raise InputError("The decision is of no known kind.")
-    if not set(judgement.flags.values()) <= set(Flag.values):
-        raise InputError(f"A flag is one of {', '.join(Flag.values)}.")
-    if max(len(scope.before.split()), len(scope.after.split())) > MOST_NEIGHBOURS:
-        raise InputError(f"A name can be split by up to {MOST_NEIGHBOURS} words on each side.")
-    if judgement.words_before > len(scope.before.split()) or judgement.words_after > len(scope.after.split()):
-        raise InputError("A span can take in only the neighbours by which its name is split.")
-    if max(-judgement.words_before, 0) + max(-judgement.words_after, 0) >= len(WORD.findall(text)):
-        raise InputError("A span must keep at least one of its words.")
+def _history(corpus: Corpus, scope: Scope) -> list[TermDecision]:
+    return histories(corpus, [scope.name.term]).get(scope, [])
 
 
-def _concept(concept_id: str, release: Release) -> tuple[str, str]:
+def _stored(user: User | None, corpus: Corpus, scope: Scope, key: uuid.UUID | None) -> TermDecision | None:
+    stored = corpus.term_decisions.filter(key=key).first() if key else None
+    if stored and (stored.user_id != (user.pk if user else None) or scope_of(stored) != scope):
+        raise InputError("Another decision has the key that was sent with this one, so it was not saved.")
+    return stored
+
+
+def _new_decision(
+    user: User | None, corpus: Corpus, scope: Scope, text: str, judgement: Judgement, key: uuid.UUID | None
+) -> TermDecision:
+    return TermDecision(
+        **asdict(judgement),
+        key=key or uuid.uuid4(),
+        corpus=corpus,
+        user=user,
+        text=text,
+        source=scope.name.source,
+        suggested=scope.name.suggested,
+        before=scope.before,
+        after=scope.after,
+        other_senses=sorted(name[1:] for name in index.names_of(corpus, scope.name.term) if name != scope.name),
+    )
+
+
+def _place_in_history(decision: TermDecision, history: list[TermDecision], seen: Collection[uuid.UUID] | None) -> None:
+    """Mark a decision that has just been saved as late, or raise so that it is not kept."""
+    current, others = in_force(history), standing(history)
+    if current is None:
+        return
+    own = next((each for each in others if each.user_id == decision.user_id), None)
+    unseen = [each for each in others if seen is not None and each.key not in seen]
+    if decision.settles:
+        if unseen:
+            raise TermConflict(unseen[-1], is_own=unseen[-1] is own)
+    elif decision.verdict == Verdict.OPEN and own is None:
+        raise InputError(f"Another reviewer decided “{current.text[:80]}”; only a curator can make it undecided again.")
+    elif current in unseen:
+        if own in unseen and own and not judge_alike(own, decision):
+            raise TermConflict(own)
+        differs = not judge_alike(current, decision) or bool(differing_lines([current, decision]))
+        if differs and current is not own and decision.verdict != Verdict.OPEN:
+            decision.is_late = True
+            decision.save(update_fields=["is_late"])
+
+
+def _concept_of_decision(corpus: Corpus, scope: Scope, concept_id: str, release: Release) -> tuple[str, str, str]:
+    """Its id, label and release. A change of flag, or a redo, may keep a concept of an earlier release."""
+    if concept_id and release.resolve(concept_id) is None:
+        if earlier := corpus.term_decisions.filter(term=scope.name.term, concept=concept_id).last():
+            return earlier.concept, earlier.label, earlier.release
+    return *_concept(corpus, concept_id, release), release.digest
+
+
+def _concept(corpus: Corpus, concept_id: str, release: Release) -> tuple[str, str]:
     if not concept_id:
         return "", ""
     concept = release.resolve(concept_id)
     if concept is None:
         raise UnknownConcept(f"The ontology has no concept “{concept_id[:80]}”.")
+    if corpus.namespaces and namespace_of(concept.id) not in corpus.namespaces:
+        annotated = ", ".join(corpus.namespaces)
+        raise InputError(f"This corpus is annotated with {annotated} alone, so “{concept.id}” can't be linked.")
     return concept.id, concept.label
 
 
-def _reviewed_lines(decision: TermDecision, lines: Sequence[Line], release: Release) -> list[ReviewedLine]:
+def _reviewed_lines(
+    decision: TermDecision, lines: Sequence[Line], concepts: dict[str, tuple[str, str]]
+) -> list[ReviewedLine]:
     passages = decision.corpus.passages.visible().in_bulk({line.passage for line in lines})
     rows = []
-    for line in dict.fromkeys(lines):
+    for line in lines:
         if passage := passages.get(line.passage):
             passage.check_quote(line.start, line.end, line.text)
-            concept, label = _concept(line.concept, release)
+            concept, label = concepts[line.concept]
             values = line._asdict() | {"passage": passage, "concept": concept, "label": label}
             rows.append(ReviewedLine(decision=decision, **values))
         elif line.is_exception:
