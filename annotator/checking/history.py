@@ -61,8 +61,8 @@ def with_lines_that_count(history: Sequence[TermDecision]) -> list[TermDecision]
         if decision.withdrawn_at:
             continue
         if decision.settles:
-            upheld = {each.user_id for each in standing(kept) if makes_same_link(each, decision)}
-            kept = [each for each in kept if each.user_id in upheld]
+            last_of = {each.user_id: each for each in kept}
+            kept = [each for each in kept if makes_same_link(last_of[each.user_id], decision)]
         if decision.verdict == Verdict.OPEN:
             kept = [each for each in kept if each.user_id != decision.user_id]
         else:

@@ -20,8 +20,9 @@ from annotator.checking.history import (
     judgement_of,
     scope_of,
     standing,
+    with_lines_that_count,
 )
-from annotator.checking.records import Judgement, Line, Scope
+from annotator.checking.records import Judgement, Line, Name, Scope
 from annotator.models import Corpus, Help, Membership, ReviewedLine, TermDecision, User, Verdict
 from ontology.concept import namespace_of
 from ontology.errors import InputError
@@ -51,12 +52,13 @@ def decide_term(
     key: uuid.UUID | None = None,
     settles: bool = False,
     comment: str = "",
+    senses: Collection[Name] | None = None,
 ) -> TermDecision:
     """Store one row and its lines, however often the name occurs. No user means the command line.
 
     `seen` has the keys of the decisions on this scope that the sender knew. If the one in force is not among them and
     says otherwise, the sender's own raises `TermConflict`, and another's stays in force until a curator chooses.
-    A `key` is stored once.
+    A `key` is stored once. `senses` are the term's names as the sender knew them, if not as they are now.
     """
     _authorise(user, corpus, needs_curator=settles)
     if stored := _stored(user, corpus, scope, key):
@@ -67,6 +69,7 @@ def decide_term(
     concept, label, digest = _concept_of_decision(corpus, scope, judgement.concept, release)
     concepts = {line.concept: _concept(corpus, line.concept, release) for line in lines}
     decision = _new_decision(user, corpus, scope, text, replace(judgement, concept=concept), key)
+    decision.other_senses = _other_senses(corpus, scope, senses)
     decision.label, decision.release, decision.comment, decision.settles = label, digest, comment, settles
     with transaction.atomic():
         _lock(corpus)
@@ -89,6 +92,7 @@ def settle_term(
     corpus, scope = chosen.corpus, scope_of(chosen)
     _authorise(user, corpus, needs_curator=True)
     decision = _new_decision(user, corpus, scope, chosen.text, judgement_of(chosen), key)
+    decision.other_senses = chosen.other_senses
     decision.label, decision.release, decision.settles = chosen.label, chosen.release, True
     with transaction.atomic():
         _lock(corpus)
@@ -172,8 +176,12 @@ def _new_decision(
         suggested=scope.name.suggested,
         before=scope.before,
         after=scope.after,
-        other_senses=sorted(name[1:] for name in index.names_of(corpus, scope.name.term) if name != scope.name),
     )
+
+
+def _other_senses(corpus: Corpus, scope: Scope, senses: Collection[Name] | None) -> list[list[str]]:
+    names = index.names_of(corpus, scope.name.term) if senses is None else senses
+    return sorted([name.source, name.suggested] for name in names if name != scope.name)
 
 
 def _place_in_history(decision: TermDecision, history: list[TermDecision], seen: Collection[uuid.UUID] | None) -> None:
@@ -189,19 +197,28 @@ def _place_in_history(decision: TermDecision, history: list[TermDecision], seen:
     elif decision.verdict == Verdict.OPEN and own is None:
         raise InputError(f"Another reviewer decided “{current.text[:80]}”; only a curator can make it undecided again.")
     elif current in unseen:
-        if own in unseen and own and not judge_alike(own, decision):
+        if own and own in unseen and not _agrees(decision, [own]):
             raise TermConflict(own)
-        differs = not judge_alike(current, decision) or bool(differing_lines([current, decision]))
-        if differs and current is not own and decision.verdict != Verdict.OPEN:
+        unseen_lines = [each for each in with_lines_that_count(history) if seen is not None and each.key not in seen]
+        if decision.verdict != Verdict.OPEN and not _agrees(decision, [*unseen_lines, current]):
             decision.is_late = True
             decision.save(update_fields=["is_late"])
 
 
+def _agrees(decision: TermDecision, earlier: list[TermDecision]) -> bool:
+    """With the judgement of the last of these, and with what any of them says of a line."""
+    columns = ("passage", "start", "is_exception", "concept")
+    lines = ReviewedLine.objects.filter(decision__in=earlier).order_by("decision__at", "decision")
+    said = {row[:2]: row for row in lines.values_list(*columns)}
+    own_lines = decision.lines.values_list(*columns)
+    return judge_alike(decision, earlier[-1]) and all(said.get(row[:2], row) == row for row in own_lines)
+
+
 def _concept_of_decision(corpus: Corpus, scope: Scope, concept_id: str, release: Release) -> tuple[str, str, str]:
     """Its id, label and release. A change of flag, or a redo, may keep a concept of an earlier release."""
-    if concept_id and release.resolve(concept_id) is None:
-        if earlier := corpus.term_decisions.filter(term=scope.name.term, concept=concept_id).last():
-            return earlier.concept, earlier.label, earlier.release
+    is_unknown = concept_id and release.resolve(concept_id) is None
+    if is_unknown and (earlier := corpus.term_decisions.filter(term=scope.name.term, concept=concept_id).last()):
+        return earlier.concept, earlier.label, earlier.release
     return *_concept(corpus, concept_id, release), release.digest
 
 
