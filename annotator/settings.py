@@ -118,7 +118,7 @@ FORM_RENDERER = "annotator.web.forms.Renderer"
 TASKS = {
     "default": {
         "BACKEND": "django_tasks_db.DatabaseBackend",
-        "QUEUES": ["default", "previews", "prelink", "embeddings"],
+        "QUEUES": ["default", "previews", "prelink", "embeddings", "review"],
     }
 }
 # Jobs are stored under these keys, so a function may move but its key must stay.
@@ -129,6 +129,7 @@ JOBS = {
     "preview_texts": "annotator.exchange.texts.uploads.preview_upload",
     "import_texts": "annotator.exchange.texts.uploads.import_upload",
     "prelink": "annotator.runs.prelinking.prelink_job",
+    "index_names": "annotator.checking.index.refresh_job",
     "apply_settings": "annotator.corpora.settings.apply_settings_job",
     "read_release": "annotator.releases.loading.stage_job",
     "switch_release": "annotator.releases.loading.switch_job",

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
+from django.db.models import Exists, OuterRef
+
 from annotator.checking.neighbours import neighbours_of
 from annotator.checking.records import Name, Occurrence
 from annotator.checking.text_matching import NameMatcher
@@ -32,11 +34,29 @@ def added_occurrences(passage: int, text: str, known: Collection[Occurrence], ad
     ]
 
 
+def names_in_runs(corpus: Corpus, term: str) -> set[Name]:
+    """The senses that the shown run gives a term, in the passages that reviewers may be shown."""
+    passage = corpus.passages.included().assisted().filter(pk=OuterRef("passage"))
+    names = set()
+    for source, model in ((Source.SUGGESTED, Suggestion), (Source.DROPPED, DroppedCandidate)):
+        rows = model.objects.filter(term=term)
+        for concept in set(rows.values_list("concept", flat=True).distinct()):
+            if _is_annotated(corpus, concept):
+                one = model.objects.filter(pk=OuterRef("pk"), concept=concept).shown()
+                if rows.filter(Exists(one), Exists(passage)).exists():
+                    names.add(Name(term, source, concept))
+    return names
+
+
+def _is_annotated(corpus: Corpus, concept: str) -> bool:
+    return not corpus.namespaces or not concept or namespace_of(concept) in corpus.namespaces
+
+
 def _from_runs(corpus: Corpus, texts: Mapping[int, str]) -> Iterator[Occurrence]:
     sources = {Source.SUGGESTED: Suggestion.objects.shown(), Source.DROPPED: DroppedCandidate.objects.shown()}
     for source, rows in sources.items():
         for pk, start, end, text, term, concept, *rest in rows.filter(passage__in=list(texts)).values_list(*COLUMNS):
-            if corpus.namespaces and concept and namespace_of(concept) not in corpus.namespaces:
+            if not _is_annotated(corpus, concept):
                 continue
             neighbours = neighbours_of(texts[pk], start, end)
             yield Occurrence(pk, start, end, text, Name(term, source, concept), *neighbours, *rest)

@@ -10,6 +10,7 @@ from annotator.models.exposures import Exposure, Help
 from annotator.models.gold import Decision, Dispute, GoldMention
 from annotator.models.imports import AnnotationImport, ContinuedReading
 from annotator.models.jobs import Job
+from annotator.models.name_index import IndexChange, IndexedName, IndexedOccurrence, NameIndex, NameTally
 from annotator.models.passages import Passage, Reading
 from annotator.models.people import User
 from annotator.models.questions import Notice, Reply
@@ -17,13 +18,14 @@ from annotator.models.releases import OntologyRelease
 from annotator.models.removals import Removal, RemovedWork
 from annotator.models.runs import Coverage, DroppedCandidate, Rejection, Run, Suggestion
 from annotator.models.spans import Flag
-from annotator.models.term_decisions import ReviewedLine, Source, TermDecision, Verdict
+from annotator.models.term_decisions import AppliedSheet, KeptDifference, ReviewedLine, Source, TermDecision, Verdict
 from annotator.models.tokens import AccessLink, Token
 
 __all__ = [
     "AccessLink",
     "Annotation",
     "AnnotationImport",
+    "AppliedSheet",
     "Assignment",
     "ContinuedReading",
     "Corpus",
@@ -40,8 +42,14 @@ __all__ = [
     "Flag",
     "GoldMention",
     "Help",
+    "IndexChange",
+    "IndexedName",
+    "IndexedOccurrence",
     "Job",
+    "KeptDifference",
     "Membership",
+    "NameIndex",
+    "NameTally",
     "Notice",
     "OntologyRelease",
     "Origin",

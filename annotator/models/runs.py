@@ -219,6 +219,9 @@ class DroppedCandidate(Span):
 
     objects = DroppedCandidateQuerySet.as_manager()
 
+    class Meta:
+        indexes = [models.Index(fields=["term"], name="dropped_candidates_by_term")]
+
     def __str__(self) -> str:
         return f"{self.text} → {self.concept}"
 

@@ -28,6 +28,23 @@ class Verdict(models.TextChoices):
     OPEN = "open", "Undecided again"
 
 
+class AppliedSheet(models.Model):
+    """One applying of a review sheet. The decisions that it made point to it, so that they can be taken back as one."""
+
+    corpus = models.ForeignKey(Corpus, on_delete=models.CASCADE, related_name="applied_sheets")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.PROTECT, related_name="+")
+    name = models.TextField(help_text="Of its file.")
+    written = models.CharField(max_length=40, blank=True, help_text="When the site wrote the sheet, as its rows say.")
+    at = models.DateTimeField(default=timezone.now)
+    is_taken_back = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class TermDecision(models.Model):
     """One judgement on a name. It is never changed, only withdrawn; `checking.rules` says which is in force."""
 
@@ -66,7 +83,9 @@ class TermDecision(models.Model):
     withdrawn_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, null=True, blank=True, on_delete=models.PROTECT, related_name="+"
     )
+    sheet = models.ForeignKey(AppliedSheet, null=True, blank=True, on_delete=models.SET_NULL, related_name="decisions")
     annotation_import = import_field()
+    withdrawal_import = import_field()  # the one that withdrew it, if it was here already
 
     class Meta:
         ordering = ["at", "pk"]
@@ -91,3 +110,19 @@ class ReviewedLine(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+
+class KeptDifference(models.Model):
+    """A curator saw that a rule and gold differ in a passage, and left both as they are."""
+
+    decision = models.ForeignKey(TermDecision, on_delete=models.CASCADE, related_name="kept_differences")
+    passage = models.ForeignKey(Passage, on_delete=models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, help_text="Of the gold and the checked link; a change is asked again.")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.PROTECT, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["decision", "passage", "digest"], name="difference_kept_once")]
+
+    def __str__(self) -> str:
+        return f"{self.decision} in {self.passage}"

@@ -31,6 +31,7 @@ class NameFilter:
     since: int | None = None
     until: int | None = None
     source: str = ""
+    document_prefix: str = ""  # only documents whose names start so
     states: tuple[State, ...] = (State.OPEN, State.PARTLY)
 
 

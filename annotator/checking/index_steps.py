@@ -1,0 +1,145 @@
+"""Bringing the index of names up to date, in steps of one short transaction each.
+
+A step reads the changes that it will clear before it reads the passages, so a write made meanwhile is left for the
+next. It stores its work with the place that it has reached, so a kill loses one step and no more.
+"""
+
+import uuid
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotator.checking.index_rows import BATCH, RowChanges
+from annotator.checking.text_matching import NameMatcher
+from annotator.models import Corpus, IndexChange, IndexedOccurrence, NameIndex, Passage, Run, Source
+from ontology.grouping import batched
+
+# Passages in a step. With bench_review.py's texts, the transaction then takes some tens of milliseconds.
+STEP = 200
+SEARCH_STEP = 2000  # passages that are searched for a new name, which is about as much work
+DOCUMENT_STEP = 20
+
+
+def changes_to(corpus_id: int, additions: bool) -> list[QuerySet[IndexChange]]:
+    """The corpus's own and its runs'. They are kept apart, since one query for both could use no index."""
+    changes = IndexChange.objects.filter(is_addition__in=[additions])
+    runs = Run.objects.filter(corpus=corpus_id).values("pk")
+    return [changes.filter(corpus=corpus_id), changes.filter(run__in=runs)]
+
+
+class Steps:
+    def __init__(self, corpus_id: int, added_names: Mapping[str, str]) -> None:
+        self._corpus_id = corpus_id
+        self._added_names = dict(added_names)
+        self._matcher = NameMatcher(added_names)
+
+    def take_one(self) -> int | None:
+        """Return its work, in passages; None if nothing was left to do. Whatever takes rows away goes first."""
+        state = NameIndex.objects.filter(corpus=self._corpus_id, corpus__is_removed=False).first()
+        if state is None:
+            return self._begin()
+        if state.added_names != self._added_names:
+            return self._follow_added_names(state)
+        for changes in changes_to(self._corpus_id, additions=False):
+            if (work := self._follow(state, changes)) is not None:
+                return work
+        if state.checked_to is not None:
+            return self._check_next(state, state.checked_to)
+        for changes in changes_to(self._corpus_id, additions=True):
+            if (work := self._follow(state, changes)) is not None:
+                return work
+        return self._search_next(state) if state.new_terms else None
+
+    def _begin(self) -> int | None:
+        if not Corpus.objects.filter(pk=self._corpus_id).exists():
+            return None
+        if work := self._clear_some([*changes_to(self._corpus_id, False), *changes_to(self._corpus_id, True)]):
+            return work
+        NameIndex.objects.get_or_create(corpus_id=self._corpus_id, defaults={"added_names": self._added_names})
+        return 0
+
+    def _clear_some(self, needless: list[QuerySet[IndexChange]]) -> int:
+        """Changes that need not be followed one by one, as every passage is about to be done."""
+        for changes in needless:
+            count, _ = IndexChange.objects.filter(pk__in=changes.values("pk")[: 50 * STEP]).delete()
+            if count:
+                return 1 + count // 50
+        return 0
+
+    def _follow(self, state: NameIndex, changes: QuerySet[IndexChange]) -> int | None:
+        rows = list(changes.values_list("pk", "document", "passage")[:BATCH])
+        if not rows:
+            return None
+        if whole := [pk for pk, document, passage in rows if document is None and passage is None]:
+            # A passage that has left the corpus is known only by the corpus's own changes, so those stay.
+            _, of_runs = changes_to(self._corpus_id, additions=False)
+            if work := self._clear_some([of_runs, *changes_to(self._corpus_id, additions=True)]):
+                return work
+            return self._store(state, followed=whole, checked_to=0)
+        if documents := {pk: document for pk, document, _ in rows if document}:
+            return self._follow_documents(state, dict(list(documents.items())[:DOCUMENT_STEP]))
+        passages = set(list(dict.fromkeys(passage for _, _, passage in rows))[:STEP])
+        return self._store(state, passages, followed=[pk for pk, _, passage in rows if passage in passages])
+
+    def _follow_documents(self, state: NameIndex, documents: Mapping[int, int]) -> int:
+        """`documents` has each one's id by that of its change."""
+        passages = Passage.objects.filter(document__in=documents.values()).values_list("pk", flat=True)
+        self._note(list(passages), is_addition=False)
+        return len(documents) + self._store(state, followed=documents)
+
+    def _follow_added_names(self, state: NameIndex) -> int:
+        """A name whose printed form has changed may now need its capitals, so it is both withdrawn and new."""
+        old, now = state.added_names, self._added_names
+        for terms in batched((term for term in old if now.get(term) != old[term]), BATCH):
+            rows = IndexedOccurrence.objects.filter(
+                name__corpus=self._corpus_id, name__source=Source.ADDED, name__term__in=terms
+            )
+            self._note(set(rows.values_list("passage", flat=True)), is_addition=True)
+        new = [term for term in now if old.get(term) != now[term]]
+        unfinished = [term for term in state.new_terms if term in now and term not in new]
+        searched_to = 0 if new else state.searched_to
+        return self._store(state, added_names=now, new_terms=unfinished + new, searched_to=searched_to)
+
+    def _note(self, passage_ids: Collection[int], is_addition: bool) -> None:
+        for few in batched(sorted(passage_ids), STEP):
+            IndexChange.objects.bulk_create(
+                IndexChange(corpus=self._corpus_id, passage=pk, is_addition=is_addition) for pk in few
+            )
+
+    def _check_next(self, state: NameIndex, last: int) -> int:
+        rows = list(self._passages_after(last).values_list("pk", "number")[:STEP])
+        checked_to = rows[-1][1] if len(rows) == STEP else None
+        return self._store(state, [pk for pk, _ in rows], checked_to=checked_to)
+
+    def _search_next(self, state: NameIndex) -> int:
+        matcher = NameMatcher({term: self._added_names[term] for term in state.new_terms})
+        rows = self._passages_after(state.searched_to).values_list("pk", "number", "text")[:SEARCH_STEP]
+        found, searched, last = [], 0, 0
+        for pk, last, text in rows:  # noqa: B007
+            searched += 1
+            if any(matcher.find(text)):
+                found.append(pk)
+                if len(found) == STEP:
+                    break
+        place = {"searched_to": last} if searched else {"searched_to": 0, "new_terms": []}
+        return searched * STEP // SEARCH_STEP + self._store(state, found, **place)
+
+    def _passages_after(self, number: int) -> QuerySet[Passage, Any]:
+        return Passage.objects.filter(corpus=self._corpus_id, number__gt=number).order_by("number")
+
+    def _store(
+        self, state: NameIndex, passage_ids: Collection[int] = (), followed: Collection[int] = (), **place: Any
+    ) -> int:
+        """Do these passages again, and clear the changes that are `followed`, unless another has written meanwhile."""
+        corpus = Corpus.objects.filter(pk=self._corpus_id).first()  # its settings may have changed since the last step
+        if corpus is None:
+            return 0
+        rows = RowChanges(corpus, passage_ids, self._matcher)
+        version = uuid.uuid4()
+        with transaction.atomic():
+            if NameIndex.objects.filter(pk=state.pk, version=state.version).update(version=version, **place):
+                rows.write(version.hex)
+                IndexChange.objects.filter(pk__in=list(followed)).delete()
+        return len(passage_ids)

@@ -1,0 +1,75 @@
+"""Triggers that note, in `IndexChange`, every write which bears on the index of names.
+
+A trigger's body names no table but that one, so SQLite can still rebuild any other.
+"""
+
+from django.db import migrations
+
+NOTE = "INSERT INTO annotator_indexchange (corpus, run, document, passage, is_addition) VALUES "
+SPAN_COLUMNS = ("run_id", "passage_id", "start", "end", "text", "term", "concept", "label", "flag", "broader")
+
+
+def of_passage(row, is_addition="FALSE"):
+    return f"({row}.corpus_id, NULL, NULL, {row}.id, {is_addition})"
+
+
+def of_run(row, is_addition="FALSE"):
+    return f"(NULL, {row}.run_id, NULL, {row}.passage_id, {is_addition})"
+
+
+def of_corpus(corpus_id):
+    return f"({corpus_id}, NULL, NULL, NULL, FALSE)"
+
+
+def triggers():
+    """Each as its table, its event, the columns that an update must change, and the rows that it notes."""
+    yield "corpus", "UPDATE", ("shown_run_id", "namespaces", "unassisted_share"), [of_corpus("NEW.id")]
+    both_corpora = [of_corpus("OLD.corpus_id"), of_corpus("NEW.corpus_id")]
+    yield "run", "UPDATE", ("corpus_id", "others_fill_in", "is_external"), both_corpora
+    yield "run", "DELETE", (), [of_corpus("OLD.corpus_id")]
+    yield "document", "UPDATE", ("year", "language"), ["(NEW.corpus_id, NULL, NEW.id, NULL, FALSE)"]
+    yield "passage", "INSERT", (), [of_passage("NEW", "TRUE")]
+    moved = [of_passage("OLD", "OLD.number IS NULL"), of_passage("NEW", "TRUE")]
+    yield "passage", "UPDATE", ("corpus_id", "document_id", "number", "draw", "is_excluded"), moved
+    yield "passage", "DELETE", (), [of_passage("OLD")]
+    watched = {
+        "coverage": ("run_id", "passage_id", "is_held"),
+        "suggestion": (*SPAN_COLUMNS, "confidence"),
+        "droppedcandidate": (*SPAN_COLUMNS, "confidence"),
+    }
+    for table, columns in watched.items():
+        yield table, "INSERT", (), [of_run("NEW", "TRUE")]
+        yield table, "UPDATE", columns, [of_run("OLD"), of_run("NEW", "TRUE")]
+        yield table, "DELETE", (), [of_run("OLD")]
+
+
+def create_triggers(apps, schema_editor):
+    is_sqlite = schema_editor.connection.vendor == "sqlite"
+    differs = "IS NOT" if is_sqlite else "IS DISTINCT FROM"
+    for table, event, columns, rows in triggers():
+        name = f"note_{table}_{event.lower()}"
+        changed = " OR ".join(f'OLD."{column}" {differs} NEW."{column}"' for column in columns)
+        head = f"CREATE TRIGGER {name} AFTER {event} ON annotator_{table} FOR EACH ROW"
+        head += f" WHEN ({changed})" if changed else ""
+        body = NOTE + ", ".join(rows)
+        if is_sqlite:
+            schema_editor.execute(f"{head} BEGIN {body}; END")
+        else:
+            function = f"FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN {body}; RETURN NULL; END $$"
+            schema_editor.execute(f"CREATE OR REPLACE {function}")
+            schema_editor.execute(f"{head} EXECUTE FUNCTION {name}()")
+
+
+def drop_triggers(apps, schema_editor):
+    for table, event, _, _ in triggers():
+        name = f"note_{table}_{event.lower()}"
+        if schema_editor.connection.vendor == "sqlite":
+            schema_editor.execute(f"DROP TRIGGER IF EXISTS {name}")
+        else:
+            schema_editor.execute(f"DROP FUNCTION IF EXISTS {name}() CASCADE")
+
+
+class Migration(migrations.Migration):
+    dependencies = [("annotator", "0009_name_index")]
+
+    operations = [migrations.RunPython(create_triggers, drop_triggers)]
