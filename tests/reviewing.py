@@ -7,6 +7,7 @@ from annotator.checking.neighbours import neighbour_key
 from annotator.checking.records import Judgement, Line, Name, Scope
 from annotator.models import Source, Verdict
 from annotator.models.spans import term_of
+from tests.builders import make_passages, suggest
 
 RIGHT = object()
 
@@ -29,3 +30,11 @@ def checked(passage):
     """Its checked links, as their words, concepts and bases."""
     links = Checker(passage.corpus).links_in({passage.pk: passage.text})[passage.pk]
     return [(link.text, link.concept, link.basis) for link in links]
+
+
+def suggested(corpus, quote, *texts, concept="DOID:399", **fields):
+    """One new document, in each of whose passages the corpus's newest run suggests these words."""
+    passages = make_passages(corpus, *texts)
+    for passage in passages:
+        suggest(passage, {quote: concept}, corpus.runs.first(), **fields)
+    return passages
