@@ -31,7 +31,7 @@ def neighbours_of(text: str, start: int, end: int) -> tuple[str, str]:
     """The keys of the words before a span and after it, both in reading order."""
     before = [_word_key(word[0]) for word in reversed(words_before(text, start))]
     after = [_word_key(word[0]) for word in words_after(text, end)]
-    return " ".join(before)[-KEY_LIMIT:], " ".join(after)[:KEY_LIMIT]
+    return " ".join(before)[-KEY_LIMIT:].lstrip(), " ".join(after)[:KEY_LIMIT].rstrip()
 
 
 def words_before(text: str, start: int) -> list[re.Match[str]]:

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 
 from annotator.checking.history import histories, in_force, judgement_of, scope_of
 from annotator.checking.records import Name, Rule
+from annotator.checking.text_matching import is_abbreviation
 from annotator.models import Corpus, Source, TermDecision, Verdict
 from ontology.grouping import group_by_key
-from ontology.languages import needs_capitals
 
 
 class Rules:
@@ -36,17 +36,19 @@ class Rules:
         """The rule for an occurrence with this printed text and these neighbours.
 
         A rule for a part goes before one for the whole name. A sense that the name did not have when it was decided,
-        as when a later run gives it another concept, follows its decisions if those agree.
+        as when a later run gives it another concept, follows its decisions if those agree, unless it has one
+        of its own that is as narrow.
         """
         fitting = [rule for rule in self.for_term(name.term) if rule.scope.has_neighbours(before, after)]
-        if own := [rule for rule in fitting if rule.scope.name == name]:
-            return _narrowest(own)
-        if name.source == Source.ADDED:
-            return None
-        by_sense = group_by_key((rule.scope.name, rule) for rule in fitting if _carries_over(rule, name, text))
+        own_rules = [rule for rule in fitting if rule.scope.name == name]
+        own = _narrowest(own_rules) if own_rules else None
+        if name.source == Source.ADDED or len(own_rules) == len(fitting):
+            return own
+        narrower = [rule for rule in fitting if own is None or rule.scope.words > own.scope.words]
+        by_sense = group_by_key((rule.scope.name, rule) for rule in narrower if _carries_over(rule, name, text))
         others = [_narrowest(rules) for rules in by_sense.values()]
         outcomes = {(rule.judgement.verdict, rule.judgement.concept) for rule in others}
-        return _narrowest(others) if len(outcomes) == 1 else None
+        return _narrowest(others) if len(outcomes) == 1 else own
 
 
 def rule_of(decision: TermDecision) -> Rule:
@@ -72,4 +74,4 @@ def _carries_over(rule: Rule, name: Name, text: str) -> bool:
     # That the places which the linker passed over are no disease says nothing of one that it has now picked out.
     if rule.scope.name.source == Source.ADDED and rule.judgement.verdict == Verdict.NONE:
         return False
-    return needs_capitals(text) or not needs_capitals(rule.text)  # "AIDS" says nothing of "aid"
+    return is_abbreviation(text) or not is_abbreviation(rule.text)  # "AIDS" says nothing of "aid"

@@ -176,7 +176,7 @@ def test_a_lines_quote_is_checked(passage, decide, curator):
         ({"flags": {"": "old"}}, "A flag is one of"),
         ({"concept": "DOID:\0"}, "concept holds a character"),
         ({"concept": "DOID:0"}, "no concept"),
-        ({"after": "a" * 201}, "up to 200"),
+        ({"after": "a" * 150 + " " + "b" * 150}, "up to 200"),
         ({"after": "one two three four"}, "up to 3 words"),
         ({"words_after": 1}, "only the neighbours"),
         ({"words_before": -1}, "at least one of its words"),

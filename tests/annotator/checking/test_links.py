@@ -1,10 +1,10 @@
 from annotator import vocabulary
-from ontology.release import build_release
-from tests.ontologies import obo, term
 from annotator.annotating import actions
 from annotator.checking.links import Checker
 from annotator.models import DroppedCandidate, OntologyRelease, Source, Suggestion
+from ontology.release import build_release
 from tests.builders import make_passages, suggest
+from tests.ontologies import obo, term
 from tests.reviewing import checked, decide_name, line, suggested
 
 TUBERCULOSIS, GOUT = "DOID:399", "DOID:13189"
