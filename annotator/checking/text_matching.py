@@ -12,6 +12,7 @@ from ontology.languages import DEFAULT_LANGUAGE, load_language, needs_capitals
 # One word of a term. So "l'angine" has two, and "Bright's" has one.
 TERM_WORD = re.compile(rf"{INITIALS}\.?|{LETTERS}(?:['’ʼ][sS]\b)?")
 SHORTENED = re.compile(r"(?:[A-Z]|St|ST|Ste)\.\s*")  # as in "B. coli" and "St. Vitus's dance"
+MOST_REMEMBERED = 500_000  # words, which take some 60 MB
 
 
 def is_abbreviation(text: str) -> bool:
@@ -24,18 +25,33 @@ class NameMatcher:
         """`names` has a printed form for each term."""
         self._names = names
         self._by_first_word = group_by_key((term.split()[0], term) for term in names if term)
+        self._other_words: set[str] = set()  # as a text's spaces part them; no name begins in any
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         """The start, end and term of each place. Names may overlap."""
-        fold = load_language(DEFAULT_LANGUAGE).fold_word
-        if not self._names or self._by_first_word.keys().isdisjoint(map(fold, TERM_WORD.findall(text))):
+        if not self._names or not self._may_hold_a_name(text):
             return
+        fold = load_language(DEFAULT_LANGUAGE).fold_word
         words = list(TERM_WORD.finditer(text))
         for index, word in enumerate(words):
             for term in self._by_first_word.get(fold(word[0]), ()):
                 run = words[index : index + term.count(" ") + 1]
                 if printed := _as_printed(text, run, term, self._names[term]):
                     yield word.start(), word.start() + len(printed), term
+
+    def _may_hold_a_name(self, text: str) -> bool:
+        """Most texts of a corpus hold only words that have been met, which is quick to tell."""
+        words = text.split()
+        if self._other_words.issuperset(words):
+            return False
+        if len(self._other_words) > MOST_REMEMBERED:
+            self._other_words.clear()
+        fold = load_language(DEFAULT_LANGUAGE).fold_word
+        for word in set(words) - self._other_words:
+            if not self._by_first_word.keys().isdisjoint(map(fold, TERM_WORD.findall(word))):
+                return True
+            self._other_words.add(word)
+        return False
 
 
 def _as_printed(text: str, words: Sequence[re.Match[str]], term: str, name: str) -> str:

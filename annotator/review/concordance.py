@@ -1,31 +1,29 @@
 """A name's occurrences in their context, varied so that the odd uses come first."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from operator import attrgetter
-from pathlib import PurePath
+from itertools import groupby
+from operator import attrgetter, itemgetter
 
 from annotator.annotating.exposure import record_help
 from annotator.checking import index
-from annotator.checking.neighbours import neighbour_key, words_after, words_before
 from annotator.checking.records import Name, Occurrence, Scope
 from annotator.checking.reviewed_lines import ReviewedLines, last_word, lines_at
 from annotator.checking.rules import Rules
+from annotator.checking.text_matching import is_abbreviation
 from annotator.formats.context import words_around
-from annotator.models import Corpus, Document, Help, Passage, ReviewedLine, Source, User
+from annotator.formats.texts.names import SUFFIX
+from annotator.models import Corpus, Document, Help, IndexedName, IndexedOccurrence, Passage, ReviewedLine, Source, User
+from annotator.review.parts import Side, small_words_of, splits
 from annotator.review.text_search import OtherName, search_text
 from annotator.review.variety import Use, varied
 from ontology.grouping import batched, group_by_key
-from ontology.languages import DEFAULT_LANGUAGE
 
 FIRST_SCREEN = 15  # lines
 EXAMPLES = 3  # lines
 CONTEXT = 90  # characters on each side
-MOST_PARTS = 8  # offered on each side
-SMALL_WORDS = 100  # the commonest of a language, which say little about a name's sense
-SMALL_WORD_WEIGHT = 0.1  # of its count, so that the "of" after "consumption" is still offered
 BATCH = 500
 
 
@@ -74,21 +72,28 @@ def concordance(
     """The occurrences that a decision on this scope would reach: not those of a narrower part that is decided.
 
     An added name need not be decided yet; give its `text`, since "ALL" finds less than "all" does. The lines are
-    recorded as help that the user has seen.
+    recorded as help that the user has seen. Raises `index.BeingPrepared`.
     """
     reader = _Reader(user, corpus, [scope.name.term])
-    if scope.name.source != Source.ADDED:
-        return reader.concordance(scope, _uses(corpus, [scope.name])[scope.name], max(offset, 0), limit)
-    text = text or reader.rules.added_names().get(scope.name.term, scope.name.term)
-    occurrences, elsewhere = search_text(corpus, scope.name.term, text)
-    return reader.concordance(scope, _with_documents(occurrences), max(offset, 0), limit, elsewhere)
+    offset = max(offset, 0)
+    if scope.name.source == Source.ADDED:
+        text = text or reader.rules.added_names().get(scope.name.term, scope.name.term)
+        if not _is_indexed(corpus, reader.rules, scope.name.term, text):
+            occurrences, elsewhere = search_text(corpus, scope.name.term, text)
+            return reader.concordance(scope, _with_documents(occurrences), offset, limit, elsewhere)
+    return reader.concordance(scope, dict(_uses(corpus, [scope.name]))[scope.name], offset, limit)
 
 
 def first_screens(user: User | None, corpus: Corpus, scopes: Collection[Scope]) -> dict[Scope, Concordance]:
     """For a few names of the list, or their parts."""
-    names = {scope.name for scope in scopes}
-    reader, uses = _Reader(user, corpus, {name.term for name in names}), _uses(corpus, names)
-    return {scope: reader.concordance(scope, uses[scope.name], 0, FIRST_SCREEN) for scope in scopes}
+    listed = {scope.name for scope in scopes if scope.name.source != Source.ADDED}
+    reader, uses = _Reader(user, corpus, {name.term for name in listed}), dict(_uses(corpus, listed))
+    return {
+        scope: reader.concordance(scope, uses[scope.name], 0, FIRST_SCREEN)
+        if scope.name in listed
+        else concordance(user, corpus, scope)
+        for scope in scopes
+    }
 
 
 def example_lines(
@@ -99,7 +104,7 @@ def example_lines(
     for batch in batched(names, BATCH):
         reader = _Reader(user, corpus, {name.term for name in batch})
         chosen = {}
-        for name, uses in _uses(corpus, batch).items():
+        for name, uses in _uses(corpus, batch):
             reached, _ = reader.in_scope(Scope(name), uses)
             chosen[name] = varied(reached, limit, reader.small_words, name.source == Source.DROPPED)
         for name, lines in reader.lines(chosen).items():
@@ -109,7 +114,7 @@ def example_lines(
 
 def source_of(document: Document) -> str:
     """Its journal and title or, failing those, the name of its file in words."""
-    in_words = PurePath(document.name).stem.replace("_", " ")
+    in_words = SUFFIX.sub("", document.name).replace("_", " ")
     return ": ".join(filter(None, [document.journal, document.title])) or in_words
 
 
@@ -117,17 +122,19 @@ class _Reader:
     def __init__(self, user: User | None, corpus: Corpus, terms: Collection[str]) -> None:
         self.user, self.corpus = user, corpus
         self.rules = Rules.of(corpus, terms)
-        languages = corpus.documents.order_by().values_list("language", flat=True).distinct()
-        self.small_words = frozenset[str]().union(*map(_small_words, {DEFAULT_LANGUAGE, *languages}))
+        self.small_words = small_words_of(corpus)
 
     def concordance(
         self, scope: Scope, uses: list[Use], offset: int, limit: int, elsewhere: Sequence[OtherName] = ()
     ) -> Concordance:
-        reached, contested = self.in_scope(scope, uses)
+        reached, taken_over = self.in_scope(scope, uses)
         shown = varied(reached, offset + limit, self.small_words, scope.name.source == Source.DROPPED)[offset:]
         lines = self.lines({scope.name: shown})[scope.name]
-        parts = [self._parts(scope, side, reached, contested) for side in ("before", "after")]
-        return Concordance(len(reached), lines, _forms(reached), parts[0], parts[1], list(elsewhere))
+        before, after = (
+            self._parts(scope, "before", reached, taken_over),
+            self._parts(scope, "after", reached, taken_over),
+        )
+        return Concordance(len(reached), lines, _forms(reached), before, after, list(elsewhere))
 
     def in_scope(self, scope: Scope, uses: list[Use]) -> tuple[list[Use], list[Use]]:
         """Those that a decision would reach, and those that one on a part with one more word would take over."""
@@ -140,15 +147,15 @@ class _Reader:
         last_words = tuple(part.before.split()[-1] for part in parts if part.before)
         first_words = tuple(part.after.split()[0] for part in parts if part.after)
         reaching = cache(self.rules.reaching)
-        reached, contested = [], []
+        reached, taken_over = [], []
         for use in uses:
             is_near = use.before.endswith(last_words) or use.after.startswith(first_words)
             rule = reaching(scope.name, use.text, use.before, use.after) if is_near else None
             if rule is None or rule.scope.words <= scope.words:
                 reached.append(use)
             elif rule.scope.words == scope.words + 1:
-                contested.append(use)
-        return reached, contested
+                taken_over.append(use)
+        return reached, taken_over
 
     def lines(self, chosen: Mapping[Name, list[Use]]) -> dict[Name, list[ConcordanceLine]]:
         """Records them as help."""
@@ -172,47 +179,14 @@ class _Reader:
         fields = ["corpus", "number", "text", "document__name", "document__title", "document__journal"]
         return passages.only(*fields).in_bulk(set(ids))
 
-    def _parts(self, scope: Scope, side: str, reached: list[Use], contested: list[Use]) -> list[Part]:
-        size = len(getattr(scope, side).split()) + 1
-        words = slice(-size, None) if side == "before" else slice(size)
-        new_word = 0 if side == "before" else -1
-        counts, examples = _by_neighbours(reached, side, words, size)
-        further, _ = _by_neighbours(contested, side, words, size)
-
-        def rank(key: str) -> tuple[float, str]:
-            word = key.split()[new_word]
-            says_little = word in self.small_words or word.isdigit()
-            return -counts[key] * (SMALL_WORD_WEIGHT if says_little else 1), key
-
-        keys = sorted(counts, key=rank)[:MOST_PARTS]
-        passages = self._passages(examples[key].passage for key in keys)
-        parts = []
-        for key in keys:
-            if passage := passages.get(examples[key].passage):
-                printed = _printed_neighbours(passage.text, examples[key], side, size)
-                part = scope._replace(before=key) if side == "before" else scope._replace(after=key)
-                parts.append(Part(part, printed or key, counts[key] + further[key]))
-        return parts
-
-
-def _by_neighbours(uses: list[Use], side: str, words: slice, size: int) -> tuple[Counter[str], dict[str, Use]]:
-    """How many have each `size` neighbours on one side, and one that has."""
-    neighbours = list(map(attrgetter(side), uses))
-    last_with = dict(zip(neighbours, uses, strict=True))
-    counts: Counter[str] = Counter()
-    examples = {}
-    for all_words, count in Counter(neighbours).items():
-        if len(nearest := all_words.split()[words]) == size:
-            key = " ".join(nearest)
-            counts[key] = counts.get(key, 0) + count
-            examples[key] = last_with[all_words]
-    return counts, examples
-
-
-def _printed_neighbours(text: str, use: Use, side: str, size: int) -> str:
-    found = (words_before(text, use.start) if side == "before" else words_after(text, use.end))[:size]
-    found.sort(key=lambda word: word.start())
-    return text[found[0].start() : found[-1].end()] if found else ""
+    def _parts(self, scope: Scope, side: Side, reached: list[Use], taken_over: list[Use]) -> list[Part]:
+        found = splits(scope, side, reached, taken_over, self.small_words)
+        passages = self._passages(split.example.passage for split in found)
+        return [
+            Part(split.scope, split.printed_in(passage.text), split.size)
+            for split in found
+            if (passage := passages.get(split.example.passage))
+        ]
 
 
 def _forms(uses: list[Use]) -> list[tuple[str, int, str]]:
@@ -232,11 +206,11 @@ def _line(use: Use, passage: Passage, said: ReviewedLine | None) -> ConcordanceL
         start=use.start,
         end=use.end,
         left=left,
-        text=use.text,
+        text=passage.text[use.start : use.end],  # the index cuts a long one short
         right=right,
         before=use.before,
         after=use.after,
-        year=use.year,
+        year=use.year or None,
         source=source_of(passage.document),
         flag=use.flag,
         confidence=use.confidence,
@@ -246,26 +220,28 @@ def _line(use: Use, passage: Passage, said: ReviewedLine | None) -> ConcordanceL
     )
 
 
-@cache
-def _small_words(language: str) -> frozenset[str]:
-    """As neighbours' keys."""
-    import wordfreq  # slow to import
-
-    if language not in wordfreq.available_languages("small"):
-        return frozenset()
-    return frozenset(map(neighbour_key, wordfreq.top_n_list(language, SMALL_WORDS, wordlist="small")))
+def _is_indexed(corpus: Corpus, rules: Rules, term: str, text: str) -> bool:
+    """Whether the index has all the places of an added name, as these words find them."""
+    added = rules.added_names().get(term)
+    return added is not None and is_abbreviation(added) == is_abbreviation(text) and index.prepare(corpus).is_complete
 
 
-def _uses(corpus: Corpus, names: Collection[Name]) -> dict[Name, list[Use]]:
-    wanted = set(names)
-    found = group_by_key((each.name, each) for each in index.all_occurrences(corpus) if each.name in wanted)
-    return {name: _with_documents(found.get(name, [])) for name in names}
+def _uses(corpus: Corpus, names: Collection[Name]) -> Iterator[tuple[Name, list[Use]]]:
+    """One name's at a time, since all of them may be a million. Raises `BeingPrepared`."""
+    index.require(corpus)
+    indexed = IndexedName.objects.filter(corpus=corpus, term__in={name.term for name in names})
+    by_name = {Name(*name): pk for pk, *name in indexed.values_list("pk", *Name._fields)}
+    wanted = {by_name[name]: name for name in names if name in by_name}
+    rows = IndexedOccurrence.objects.filter(name__in=wanted).order_by("name", "passage", "start", "end")
+    for pk, of_name in groupby(rows.values_list("name", *Use._fields).iterator(), key=itemgetter(0)):
+        yield wanted.pop(pk), [Use._make(row[1:]) for row in of_name]
+    yield from ((name, []) for name in names if name not in by_name or by_name[name] in wanted)
 
 
 def _with_documents(occurrences: Sequence[Occurrence]) -> list[Use]:
     documents = {}
     for ids in batched({each.passage for each in occurrences}, BATCH):
         rows = Passage.objects.filter(pk__in=ids).values_list("pk", "document", "document__year")
-        documents |= {pk: (document, year) for pk, document, year in rows}
+        documents |= {pk: (document, year or 0) for pk, document, year in rows}
     fields = attrgetter("passage", "start", "end", "text", "before", "after", "flag", "confidence")
     return [Use._make(fields(each) + documents[each.passage]) for each in occurrences if each.passage in documents]

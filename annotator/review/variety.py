@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Sequence
-from heapq import nsmallest
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -13,6 +12,8 @@ POOL = 30  # candidates of each kind
 # What a line is worth for showing one of these first. Set by eye on period texts.
 COLLOCATION, FORM, DECADE, DOCUMENT = 1.0, 1.5, 1.0, 0.5
 DOUBT = 6.0  # times the difference from the name's median confidence
+
+Feature = tuple[str, Hashable]  # its kind and its value
 
 
 class Use(NamedTuple):
@@ -27,7 +28,7 @@ class Use(NamedTuple):
     flag: str
     confidence: float
     document: int
-    year: int | None
+    year: int  # 0 if its document has none
 
 
 def varied(uses: Sequence[Use], count: int, small_words: Collection[str], is_dropped: bool = False) -> list[Use]:
@@ -57,14 +58,16 @@ class _Chooser:
         self.by_doubt = sorted(uses, key=attrgetter("confidence"), reverse=is_dropped)
         self.median = self.by_doubt[len(uses) // 2].confidence
         self.small_words = small_words
-        self.features: dict[Use, list[Hashable]] = {use: [] for use in [*self.by_doubt[:POOL], *uses[: VARIED + POOL]]}
-        self.worth: dict[Hashable, float] = {}
-        self.common_form = Counter(map(attrgetter("text"), uses)).most_common(1)[0][0]
+        self.features: dict[Use, list[Feature]] = {use: [] for use in [*self.by_doubt[:POOL], *uses[: VARIED + POOL]]}
+        self.worth: dict[Feature, float] = {}
+        forms = Counter(map(attrgetter("text"), uses))
+        commonest = forms.most_common(1)[0][0]
+        self.common_form = commonest.lower() if commonest.lower() in forms else commonest
         self._find_candidates()
 
     def choose(self, count: int) -> Iterator[Use]:
         typical = (use for use in self.uses if use in self.features and self._is_typical(use))
-        for position in range(min(count, len(self.uses))):
+        for position in range(min(count, len(self.features))):
             use = next(typical, None) if position % TYPICAL_EVERY == 0 else None
             use = use or max(self.features, key=self._gain)
             for feature in self.features.pop(use):
@@ -72,7 +75,9 @@ class _Chooser:
             yield use
 
     def _is_typical(self, use: Use) -> bool:
-        return use.text == self.common_form and self._doubt(use) <= 0
+        """And not in a collocation that has been shown."""
+        repeats = any(kind in ("before", "after") and not self.worth[kind, value] for kind, value in self.features[use])
+        return use.text == self.common_form and self._doubt(use) <= 0 and not repeats
 
     def _doubt(self, use: Use) -> float:
         return self.sign * (self.median - use.confidence)
@@ -91,11 +96,11 @@ class _Chooser:
             "after": (COLLOCATION, [after[use.after] for use in uses]),
             # A capital that no sentence or clause explains often belongs to a title.
             "form": (FORM, [(use.text, bool(use.before) and use.text[0].isupper()) for use in uses]),
-            "decade": (DECADE, [use.year and use.year // 10 for use in uses]),
+            "decade": (DECADE, [use.year // 10 for use in uses]),
         }
         counts = {kind: Counter(filter(None, values)) for kind, (_, values) in kinds.items()}
         for kind, (_, values) in kinds.items():
-            for value, _ in nsmallest(POOL, counts[kind].items(), key=lambda pair: -pair[1]):
+            for value, _ in counts[kind].most_common(POOL):
                 self.features.setdefault(uses[values.index(value)], [])
         positions = {id(use): position for position, use in enumerate(uses)}
         for use, features in self.features.items():
