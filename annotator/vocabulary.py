@@ -17,7 +17,7 @@ from annotator.progress import Progress, Silent
 from ontology.errors import InputError
 from ontology.languages import DEFAULT_LANGUAGE, load_language
 from ontology.lexicon import Lexicon
-from ontology.lexicon_file import load_lexicon, read_lexicon
+from ontology.lexicon_file import NameRow, load_lexicon, read_name_rows
 from ontology.release import Release, build_release
 from ontology.release_file import CONTENTS
 from ontology.search import ConceptSearch
@@ -26,6 +26,7 @@ from ontology.semantic import Embeddings
 logger = logging.getLogger(__name__)
 
 LEXICON_SUFFIXES = (".tsv", ".csv", ".txt")
+Stamps = tuple[tuple[Path, int], ...]  # each file, and when it was written
 _building = threading.Lock()
 
 
@@ -85,10 +86,10 @@ def current_search() -> ConceptSearch:
 def search_with_embeddings(source: str | None = None, progress: Progress | None = None) -> ConceptSearch:
     """For commands: it waits for the embeddings. A `source` is used without becoming the site's release."""
     report = progress or Silent()
-    own_rows = {path.name: read_lexicon(path) for path in lexicon_files()}  # a result must not silently lack them
+    own_rows = {path.name: read_name_rows(path) for path in lexicon_files()}  # a result must not silently lack them
     search = search_in(_release_for_one_command(source) if source else current_release())
     for name, rows in own_rows.items():
-        if lacking := search.mapper.describe_missing(rows):
+        if lacking := search.mapper.describe_missing(row.sense for row in rows):
             report.say(f"Some rows of {name} are not used: the release lacks {lacking}.")
     if search.embeddings:
         search.embeddings.build(lambda done, total: report.show("Embedding the ontology", done, total))
@@ -103,7 +104,23 @@ def search_in(release: Release) -> ConceptSearch:
 
 def current_lexicon() -> Lexicon:
     """Without any of the lead's files that can't be read, so that experts can go on. The Ontology page names those."""
-    return _lexicon(tuple((path, path.stat().st_mtime_ns) for path in lexicon_files()))
+    return _lexicon(lexicon_stamps())
+
+
+def lexicon_stamps() -> Stamps:
+    """They differ as soon as a file of names is added, changed or removed."""
+    return tuple((path, path.stat().st_mtime_ns) for path in lexicon_files())
+
+
+def readable_name_rows(stamps: Stamps) -> dict[str, list[NameRow]]:
+    """By the name of their file."""
+    rows = {}
+    for path, _ in stamps:
+        try:
+            rows[path.name] = read_name_rows(path)
+        except InputError as error:
+            logger.warning("A file of names is left out: %s", error)
+    return rows
 
 
 def disease_words() -> DiseaseWords:
@@ -158,17 +175,9 @@ def _embeddings(release: Release, folder: Path, model: str) -> Embeddings | None
 
 
 @lru_cache(maxsize=1)
-def _lexicon(stamps: tuple[tuple[Path, int], ...]) -> Lexicon:
-    return load_lexicon(load_language(DEFAULT_LANGUAGE), [path for path, _ in stamps if _is_readable(path)])
-
-
-def _is_readable(path: Path) -> bool:
-    try:
-        read_lexicon(path)
-    except InputError as error:
-        logger.warning("A file of names is left out: %s", error)
-        return False
-    return True
+def _lexicon(stamps: Stamps) -> Lexicon:
+    readable = readable_name_rows(stamps)
+    return load_lexicon(load_language(DEFAULT_LANGUAGE), [path for path, _ in stamps if path.name in readable])
 
 
 @lru_cache(maxsize=1)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
+from ontology.decision_columns import DecisionColumns, read_decision
 from ontology.decoding import decode
 from ontology.errors import InputError
 from ontology.languages import Language
@@ -46,6 +47,19 @@ class Description(NamedTuple):
     text: str
 
 
+class NameRow(NamedTuple):
+    """A row of a file of names."""
+
+    sense: Sense
+    decision: DecisionColumns | None = None  # if it was exported from term review
+    is_gold: bool = False  # exported from gold, beside such decisions
+
+    @property
+    def is_in_lexicon(self) -> bool:
+        """A decision is, only if it gives the whole name a concept. "Not before Officer" must not become "never"."""
+        return self.decision is None or (bool(self.sense.concept) and self.decision.is_for_whole_name)
+
+
 def load_lexicon(language: Language, own_files: Iterable[Path] = ()) -> Lexicon:
     """The lexicon shipped for a language, with a lead's own files, whose senses come first."""
     senses = [replace(sense, from_lead=True) for path in own_files for sense in read_lexicon(path)]
@@ -64,17 +78,28 @@ def read_descriptions(language: Language) -> tuple[Description, ...]:
 
 
 def read_lexicon(path: Path) -> list[Sense]:
+    """The senses that search and the linker take from a file. They can't tell the occurrences of a name apart."""
+    return [row.sense for row in read_name_rows(path) if row.is_in_lexicon]
+
+
+def read_name_rows(path: Path) -> list[NameRow]:
     """Read a table with the columns `name` and `concept`, and any other that a `Sense` has a field for; or SSSOM."""
     try:
         text = decode(path.read_bytes(), path.name)
     except OSError as error:
         raise InputError(f"{path} can't be read: {error.strerror}.") from error
-    senses = []
+    rows = []
     for line, row in _rows(text, path.name):
+        where = f"{path.name}, line {line}"
         # SSSOM can record that a name has no match, or that a match is wrong; neither gives the name a sense.
-        if row["concept"] != NO_TERM and row.get("predicate_modifier", "").lower() != "not":
-            senses.append(_sense(row, f"{path.name}, line {line}"))
-    return senses
+        is_denial = row["concept"] == NO_TERM or row.get("predicate_modifier", "").lower() == "not"
+        if decision := read_decision(row, where):
+            has_no_concept = is_denial or decision.verdict == "none"
+            sense = _sense(row | {"relation": Relation.NONE} if has_no_concept else row, where)
+            rows.append(NameRow(sense, decision))
+        elif not is_denial:
+            rows.append(NameRow(_sense(row, where), is_gold="verdict" in row and row.get("tier") == "gold"))
+    return rows
 
 
 def _rows(text: str, name: str) -> Iterator[tuple[int, dict[str, str]]]:

@@ -70,3 +70,19 @@ def lead(corpus):
 @pytest.fixture
 def outsider(site):
     return make_member(make_corpus("Elsewhere"), "outsider", Role.LEAD)
+
+
+@pytest.fixture
+def write_names():
+    """Puts a file of names in the data directory, for one test."""
+    from annotator import vocabulary
+
+    path = vocabulary.lexicon_folder() / "our-names.csv"
+
+    def write(content):
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(content)
+        return path
+
+    yield write
+    path.unlink(missing_ok=True)

@@ -38,7 +38,12 @@ class Basis(StrEnum):
 class CheckedLink(LinkedSpan):
     basis: Basis = Basis.SUGGESTED
     decision: uuid.UUID | None = None
+    file: str = ""  # of names, if the rule is from one; it then has no `decision`
     confidence: float | None = None  # the run's, while no decision has reached it
+
+    @property
+    def is_decided(self) -> bool:
+        return self.basis != Basis.SUGGESTED
 
 
 class Checker:
@@ -101,7 +106,8 @@ class Checker:
             broader=(was_broader and is_same_span) if judgement.broader is None else judgement.broader,
             typo=occurrence.typo if is_same_span else "",
             basis=basis,
-            decision=rule.key,
+            decision=None if rule.file else rule.key,
+            file=rule.file,
         )
 
     def _exception(
@@ -212,9 +218,7 @@ def _without_overlaps(links: list[tuple[CheckedLink, bool]]) -> list[CheckedLink
             for link, is_runs in links
             if not any(_is_within(link, other) and not (is_runs and other_is_runs) for other, other_is_runs in links)
         ]
-        outer.sort(
-            key=lambda pair: (pair[0].decision is None, pair[0].start - pair[0].end, pair[0].basis != Basis.SEEN)
-        )
+        outer.sort(key=lambda pair: (not pair[0].is_decided, pair[0].start - pair[0].end, pair[0].basis != Basis.SEEN))
         links = []
         for link, is_runs in outer:
             rivals = [
@@ -222,7 +226,7 @@ def _without_overlaps(links: list[tuple[CheckedLink, bool]]) -> list[CheckedLink
             ]
             if not rivals or (is_runs and all(rivals)):
                 links.append((link, is_runs))
-    in_order = sorted((link for link, _ in links), key=lambda link: (link.offsets, link.decision is None))
+    in_order = sorted((link for link, _ in links), key=lambda link: (link.offsets, not link.is_decided))
     return list(first_of_each(in_order, key=lambda link: (link.offsets, link.concepts)))
 
 

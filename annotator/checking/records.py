@@ -85,6 +85,8 @@ class Rule:
     label: str = ""
     release: str = ""
     other_senses: frozenset[tuple[str, str]] = frozenset()  # each a source and a suggested concept
+    file: str = ""  # of names, if that is its author. No `TermDecision` then has its key
+    sources: tuple[str, ...] = ()  # for a file's plain row, which holds in these whatever concept the run gave
 
 
 def printed_form(text: str) -> str:

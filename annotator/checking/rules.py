@@ -6,20 +6,25 @@ from collections.abc import Collection, Iterable, Iterator
 
 from annotator.checking.history import histories, in_force, judgement_of, scope_of
 from annotator.checking.records import Name, Rule
+from annotator.checking.team_names import file_rules
 from annotator.checking.text_matching import is_abbreviation
 from annotator.models import Corpus, Source, TermDecision, Verdict
+from ontology.concept import namespace_of
 from ontology.grouping import group_by_key
 
 
 class Rules:
+    """The team's names in one corpus: its own decisions and, below those, the rules from the site's files of names."""
+
     def __init__(self, rules: Iterable[Rule]) -> None:
         """Give the oldest first."""
         self._by_term = group_by_key((rule.scope.name.term, rule) for rule in rules)
 
     @classmethod
-    def of(cls, corpus: Corpus, terms: Collection[str] | None = None) -> Rules:
+    def of(cls, corpus: Corpus, terms: Collection[str] | None = None, *, files: bool = True) -> Rules:
         decisions = filter(None, map(in_force, histories(corpus, terms).values()))
-        return cls(map(rule_of, sorted(decisions, key=lambda decision: (decision.at, decision.pk))))
+        own = map(rule_of, sorted(decisions, key=lambda decision: (decision.at, decision.pk)))
+        return cls([*(_from_files(corpus, terms) if files else ()), *own])
 
     def __iter__(self) -> Iterator[Rule]:
         return (rule for rules in self._by_term.values() for rule in rules)
@@ -36,19 +41,19 @@ class Rules:
         """The rule for an occurrence with this printed text and these neighbours.
 
         A rule for a part goes before one for the whole name. A sense that the name did not have when it was decided,
-        as when a later run gives it another concept, follows its decisions if those agree, unless it has one
-        of its own that is as narrow.
+        as when a later run gives it another concept, follows its decisions if those agree.
         """
         fitting = [rule for rule in self.for_term(name.term) if rule.scope.has_neighbours(before, after)]
-        own_rules = [rule for rule in fitting if rule.scope.name == name]
-        own = _narrowest(own_rules) if own_rules else None
-        if name.source == Source.ADDED or len(own_rules) == len(fitting):
-            return own
-        narrower = [rule for rule in fitting if own is None or rule.scope.words > own.scope.words]
-        by_sense = group_by_key((rule.scope.name, rule) for rule in narrower if _carries_over(rule, name, text))
-        others = [_narrowest(rules) for rules in by_sense.values()]
-        outcomes = {(rule.judgement.verdict, rule.judgement.concept) for rule in others}
-        return _narrowest(others) if len(outcomes) == 1 else own
+        own = [rule for rule in fitting if not rule.file]
+        decided = _decided(own, name, text)
+        if decided or len(own) == len(fitting):
+            return decided
+        exported = [rule for rule in fitting if rule.file and not rule.sources]
+        from_file = _decided(exported, name, text) or _listed(fitting, name, text)
+        if from_file is None:
+            return None
+        # A file that reviewers have overruled stays so, when a later run picks out the words or passes them over.
+        return _agreed([rule for rule in own if _is_new_to(rule, name, text)]) or from_file
 
 
 def rule_of(decision: TermDecision) -> Rule:
@@ -63,15 +68,64 @@ def rule_of(decision: TermDecision) -> Rule:
     )
 
 
+def _from_files(corpus: Corpus, terms: Collection[str] | None) -> Iterator[Rule]:
+    by_term = file_rules()
+    for term in by_term if terms is None else dict.fromkeys(terms):
+        for rule in by_term.get(term, ()):
+            concept = rule.judgement.concept
+            if not concept or not corpus.namespaces or namespace_of(concept) in corpus.namespaces:
+                yield rule
+
+
+def _decided(rules: list[Rule], name: Name, text: str) -> Rule | None:
+    """The decision on this very sense, unless a narrower one carries over from an earlier sense."""
+    same_sense = [rule for rule in rules if rule.scope.name == name]
+    carried = [rule for rule in rules if rule.scope.name != name and _carries_over(rule, name, text)]
+    if not same_sense:
+        return _agreed(carried)
+    narrowest = _narrowest(same_sense)
+    return _agreed([rule for rule in carried if rule.scope.words > narrowest.scope.words]) or narrowest
+
+
+def _listed(rules: list[Rule], name: Name, text: str) -> Rule | None:
+    """Of a file's plain rows. "AIDS" says nothing of "aids", nor does it stop being a disease because that is none."""
+    listed = [rule for rule in rules if name.source in rule.sources]
+    alike = [rule for rule in listed if is_abbreviation(rule.text) == _is_in_capitals(text)]
+    if not alike and _is_in_capitals(text):  # as in a heading
+        alike = [rule for rule in listed if rule.judgement.verdict == Verdict.LINK]
+    return _narrowest(alike) if alike else None
+
+
+def _agreed(rules: list[Rule]) -> Rule | None:
+    """The narrowest, if the decisions on all of their senses come to the same."""
+    by_sense = group_by_key((rule.scope.name, rule) for rule in rules)
+    narrowest = [_narrowest(each) for each in by_sense.values()]
+    outcomes = {(rule.judgement.verdict, rule.judgement.concept) for rule in narrowest}
+    return _narrowest(narrowest) if len(outcomes) == 1 else None
+
+
 def _narrowest(rules: list[Rule]) -> Rule:
     """Of several that are as narrow, the newest."""
     return max(reversed(rules), key=lambda rule: rule.scope.words)
 
 
 def _carries_over(rule: Rule, name: Name, text: str) -> bool:
-    if (name.source, name.suggested) in rule.other_senses:
+    if name.source == Source.ADDED:
         return False
     # That the places which the linker passed over are no disease says nothing of one that it has now picked out.
-    if rule.scope.name.source == Source.ADDED and rule.judgement.verdict == Verdict.NONE:
+    is_for_all_passed_over = rule.scope.name.source == Source.ADDED and not rule.scope.words
+    if is_for_all_passed_over and rule.judgement.verdict == Verdict.NONE:
         return False
-    return is_abbreviation(text) or not is_abbreviation(rule.text)  # "AIDS" says nothing of "aid"
+    return _is_new_to(rule, name, text)
+
+
+def _is_new_to(rule: Rule, name: Name, text: str) -> bool:
+    """Whether this is the rule's name, in a sense that its reviewer did not have beside it."""
+    if (name.source, name.suggested) in rule.other_senses:
+        return False
+    return _is_in_capitals(text) or not is_abbreviation(rule.text)  # "AIDS" says nothing of "aid"
+
+
+def _is_in_capitals(text: str) -> bool:
+    """An abbreviation, or its plural."""
+    return is_abbreviation(text.removesuffix("s"))

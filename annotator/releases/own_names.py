@@ -9,7 +9,7 @@ from django.utils.text import slugify
 
 from annotator import vocabulary
 from ontology.errors import InputError
-from ontology.lexicon_file import read_lexicon
+from ontology.lexicon_file import read_name_rows
 from ontology.mapping import ConceptMapper
 from ontology.release import Release
 
@@ -42,7 +42,7 @@ def add_file(upload: UploadedFile) -> str:
     with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
         draft = Path(scratch) / name
         draft.write_bytes(upload.read())
-        if not read_lexicon(draft):
+        if not read_name_rows(draft):
             raise InputError(f"{given} has a header but no names.")
         draft.replace(folder / name)
     return name
@@ -54,7 +54,7 @@ def own_file(name: str) -> Path | None:
 
 def _summary(path: Path, counterparts: ConceptMapper | None) -> OwnFile:
     try:
-        senses = read_lexicon(path)
+        senses = [row.sense for row in read_name_rows(path)]
     except InputError as error:
         return OwnFile(path.name, error=str(error))
     return OwnFile(path.name, len(senses), counterparts.describe_missing(senses) if counterparts else "")

@@ -1,8 +1,8 @@
 """What a run learns from experts' labels, and the documents on which it must therefore not be scored."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC, datetime
-from pathlib import Path
+from itertools import chain
 
 from django.db.models import Count, Min, Q, QuerySet
 from django.db.models.functions import Length
@@ -17,7 +17,6 @@ from linking.records import LearnedName
 from ontology.grouping import group_by_key
 from ontology.languages import DEFAULT_LANGUAGE, load_language
 from ontology.lexicon import OWN_NAME
-from ontology.lexicon_file import read_lexicon
 
 NOT_FOR_TRAINING = ("jsonl", "csv", "xlsx", "api", "")  # the last: before exports were recorded
 SHORTEST_DISTINCTIVE = 80  # characters: a shorter passage, such as a heading, may stand in unrelated documents
@@ -39,9 +38,17 @@ def learned_through_files(corpus: Corpus, options: LinkerOptions) -> set[int]:
     """The documents whose labels a linker with these options may know from the team's names or from its detector."""
     trained_at = last_written(options.detector)
     found = _known_to_a_detector(corpus, trained_at) if trained_at else set()
-    if not options.as_published:
-        for path in vocabulary.lexicon_files():
-            found.update(_known_to_names(corpus, path))
+    return found if options.as_published else found | known_to_names_files(corpus)
+
+
+def known_to_names_files(corpus: Corpus) -> set[int]:
+    """The documents whose labels the site's files of names may have been made from, and so their rules too."""
+    found: set[int] = set()
+    stamps = vocabulary.lexicon_stamps()
+    rows = vocabulary.readable_name_rows(stamps)
+    for path, nanoseconds in stamps:
+        names = [row.sense.name for row in rows.get(path.name, ())]
+        found |= _known_to_names(corpus, names, datetime.fromtimestamp(nanoseconds / 10**9, UTC))
     return found
 
 
@@ -104,23 +111,28 @@ def _documents_in(corpus: Corpus, exports: QuerySet[ExportedPassage]) -> set[int
     return found
 
 
-def _known_to_names(corpus: Corpus, path: Path) -> Iterator[int]:
-    """Those in which one of the file's names stands in a passage that was read before the file was written."""
-    fold = load_language(DEFAULT_LANGUAGE).fold
-    names = {fold(sense.name) for sense in read_lexicon(path)}
-    by_first_word = group_by_key((name.split()[0], f" {name} ") for name in names if name)
-    written = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+def _known_to_names(corpus: Corpus, names: Collection[str], written: datetime) -> set[int]:
+    """Those in which one of a file's names stands in a passage that was read before the file was written."""
     earlier = corpus.readings.filter(_made_before(written))
     earlier = earlier.exclude(pk__in=corpus.readings.untouched())
     texts = Passage.objects.filter(pk__in=earlier.values("passage")).values_list("document", "text")
     corrected = Annotation.objects.filter(reading__in=earlier).exclude(typo="")
     corrections = corrected.values_list("passage__document", "typo")
-    for rows in (texts, corrections):
-        for document_id, text in rows.iterator():
+    return _documents_naming(names, chain(texts.iterator(), corrections.iterator()))
+
+
+def _documents_naming(names: Collection[str], texts: Iterable[tuple[int, str]]) -> set[int]:
+    """The documents in whose texts one of the names stands. Each text comes after its document's id."""
+    fold = load_language(DEFAULT_LANGUAGE).fold
+    by_first_word = group_by_key((name.split()[0], f" {name} ") for name in set(map(fold, names)) if name)
+    found = set()
+    for document_id, text in texts:
+        if document_id not in found:
             folded = f" {fold(text)} "
             first_words = by_first_word.keys() & folded.split()
             if any(name in folded for word in first_words for name in by_first_word[word]):
-                yield document_id
+                found.add(document_id)
+    return found
 
 
 def _made_before(moment: datetime) -> Q:
