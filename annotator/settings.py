@@ -128,6 +128,8 @@ JOBS = {
     "import_annotations": "annotator.exchange.jobs.import_upload",
     "preview_texts": "annotator.exchange.texts.uploads.preview_upload",
     "import_texts": "annotator.exchange.texts.uploads.import_upload",
+    "preview_sheet": "annotator.review.sheets.jobs.preview_job",
+    "apply_sheet": "annotator.review.sheets.jobs.apply_job",
     "prelink": "annotator.runs.prelinking.prelink_job",
     "index_names": "annotator.checking.index.refresh_job",
     "apply_settings": "annotator.corpora.settings.apply_settings_job",

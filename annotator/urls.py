@@ -20,6 +20,7 @@ urlpatterns = [
     path("", include("annotator.releases.urls")),
     path("", include("annotator.removal.urls")),
     path("", include("annotator.review.urls")),
+    path("", include("annotator.review.sheets.urls")),
     path("", include("annotator.runs.urls")),
     path("", include("annotator.site.urls")),
 ]

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -11,6 +11,7 @@ FORMULA_STARTS = ("=", "+", "-", "@")
 CSV_ENCODING = "utf-8-sig"
 NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 CELL_CHARACTERS = 32_767
+TEXT_FORMAT = "@"  # what is typed into such a cell becomes no date or number
 SHEET_ROWS = 1_048_575  # below the header
 
 
@@ -19,6 +20,11 @@ def as_text(value: Any) -> Any:
     if isinstance(value, str) and (value.startswith(("\t", "\r")) or value.lstrip().startswith(FORMULA_STARTS)):
         return f"'{value}"
     return value
+
+
+def typed_text(cell: str) -> str:
+    """Without the apostrophe of `as_text`, which a CSV file keeps."""
+    return cell[1:] if cell and as_text(cell[1:]) == cell else cell
 
 
 def write_csv(stream: TextIO, rows: Iterable[Iterable[Any]]) -> None:
@@ -32,11 +38,11 @@ def write_xlsx(path: Path, title: str, widths: Mapping[str, int], rows: Iterable
     from openpyxl.cell import WriteOnlyCell
 
     book, altered = Workbook(write_only=True), 0
-    sheet = _sheet(book, title, widths)
+    sheet = add_sheet(book, title, widths)
     try:
         for number, row in enumerate(rows):
             if number and number % SHEET_ROWS == 0:
-                sheet = _sheet(book, f"{title} {number // SHEET_ROWS + 1}", widths)
+                sheet = add_sheet(book, f"{title} {number // SHEET_ROWS + 1}", widths)
             cells = list(row)
             for column, value in enumerate(cells):
                 if isinstance(value, str):
@@ -52,18 +58,24 @@ def write_xlsx(path: Path, title: str, widths: Mapping[str, int], rows: Iterable
     return altered
 
 
-def _sheet(book: Any, title: str, widths: Mapping[str, int]) -> Any:
+def add_sheet(
+    book: Any, title: str, widths: Mapping[str, int], freeze_at: str = "A2", text_columns: Collection[str] = ()
+) -> Any:
+    """A sheet of a write-only workbook, with its header."""
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
 
     sheet = book.create_sheet(title)
-    sheet.freeze_panes = "A2"
+    sheet.freeze_panes = freeze_at
     sheet.auto_filter.ref = f"A:{get_column_letter(len(widths))}"
     headings = [WriteOnlyCell(sheet, NOT_IN_XML.sub(" ", name)) for name in widths]
     for column, (heading, width) in enumerate(zip(headings, widths.values(), strict=True), 1):
         heading.data_type, heading.quotePrefix = "s", heading.value != as_text(heading.value)
         heading.font = Font(bold=True)
-        sheet.column_dimensions[get_column_letter(column)].width = width
+        dimensions = sheet.column_dimensions[get_column_letter(column)]
+        dimensions.width = width
+        if heading.value in text_columns:
+            dimensions.number_format = TEXT_FORMAT
     sheet.append(headings)
     return sheet

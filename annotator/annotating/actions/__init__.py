@@ -20,6 +20,7 @@ from annotator.annotating.actions.guards import PassageGone
 from annotator.annotating.actions.imports import ImportedRows, refuse_if_removed, store_imported
 from annotator.annotating.actions.readings import StatusConflict, drop_claims, set_status, start_or_resume
 from annotator.annotating.actions.repeats import erase_repeat
+from annotator.annotating.actions.sheets import continue_sheet, take_back_sheet
 from annotator.annotating.actions.term_decisions import (
     TermConflict,
     decide_term,
@@ -38,6 +39,7 @@ __all__ = [
     "StaleDecision",
     "StatusConflict",
     "TermConflict",
+    "continue_sheet",
     "correct_passage",
     "decide",
     "decide_term",
@@ -59,5 +61,6 @@ __all__ = [
     "store_imported",
     "take_back_correction",
     "take_back_edit",
+    "take_back_sheet",
     "withdraw_term_decision",
 ]

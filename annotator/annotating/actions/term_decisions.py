@@ -23,7 +23,7 @@ from annotator.checking.history import (
     with_lines_that_count,
 )
 from annotator.checking.records import Judgement, Line, Name, Scope
-from annotator.models import Corpus, Help, Membership, ReviewedLine, TermDecision, User, Verdict
+from annotator.models import AppliedSheet, Corpus, Help, Membership, ReviewedLine, TermDecision, User, Verdict
 from ontology.concept import namespace_of
 from ontology.errors import InputError
 from ontology.release import Release
@@ -53,6 +53,7 @@ def decide_term(
     settles: bool = False,
     comment: str = "",
     senses: Collection[Name] | None = None,
+    sheet: AppliedSheet | None = None,
 ) -> TermDecision:
     """Store one row and its lines, however often the name occurs. No user means the command line.
 
@@ -70,6 +71,7 @@ def decide_term(
     concepts = {line.concept: _concept(corpus, line.concept, release) for line in lines}
     decision = _new_decision(user, corpus, scope, text, replace(judgement, concept=concept), key)
     decision.other_senses = _other_senses(corpus, scope, senses)
+    decision.sheet = sheet
     decision.label, decision.release, decision.comment, decision.settles = label, digest, comment, settles
     with transaction.atomic():
         _lock(corpus)

@@ -37,6 +37,8 @@ class TableRow(NamedTuple):
     written: Sequence[tuple[str, Any]]  # every cell, after its column's name as the file has it
     merged: frozenset[str] = frozenset()  # the headings of cells that it shares with the row above
     dates: frozenset[str] = frozenset()  # those of numbers that a sheet shows as dates
+    number: int = 0  # of the row, as a spreadsheet shows it
+    worksheet: int = 0  # its place in a workbook, from 1
 
 
 class MissingColumn(InputError):
@@ -179,13 +181,13 @@ def _csv_cells(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Cell
 
     reader = csv.reader(measured(), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
-        for cells in reader:
+        for number, cells in enumerate(reader, 1):
             if len(cells) > limits.COLUMNS:
                 raise InputError(
                     f"{name}, line {line}: the row has over {limits.COLUMNS:,} cells, the limit; "
                     "give each passage a row of its own."
                 )
-            yield Cells(line, cells)
+            yield Cells(line, cells, number=number)
             line, row_size = reader.line_num + 1, 0
     except csv.Error as error:
         cause = "a cell is over the limit for a passage" if "limit" in str(error) else "quotation marks don't pair up"
@@ -206,7 +208,7 @@ def _under_header(
     else:
         raise MissingColumn(f"{name} has no column headed “{wanted[0]}” (its first row reads “{first[:100]}”).")
     names = [cell.strip() or f"column {number}" for number, cell in enumerate(cells, 1)]
-    for line, cells, merged, dates in rows:
+    for line, cells, merged, dates, row_number in rows:
         values = [cell.strip() for cell in cells]
         for place, first_line in merged.items():
             if first_line <= header_line:  # a tall heading
@@ -217,7 +219,8 @@ def _under_header(
             names += [f"column {number}" for number in range(len(names) + 1, len(values) + 1)]
             by_heading = dict(zip(header, chain(values, repeat("")), strict=False))
             written = list(zip(names, values, strict=False))
-            yield TableRow(line, by_heading, written, _headings_at(merged, header), _headings_at(dates, header))
+            special = _headings_at(merged, header), _headings_at(dates, header)
+            yield TableRow(line, by_heading, written, *special, number=row_number or line)
 
 
 def _headings_at(places: Iterable[int], header: Sequence[str]) -> frozenset[str]:
@@ -234,9 +237,10 @@ def _workbook_rows(path: Path, name: str, wanted: Sequence[str]) -> Iterator[Tab
     """From every sheet that has the column."""
     with open_sheets(path, name) as sheets:
         errors = []
-        for sheet in sheets:
+        for place, sheet in enumerate(sheets, 1):
             try:
-                yield from _under_header(sheet, name, wanted, is_delimited=False)
+                for row in _under_header(sheet, name, wanted, is_delimited=False):
+                    yield row._replace(worksheet=place)
             except MissingColumn as missing:
                 errors.append(missing)
         if errors and len(errors) == len(sheets):

@@ -24,6 +24,7 @@ class Cells(NamedTuple):
     values: Sequence[str]
     merged: Mapping[int, int] = {}  # the places of cells that are merged with one above, each with that one's line
     dates: frozenset[int] = frozenset()  # the places of numbers that a sheet shows as dates
+    number: int = 0  # of the row, where a cell of several lines makes that differ from `line`
 
 
 @contextmanager

@@ -93,6 +93,7 @@ def _values(world):
         "import_id": imports,
         "removal_id": removals,
         "ticket": ["unknown"],
+        "sheet_id": [1],
     }
     return pages | {  # the API's, by the kind of row
         "corpus": corpus,
@@ -126,6 +127,7 @@ def _queries(world):
         "passage": [{"read": ""}],
         "curate": [{"choose": "0-20"}, {"split": "0-20"}],
         "assignments": [{"readers": choice} for choice in ("few", "nobody", world.rivals[0].pk)],
+        "review_sheet_download": [{"format": "csv", "state": "all"}],
         "exclusions": [{"kind": "heading"}, {"state": "put_back"}],
         "resume": [{"shown": 1}],
         "remove_documents": [{"all_up_to": 10**6}],

@@ -1,0 +1,1 @@
+"""The sheet in which names are decided, as CSV or XLSX."""

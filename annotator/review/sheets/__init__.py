@@ -1,0 +1,1 @@
+"""Term review in a spreadsheet: writing a sheet, and applying what was filled in."""

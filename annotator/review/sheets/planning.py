@@ -1,0 +1,165 @@
+"""What applying a sheet would change, and which of its rows are bad or stale. Nothing is stored here."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from annotator.checking.history import judgement_of, scope_of, standing
+from annotator.checking.records import Judgement, printed_form
+from annotator.formats.caseless import caseless
+from annotator.formats.review_sheet.reader import Sheet, SheetRow
+from annotator.models import Corpus, TermDecision, User, Verdict
+from annotator.progress import Progress
+from annotator.review.sheets.cells import author_of, broader_under, flag_under, in_words, quoted
+from annotator.review.sheets.entries import Entry, EntryReader
+from annotator.review.sheets.known import KnownDecisions, Origin, corpus_digests, ruling, state_digest
+from ontology.errors import InputError
+from ontology.grouping import group_by_key
+from ontology.release import Release
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    entry: Entry
+    judgement: Judgement
+    seen: frozenset[uuid.UUID]  # the decisions that it may take the place of
+    replaces: str = ""  # the one in force, in words
+    is_late: bool = False  # another reviewer's stays in force
+
+
+@dataclass
+class Plan:
+    changes: list[Change] = field(default_factory=list)
+    unchanged: int = 0  # rows that say what holds already
+    bad: list[str] = field(default_factory=list)  # each a sentence that begins with the row's place
+    stale: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+
+def plan_sheet(user: User | None, corpus: Corpus, sheet: Sheet, release: Release, progress: Progress) -> Plan:
+    """Raises `InputError` for a sheet of another corpus."""
+    _check_corpus(corpus, sheet)
+    planner = _Planner(user, corpus, sheet)
+    reader, entries = EntryReader(corpus, sheet, release), []
+    for number, row in enumerate(sheet.rows):
+        progress.show("Checking rows", number, len(sheet.rows))
+        try:
+            entries += reader.entries(row)
+        except InputError as error:
+            planner.plan.bad.append(f"{row.place}: {error}.")
+    for same_scope in group_by_key((entry.scope, entry) for entry in entries).values():
+        planner.add(same_scope)
+    return planner.plan
+
+
+def name_in_words(entry: Entry) -> str:
+    before, after = entry.scope.before, entry.scope.after
+    neighbours = (f" after {quoted(before)}" if before else "") + (f" before {quoted(after)}" if after else "")
+    return quoted(entry.text) + neighbours
+
+
+def _check_corpus(corpus: Corpus, sheet: Sheet) -> None:
+    name, identity = corpus_digests(corpus)
+    names_of_keyed_rows = {row["corpus"] for row in sheet.rows if row.key}
+
+    def is_of_another(row: SheetRow) -> bool:
+        if row.key:
+            return row.key.corpus_name != name and row.key.corpus_identity != identity
+        is_named = row["corpus"] and row["corpus"] not in names_of_keyed_rows
+        return bool(is_named) and caseless(row["corpus"]) != caseless(" ".join(corpus.name.split()))
+
+    if row := next(filter(is_of_another, sheet.rows), None):
+        other = f"the corpus {quoted(row['corpus'])}" if row["corpus"] else "another corpus"
+        raise InputError(
+            f"{sheet.name}, {row.place}: this was written for {other}, not “{corpus}”. Nothing was applied."
+        )
+
+
+class _Planner:
+    def __init__(self, user: User | None, corpus: Corpus, sheet: Sheet) -> None:
+        self.plan = Plan()
+        self._origin = Origin.of(user.pk if user else None, sheet.name, sheet.written)
+        self._known = KnownDecisions(corpus)
+
+    def add(self, entries: Sequence[Entry]) -> None:
+        """The rows on one scope."""
+        decisions = self._known.bearing_on(entries[0].scope)
+        others = [each for each in decisions if not self._origin.made(each)]
+        current = ruling(entries[0].scope, entries[0].text, decisions)
+        filled = sorted((entry for entry in entries if entry.verdict), key=lambda entry: entry.key is None)
+        if not filled:
+            if current and self._origin.made(current):
+                self._remark_on_emptied(entries[0], current)
+            return
+        earlier = ruling(filled[0].scope, filled[0].text, others)
+        judgements = [_judgement(entry, earlier) for entry in filled]
+        if any(judgement != judgements[0] for judgement in judgements):
+            places = " and ".join(entry.place for entry in entries if entry.verdict)
+            self.plan.bad.append(f"{places}: they say different things of {name_in_words(filled[0])}; keep one.")
+        elif current and judgement_of(current) == judgements[0]:
+            self.plan.unchanged += 1
+        else:
+            self._add_change(filled[0], judgements[0], current, decisions)
+
+    def _add_change(
+        self, entry: Entry, judgement: Judgement, current: TermDecision | None, decisions: Sequence[TermDecision]
+    ) -> None:
+        cause = self._why_stale(entry, judgement, current, decisions)
+        if not cause:
+            seen = frozenset(each.key for each in decisions)
+            self.plan.changes.append(Change(entry, judgement, seen, _described(current) if current else ""))
+        elif current and self._is_second_opinion(entry, current, decisions):
+            self.plan.changes.append(Change(entry, judgement, frozenset(), _described(current), is_late=True))
+        elif any(self._origin.made(each) and judgement_of(each) == judgement for each in standing(decisions)):
+            self.plan.unchanged += 1  # it is stored, and a curator has still to choose between it and another's
+        else:
+            self.plan.stale.append(f"{entry.place}: {name_in_words(entry)} {cause}.")
+
+    def _why_stale(
+        self, entry: Entry, judgement: Judgement, current: TermDecision | None, decisions: Sequence[TermDecision]
+    ) -> str:
+        own = [each for each in decisions if self._origin.made(each)]
+        others = [each for each in decisions if each not in own]
+        now = f"is now {_described(current)}" if current else "is now undecided"
+        if entry.key and state_digest(others) != entry.key.known:
+            return f"has been decided or undone since the sheet was written, and {now}"
+        if not entry.key and current and current not in own:
+            return f"{now}, and the row has no key to show that this was known"
+        if not entry.key and any(judgement_of(each) == judgement for each in others):
+            return f"was decided so before, which has been undone, and {now}"
+        if any(judgement_of(each) == judgement for each in own):
+            return f"was decided so by this sheet before, which has been changed or undone, and {now}"
+        return ""
+
+    def _is_second_opinion(self, entry: Entry, current: TermDecision, decisions: Sequence[TermDecision]) -> bool:
+        """Whether it can be kept for a curator, in the place of nothing that its author has said."""
+        author = self._origin.author
+        is_first_word = author is not None and all(each.user_id != author for each in decisions)
+        is_same_outcome = (current.verdict, current.concept) == (entry.verdict, entry.concept)
+        return is_first_word and scope_of(current) == entry.scope and not current.settles and not is_same_outcome
+
+    def _remark_on_emptied(self, entry: Entry, current: TermDecision) -> None:
+        self.plan.remarks.append(
+            f"{entry.place}: {name_in_words(entry)} stays {_described(current)}, as this sheet had it before. "
+            "Emptying a cell takes nothing back."
+        )
+
+
+def _judgement(entry: Entry, earlier: TermDecision | None) -> Judgement:
+    """What the row does not change stays as the decision before it had it."""
+    if entry.verdict == Verdict.NONE:
+        return Judgement(Verdict.NONE)
+    judgement = Judgement(Verdict.LINK, entry.concept)
+    if earlier and earlier.verdict == Verdict.LINK:
+        broader = earlier.broader if earlier.concept == entry.concept else None
+        judgement = replace(judgement_of(earlier), concept=entry.concept, broader=broader)
+    listed = entry.listed
+    if entry.flag and entry.flag != flag_under(judgement, entry.text, listed.flag if listed else ""):
+        other_forms = {form: flag for form, flag in judgement.flags.items() if form != printed_form(entry.text)}
+        judgement = replace(judgement, flags=other_forms | {"": entry.flag})
+    is_broader = broader_under(judgement, entry.scope.name.suggested, bool(listed and listed.broader))
+    return judgement if entry.broader in (None, is_broader) else replace(judgement, broader=entry.broader)
+
+
+def _described(decision: TermDecision) -> str:
+    return f"{in_words(decision.verdict, decision.concept, decision.label)}, by {author_of(decision)}"
