@@ -4,7 +4,10 @@ from annotator import vocabulary
 from annotator.annotating import actions
 from annotator.checking.links import Checker
 from annotator.checking.neighbours import neighbour_key
+from annotator.checking.occurrences import occurrences_in
 from annotator.checking.records import Judgement, Line, Name, Scope
+from annotator.checking.rules import Rules
+from annotator.checking.text_matching import NameMatcher
 from annotator.models import Source, Verdict
 from annotator.models.spans import term_of
 from tests.builders import make_passages, suggest
@@ -38,3 +41,10 @@ def suggested(corpus, quote, *texts, concept="DOID:399", **fields):
     for passage in passages:
         suggest(passage, {quote: concept}, corpus.runs.first(), **fields)
     return passages
+
+
+def live_occurrences(corpus):
+    """Those that reviewers may be shown, worked out from the runs and texts without the index."""
+    texts = dict(corpus.passages.included().assisted().values_list("pk", "text"))
+    by_passage = occurrences_in(corpus, texts, NameMatcher(Rules.of(corpus).added_names()))
+    return [occurrence for occurrences in by_passage.values() for occurrence in occurrences]

@@ -181,7 +181,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='nametally',
-            index=models.Index(fields=['name', 'year', 'language', 'flag', 'count', 'confidence_sum'], name='tallies_by_name'),
+            index=models.Index(fields=["name", "text", "flag", "broader", "year", "language", "count", 'confidence_sum'], name='tallies_by_name'),
         ),
         migrations.AddConstraint(
             model_name='nametally',

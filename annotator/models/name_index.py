@@ -77,7 +77,10 @@ class NameTally(IndexedForm):
             models.UniqueConstraint(fields=["name", "year", "language", "flag", "broader", "text"], name="tallied_once")
         ]
         indexes = [
-            models.Index(fields=["name", "year", "language", "flag", "count", "confidence_sum"], name="tallies_by_name")
+            models.Index(
+                fields=["name", "text", "flag", "broader", "year", "language", "count", "confidence_sum"],
+                name="tallies_by_name",
+            )
         ]
 
     def __str__(self) -> str:
