@@ -34,8 +34,6 @@ from linking.spans import Prediction
 from tests.builders import make_corpus, make_passages, suggest
 from tests.reviewing import decide_name, live_occurrences
 
-pytestmark = pytest.mark.database
-
 LUNG, MEASLES, FEVER = "DOID:2957", "DOID:8622", "SYMP:0000613"
 
 

@@ -14,8 +14,6 @@ from annotator.review.names import NameFilter, ReviewProgress, State, find_name,
 from tests.builders import make_member, make_passages, suggest
 from tests.reviewing import decide_name, line, live_occurrences
 
-pytestmark = pytest.mark.database
-
 TUBERCULOSIS, LUNG, MEASLES, FEVER = "DOID:399", "DOID:2957", "DOID:8622", "SYMP:0000613"
 CONSUMPTION = Name("consumption", Source.SUGGESTED, LUNG)
 ANY = tuple(State)
