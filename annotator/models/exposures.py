@@ -22,6 +22,9 @@ class Exposure(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.PROTECT, related_name="+", db_index=False)
     passage = models.ForeignKey("Passage", on_delete=models.CASCADE, related_name="+")
     kind = models.CharField(max_length=12, choices=Help)
+    is_from_review = models.BooleanField(
+        default=False, db_default=False, help_text="Term review showed them a line of the passage."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "passage", "kind"], name="one_exposure")]
