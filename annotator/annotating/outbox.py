@@ -72,9 +72,8 @@ def _apply_late(user: User, change: dict[str, Any]) -> dict[str, Any]:
     if replaced is None:
         raise InputError(NO_LONGER_OPEN)
     shape = {"annotation": AnnotationState, "rejection": RejectionState, "reading": ReadingState}[change["kind"]]
-    return LateChange(
-        user, replaced, change, checked_shape(shape, change["state"]), partial(apply_change, user)
-    ).answer()
+    state = checked_shape(shape, change["state"])
+    return LateChange(user, replaced, change, state, partial(apply_change, user)).answer()
 
 
 def _saved(state: dict[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from rest_framework import serializers
 from annotator import vocabulary
 from annotator.annotating import actions
 from annotator.annotating.change_shapes import LARGEST_ID, SpanState, checked_shape
-from annotator.checking.history import histories, in_force, judgement_of, scope_of
+from annotator.checking.history import judgement_of, scope_of
 from annotator.checking.records import Judgement, Line, Name, Scope
 from annotator.models import Corpus, Membership, TermDecision, User
 from annotator.models.spans import KEY_LIMIT
@@ -123,9 +123,6 @@ def _decide(user: User, corpus: Corpus, state: dict[str, Any], release: str) -> 
 
 def _why_not_in_force(decision: TermDecision) -> str:
     if not decision.is_late:
-        return ""
-    current = in_force(histories(decision.corpus, [decision.term]).get(scope_of(decision), []))
-    if current is None or judgement_of(current) == judgement_of(decision):
         return ""
     return (
         f"Another reviewer had just decided “{decision.text[:80]}” otherwise. "

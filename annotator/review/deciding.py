@@ -1,7 +1,9 @@
 """What the deciding page is drawn from: the names that come next, and all that it shows of one."""
 
+import re
 from dataclasses import asdict
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any
 
 from django.urls import reverse
@@ -11,13 +13,16 @@ from annotator.annotating.concept_choices import namespaces_of, quick_picks
 from annotator.annotating.term_changes import decision_state
 from annotator.checking import index
 from annotator.checking.history import histories, in_force, standing
-from annotator.checking.neighbours import WORD, words_after, words_before
+from annotator.checking.neighbours import WORD, resized, words_after, words_before
 from annotator.checking.records import Name, Scope, printed_form
-from annotator.models import Corpus, Coverage, Flag, TermDecision, User
+from annotator.models import Corpus, Coverage, Source, TermDecision, User
 from annotator.review.concordance import FIRST_SCREEN, Concordance, ConcordanceLine, Part, concordance
 from annotator.review.names import NameFilter, find_name, list_names
+from annotator.review.text_search import OtherName
+from ontology.grouping import group_by_key
 
 MOST_LINES = 480  # of one name, with every request for more
+MOST_OTHER_NAMES = 12
 
 
 def page_setup(corpus: Corpus, filter_query: str, first: Scope | None, text: str) -> dict[str, Any]:
@@ -42,8 +47,14 @@ def page_setup(corpus: Corpus, filter_query: str, first: Scope | None, text: str
 
 
 def next_names(corpus: Corpus, wanted: NameFilter, offset: int) -> dict[str, Any]:
-    found = list_names(corpus, wanted, offset)
+    """It has none while the corpus is being prepared."""
+    try:
+        preparation = index.require(corpus)
+        found = list_names(corpus, wanted, offset)
+    except index.BeingPrepared as waiting:
+        return {"names": [], "total": 0, "preparation": asdict(waiting.preparation)}
     return {
+        "preparation": asdict(preparation),
         "names": [scope_state(Scope(row.name)) | {"text": row.text} for row in found.rows],
         "total": found.total,
         "progress": asdict(found.progress),
@@ -56,70 +67,77 @@ def scope_state(scope: Scope) -> dict[str, str]:
 
 
 def name_state(user: User, corpus: Corpus, scope: Scope, text: str, limit: int) -> dict[str, Any]:
-    """A name or a part of one, with its first `limit` lines. `text` stands in if it is printed nowhere."""
+    """A name or a part of one, with its first `limit` lines. For an added name, `text` has the words to look for."""
     listed = find_name(corpus, scope.name)
-    found = concordance(user, corpus, scope, limit=limit)
-    by_scope = histories(corpus, [scope.name.term])
+    text = text or (listed.text if listed else scope.name.term)
+    found = concordance(user, corpus, scope, limit=limit, text=text)
+    if found.forms and scope.name.source != Source.ADDED:
+        text = found.forms[0][0]
     reaching = {rule.scope for rule in listed.rules} if listed else set()
+    by_scope = histories(corpus, [scope.name.term])
     related = [history for each, history in by_scope.items() if each.name == scope.name or each in reaching]
     release = vocabulary.current_release()
-    concept = release.resolve(scope.name.suggested) if scope.name.suggested else None
-    other_senses = sorted(index.names_of(corpus, scope.name.term) - {scope.name})
     return {
         "scope": scope_state(scope),
-        "text": found.forms[0][0] if found.forms else listed.text if listed else text,
-        "label": concept.label if concept else listed.label if listed else "",
+        "text": text,
+        "word_count": len(WORD.findall(text)),
+        "label": _label_of(scope.name.suggested, listed.label if listed else ""),
         "broader": bool(listed and listed.broader),
         "confidence": listed.confidence if listed else None,
         "total": found.total,
         "forms": _forms(found),
-        "lines": [_line_state(corpus, line) for line in found.lines],
+        "lines": [_line_state(corpus, line, text) for line in found.lines],
         "parts_before": [_part_state(part) for part in found.parts_before],
         "parts_after": [_part_state(part) for part in found.parts_after],
         "decisions": [_standing_state(user, each, history) for history in related for each in standing(history)],
-        "other_senses": [_sense_state(name) for name in other_senses],
+        "other_names": _other_names(corpus, scope.name, found),
         "release": release.digest,
     }
 
 
+def _label_of(concept_id: str, fallback: str = "") -> str:
+    concept = vocabulary.current_release().resolve(concept_id) if concept_id else None
+    return concept.label if concept else fallback or concept_id
+
+
 def _forms(found: Concordance) -> list[dict[str, Any]]:
-    """One for each form that can have a flag of its own, with its commonest printing and flag."""
-    forms: dict[str, dict[str, Any]] = {}
-    for text, count, flag in found.forms:
-        form = printed_form(text)
-        forms.setdefault(form, {"form": form, "text": text, "count": 0, "flag": flag or Flag.NONE})["count"] += count
-    return sorted(forms.values(), key=lambda form: -form["count"])
+    """One for each form that can have a flag of its own, with its commonest printing and that printing's flag."""
+    forms = []
+    for form, printings in group_by_key((printed_form(each[0]), each) for each in found.forms).items():
+        texts, counts, flags = zip(*printings, strict=True)
+        is_mixed = len(set(flags)) > 1
+        forms.append({"form": form, "text": texts[0], "count": sum(counts), "flag": flags[0], "is_mixed": is_mixed})
+    return sorted(forms, key=itemgetter("count"), reverse=True)
 
 
 def _part_state(part: Part) -> dict[str, Any]:
     return {"scope": scope_state(part.scope), "words": part.words, "count": part.count}
 
 
-def _sense_state(name: Name) -> dict[str, Any]:
-    concept = vocabulary.current_release().get(name.suggested)
-    return {"scope": scope_state(Scope(name)), "label": concept.label if concept else name.suggested}
+def _other_names(corpus: Corpus, name: Name, found: Concordance) -> list[dict[str, Any]]:
+    """Those under which the same words are decided where this name does not have them."""
+    if name.source == Source.ADDED:
+        others = found.elsewhere
+    else:
+        senses = sorted(index.names_of(corpus, name.term) - {name})
+        listed = filter(None, (find_name(corpus, sense) for sense in senses))
+        others = [OtherName(row.name, row.text, row.label, row.count) for row in listed]
+    return [
+        {"scope": scope_state(Scope(other.name)), "text": other.text, "label": other.label, "count": other.count}
+        for other in others[:MOST_OTHER_NAMES]
+    ]
 
 
 def _standing_state(user: User, decision: TermDecision, history: list[TermDecision]) -> dict[str, Any]:
-    by = "You" if decision.user_id == user.pk else decision.user.username if decision.user else "The command line"
-    return decision_state(decision) | {"by": by, "at": decision.at, "in_force": decision == in_force(history)}
+    return decision_state(decision) | {
+        "by": decision.user.username if decision.user else "The command line",
+        "is_own": decision.user_id == user.pk,
+        "at": decision.at,
+        "in_force": decision == in_force(history),
+    }
 
 
-def _line_state(corpus: Corpus, line: ConcordanceLine) -> dict[str, Any]:
-    """Its text is cut into `pieces` at the edges of the name's words and neighbours, so no script counts offsets.
-
-    `starts` and `ends` have the piece at which the span would start or end, by the number of words that it gains.
-    """
-    text, start = line.left + line.text + line.right, len(line.left)
-    end = start + len(line.text)
-    keys_before, keys_after = line.before.split(), line.after.split()
-    before, after = words_before(text, start)[: len(keys_before)], words_after(text, end)[: len(keys_after)]
-    inside = list(WORD.finditer(text, start, end))
-    cuts = sorted({0, start, end, len(text), *(at for word in (*before, *inside, *after) for at in word.span())})
-    starts = {-lost: word.start() for lost, word in enumerate(inside)} | {0: start}
-    starts |= {gained: word.start() for gained, word in enumerate(before, 1)}
-    ends = {-lost: word.end() for lost, word in enumerate(reversed(inside))} | {0: end}
-    ends |= {gained: word.end() for gained, word in enumerate(after, 1)}
+def _line_state(corpus: Corpus, line: ConcordanceLine, name: str) -> dict[str, Any]:
     return {
         "passage": line.passage,
         "start": line.start,
@@ -130,8 +148,30 @@ def _line_state(corpus: Corpus, line: ConcordanceLine) -> dict[str, Any]:
         "after": line.after,
         "year": line.year,
         "source": line.source,
+        "is_exception": line.is_exception,
+        "concept": line.exception_concept,
+        "label": line.exception_label,
         "url": reverse("review_passage", args=[corpus.pk, line.number], query={"start": line.start, "end": line.end}),
-        "pieces": [text[first:last] for first, last in pairwise(cuts)],
-        "starts": {gained: cuts.index(at) for gained, at in starts.items()},
-        "ends": {gained: cuts.index(at) - 1 for gained, at in ends.items()},
+        **_pieces(line, name),
+    }
+
+
+def _pieces(line: ConcordanceLine, name: str) -> dict[str, Any]:
+    """The line's text, cut wherever its span can start or end, so that no script has to count words or offsets.
+
+    `starts` and `ends` have the span's first and last piece, by the number of words that it gains on that side.
+    """
+    text, start = line.left + line.text + line.right, len(line.left)
+    end = start + len(line.text)
+    before = words_before(text, start)[: len(line.before.split())]
+    after = words_after(text, end)[: len(line.after.split())]
+    shorter = range(1 - len(WORD.findall(name)), 0)
+    starts = {size: resized(text, start, end, size, 0, name)[0] for size in (*shorter, *range(len(before) + 1))}
+    ends = {size: resized(text, start, end, 0, size, name)[1] for size in (*shorter, *range(len(after) + 1))}
+    edges_of_neighbours = (at for word in (*before, *after) for at in word.span())
+    cuts = sorted({0, len(text), *starts.values(), *ends.values(), *edges_of_neighbours})
+    return {
+        "pieces": [re.sub(r"\s+", " ", text[first:last]) for first, last in pairwise(cuts)],
+        "starts": {size: cuts.index(at) for size, at in starts.items()},
+        "ends": {size: cuts.index(at) - 1 for size, at in ends.items()},
     }

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_GET
 
 from annotator.annotating.exposure import record_help
 from annotator.annotating.forms import SpanForm, checked
+from annotator.checking.index import BeingPrepared
 from annotator.checking.records import Name, Scope
 from annotator.formats.records import LARGEST_NUMBER
 from annotator.models import Help, Source
@@ -64,7 +65,10 @@ def name(request: HttpRequest, corpus_id: int) -> HttpResponse:
     if request.GET.get("account", member.user.pseudonym) != member.user.pseudonym:
         return HttpResponse(status=409)  # the lines would be recorded as another account's help
     limit = asked["limit"] or FIRST_SCREEN
-    return JsonResponse(deciding.name_state(member.user, member.corpus, _scope(asked), _text(asked), limit))
+    try:
+        return JsonResponse(deciding.name_state(member.user, member.corpus, _scope(asked), _text(asked), limit))
+    except BeingPrepared as waiting:
+        return JsonResponse({"detail": str(waiting)}, status=503)
 
 
 @require_GET
@@ -90,4 +94,4 @@ def _scope(asked: dict[str, Any]) -> Scope:
 
 def _text(asked: dict[str, Any]) -> str:
     """Words to add may come from the text search, in its quotation marks."""
-    return " ".join(asked["add"].strip('"“”').split()) or asked["text"] or asked["term"]
+    return " ".join(asked["add"].strip('"“”').split()) or asked["text"]

@@ -15,25 +15,36 @@ const ERROR_NOTES = {
 };
 const descriptionRequests = new Map();
 
-/** Gives `choices`, a `note` for the expert, and whether it `failed` and is worth trying again. */
-export async function searchConcepts(editor, span, query, namespace) {
-  const { setup } = editor;
+/** Searches for some words of the passage that is being annotated. */
+export async function searchForSpan(editor, span, query, namespace) {
+  const { setup, text, reading } = editor;
+  const context = contextOf(span, text);
+  const about = { words: span.text, context, passage: setup.passage.number, known: reading.items() };
+  const answer = await searchConcepts(setup, about, query, namespace);
+  editor.actions.release = answer.release ?? editor.actions.release;
+  return answer;
+}
+
+/**
+ * Gives `choices` for some `words`, the `release` that has them, a `note` for the expert, and whether it `failed` and
+ * is worth trying again. `known` are the links on the page, for when there is no server.
+ */
+export async function searchConcepts(setup, { words, context, passage, known = [] }, query, namespace) {
   if (!query.trim()) return { choices: setup.quick_picks, note: "The guideline's broad classes. Type to search." };
   const parameters = {
     q: asQuery(query),
-    words: asQuery(span.text),
-    context: contextOf(span, editor.text),
+    words: asQuery(words),
+    context: context.replace(/\p{Cc}/gu, " "),
     namespace,
-    passage: setup.passage.number ?? "",
+    passage: passage ?? "",
   };
   try {
     const { choices, meaning, release } = await get(setup.urls.search, parameters);
-    editor.actions.release = release;
     const advice = choices.length ? "" : "Nothing found. Try other words, or take a broad class.";
-    return { choices, note: [advice, SEMANTIC_SEARCH_NOTES[meaning]].filter(Boolean).join(" ") };
+    return { choices, release, note: [advice, SEMANTIC_SEARCH_NOTES[meaning]].filter(Boolean).join(" ") };
   } catch (error) {
     if (!(error instanceof RequestError)) throw error;
-    return { choices: searchOffline(editor.reading, span, query.trim()), note: ERROR_NOTES[error.kind], failed: true };
+    return { choices: searchOffline(known, words, query.trim()), note: ERROR_NOTES[error.kind], failed: true };
   }
 }
 
@@ -44,15 +55,15 @@ function asQuery(words) {
 
 function contextOf(span, text) {
   const end = Math.min(span.end, span.start + MAX_QUERY_LENGTH);
-  return text.slice(span.start - CONTEXT_LENGTH, end + CONTEXT_LENGTH).replace(/\p{Cc}/gu, " ");
+  return text.slice(span.start - CONTEXT_LENGTH, end + CONTEXT_LENGTH);
 }
 
-function searchOffline(reading, span, query) {
+function searchOffline(known, words, query) {
   const choices = new Map();
-  for (const { text, concept, label, flag, rejected } of reading.items()) {
+  for (const { text, concept, label, flag, rejected } of known) {
     if (!concept || rejected) continue;
     const matches = [text, label, concept].some((name) => name.toLowerCase() === query.toLowerCase());
-    const flagOfWords = sameForm(span, { text }) ? flag : "none";
+    const flagOfWords = sameForm({ text: words }, { text }) ? flag : "none";
     if (matches) choices.set(concept, { concept, label, flag: flagOfWords, reason: "in this passage" });
   }
   if (choices.size || !CONCEPT_ID.test(query)) return [...choices.values()];

@@ -6,6 +6,8 @@ export const byId = (id) => document.getElementById(id);
 export const cloneTemplate = (id) => byId(id).content.firstElementChild.cloneNode(true);
 export const part = (root, name) => root.querySelector(`[data-part="${name}"]`);
 export const pluralize = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+/** Whether this is a page of work, which stays open without the server and keeps itself up to date. */
+export const isWorkPage = () => Boolean(byId("passage") ?? byId("deciding"));
 
 /** Writes each value into the part of that name, and hides the parts that get none. `true` only shows a part. */
 export function fill(root, values) {

@@ -1,6 +1,6 @@
 // Which card is active and which words are chosen, and the drawing that follows from that and from the reading.
 import { Cards } from "./cards.js";
-import { searchConcepts } from "./concepts.js";
+import { searchForSpan } from "./concepts.js";
 import { byId } from "./dom.js";
 import { HighlightedText } from "./highlights.js";
 import { isAnnotation, isOpenProposal, keyOf } from "./reading.js";
@@ -123,7 +123,7 @@ export class Editor extends EventTarget {
     this.activate(moved);
     const isFlagOpen = moved.id === annotation.id && moved.flag === "none" && moved.flag_source === "suggestion";
     if (!isFlagOpen) return;
-    const { choices } = await searchConcepts(this, span, span.text, "");
+    const { choices } = await searchForSpan(this, span, span.text, "");
     const choice = choices.find(({ concept }) => concept === moved.concept);
     if (choice) this.actions.completeMove(moved, choice);
   }

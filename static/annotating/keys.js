@@ -12,9 +12,9 @@ const ARROW_KEYS = {
   ArrowUp: ["line", -1],
   ArrowDown: ["line", 1],
 };
-const TEXT_FIELDS = "textarea, select, input:not([type=checkbox], [type=radio])";
+export const TEXT_FIELDS = "textarea, select, input:not([type=checkbox], [type=radio])";
 const TYPING_KEYS = ["Enter", "Backspace", "Delete"]; // besides characters
-const TYPING_PAUSE_MS = 900; // longer than a slow typist takes to find the next letter
+export const TYPING_PAUSE_MS = 900; // longer than a slow typist takes to find the next letter
 const NEXT_LETTER_MS = 200; // a key for the page that follows a card's letter as fast as this is part of a word
 const COMMANDS_BEFORE_TYPING = ["focusField", "changeConcept"];
 const LINK_FIRST = "Press Enter to link the chosen words, or Esc to let them go.";

@@ -1,6 +1,6 @@
 // Leaving a page. If the server can't be reached, the browser would put its own error page in this one's place,
-// so the server is asked first: always on the annotation page, and elsewhere once there is reason to doubt it.
-import { byId, fill, part } from "./dom.js";
+// so the server is asked first: always on a page of work, and elsewhere once there is reason to doubt it.
+import { byId, fill, isWorkPage, part } from "./dom.js";
 import { outbox } from "./outbox.js";
 import { isReachable } from "./server.js";
 
@@ -62,7 +62,7 @@ function hideNotice() {
 
 function mustAskFirst() {
   // With no network, a server on the same machine still answers, so that alone decides nothing.
-  return Boolean(byId("passage") || outbox.error || !navigator.onLine || !notice.hidden);
+  return Boolean(isWorkPage() || outbox.error || !navigator.onLine || !notice.hidden);
 }
 
 function replacesThisPage(link, event) {

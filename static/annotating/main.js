@@ -5,9 +5,9 @@ import { announce, byId, fill, ignoreSecondClicks, pluralize, showMessage } from
 import { Editor } from "./editor.js";
 import { Keyboard } from "./keys.js";
 import { goTo } from "./leaving.js";
-import { Picker } from "./picker.js";
 import { Reading, isAnnotation, isOpenProposal } from "./reading.js";
 import { listenToSelection } from "./selection.js";
+import { SpanPicker } from "./span-picker.js";
 import { tryStorage } from "./storage.js";
 import { UndoStack } from "./undo.js";
 
@@ -20,7 +20,7 @@ export function startEditor(outbox, undoStorageKey) {
   const undoStack = new UndoStack(outbox, undoStorageKey);
   const editor = new Editor(setup, reading, new Actions(setup, reading, undoStack));
   ignoreSecondClicks(); // first, so that it comes before the other listeners
-  const picker = new Picker(editor);
+  const picker = new SpanPicker(editor);
   const commands = new CardCommands(editor, picker);
   listenToSelection(editor, picker);
   listenToCards(editor, commands);

@@ -12,7 +12,10 @@ const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 4000;
 const OTHER_TAB_WAIT_MS = 3000;
 
-/** Events: `added` with the changes; `stale` when the page may differ from the server; `status` after anything. */
+/**
+ * Events: `added` with the changes; `answered` with a change and its result; `stale` when the page may differ from the
+ * server; `status` after anything.
+ */
 class Outbox extends EventTarget {
   account = document.body.dataset.user;
   /** The `RequestError` of the last attempt to send, if it failed. */
@@ -142,6 +145,7 @@ class Outbox extends EventTarget {
     if (result.outcome !== "saved") this.#problems.put(subject, problemFrom(change, result, earlier));
     else if (earlier && isSettledBy(earlier, change, result.state)) this.#problems.remove(subject);
     this.#waiting.remove(key);
+    this.#emit("answered", { change, result });
     const differs = ([name, value]) =>
       name in change.state && JSON.stringify(value) !== JSON.stringify(change.state[name]);
     const isSavedAsSent = result.outcome === "saved" && !Object.entries(result.state).some(differs);

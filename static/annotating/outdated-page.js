@@ -1,6 +1,6 @@
 // A page that was drawn while changes were waiting counts and lists without them, so it is loaded again once they
-// are saved. The annotation page keeps itself up to date.
-import { byId } from "./dom.js";
+// are saved. The pages of work keep themselves up to date.
+import { byId, isWorkPage } from "./dom.js";
 import { outbox } from "./outbox.js";
 
 const notice = byId("page-outdated");
@@ -10,7 +10,7 @@ let isLeaving = false;
 
 /** Says whether the page is now being loaded again. */
 export function reloadIfOutdated() {
-  if (byId("passage")) return false;
+  if (isWorkPage()) return false;
   if (outbox.waiting().length) {
     // What another tab saves at once would otherwise reload this one at every key.
     isBehind ||= Boolean(outbox.error) || !navigator.onLine;

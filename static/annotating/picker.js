@@ -1,7 +1,5 @@
-// The search that opens beside chosen words.
-import { searchConcepts } from "./concepts.js";
+// The search for a concept, which opens beside some words. The annotation page and term review both use it.
 import { byId, fill, placeBeside } from "./dom.js";
-import { isAnnotation, keyOf } from "./reading.js";
 import { ResultList } from "./results.js";
 import { edgeMoveOf } from "./selection.js";
 
@@ -13,18 +11,15 @@ export class Picker {
   #element = byId("picker");
   #query = byId("picker-query");
   #namespace = byId("picker-namespace");
-  #editor;
+  #quickPicks;
   #results;
-  #span;
-  #item;
-  #onChoose;
-  #spanBeforeOpening; // the words that the arrow keys had chosen
+  #request;
   #timer;
   #latestSearch = null; // its answer alone counts
 
-  constructor(editor) {
-    this.#editor = editor;
-    this.#results = new ResultList(editor.setup.urls.concept, (choice) => this.#choose(choice));
+  constructor(setup) {
+    this.#quickPicks = setup.quick_picks;
+    this.#results = new ResultList(setup.urls.concept, (choice) => this.#choose(choice));
     this.#query.addEventListener("input", () => this.#search({ delay: TYPING_PAUSE_MS }));
     this.#namespace.addEventListener("change", () => this.#search());
     this.#element.addEventListener("keydown", (event) => this.#onKey(event));
@@ -39,47 +34,46 @@ export class Picker {
     return !this.#element.hidden;
   }
 
-  /** `item` is the annotation or proposal whose concept is to be changed, if any. `onChoose` takes over linking. */
-  open(span, item = null, onChoose = null) {
-    this.#onChoose = onChoose;
-    this.#spanBeforeOpening = this.#editor.chosenSpan;
-    this.#editor.activate(item, { focus: false, scroll: false });
-    this.#item = item;
+  /**
+   * A request has the `words`; `boxes()`, where they stand; `search(query, namespace)`, which answers as
+   * `searchConcepts` does; and any `current` choice. It is told `onChoose(choice)`, `onCancel()` or, if the expert
+   * turns to something else, `onLeave()`. With `onMoveEdge(edge, direction)`, it may answer with other words.
+   */
+  open(request) {
+    this.#request = request;
     this.#namespace.value = "";
     this.#element.hidden = false;
-    this.#setSpan(span);
+    this.#setWords(request.words);
     // A tablet's keyboard would cover the results.
     const isTouchScreen = matchMedia("(pointer: coarse)").matches;
     (isTouchScreen ? this.#element : this.#query).focus({ preventScroll: true });
   }
 
-  #setSpan({ start, end }) {
-    this.#span = this.#editor.text.span(start, end);
-    this.#editor.chooseSpan(this.#span);
-    this.#query.value = this.#span.text.replace(/\s+/g, " ");
+  #setWords(words) {
+    this.#query.value = words.replace(/\s+/g, " ");
     this.#query.select();
     this.#results.show([]);
     fill(this.#element, { status: "Searching…" });
     this.#place();
-    this.#search({ item: this.#item });
+    this.#search({ current: this.#request.current });
   }
 
   #place() {
-    if (this.isOpen) placeBeside(this.#element, this.#editor.highlights.boxesOf(this.#span), { height: HEIGHT });
+    if (this.isOpen) placeBeside(this.#element, this.#request.boxes(), { height: HEIGHT });
   }
 
-  /** The concept that `item` has now goes first, so that opening it shows what it means. */
-  #search({ delay = 0, item = null } = {}) {
+  /** The `current` concept goes first, so that opening the search shows what it means. */
+  #search({ delay = 0, current = null } = {}) {
     clearTimeout(this.#timer);
     const search = { isAnswered: false, isConfirmed: false };
     this.#latestSearch = search;
     const ask = async () => {
       const query = this.#query.value;
-      const { choices, note, failed } = await searchConcepts(this.#editor, this.#span, query, this.#namespace.value);
+      const { choices, note, failed } = await this.#request.search(query, this.#namespace.value);
       if (search !== this.#latestSearch) return;
       const isFailedRetry = failed && search.isAnswered;
       if (!isFailedRetry) this.#results.show(choices);
-      if (item?.concept) this.#results.putFirst(currentChoiceOf(item, choices));
+      if (current?.concept) this.#results.putFirst(asFound(current, choices));
       fill(this.#element, { status: note });
       search.isAnswered = true;
       if (failed) this.#timer = setTimeout(ask, RETRY_MS);
@@ -96,14 +90,8 @@ export class Picker {
   }
 
   #choose(choice) {
-    const editor = this.#editor;
-    const span = this.#span;
-    const item = this.#item && (editor.find(keyOf(this.#item)) ?? this.#item);
     this.#close();
-    if (this.#onChoose) this.#onChoose(choice);
-    else if (!item) editor.activate(editor.actions.link(span, choice));
-    else if (isAnnotation(item)) editor.activate(editor.actions.relink(item, span, choice));
-    else editor.activate(editor.actions.accept(item, { choice, span }));
+    this.#request.onChoose(choice);
   }
 
   #close() {
@@ -115,13 +103,12 @@ export class Picker {
   #closeIfOutside(event) {
     if (!this.isOpen || this.#element.contains(event.target)) return;
     this.#close();
-    this.#editor.chooseSpan(null);
+    this.#request.onLeave?.();
   }
 
   #cancel() {
     this.#close();
-    this.#editor.activate(this.#item);
-    this.#editor.chooseSpan(this.#spanBeforeOpening);
+    this.#request.onCancel();
   }
 
   #onScroll(event) {
@@ -132,8 +119,9 @@ export class Picker {
     const isForResults = [this.#query, this.#element].includes(event.target) && !event.isComposing;
     // Once the expert has turned to the words in the box, Shift and an arrow select among those.
     const isUntouched = this.#query.selectionStart === 0 && this.#query.selectionEnd === this.#query.value.length;
+    const edgeMove = isForResults && isUntouched && this.#request.onMoveEdge && edgeMoveOf(event);
     if (event.key === "Escape") this.#cancel();
-    else if (isForResults && isUntouched && edgeMoveOf(event)) this.#moveEdge(edgeMoveOf(event));
+    else if (edgeMove) this.#moveEdge(edgeMove);
     else if (isForResults && event.key === "Enter" && !event.repeat) this.#confirm();
     else if (isForResults && event.key === "ArrowDown") this.#results.move(1);
     else if (isForResults && event.key === "ArrowUp") this.#results.move(-1);
@@ -147,7 +135,7 @@ export class Picker {
     const { command } = button.dataset;
     if (command === "link") this.#confirm();
     else if (command === "noConcept") this.#choose({ concept: "", label: "" });
-    else if (command === "quickPick") this.#choose(this.#editor.setup.quick_picks[button.value]);
+    else if (command === "quickPick") this.#choose(this.#quickPicks[button.value]);
     else if (command === "close") this.#cancel();
     else if (command === "moveEdge") this.#moveEdge(button.value);
     else if (command === "showRelative") this.#showRelative(button.dataset);
@@ -155,8 +143,8 @@ export class Picker {
 
   #moveEdge(move) {
     const [edge, direction] = move.split(" ");
-    const span = this.#editor.text.withEdgeMoved(this.#span, edge, Number(direction));
-    if (span) this.#setSpan(span);
+    const words = this.#request.onMoveEdge(edge, Number(direction));
+    if (words) this.#setWords(words);
   }
 
   #showRelative({ concept, label, relation }) {
@@ -173,9 +161,8 @@ export class Picker {
   }
 }
 
-function currentChoiceOf(item, choices) {
-  const { concept, label } = item;
-  const found = choices.find((choice) => choice.concept === concept);
-  const reasons = [isAnnotation(item) ? "your choice" : "suggested", found?.reason];
-  return { ...found, concept, label, reason: reasons.filter(Boolean).join("; ") };
+function asFound({ reason, ...current }, choices) {
+  const found = choices.find((choice) => choice.concept === current.concept);
+  const reasons = [reason, found?.reason];
+  return { ...found, ...current, reason: reasons.filter(Boolean).join("; ") };
 }

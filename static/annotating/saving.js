@@ -5,6 +5,7 @@ import { outbox } from "./outbox.js";
 import { reloadIfOutdated } from "./outdated-page.js";
 import { withConcept } from "./problems.js";
 import "./sign-out.js";
+import { termProblem } from "./term-changes.js";
 
 const CARRY_ON = byId("passage") ? "You can carry on with this passage; saving" : "Saving";
 const ERROR_MESSAGES = {
@@ -43,6 +44,8 @@ function drawError(error) {
     ? "Your changes are kept in this browser."
     : "This browser can't store your changes: keep this tab open.";
   fill(banner, { why: `${cause} ${advice}`, "sign-in": error.kind !== "unreachable" });
+  // The page may have changed its address since it was drawn.
+  part(banner, "sign-in").search = new URLSearchParams({ next: location.pathname + location.search });
 }
 
 function drawProblems(problems) {
@@ -52,19 +55,28 @@ function drawProblems(problems) {
   byId("saving-problems").replaceChildren(...problems.map(([key, problem]) => problemNotice(key, problem)));
 }
 
-function problemNotice(key, { outcome, message, field, passage, change, state: saved, wanted }) {
-  const isConflict = outcome === "conflict";
-  const mine = isConflict ? { ...saved, ...wanted } : change.state;
+/** The expert's change and what is saved, in words, and the change with which to `retry`. */
+function passageProblem({ outcome, passage, change, state: saved, wanted }) {
+  if (outcome !== "conflict") return { mine: describe(change.state), retry: change };
+  const mine = { ...saved, ...wanted };
   // The answer names a passage if that has been corrected since, and its offsets are then those of the new text.
-  const retry = isConflict ? { ...change, ...makeChange(change.kind, passage ?? change.passage, saved, mine) } : change;
+  const retry = { ...change, ...makeChange(change.kind, passage ?? change.passage, saved, mine) };
+  return { mine: describe(mine), saved: describe(saved), retry };
+}
+
+function problemNotice(key, problem) {
+  const { outcome, message, field, change } = problem;
+  const isConflict = outcome === "conflict";
+  const isTerm = change.kind === "term";
+  const { mine, saved, retry } = isTerm ? termProblem(problem) : passageProblem(problem);
   const notice = fill(cloneTemplate("problem-template"), {
     message: isConflict ? message : `Not saved. ${message}`,
-    mine: `Your change: ${describe(mine)}`,
-    saved: isConflict && `Saved now: ${describe(saved)}`,
+    mine: `Your change: ${mine}`,
+    saved: isConflict && `Saved now: ${saved}`,
     retry: isConflict ? "Use my change" : field !== "concept" && "Try again",
     concept: field === "concept",
     discard: isConflict ? "Keep what is saved" : "Discard my change",
-    passage: change.url !== location.pathname,
+    passage: isTerm ? "Open the name" : change.url !== location.pathname,
   });
   part(notice, "passage").href = change.url;
   part(notice, "retry").onclick = () => outbox.resolveProblem(key, [retry]);
@@ -86,7 +98,7 @@ function offerAnotherConcept(notice, key, change) {
     const id = form.elements.conceptId.value.trim().toUpperCase();
     save({ concept: id, label: id });
   };
-  fill(form, { search: change.url === location.pathname });
+  fill(form, { search: change.kind !== "term" && change.url === location.pathname });
   part(form, "search").onclick = () => {
     dispatchEvent(new CustomEvent("concept-wanted", { detail: { span: change.state, onChoose: save } }));
   };

@@ -4,10 +4,11 @@ const REACHING_TIMEOUT_MS = 6000; // someone is waiting for a page meanwhile
 
 export class RequestError extends Error {
   /** `kind` is "unreachable", "signed-out", "other-account" or "corrected". `detail` is any reason of the server's. */
-  constructor(kind, detail = "") {
+  constructor(kind, detail = "", status = 0) {
     super(kind);
     this.kind = kind;
     this.detail = detail;
+    this.status = status;
   }
 }
 
@@ -64,7 +65,7 @@ async function bodyOf(response, format) {
   if (response.status === 409) throw new RequestError("other-account");
   if (response.status === 410) throw new RequestError("corrected");
   if (response.status === 503) throw new RequestError("unreachable", await detailOf(response));
-  if (!response.ok) throw new RequestError("unreachable");
+  if (!response.ok) throw new RequestError("unreachable", "", response.status);
   try {
     return await response[format]();
   } catch {
