@@ -112,6 +112,12 @@ class MemberForm(EditForm):
     is_active = forms.BooleanField(
         label="Active", help_text="Untick to end their access. Their work is kept, and still counts.", required=False
     )
+    may_review = forms.NullBooleanField(
+        label="Reviews terms",
+        help_text="A reviewer's decision on a name holds for the whole corpus. The lines that they see count as help.",
+        widget=forms.Select(choices=[("", "If a curator or lead"), (True, "Yes"), (False, "No")]),
+        required=False,
+    )
 
 
 class SiteMemberForm(MemberForm):

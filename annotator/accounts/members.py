@@ -1,5 +1,7 @@
 """What a lead may change about a member."""
 
+from types import EllipsisType
+
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
@@ -26,8 +28,12 @@ def change_membership(
     role: str | None = None,
     is_active: bool | None = None,
     leads_site: bool | None = None,
+    may_review: bool | EllipsisType | None = ...,
 ) -> None:
-    """Change what is given. Their work stays, and still counts. Only a site lead may give `leads_site`."""
+    """Change what is given. Their work stays, and still counts. Only a site lead may give `leads_site`.
+
+    A `may_review` of None leaves it to their role.
+    """
     # Two leads who demote each other at once take turns, and the second is no longer a lead.
     Corpus.objects.select_for_update(no_key=True).get(pk=member.corpus_id)
     if not Membership.objects.of(lead, Role.LEAD).filter(corpus=member.corpus_id).exists():
@@ -40,6 +46,9 @@ def change_membership(
             raise PermissionDenied
         member.user.is_superuser = leads_site
         member.user.save(update_fields=["is_superuser"])
+    if may_review is not ...:
+        member.may_review = may_review
+        member.save(update_fields=["may_review"])
     if member.user.is_superuser:
         member.user.memberships.update(role=Role.LEAD, is_active=True)
         return

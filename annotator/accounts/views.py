@@ -156,7 +156,12 @@ def withdraw_invitation(request: HttpRequest, corpus_id: int, link_id: int) -> H
 def member(request: HttpRequest, corpus_id: int, user_id: int) -> HttpResponse:
     """Its route is in `annotator.overview`, which adds the member's work to the page."""
     lead, membership = lead_and_member(request, corpus_id, user_id)
-    stored = {"role": membership.role, "is_active": membership.is_active, "leads_site": membership.user.is_superuser}
+    stored = {
+        "role": membership.role,
+        "is_active": membership.is_active,
+        "may_review": membership.may_review,
+        "leads_site": membership.user.is_superuser,
+    }
     form_class = SiteMemberForm if lead.user.is_superuser else MemberForm
     form = form_class(request.POST or None, stored)
     if form.is_valid():

@@ -1,4 +1,4 @@
-"""The labels with which a member reads a whole document: experts' own or the gold, and suggestions if they ask."""
+"""The labels with which a member reads a whole document: experts' own or the gold, and a run's if they ask."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,11 +7,18 @@ from typing import NamedTuple
 from django.utils.safestring import SafeString
 
 from annotator.annotating.exposure import record_help
+from annotator.checking.links import Basis, Checker
 from annotator.gold.store import recompute_outdated
 from annotator.models import Annotation, Corpus, Dispute, GoldMention, Help, Membership, Passage, Reading, Suggestion
 from annotator.web.highlights import Highlight, concept_title, marked
 
 Highlights = Iterator[tuple[int, Highlight]]  # each with its passage's id
+# For each basis of a checked link, its kind of highlight and what its title calls it.
+CHECKED_KINDS = {
+    Basis.SEEN: ("checked-seen", "Checked, a reviewer saw this line"),
+    Basis.RULE: ("checked-rule", "Checked, a rule reached it"),
+    Basis.SUGGESTED: ("proposed", "Suggested, not yet checked"),
+}
 
 
 class LabelledPassage(NamedTuple):
@@ -24,7 +31,7 @@ class LabelledPassage(NamedTuple):
 
 
 def labelled_passages(
-    member: Membership, passages: Sequence[Passage], *, with_suggestions: bool, with_gold: bool
+    member: Membership, passages: Sequence[Passage], *, with_suggestions: bool, with_checked: bool, with_gold: bool
 ) -> list[LabelledPassage]:
     ids = [passage.pk for passage in passages]
     if with_gold:
@@ -34,6 +41,10 @@ def labelled_passages(
     highlights = defaultdict(list)
     sources = [_gold(list(standings)) if with_gold else _annotations(member, ids)]
     sources += [_suggestions(member, ids)] if with_suggestions else []
+    if with_checked:
+        helped = [each for each in passages if each.pk in standings or not _is_read_without_help(each, member.corpus)]
+        sources.append(_checked_links(member, helped))
+    with_help = with_suggestions or with_checked
     for source in sources:
         for passage_id, highlight in source:
             highlights[passage_id].append(highlight)
@@ -44,7 +55,7 @@ def labelled_passages(
             statuses.get(passage.pk),
             {highlight.kind for highlight in highlights[passage.pk]},
             standings.get(passage.pk, "hidden") if with_gold else "",
-            with_suggestions and passage.pk not in standings and _is_read_without_help(passage, member.corpus),
+            with_help and passage.pk not in standings and _is_read_without_help(passage, member.corpus),
         )
         for passage in passages
     ]
@@ -77,3 +88,15 @@ def _suggestions(member: Membership, ids: Sequence[int]) -> Highlights:
     record_help(member.user, [each.passage_id for each in shown], [Help.SUGGESTIONS])
     for each in shown:
         yield each.passage_id, Highlight(each.start, each.end, "proposed", f"Suggested: {concept_title(each)}")
+
+
+def _checked_links(member: Membership, passages: Sequence[Passage]) -> Highlights:
+    links = Checker(member.corpus).links_in({passage.pk: passage.text for passage in passages})
+    # That a decision has taken a suggestion away is help too.
+    suggested = Suggestion.objects.filter(passage__in=list(links)).shown().values_list("passage", flat=True)
+    record_help(member.user, {*suggested, *(pk for pk in links if links[pk])}, [Help.SUGGESTIONS])
+    for passage_id, found in links.items():
+        for link in found:
+            kind, called = CHECKED_KINDS[link.basis]
+            called += f" from {link.file}" if link.file else ""
+            yield passage_id, Highlight(link.start, link.end, kind, f"{called}: {concept_title(link)}")

@@ -107,6 +107,7 @@ class DocumentFilter(DetailsFilter):
 class DocumentViewOptions(FilterForm):
     line = number_field()
     suggestions = forms.BooleanField(required=False)
+    checked = forms.BooleanField(required=False)
     gold = forms.BooleanField(required=False)
 
 

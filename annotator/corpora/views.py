@@ -103,7 +103,11 @@ def document(request: HttpRequest, corpus_id: int, document_id: int) -> HttpResp
     number = request.GET.get("page") or passages_before.count() // PASSAGES_A_PAGE + 1
     page = Paginator(passages, PASSAGES_A_PAGE).get_page(number)
     with_gold = "gold" in wanted and member.curates
-    rows = labelled_passages(member, list(page), with_suggestions="suggestions" in wanted, with_gold=with_gold)
+    with_checked = "checked" in wanted
+    with_suggestions = "suggestions" in wanted and not with_checked  # one tier at a time
+    rows = labelled_passages(
+        member, list(page), with_suggestions=with_suggestions, with_checked=with_checked, with_gold=with_gold
+    )
     context = {
         "corpus": member.corpus,
         "document": shown,
@@ -112,7 +116,8 @@ def document(request: HttpRequest, corpus_id: int, document_id: int) -> HttpResp
         "rows": rows,
         "kinds": {kind for row in rows for kind in row.kinds},
         "with_gold": with_gold,
-        "with_suggestions": "suggestions" in wanted,
+        "with_suggestions": with_suggestions,
+        "with_checked": with_checked,
         "can_suggest": member.curates or member.corpus.suggestions != Corpus.Suggestions.NEVER,
     }
     return render(request, "corpora/document.html", context)

@@ -48,7 +48,15 @@ def text_search(request: HttpRequest, corpus_id: int) -> HttpResponse:
     form = TextFilter(request, corpus)
     results = search(corpus, form.wanted, form.passage_condition()) if form.is_valid() and "q" in form.wanted else None
     template = "explore/hits.html" if request.headers.get("HX-Request") else "explore/search.html"
-    return render(request, template, {"corpus": corpus, "form": form, "results": results})
+    context = {"corpus": corpus, "form": form, "results": results, "as_name": _as_name(form.wanted.get("q", ""))}
+    return render(request, template, context)
+
+
+def _as_name(query: str) -> str:
+    """What a reviewer might add as a name: the first phrase in quotation marks, or else all the words."""
+    phrases = [quoted.strip() for quoted, _ in PHRASE.findall(query) if quoted.strip()]
+    name = phrases[0] if phrases else query.strip('"“”„ ')
+    return name if phrases_of(name) else ""
 
 
 def search(corpus: Corpus, wanted: Mapping[str, Any], details: Q | None = None) -> SearchResults:

@@ -20,6 +20,7 @@ from annotator.models import AccessLink, Corpus, Dispute, Job, Membership, Passa
 from annotator.overview.newcomers import unchecked_newcomers
 from annotator.questions.comments import Questions
 from annotator.releases.affected import affected_by
+from annotator.review.differences.reviewers import disputed_histories
 from annotator.runs.shown import unshown_run
 
 # A job that was stopped on purpose should not stay in the list for ever. The Jobs page keeps them all.
@@ -43,6 +44,7 @@ def needs_of(lead: Membership, passages: PassageCounts, short_documents: int) ->
         *_questions(lead),
         *_newcomers(lead),
         *_disputes(lead),
+        *_disputed_names(lead.corpus),
         *_unplaced_work(lead),
         *_skipped(lead),
         *_ontology_changes(lead),
@@ -136,6 +138,11 @@ def _disputes(lead: Membership) -> Iterator[Need]:
     if count := counts.get(Dispute.State.REOPENED):
         text = f"{counted(count, 'settled dispute')} {pluralize(count, 'is,are')} open again, as a vote has changed."
         yield Need(text, "Settle again", DisputeList(lead.corpus, lead.user, "reopened").url)
+
+
+def _disputed_names(corpus: Corpus) -> Iterator[Need]:
+    if count := len(disputed_histories(corpus)):
+        yield Need(f"Reviewers differ on {counted(count, 'name')}.", "Choose", _url("review_differences", corpus))
 
 
 def _unplaced_work(lead: Membership) -> Iterator[Need]:

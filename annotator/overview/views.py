@@ -23,6 +23,8 @@ from annotator.overview import pace
 from annotator.overview.member_work import FIGURES, MemberWork
 from annotator.overview.needs import needs_of
 from annotator.overview.newcomers import set_checked, unchecked_newcomers
+from annotator.review.descriptions import shares_in_words
+from annotator.review.names import review_progress
 from annotator.web.access import membership_in, signed_in
 from annotator.web.highlights import marked
 
@@ -54,6 +56,8 @@ def overview(request: HttpRequest, corpus_id: int) -> HttpResponse:
         "running_jobs": corpus.jobs.unfinished().count(),
         "notices": Notice.objects.posted().filter(corpus=corpus).count(),
     }
+    if progress := review_progress(corpus):
+        context |= {"review_progress": progress, **shares_in_words(progress)}
     return render(request, "overview/overview.html", context)
 
 

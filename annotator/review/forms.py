@@ -1,17 +1,21 @@
-"""The form that narrows the list of names, on every page and in every sheet that follows the list."""
+"""The forms that narrow the list of names, on every page and in every sheet, and the list of decisions."""
 
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlencode
 
 from django import forms
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 from annotator import vocabulary
+from annotator.checking.records import Rule
 from annotator.corpora.filters import FilterForm, words_field, year_field
-from annotator.models import Corpus, Flag, Source
+from annotator.models import Corpus, Flag, Source, TermDecision
+from annotator.models.spans import term_of
 from annotator.review.names import NameFilter, State
 
+NO_USER, FILES = "none", "files"  # choices of reviewer
 # Each choice's value, with its label and the states that it lets through.
 STATE_CHOICES = {
     "": ("Still to decide", (State.OPEN, State.PARTLY)),
@@ -75,3 +79,35 @@ class NameFilterForm(FilterForm):
     def query_string(self) -> str:
         """For a link to another page with the same filter."""
         return urlencode(self.wanted)
+
+
+class DecisionFilterForm(FilterForm):
+    q = words_field("Words", "in the name, its concept or a comment")
+
+    def __init__(self, request: HttpRequest, corpus: Corpus, has_files: bool) -> None:
+        super().__init__(request)
+        self._decisions = corpus.term_decisions.all()
+        authors = self._decisions.order_by("user__username").values_list("user", "user__username").distinct()
+        choices = [(pk, username) if pk else (NO_USER, "The command line") for pk, username in authors]
+        choices += [(FILES, "The site's files of names")] if has_files else []
+        self.fields["reviewer"] = forms.ChoiceField(choices=[("", "Anyone"), *choices], required=False)
+
+    @property
+    def is_for_files(self) -> bool:
+        return self.wanted.get("reviewer") == FILES
+
+    def matching(self, rules: list[Rule]) -> list[Rule]:
+        for word in self.wanted.get("q", "").split():
+            folded = term_of(word) or word
+            rules = [rule for rule in rules if folded in term_of(f"{rule.text} {rule.label} {rule.judgement.concept}")]
+        return rules
+
+    def decisions(self) -> QuerySet[TermDecision]:
+        found = self._decisions
+        if reviewer := self.wanted.get("reviewer"):
+            found = found.filter(user=None if reviewer == NO_USER else reviewer)
+        for word in self.wanted.get("q", "").split():
+            folded = [(field, term_of(word) or word) for field in ("term", "before", "after")]
+            typed = [(field, word) for field in ("text", "label", "concept", "comment")]
+            found = found.filter(Q.create([(f"{field}__icontains", each) for field, each in folded + typed], Q.OR))
+        return found

@@ -15,7 +15,7 @@ DIRECTION_CONTROLS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]+
 
 @dataclass(frozen=True, slots=True)
 class Highlight:
-    """`kind` is a class in `web/highlights.css`: mine, proposed, others, gold, curated or disputed.
+    """`kind` is a class in `web/highlights.css`: such as mine, proposed, others or gold.
 
     `title` shows under the mouse, on a tap and by keyboard.
     """

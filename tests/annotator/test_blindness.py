@@ -26,7 +26,7 @@ EVERYTHING = {TEXT, OFFERED, CURATED, QUEUED, UNASSISTED}
 NOT_OPENED = {
     *("first_account", "invitation", "reset", "names_file", "practice_feedback", "api:run-predictions"),
     *("import_preview", "import_confirm", "import_discard", "scan_original", "scan_page", "scan_place"),
-    "api:document-scan",
+    *("api:document-scan", "withdraw_term_decision"),
     *("annotations_preview", "annotations_confirm", "annotations_discard"),
 }
 # Where a lead with no queue must find others' labels, or the walk is not looking properly.

@@ -21,6 +21,7 @@ from annotator.models import (
     Removal,
     Reply,
     Suggestion,
+    TermDecision,
     Token,
     UnplacedWork,
 )
@@ -92,6 +93,7 @@ def _values(world):
         "token": ["unknown"],
         "import_id": imports,
         "removal_id": removals,
+        "decision_key": list(TermDecision.objects.values_list("key", flat=True)[:1]) or [uuid.UUID(int=1)],
         "ticket": ["unknown"],
         "sheet_id": [1],
     }
@@ -123,7 +125,9 @@ def _queries(world):
     searches = [{"q": word, "words": word, "passage": 1} for word in WORDS if word != "goldword"]
     records = [{"source": "model"}, {"format": "csv"}]
     return {
-        "document": [{"suggestions": "on"}, {"gold": "on"}],
+        "document": [{"suggestions": "on"}, {"checked": "on"}, {"gold": "on"}],
+        "review": [{"state": "all"}, {"q": "word"}],
+        "review_differences": [{"kept": "on"}],
         "passage": [{"read": ""}],
         "curate": [{"choose": "0-20"}, {"split": "0-20"}],
         "assignments": [{"readers": choice} for choice in ("few", "nobody", world.rivals[0].pk)],
@@ -204,6 +208,10 @@ def _bodies(world):
         "answer_question": [{"seen": comment_digest(QUEUED), "text": "Yes."}],
         "change_reply": [{"withdraw": ""}],
         "settle_change": [{"concept": DROPPED, "replacement": MEASLES}],
+        "settle_term": [{"seen": "stale"}],
+        "answer_contradiction": [
+            {"passage": each.number, "digest": "stale", "action": "keep"} for each in world.passages.values()
+        ],
         "end_practice": [{}],
     }
     return {name: [(method, json.dumps(body)) for method, body in each] for name, each in sent.items()} | {

@@ -1,0 +1,33 @@
+from django.urls import reverse
+from playwright.sync_api import expect
+
+from annotator.review.differences import contradictions
+from tests.annotator.review.pages import GOUT, TUBERCULOSIS, let_review, suggested
+from tests.builders import read
+from tests.reviewing import checked, decide_name, line
+
+
+def test_a_curator_chooses_between_reviewers_and_then_answers_the_gold(
+    open_page, corpus, curator, expert, teammate, monkeypatch
+):
+    monkeypatch.setattr(contradictions, "PASSAGES_A_REQUEST", 1)
+    let_review(corpus, expert, teammate)
+    texts = "Of consumption.", "Gouty consumption.", "Milk consumption."
+    agreed, gouty, milk = suggested(corpus, {"consumption": TUBERCULOSIS}, *texts)
+    for user in (expert, teammate):
+        for passage, links in ((agreed, {"consumption": TUBERCULOSIS}), (gouty, {"consumption": GOUT}), (milk, {})):
+            read(user, passage, links)
+    decide_name(expert, corpus, "consumption", TUBERCULOSIS, lines=[line(agreed, "consumption")])
+    decide_name(teammate, corpus, "consumption", TUBERCULOSIS, None)
+
+    page = open_page(curator, reverse("review", args=[corpus.pk]), viewport={"width": 1366, "height": 2000})
+    page.get_by_role("link", name="Differences").click()
+    page.get_by_role("button", name="Choose expert’s").click()
+    expect(page.get_by_text("No two reviewers differ.")).to_be_visible()
+
+    page.get_by_role("button", name="Make this line an exception, with gold’s concept").click()
+    expect(page.get_by_text("is now an exception")).to_be_visible()
+    page.get_by_role("button", name="Leave both as they are").click()
+    expect(page.get_by_text("No difference is open")).to_be_visible()
+    assert checked(gouty) == [("consumption", GOUT, "seen")]
+    assert checked(milk) == [("consumption", TUBERCULOSIS, "rule")]
