@@ -34,8 +34,10 @@ class ThresholdJudge:
 
     def decide(self, passage: TokenizedPassage, mentions: list[Mention], pipeline: Pipeline) -> LinkedPassage:
         likely = [mention for mention in mentions if mention.candidates and mention.confidence >= self.threshold]
-        dropped = _dropped(mention for mention in mentions if mention.confidence < self.threshold)
-        return LinkedPassage(passage.id, tuple(mention.link() for mention in likely), len(mentions), dropped=dropped)
+        unlikely = [mention for mention in mentions if mention.candidates and mention.confidence < self.threshold]
+        links = tuple(mention.link() for mention in likely)
+        dropped = _outside(links, (mention.link() for mention in unlikely))
+        return LinkedPassage(passage.id, links, len(mentions), dropped=dropped)
 
 
 @dataclass(frozen=True)
@@ -197,9 +199,26 @@ def _linked_passage(passage: TokenizedPassage, entities: Sequence[Entity], thres
     for number in range(1, max((entity.round for entity in entities), default=0) + 1):
         unsure = sum(entity.round >= number for entity in entities)
         rounds.append(Round(unsure, rescued=sum(entity.round == number for entity in linked)))
-    dropped = _dropped(entity.mention for entity in entities if not entity.is_sure(threshold))
+    dropped = _outside(links, filter(None, (_as_dropped(each) for each in entities if not each.is_sure(threshold))))
     return LinkedPassage(passage.id, tuple(links), len(entities), rounds=tuple(rounds), dropped=dropped)
 
 
-def _dropped(mentions: Iterable[Mention]) -> tuple[Prediction, ...]:
-    return tuple(mention.link() for mention in mentions if mention.candidates)
+def _as_dropped(entity: Entity) -> Prediction | None:
+    """With its likeliest concept, and the chance of that. None for words that nothing speaks for."""
+    mention = entity.mention
+    if entity.choice:
+        return entity.link()
+    if not mention.candidates or mention.source is SpanSource.DISCOVERED:  # the model has taken back its own quote
+        return None
+    # The model's confidence is in its refusal, and no concept can have more than that leaves.
+    confidence = min(mention.confidence, 1 - entity.confidence)
+    return mention.link(confidence=confidence, decided_by=entity.decided_by, trail=entity.trail)
+
+
+def _outside(links: Sequence[Prediction], dropped: Iterable[Prediction]) -> tuple[Prediction, ...]:
+    """Words that a link holds are reviewed with that link.
+
+    No confidence is too low: old texts mean a disease by "fits" and "decline", to which retrieval gives under 0.02.
+    """
+    outside = (each for each in dropped if not any(link.start <= each.start and each.end <= link.end for link in links))
+    return tuple(sorted(outside, key=lambda each: each.offsets))

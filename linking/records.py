@@ -60,7 +60,7 @@ class LinkedPassage:
     error: str = ""
     model_seconds: float = 0.0  # spent inside llama.cpp
     rounds: tuple[Round, ...] = ()  # CbEL's, from the first; none after the last that had an unsure mention
-    dropped: tuple[Prediction, ...] = ()  # mentions that were not linked, each with its first candidate
+    dropped: tuple[Prediction, ...] = ()  # mentions that were not linked, each with its likeliest concept
 
 
 @dataclass(frozen=True, slots=True)

@@ -66,15 +66,19 @@ def read(user, passage, links=None):
     return Reading.objects.get(user=user, passage=passage)
 
 
-def suggest(passage, links, run=None, confidence=0.9, **fields):
-    """Cover a passage in a run; `links` maps quotes to concepts."""
+def suggest(passage, links, run=None, confidence=0.9, dropped=None, **fields):
+    """Cover a passage in a run; `links` and `dropped` map quotes to concepts."""
     run = run or Run.objects.create(corpus=passage.corpus, linker="retrieval")
     release = vocabulary.current_release()
     fields = {"confidence": confidence, "reason": "exact name", "decided_by": "retrieval", **fields}
-    found = [
-        Prediction(start, start + len(quote), quote, (concept,), release[concept].label, **fields)
-        for quote, concept in links.items()
-        for start in [passage.text.index(quote)]
-    ]
-    store_suggestions(run, [LinkedPassage(passage.pk, tuple(found))])
+
+    def predictions(concepts, **changes):
+        return tuple(
+            Prediction(start, start + len(quote), quote, (concept,), release[concept].label, **fields | changes)
+            for quote, concept in concepts.items()
+            for start in [passage.text.index(quote)]
+        )
+
+    unlikely = predictions(dropped or {}, confidence=0.2)
+    store_suggestions(run, [LinkedPassage(passage.pk, predictions(links), dropped=unlikely)])
     return run

@@ -31,6 +31,8 @@ class WorkSerializer(serializers.Serializer):
     annotations = serializers.IntegerField(allow_null=True, help_text="Null if you have a queue.")
     decisions = serializers.IntegerField(allow_null=True, help_text="Null if you have a queue.")
     replies = serializers.IntegerField(allow_null=True, help_text="Null if you have a queue.")
+    term_decisions = serializers.IntegerField(allow_null=True, help_text="Null if you have a queue.")
+    reviewed_lines = serializers.IntegerField(allow_null=True, help_text="Null if you have a queue.")
 
 
 class ConsequencesSerializer(serializers.Serializer):

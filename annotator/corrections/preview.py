@@ -7,7 +7,7 @@ may not see, counts included, since "one can't be placed" would tell them that t
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, NamedTuple
@@ -23,7 +23,9 @@ from ontology.grouping import batched
 
 DIFFERENCES_SHOWN = 50
 ITEMS_SHOWN = 100
-KINDS = ("annotation", "reading", "decision")
+KINDS = ("annotation", "reading", "decision", "line", "exception")
+COUNTED_ONLY = ("reading", "line", "exception")  # the other kinds are listed too
+NAMES = {"reading": "finished reading", "line": "reviewed line", "exception": "unticked line"}
 
 
 class Item(NamedTuple):
@@ -31,7 +33,7 @@ class Item(NamedTuple):
     is_carried: bool  # for a finished reading, whether it stays finished
     passage: int  # the old one's id
     number: int
-    user: int
+    user: int  # 0 for the command line
     username: str = ""
     quote: str = ""
     new_quote: str = ""
@@ -61,7 +63,7 @@ class CorrectionPreview:
         self.passages += [passage.pk for passage in change.old]
         items = list(_items(CarriedWork(change)))
         names = dict(User.objects.filter(pk__in={item.user for item in items}).values_list("pk", "username"))
-        self.items += [item._replace(username=names[item.user]) for item in items]
+        self.items += [item._replace(username=names.get(item.user, "")) for item in items]
         return self
 
     def seen_by(self, user: User) -> CorrectionPreview:
@@ -76,12 +78,12 @@ class CorrectionPreview:
     @property
     def carried(self) -> list[Item]:
         """The annotations and decisions whose words change come first."""
-        items = [item for item in self.items if item.is_carried and item.kind != "reading"]
+        items = [item for item in self.items if item.is_carried and item.kind not in COUNTED_ONLY]
         return sorted(items, key=lambda item: item.quote == item.new_quote)
 
     @property
     def unplaced(self) -> list[Item]:
-        return [item for item in self.items if not item.is_carried and item.kind != "reading"]
+        return [item for item in self.items if not item.is_carried and item.kind not in COUNTED_ONLY]
 
     @property
     def reopened(self) -> list[Item]:
@@ -89,9 +91,13 @@ class CorrectionPreview:
 
     @property
     def carried_in_words(self) -> str:
-        counts = Counter(item.kind for item in self.items if item.is_carried)
-        names = {"reading": "finished reading"}
-        return ", ".join(counted(counts[kind], names.get(kind, kind)) for kind in KINDS if counts[kind])
+        return _in_words(item for item in self.items if item.is_carried)
+
+    @property
+    def review_set_aside(self) -> str:
+        """A sentence, if term review has lines that are not carried over."""
+        lost = _in_words(item for item in self.items if not item.is_carried and item.kind in ("line", "exception"))
+        return lost and f"Set aside unless the correction is taken back, since the words change: {lost}."
 
     @property
     def readings_dropped(self) -> int:
@@ -111,7 +117,14 @@ class CorrectionPreview:
             lines.append(f"Reopened, to be read again: {counted(len(reopened), 'finished reading')}.")
         if self.readings_dropped:
             lines.append(f"Gone with dropped passages: {counted(self.readings_dropped, 'finished reading')}.")
+        if self.review_set_aside:
+            lines.append(self.review_set_aside)
         return lines
+
+
+def _in_words(items: Iterable[Item]) -> str:
+    counts = Counter(item.kind for item in items)
+    return ", ".join(counted(counts[kind], NAMES.get(kind, kind)) for kind in KINDS if counts[kind])
 
 
 def _items(work: CarriedWork) -> Iterator[Item]:
@@ -134,6 +147,11 @@ def _items(work: CarriedWork) -> Iterator[Item]:
                 new_quote = change.new[moved.target].text[values["start"] : values["end"]]
             words = {"quote": quote, "new_quote": new_quote, "label": label_of(vars(decision))}
             yield item("decision", moved.target is not None, decision.passage_id, decision.curator_id, **words)
+    for line in work.lines:
+        term_decision = line.row.decision
+        if term_decision.corpus_id == change.document.corpus_id and not term_decision.withdrawn_at:
+            kind = "exception" if line.row.is_exception else "line"
+            yield item(kind, bool(line.place), line.row.passage_id, term_decision.user_id or 0)
     reopened = {source.pk for each in work.readings if each.is_reopened for source in each.sources}
     for reading in work.old_readings:
         if reading.status == Reading.Status.FINISHED:

@@ -1,13 +1,14 @@
 """What goes with a removal or a purge, and whose work it is. These are names and counts, and show nobody's labels."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
 from annotator.annotating.actions.removals import imported_work, readings_touched_by, unplaced_work_going_with
+from annotator.annotating.carrying.stored_rows import BATCH
 from annotator.formats.report import counted
 from annotator.models import (
     Annotation,
@@ -21,23 +22,40 @@ from annotator.models import (
     Removal,
     RemovedWork,
     Reply,
+    ReviewedLine,
     Run,
+    TermDecision,
     UnplacedWork,
     User,
 )
 from annotator.models.documents import DocumentQuerySet
 from annotator.removal.holders import listed
-from annotator.removal.imports import documents_going_with, other_readings, runs_of, settings_still_set
+from annotator.removal.imports import (
+    documents_going_with,
+    other_readings,
+    runs_of,
+    settings_still_set,
+    term_decisions_going_with,
+)
 from annotator.removal.target import Target, title_of, title_of_removal
+from annotator.removal.term_decisions import decisions_going_with, decisions_purged_with
+from ontology.grouping import batched
 
 Work = dict[str, Counter[str]]  # by person, the count of each of `KINDS`
 KINDS = {"readings": "reading", "annotations": "annotation", "decisions": "decision", "replies": "reply"}
-NOT_COUNTED = "Their annotations go too, with any decisions and replies. These are not counted, since you have a queue."
+KINDS |= {"term_decisions": "term decision", "reviewed_lines": "reviewed line"}
+NO_USER = "the command line"
+NOT_COUNTED = (
+    "Their annotations go too, with any decisions, replies and term review. "
+    "These are not counted, since you have a queue."
+)
 ACCEPTED_STAY = "Annotations that were accepted from its suggestions stay, and those readings still count as assisted."
+OTHER_NAMES_STAY = "A term decision goes only if its name stands in no other document."
+DECISIONS_STAY = "Term decisions stay, and apply to the suggestions of whichever run is shown."
 REMOVED_GO_TOO = "Whatever had been removed from it is erased too."
 JOBS_ARE_CLEARED = (
-    "The corpus's past imports and exports are cleared from Jobs, with their downloads and any uploaded files that "
-    "still wait, since they may quote it."
+    "The corpus's past imports, exports and sheets are cleared from Jobs, with their downloads and any uploaded files "
+    "that still wait, since they may quote it."
 )
 
 
@@ -52,7 +70,9 @@ class Consequences:
         lines = []
         for person in self.work:
             counts = [
-                f"{person[kind]:,} {one if person[kind] == 1 else kind}" for kind, one in KINDS.items() if person[kind]
+                f"{person[kind]:,} {one if person[kind] == 1 else kind.replace('_', ' ')}"
+                for kind, one in KINDS.items()
+                if person[kind]
             ]
             lines.append(f"{person['name']}: {', '.join(counts)}" if counts else person["name"])
         return lines
@@ -68,15 +88,20 @@ def of_removing(target: Target, viewer: User | None) -> Consequences:
     if target.documents is not None:
         work = _work_on(Passage.objects.filter(document__in=target.documents), UnplacedWork.objects.present())
         notes = [_size_of(target.documents), "The other passages keep their numbers, and links to them still work."]
+        _add_review_work(work, corpus, decisions_going_with(corpus, target.documents), target.documents)
+        if corpus.term_decisions.exists():
+            notes.append(OTHER_NAMES_STAY)
     elif target.scan_of:
         notes = ["The document's text and all work on it stay."]
     elif target.run:
         notes = _run_notes(target.run)
     elif target.annotation_import:
         work = _work_in_import(target.annotation_import)
+        _add_review_work(work, corpus, term_decisions_going_with(target.annotation_import, corpus))
         notes = _import_notes(target.annotation_import, corpus)
     else:
         work = _work_on(corpus.passages.all(), UnplacedWork.objects.present())
+        _add_review_work(work, corpus, corpus.term_decisions.all())
         members = counted(corpus.memberships.filter(is_active=True).count(), "member")
         notes = [_size_of(corpus.documents.visible()), f"Its {members} can no longer open it; their accounts stay."]
         if corpus.jobs.unfinished().exists():
@@ -95,6 +120,8 @@ def of_purging(removal: Removal, viewer: User | None, document: Document | None 
     imported = UnplacedWork.objects.filter(annotation_import__corpus__held_for=removal)
     _add_unplaced_work(work, imported.exclude(passage__document__in=documents))
     _add_stored_work(work, RemovedWork.objects.filter(Q(removal=removal) | Q(passage__document__in=documents)))
+    term_decisions = TermDecision.objects.filter(held) if is_whole else decisions_purged_with(removal, documents)
+    _add_review_work(work, corpus, term_decisions, documents)
     notes = [_size_of(documents)] if documents.exists() else []
     if removal.kind == Removal.Kind.RUN:
         notes.append(ACCEPTED_STAY)
@@ -112,7 +139,7 @@ def _shown_to(viewer: User | None, corpus: Corpus, title: str, work: Work, notes
     has_queue = Membership.with_removed.filter(user=viewer, corpus=corpus, takes_passages=True).exists()
     # How many annotations a short document has, or that it has a decision or a reply, tells something of its labels.
     counted_kinds = ["readings"] if has_queue else list(KINDS)
-    named_for = ["readings", "annotations"] if has_queue else list(KINDS)
+    named_for = ["readings", "annotations", "term_decisions", "reviewed_lines"] if has_queue else list(KINDS)
     people = [
         {"name": name, **{kind: counts[kind] if kind in counted_kinds else None for kind in KINDS}}
         for name, counts in sorted(work.items())
@@ -168,6 +195,21 @@ def _add_unplaced_work(work: Work, unplaced: QuerySet[Any]) -> None:
             work[name][kind] += count
 
 
+def _add_review_work(
+    work: Work, corpus: Corpus, decisions: Iterable[TermDecision], documents: Iterable[Document] = ()
+) -> None:
+    """These decisions with their lines, and the lines that the corpus's other decisions have in `documents`."""
+    names = dict(User.objects.values_list("pk", "username"))
+    decisions = list(decisions)
+    for decision in decisions:
+        work[names.get(decision.user_id or 0, NO_USER)]["term_decisions"] += 1
+    chosen = [Q(decision__corpus=corpus, passage__document__in=documents)]
+    chosen += [Q(decision__in=few) for few in batched(decisions, BATCH)]
+    lines = {row for each in chosen for row in ReviewedLine.objects.filter(each).values_list("pk", "decision__user")}
+    for _, user_id in lines:
+        work[names.get(user_id, NO_USER)]["reviewed_lines"] += 1
+
+
 def _add_stored_work(work: Work, stored: QuerySet[Any]) -> None:
     kinds = {f"annotator.{one}": kind for kind, one in KINDS.items()}
     names = dict(User.objects.values_list("pk", "username"))
@@ -183,6 +225,8 @@ def _run_notes(run: Run) -> list[str]:
         f"It has done {counted(run.coverage.filter(passage__corpus=run.corpus_id).count(), 'passage')}.",
         ACCEPTED_STAY,
     ]
+    if run.corpus.term_decisions.exists():
+        notes.append(DECISIONS_STAY)
     if run.corpus.shown_run_id == run.pk or (run.corpus.shown_run_id is None and not run.is_external):
         has_others = run.corpus.runs.filter(is_external=False).exclude(pk=run.pk).exists()
         instead = "those of the other runs instead" if has_others else "none"
@@ -212,6 +256,8 @@ def _import_notes(annotation_import: AnnotationImport, corpus: Corpus) -> list[s
         stay = other_readings(annotation_import, corpus).exists()
         outcome = "stay, since others have worked under them" if stay else "are set back"
         notes.append(f"The settings that it brought {outcome}: {', '.join(groups)}.")
+    if withdrawn := corpus.term_decisions.filter(withdrawal_import=annotation_import).count():
+        notes.append(f"The {counted(withdrawn, 'term decision')} that it withdrew will stand again.")
     if annotation_import.excluded:
         notes.append(f"The {counted(len(annotation_import.excluded), 'passage')} that it excluded will be put back.")
     return notes

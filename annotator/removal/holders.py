@@ -14,6 +14,7 @@ from annotator.formats.report import counted
 from annotator.formats.texts.names import NAME_LIMIT
 from annotator.gold.store import mark_outdated
 from annotator.models import Corpus, Document, Passage, Removal, Run, User
+from annotator.removal.term_decisions import release_decisions
 from annotator.runs.names import check_run_name
 from ontology.errors import InputError
 from ontology.grouping import batched
@@ -69,6 +70,7 @@ def hold_documents(removal: Removal, document_ids: Sequence[int]) -> None:
 def release_documents(removal: Removal, new_name: str) -> None:
     corpus, holder = removal.corpus, holder_of(removal)
     _rename_documents(corpus, holder, new_name)
+    release_decisions(removal)
     changed = {field for field in SHARED_FIELDS if getattr(holder, field) != getattr(corpus, field)}
     if changed:
         mark_outdated(holder.passages.all())

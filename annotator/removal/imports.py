@@ -10,10 +10,13 @@ from annotator.annotating.actions.related_rows import erase
 from annotator.annotating.actions.removals import (
     imported_work,
     leave_unplaced_work_to_its_experts,
+    move_term_decisions,
     put_back_import,
     readings_made_by,
     readings_touched_by,
+    take_back_withdrawals,
     take_out_import,
+    withdraw_again,
 )
 from annotator.annotating.carrying.stored_rows import deserialized, serialized
 from annotator.corpora.settings import QUEUE_SETTINGS, set_excluded
@@ -24,13 +27,16 @@ from annotator.models import (
     Corpus,
     Coverage,
     Decision,
+    DroppedCandidate,
     EarlierGuideline,
     Membership,
     Passage,
     Reading,
     Removal,
+    ReviewedLine,
     Run,
     Suggestion,
+    TermDecision,
     User,
 )
 from annotator.models.documents import DocumentQuerySet
@@ -47,6 +53,7 @@ from annotator.removal.holders import (
     remember,
 )
 from annotator.removal.run_records import take_out_of_runs
+from annotator.removal.term_decisions import decisions_going_with
 from ontology.errors import InputError
 from ontology.grouping import batched
 
@@ -63,10 +70,17 @@ def documents_going_with(annotation_import: AnnotationImport, corpus: Corpus) ->
     imported = Coverage.objects.filter(run__corpus=corpus, annotation_import__isnull=False)
     documents = corpus.documents.filter(annotation_import=annotation_import, corrections=None)
     imported = imported.exclude(annotation_import=annotation_import)
-    other_work: list[QuerySet[Any]] = [other_readings(annotation_import, corpus), decisions, imported]
+    lines = ReviewedLine.objects.filter(decision__corpus=corpus).exclude(decision__annotation_import=annotation_import)
+    other_work: list[QuerySet[Any]] = [other_readings(annotation_import, corpus), decisions, lines, imported]
     for others in other_work:
         documents = documents.exclude(pk__in=others.values("passage__document"))
     return documents
+
+
+def term_decisions_going_with(annotation_import: AnnotationImport, corpus: Corpus) -> set[TermDecision]:
+    """Those that it brought, and those on names that stand only in the documents that go."""
+    brought = TermDecision.objects.filter(annotation_import=annotation_import)
+    return {*brought, *decisions_going_with(corpus, documents_going_with(annotation_import, corpus))}
 
 
 def runs_of(annotation_import: AnnotationImport, corpus: Corpus) -> list[Run]:
@@ -90,7 +104,14 @@ def hold_import(removal: Removal, annotation_import: AnnotationImport) -> None:
     corpus = removal.corpus
     users = set(readings_touched_by(annotation_import).values_list("user", flat=True))
     users.update(Decision.objects.filter(annotation_import=annotation_import).values_list("curator", flat=True))
+    reviewers = TermDecision.objects.filter(annotation_import=annotation_import).values_list("user", "withdrawn_by")
+    users.update(pk for pair in reviewers for pk in pair if pk)
+    withdrawals = take_back_withdrawals(annotation_import)
+    users.update(user_id for *_, user_id in withdrawals if user_id)
+    remember(removal, withdrawals=withdrawals)
+    term_decisions = term_decisions_going_with(annotation_import, corpus)
     hold_documents(removal, list(documents_going_with(annotation_import, corpus).values_list("pk", flat=True)))
+    move_term_decisions(term_decisions, holder_of(removal))
     for run in runs_of(annotation_import, corpus):
         if run.annotation_import_id and not run.coverage.exclude(annotation_import=annotation_import).exists():
             hold_run(removal, run)
@@ -144,6 +165,7 @@ def release_import(removal: Removal, new_name: str) -> None:
         return
     _set_settings_again(removal, annotation_import)
     release_documents(removal, new_name)
+    withdraw_again(annotation_import, removal.state.get("withdrawals", []))
     for run in holder.runs.all():
         _release_run_or_part(removal, run, new_name)
     for member in deserialized(removal.state.get("members", [])):
@@ -194,7 +216,8 @@ def _release_run_or_part(removal: Removal, run: Run, new_name: str) -> None:
 
 def _move_suggestions(source: Run, target: Run, **chosen: AnnotationImport) -> None:
     coverage = source.coverage.filter(**chosen)
-    Suggestion.objects.filter(run=source, passage__in=coverage.values("passage")).update(run=target)
+    for model in (Suggestion, DroppedCandidate):
+        model.objects.filter(run=source, passage__in=coverage.values("passage")).update(run=target)
     coverage.update(run=target)
 
 
@@ -206,6 +229,8 @@ def _take_out_members(removal: Removal) -> None:
     members = members.exclude(user__in=User.objects.able_to_sign_in())
     members = members.exclude(user__in=Reading.objects.filter(corpus__in=corpora).values("user"))
     members = members.exclude(user__in=Decision.objects.filter(passage__corpus__in=corpora).values("curator"))
+    for role in ("user", "withdrawn_by"):
+        members = members.filter(~Exists(TermDecision.objects.filter(corpus__in=corpora, **{role: OuterRef("user")})))
     leaving = list(members)
     remember(removal, members=serialized(leaving))
     erase(Membership.objects.filter(pk__in=[member.pk for member in leaving]))

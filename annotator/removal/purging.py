@@ -9,16 +9,18 @@ from django.db import connection, transaction
 from django.db.models import Q
 
 from annotator.annotating.actions.related_rows import erase, is_referred_to
+from annotator.checking import index
 from annotator.corpora.scans.files import delete_scan
 from annotator.exchange.texts.uploads import Upload
 from annotator.formats.texts.ocr.cache import clear_ocr_cache
 from annotator.jobs.tasks import start_job
-from annotator.models import Corpus, Document, Job, Membership, Passage, Removal, User
+from annotator.models import Corpus, Document, IndexedName, Job, Membership, Passage, Removal, User
 from annotator.progress import Progress
 from annotator.removal.backups import backups_holding
 from annotator.removal.correction_records import forget_imported_work
 from annotator.removal.holders import locked
 from annotator.removal.imports import take_out_work
+from annotator.removal.term_decisions import gather_for_purge
 from linking.llm.answers import forget_written_answers
 from ontology.errors import InputError
 
@@ -30,6 +32,7 @@ TITLES = {
     Removal.Kind.RUN: "Purge a run",
     Removal.Kind.IMPORT: "Purge an import",
 }
+QUOTING_JOBS = ("export", "preview_sheet", "apply_sheet")
 
 
 def start_purge(removal: Removal, user: User) -> Job:
@@ -47,6 +50,8 @@ def purge_job(job: Job, progress: Progress) -> str:
     if removal:
         return "\n".join(["It is purged.", *purge([removal], progress, with_paths=job.corpus is None)])
     # It may have been killed between its last deletion and the end.
+    if job.corpus:
+        index.refresh_if_begun(job.corpus, progress)
     return "\n".join(["It had been purged or restored already.", *_clear_free_space(progress)])
 
 
@@ -65,13 +70,15 @@ def purge(removals: Sequence[Removal], progress: Progress, with_paths: bool = Fa
     if any(removal.kind != Removal.Kind.SCAN for removal in removals):
         forget_written_answers(settings.DATA_DIR / "cache")
     shared_scans = sum(_erase(removal, progress) for removal in removals)
+    for corpus in Corpus.objects.filter(pk__in={removal.corpus_id for removal in removals}):
+        index.refresh_if_begun(corpus, progress)
     shared = ["A scan stays on the site, since another document has the same file."] if shared_scans else []
     return [*shared, *_clear_free_space(progress), *backups]
 
 
 def refuse_while_jobs_run(corpus: Corpus) -> None:
     """They could write it to a cache or a file again."""
-    if job := corpus.jobs.unfinished().exclude(kind="purge").first():
+    if job := corpus.jobs.unfinished().exclude(kind__in=["purge", index.JOB]).first():
         raise InputError(f"The job “{job}” is not finished. Wait for it or cancel it, and then purge.")
 
 
@@ -82,6 +89,7 @@ def _erase(removal: Removal, progress: Progress) -> int:
     if removal.kind == Removal.Kind.IMPORT:
         with locked(corpus):
             forget_imported_work(removal)
+    gather_for_purge(removal)
     removals = corpus.removals.all() if is_whole else Removal.objects.filter(pk=removal.pk)
     holders = list(removals.exclude(holder=None).values_list("holder", flat=True))
     corpora = [*holders, corpus.pk] if is_whole else holders
@@ -112,18 +120,19 @@ def _erase_contents(corpora: Collection[int], progress: Progress) -> None:
         done += count if model is Passage else 0
         progress.show("Erasing", done, total or None)
 
+    erase(IndexedName.objects.filter(corpus__in=corpora), show)
     erase(passages, show)
     for corpus in Corpus.with_removed.filter(pk__in=corpora):
-        for rows in (corpus.runs, corpus.documents, corpus.annotation_imports):
+        for rows in (corpus.term_decisions, corpus.runs, corpus.documents, corpus.annotation_imports):
             erase(rows.all(), show)
 
 
 def _clear_jobs(corpus: Corpus, names: Collection[str], everything: bool) -> None:
-    """Uploads, previews and exports may hold any text, so all of those go. Other jobs go if they name a document."""
+    """Uploads, previews, exports and sheets may hold any text, so they all go. Others go if they name a document."""
     for job in corpus.jobs.all() if everything else corpus.jobs.exclude(kind="purge"):
         has_upload = "upload" in job.arguments
         said = "\n".join([job.title, job.step, job.summary, *job.notes])
-        if everything or has_upload or job.kind == "export" or any(name in said for name in names):
+        if everything or has_upload or job.kind in QUOTING_JOBS or any(name in said for name in names):
             with job.lock.acquire(timeout=-1):  # a cancelled one may not have noticed yet
                 if has_upload:
                     shutil.rmtree(Upload.of(job).folder, ignore_errors=True)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from django.db import transaction
 
-from annotator.annotating.actions.removals import move_documents
+from annotator.annotating.actions.removals import move_documents, move_term_decisions
 from annotator.formats.report import counted
 from annotator.gold.store import recompute_outdated
 from annotator.jobs.tasks import start_job
@@ -24,6 +24,7 @@ from annotator.removal.holders import (
 )
 from annotator.removal.run_records import put_back_into_runs, split_run_records, take_out_of_runs
 from annotator.removal.target import Target, name_of_documents, title_of_removal
+from annotator.removal.term_decisions import decisions_going_with, split_decisions
 from ontology.errors import InputError
 
 MAX_PASSAGES_WITHOUT_JOB = 500
@@ -43,6 +44,8 @@ def remove(target: Target, user: User | None, progress: Progress | None = None) 
 def begin_removal(target: Target, user: User | None) -> Removal:
     """That is all, except for an import. Then call `finish_removal`."""
     corpus = target.corpus
+    # Before the lock, since this may have to read every passage.
+    term_decisions = [] if target.documents is None else decisions_going_with(corpus, target.documents)
     with locked(corpus):
         if corpus.is_removed:
             raise AlreadyRemoved
@@ -53,6 +56,7 @@ def begin_removal(target: Target, user: User | None) -> Removal:
         removal = new_removal(corpus, target.kind, target.name, user)
         if target.documents is not None and (ids := list(target.documents.values_list("pk", flat=True))):
             hold_documents(removal, ids)
+            move_term_decisions(term_decisions, holder_of(removal))
             take_out_of_runs(removal)
         elif target.run and corpus.runs.filter(pk=target.run.pk).exists():
             hold_run(removal, target.run)
@@ -133,6 +137,7 @@ def set_apart(removal: Removal, document_ids: Collection[int]) -> Removal:
         part.at, part.is_purging = removal.at, removal.is_purging
         move_documents(document_ids, holder_of(part))
         split_run_records(removal, part)
+        split_decisions(holder, holder_of(part))
         for each in (removal, part):
             each.name = name_of_documents(holder_of(each).documents.all())
             each.save()

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.db import transaction
 
 from annotator import vocabulary
+from annotator.checking import index
 from annotator.models import Corpus, Job, Passage, Run
 from annotator.models.documents import DocumentQuerySet
 from annotator.progress import Progress
@@ -30,6 +31,7 @@ from ontology.search import ConceptSearch
 SAVE_AFTER_PASSAGES = 25
 SAVE_AFTER_SECONDS = 1.0
 MOST_FAILURES_IN_A_ROW = 20
+INDEX_AFTER_SECONDS = 5.0  # so that term review follows a run with no job of its own
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +105,7 @@ def prelink(
             report = _save_as_they_come(results, run, pending.count, progress)
         record_part(run, passages)
         report.why_held = replace_earlier_runs(run, passages)
+        index.refresh(corpus, progress)
         yield report
 
         if plan.limit:
@@ -152,6 +155,7 @@ def _save_as_they_come(results: Iterable[LinkedPassage], run: Run, total: int, p
     report = PrelinkReport(run)
     unsaved: list[LinkedPassage] = []
     saved_at, failures_in_a_row = time.monotonic(), 0
+    indexed_at = saved_at
 
     def save() -> None:
         nonlocal saved_at
@@ -176,6 +180,9 @@ def _save_as_they_come(results: Iterable[LinkedPassage], run: Run, total: int, p
             if len(unsaved) >= SAVE_AFTER_PASSAGES or time.monotonic() - saved_at >= SAVE_AFTER_SECONDS:
                 save()
                 progress.show("Linking passages", report.passages + report.failures, total)
+                if saved_at - indexed_at >= INDEX_AFTER_SECONDS:
+                    index.refresh_if_begun(run.corpus)
+                    indexed_at = time.monotonic()
     finally:
         save()
     progress.show("Linking passages", total, total)

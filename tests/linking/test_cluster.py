@@ -105,3 +105,13 @@ def test_a_worker_never_falls_back_by_itself(search, spec):
     with_model = replace(spec.provenance, linker="cbel", model_hash="abc")
     options = WorkerSpec.describe(search, LinkerOptions("cbel", may_fall_back=True), with_model, None).options
     assert (options.linker, options.may_fall_back) == ("cbel", False)
+
+
+def test_dropped_candidates_come_back_from_the_workers(link, search):
+    options, text = LinkerOptions(threshold=0.999), document("He had gout.")
+    linker = retrieval_linker(search, options)
+    [here], [there] = (
+        linker.link(text),
+        link([(text, [0])], WorkerSpec.describe(search, options, linker.provenance, None)),
+    )
+    assert here.dropped and there.dropped == here.dropped

@@ -25,6 +25,7 @@ from annotator.models import (
     ExportedPassage,
     Exposure,
     GoldMention,
+    KeptDifference,
     Passage,
     Reading,
     Rejection,
@@ -43,7 +44,7 @@ SITE = Reading.Source.SITE
 
 ALIGNED = (Annotation, Reading, Rejection, Decision, Suggestion, DroppedCandidate, Coverage, ReviewedLine)
 WORKED_OUT_AGAIN = (GoldMention, Dispute)
-COPIED_TO_EVERY_PART = (Exposure, ExportedPassage)
+COPIED_TO_EVERY_PART = (Exposure, ExportedPassage, KeptDifference)
 # The rows of any other model with a key to a passage go, unchanged, to the passage in its place.
 
 SPAN_COLUMNS = ("passage", "start", "end", "text", "term")

@@ -2,14 +2,14 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.annotating.actions.related_rows import erase, foreign_keys_to, with_dependents
-from annotator.annotating.carrying.stored_rows import deserialized, serialized
+from annotator.annotating.carrying.stored_rows import BATCH, as_json, deserialized, serialized
 from annotator.annotating.exposure import record_labels_open_to_curators
 from annotator.gold.store import recompute_gold
 from annotator.models import (
@@ -24,11 +24,12 @@ from annotator.models import (
     Rejection,
     Removal,
     RemovedWork,
+    TermDecision,
     UnplacedWork,
 )
 from annotator.models.corrections import UnplacedWorkQuerySet
 from annotator.models.passages import ReadingQuerySet
-from ontology.grouping import group_by_key
+from ontology.grouping import batched, group_by_key
 
 
 class _NoPlace(Exception):
@@ -48,6 +49,42 @@ def move_documents(document_ids: Collection[int], corpus: Corpus) -> None:
                 owners = passages if field.related_model is Passage else document_ids
                 key.model._base_manager.filter(**{f"{field.name}__in": owners}).update(**{key.name: corpus})
     Document.objects.filter(pk__in=document_ids).update(corpus=corpus)
+
+
+@transaction.atomic
+def move_term_decisions(decisions: Iterable[TermDecision], corpus: Corpus) -> None:
+    """Give them to another corpus, with their lines. One that an import has brought there again stays one."""
+    for few in batched((decision for decision in decisions if decision.corpus_id != corpus.pk), BATCH):
+        there = {each.key: each for each in corpus.term_decisions.filter(key__in=[each.key for each in few])}
+        for decision in few:
+            if (twin := there.setdefault(decision.key, decision)) is not decision:
+                _merge_term_decision(decision, twin)
+        TermDecision.objects.filter(pk__in=[each.pk for each in few]).update(corpus=corpus)
+
+
+def _merge_term_decision(decision: TermDecision, twin: TermDecision) -> None:
+    """As if it had never left, so that the later import had found it there."""
+    known = twin.lines.filter(passage=OuterRef("passage"), start=OuterRef("start"), end=OuterRef("end"))
+    decision.lines.filter(~Exists(known)).update(decision=twin)
+    twin.annotation_import_id = decision.annotation_import_id
+    if decision.withdrawn_at and not twin.withdrawn_at:
+        twin.withdrawn_at, twin.withdrawn_by_id = decision.withdrawn_at, decision.withdrawn_by_id
+    twin.save(update_fields=["annotation_import", "withdrawn_at", "withdrawn_by"])
+    erase(TermDecision.objects.filter(pk=decision.pk))
+
+
+def take_back_withdrawals(annotation_import: AnnotationImport) -> list[Any]:
+    """Let the term decisions stand again that were here before it withdrew them. Returns what restoring needs."""
+    withdrawn = TermDecision.objects.filter(withdrawal_import=annotation_import)
+    withdrawals = as_json(list(withdrawn.values_list("pk", "withdrawn_at", "withdrawn_by")))
+    withdrawn.update(withdrawn_at=None, withdrawn_by=None, withdrawal_import=None)
+    return withdrawals
+
+
+def withdraw_again(annotation_import: AnnotationImport, withdrawals: Iterable[Any]) -> None:
+    for pk, at, user_id in withdrawals:
+        standing = TermDecision.objects.filter(pk=pk, withdrawn_at=None)
+        standing.update(withdrawn_at=at, withdrawn_by=user_id, withdrawal_import=annotation_import)
 
 
 def readings_made_by(annotation_import: AnnotationImport) -> ReadingQuerySet:

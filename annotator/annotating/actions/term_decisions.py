@@ -8,6 +8,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import connection, transaction
 from django.utils import timezone
 
+from annotator.annotating.actions.reviewed_lines import save_reviewed_lines
 from annotator.annotating.editing import UnknownConcept
 from annotator.annotating.exposure import record_help
 from annotator.annotating.term_checks import check_decision, lines_of_scope, plain_judgement
@@ -80,7 +81,7 @@ def decide_term(
         history = _history(corpus, scope)
         decision.at = timezone.now()
         decision.save()
-        ReviewedLine.objects.bulk_create(_reviewed_lines(decision, lines, concepts))
+        save_reviewed_lines(corpus, _reviewed_lines(decision, lines, concepts))
         _place_in_history(decision, history, seen)
         if user:
             record_help(user, decision.lines.values_list("passage", flat=True), [Help.SUGGESTIONS])
@@ -239,14 +240,10 @@ def _concept(corpus: Corpus, concept_id: str, release: Release) -> tuple[str, st
 def _reviewed_lines(
     decision: TermDecision, lines: Sequence[Line], concepts: dict[str, tuple[str, str]]
 ) -> list[ReviewedLine]:
-    passages = decision.corpus.passages.visible().in_bulk({line.passage for line in lines})
     rows = []
     for line in lines:
-        if passage := passages.get(line.passage):
-            passage.check_quote(line.start, line.end, line.text)
-            concept, label = concepts[line.concept]
-            values = line._asdict() | {"passage": passage, "concept": concept, "label": label}
-            rows.append(ReviewedLine(decision=decision, **values))
-        elif line.is_exception:
-            raise InputError("A line that you unticked has been corrected or removed since; decide the name again.")
+        values = line._asdict()
+        values["passage_id"] = values.pop("passage")
+        values["concept"], values["label"] = concepts[line.concept]
+        rows.append(ReviewedLine(decision=decision, **values))
     return rows

@@ -118,7 +118,9 @@ def put_back_unplaced(correction: Correction) -> set[int]:
 
     What came with an import that has been removed since stays out.
     """
-    stored = UnplacedWork.objects.filter(replaced__correction=correction).present().select_related("replaced")
+    kept = UnplacedWork.objects.filter(replaced__correction=correction).select_related("replaced")
+    # Reviewed lines, which name no user or run, count only while their decision is in the corpus.
+    stored = kept.present() | kept.filter(user=None, run=None)
     # Readings and suggestions first, since annotations point to them.
     unplaced = sorted(stored, key=lambda work: work.annotation_id is not None)
     for work in unplaced:

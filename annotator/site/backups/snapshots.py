@@ -13,11 +13,13 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.sqlite3.base import DatabaseWrapper as SQLiteDatabase
 from django.db.migrations.executor import MigrationExecutor
 
+from annotator.models.name_index import INDEX_MODELS
 from ontology.errors import InputError
 
 # The other apps hold what is made anew (permissions, content types) or is of the moment (tasks, failed sign-ins).
 APPS = ("annotator", "sessions")
 BATCH = 2000
+INDEX_TABLES = [model._meta.db_table for model in INDEX_MODELS]  # left empty, since term review fills them again
 
 
 def write_snapshot(file: Path) -> None:
@@ -25,6 +27,9 @@ def write_snapshot(file: Path) -> None:
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             cursor.execute("VACUUM INTO %s", [str(file)])
+        with connect(file) as copy:
+            if _empty_index(copy):
+                copy.cursor().execute("VACUUM")
         return
     with connect(file) as copy, transaction.atomic():
         with connection.cursor() as cursor:
@@ -80,12 +85,23 @@ def _copy_rows(source: str, target: str) -> None:
     with transaction.atomic(using=target), connections[target].cursor() as cursor:
         for statement in operations.sql_flush(no_style(), tables, allow_cascade=True):
             cursor.execute(statement)
-        for model in models:
+        for model in (each for each in models if each._meta.db_table not in INDEX_TABLES):
             rows = model._base_manager.using(source).order_by("pk").iterator(BATCH)
             while batch := list(islice(rows, BATCH)):
                 model._base_manager.using(target).bulk_create(batch)
+        _empty_index(connections[target])  # its triggers have noted every row as a change
         for statement in operations.sequence_reset_sql(no_style(), models):
             cursor.execute(statement)
+
+
+def _empty_index(database: BaseDatabaseWrapper) -> bool:
+    """Return whether it held anything. A site that is yet to be migrated may have no such tables."""
+    present, deleted = database.introspection.table_names(), 0
+    with database.cursor() as cursor:
+        for table in (each for each in INDEX_TABLES if each in present):
+            cursor.execute(f"DELETE FROM {table}")
+            deleted += cursor.rowcount
+    return deleted > 0
 
 
 @contextmanager

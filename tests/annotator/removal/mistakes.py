@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from annotator.annotating import actions
 from annotator.corpora.scans.files import keep_scan
-from annotator.models import Assignment, Corpus, Document, Role, Run
+from annotator.models import Assignment, Corpus, Document, Role, Run, Source
 from annotator.models.questions import comment_digest
 from annotator.questions.replies import answer
 from annotator.removal.target import Target
@@ -13,6 +13,7 @@ from tests.builders import annotate, make_corpus, make_passages, read, suggest
 from tests.commands import run
 from tests.corrections import correct
 from tests.pdfs import column, make_pdf
+from tests.reviewing import decide_name, line
 
 WRONG = "wrongword"
 MEASLES, ASTHMA, GOUT = "DOID:8622", "DOID:2841", "DOID:13189"
@@ -73,7 +74,8 @@ def make_mistakes(corpus, readers, curator, folder):
     passages = _wrong_texts(corpus, readers, curator, shared_word)
     for member in corpus.memberships.filter(user__in=readers):
         Assignment.objects.create(document=passages[0].document, member=member)
-    suggest(passages[0], {WRONG: ASTHMA}, kept_run)
+    suggest(passages[0], {WRONG: ASTHMA}, kept_run, dropped={"number": GOUT})
+    _review(corpus, curator, passages)
     kept_run.learned_from.add(passages[0].document)
     learned = [*kept_run.parameters.get("learned", []), {"name": WRONG, "concept": GOUT, "flag": "none", "count": 1}]
     kept_run.parameters = {**kept_run.parameters, "learned": learned}
@@ -84,20 +86,33 @@ def make_mistakes(corpus, readers, curator, folder):
 
     wrong_run = Run.objects.create(corpus=corpus, linker="retrieval", name=f"{WRONG} run", fingerprint="f")
     for passage in kept:
-        suggest(passage, {passage.text.split()[0]: GOUT}, wrong_run, reason=WRONG)
+        suggest(
+            passage, {passage.text.split()[0]: GOUT}, wrong_run, reason=WRONG, dropped={passage.text.split()[1]: GOUT}
+        )
     Corpus.objects.filter(pk=corpus.pk).update(shown_run=wrong_run)
 
     rows = [labels(passage, {passage.text.split()[1]: GOUT}, comment=WRONG) for passage in kept]
     rows.append(labels((f"imported {WRONG}", f"An imported {WRONG}."), {WRONG: GOUT}))
     annotation_import = import_labels(corpus, folder / f"{WRONG}.jsonl", rows, "--annotator", f"dr_{WRONG}")
+    reviewer = corpus.memberships.get(user__username=f"dr_{WRONG}").user
+    imported = decide_name(None, corpus, shared_word, GOUT, None, lines=[line(kept[0], shared_word)], comment=WRONG)
+    corpus.term_decisions.filter(pk=imported.pk).update(user=reviewer, annotation_import=annotation_import)
 
     other = make_corpus(f"{WRONG} corpus")
     for user in readers:
         other.add_member(user)
     other.add_member(curator, Role.LEAD)
-    _wrong_texts(other, readers, curator, shared_word)
+    _review(other, curator, _wrong_texts(other, readers, curator, shared_word))
     corpus.refresh_from_db()
     return Mistakes(corpus, passages[0].document, scanned, wrong_run, annotation_import, other)
+
+
+def _review(corpus, curator, passages):
+    """Decisions on a name, on a part of it, and on an added name."""
+    corpus.passages.filter(pk__in=[passage.pk for passage in passages]).update(draw=0.9)
+    decide_name(curator, corpus, WRONG, ASTHMA, lines=[line(passages[0], WRONG, is_exception=True)])
+    decide_name(curator, corpus, WRONG, ASTHMA, None, after="and")
+    decide_name(curator, corpus, f"The {WRONG}", "", GOUT, source=Source.ADDED)
 
 
 def _wrong_texts(corpus, readers, curator, shared_word):

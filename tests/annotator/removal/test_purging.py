@@ -11,6 +11,7 @@ from django.db import connection
 from annotator import vocabulary
 from annotator.annotating import actions
 from annotator.annotating.actions.related_rows import foreign_keys_to
+from annotator.checking import index
 from annotator.corpora.scans.files import keep_scan
 from annotator.exchange.annotations.import_options import ImportOptions
 from annotator.exchange.export.scope import ExportOptions
@@ -29,7 +30,7 @@ from tests.builders import make_passages, read, suggest
 from tests.commands import run
 
 # Models that hold nothing of any corpus. Any other must lead to one through foreign keys that a purge follows.
-OF_THE_WHOLE_SITE = {"User", "Token", "OntologyRelease", "ExportedFile", "Receipt"}
+OF_THE_WHOLE_SITE = {"User", "Token", "OntologyRelease", "ExportedFile", "Receipt", "IndexChange"}
 
 
 @pytest.fixture
@@ -68,6 +69,7 @@ def test_no_byte_is_left_in_the_data_directory(transactional_db, data, corpus, e
     suggest(kept, {"gout": GOUT})
     mistakes = make_mistakes(corpus, [expert, teammate], lead, tmp_path)
     for each in (corpus, mistakes.other_corpus):
+        index.refresh(each)
         run_job(start_export(lead, each, ExportOptions("jsonl")))
         upload = SimpleUploadedFile(f"{WRONG}.jsonl", (tmp_path / f"{WRONG}.jsonl").read_bytes())
         run_job(start_preview(lead, each, [upload], ImportOptions()))

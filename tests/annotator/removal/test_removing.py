@@ -264,6 +264,7 @@ def test_the_api_says_whose_work_goes_and_wants_a_confirmation(corpus, passages,
     api, address = Visitor(lead), f"/api/v1/documents/{passages[1].document_id}/"
     asked = api.delete(address)
     work = {"name": "expert", "readings": 1, "annotations": 1, "decisions": 0, "replies": 0}
+    work |= {"term_decisions": 0, "reviewed_lines": 0}
     assert (asked.status_code, asked.json()["work"], len(names(corpus))) == (409, [work], 3)
     removal = f"/api/v1/removals/{api.delete(f'{address}?confirm=true').json()['id']}/"
     assert (api.get(address).status_code, api.delete(removal).status_code) == (404, 409)

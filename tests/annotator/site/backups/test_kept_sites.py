@@ -88,6 +88,56 @@ def test_a_backup_is_restored_whole(release, tmp_path):
     assert_whole(site, release, but=[("annotator.run", "learned_from"), *cancelled])
 
 
+def review_first_name():
+    """Runs in the site. Returns the bases of the checked links that the decision reaches."""
+    from annotator.checking.records import Line, Scope
+    from annotator.models import Corpus, Source
+    from annotator.review.concordance import concordance
+    from annotator.review.names import NameFilter, list_names
+    from tests.reviewing import decide_name
+
+    corpus = Corpus.objects.get()
+    row = list_names(corpus, NameFilter(source=Source.SUGGESTED)).rows[0]
+    first = concordance(None, corpus, Scope(row.name)).lines[0]
+    lines = [Line(first.passage, first.start, first.end, first.text)]
+    decide_name(None, corpus, row.text, row.name.suggested, lines=lines)
+    return review_state()
+
+
+def review_state():
+    """Runs in the site."""
+    from annotator.models import DroppedCandidate, Passage
+    from tests.reviewing import checked
+
+    links = [link for passage in Passage.objects.order_by("pk") for link in checked(passage)]
+    return {"links": links, "dropped": DroppedCandidate.objects.count()}
+
+
+def add_text_with_a_doubtful_name():
+    """Runs in the site."""
+    from annotator.models import Corpus
+    from tests.builders import make_passages
+
+    make_passages(Corpus.objects.get(), "The water was cold.", name="water")
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_a_kept_site_can_be_reviewed_and_a_backup_holds_that(release, tmp_path):
+    site, restored = Site(tmp_path / "site"), Site(tmp_path / "restored")
+    shutil.unpack_archive(release / "data.zip", site.data)
+    site.run("setup")
+    assert "seen" in [basis for *_, basis in site.call(review_first_name)["links"]]
+    site.call(add_text_with_a_doubtful_name)
+    site.run("prelink", "Kept", "--linker", "retrieval")
+    reviewed = site.call(review_state)
+    assert reviewed["dropped"] and "seen" in [basis for *_, basis in reviewed["links"]]
+    site.run("backup", tmp_path / "backup.zip")
+    restored.run("restore", tmp_path / "backup.zip")
+    assert not any(row["model"].startswith("annotator.index") for row in restored.call(rows))
+    assert restored.call(review_state) == reviewed
+    assert restored.call(review_first_name) == site.call(review_first_name)
+
+
 def upgraded_state():
     """Runs in the site."""
     from annotator.models import Corpus, GoldMention, Reading, Run
