@@ -61,6 +61,7 @@ class Export(StrictSerializer):
     format = serializers.ChoiceField(list(FORMATS), default="hf")
     annotator = serializers.CharField(required=False, max_length=150, help_text="Only this person's work.")
     run = id_field(required=False, help_text="Only this run's suggestions.")
+    checked = serializers.BooleanField(required=False, help_text="Only the checked tier.")
     comments = serializers.BooleanField(required=False, help_text="By default, only in jsonl.")
     splits = serializers.CharField(required=False, max_length=40, help_text="Such as 80/10/10.")
     version = serializers.CharField(required=False, max_length=100, help_text="For the dataset's card.")

@@ -18,7 +18,8 @@ class ExportForm(forms.Form):
     whose = forms.ChoiceField(
         label="Whose work",
         required=False,
-        help_text="A format with room for one set of labels holds everyone’s as the gold.",
+        help_text="A format with room for one set of labels holds everyone’s as the gold. "
+        "The checked tier is the suggestions with the term decisions applied.",
     )
     splits = forms.ChoiceField(
         required=False,
@@ -52,7 +53,11 @@ class ExportForm(forms.Form):
             "One annotator": [(f"annotator:{reader.username}", reader.username) for reader in readers],
             "One run": [(f"run:{run.pk}", str(run)) for run in corpus.runs.all()],
         }
-        choices = [("", "Everyone’s"), *((name, own) for name, own in groups.items() if own)]
+        choices = [
+            ("", "Everyone’s"),
+            ("checked", "Only the checked tier"),
+            *((name, own) for name, own in groups.items() if own),
+        ]
         self.fields["whose"].choices = choices  # type: ignore[attr-defined]
 
     def clean(self) -> None:
@@ -68,7 +73,8 @@ class ExportForm(forms.Form):
         values = dict(self.cleaned_data)
         kind, _, who = values.pop("whose").partition(":")
         annotator = who if kind == "annotator" else ""
-        return ExportOptions(**values, annotator=annotator, run=int(who) if kind == "run" else None)
+        run = int(who) if kind == "run" else None
+        return ExportOptions(**values, annotator=annotator, run=run, checked=kind == "checked")
 
 
 class UploadForm(forms.Form):

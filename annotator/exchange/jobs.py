@@ -29,7 +29,8 @@ def start_export(user: User, corpus: Corpus, options: ExportOptions) -> Job:
     for job in old.exclude(download=""):
         shutil.rmtree(job.folder)
         Job.objects.filter(pk=job.pk).update(download="")
-    title = f"Export as {FORMATS[options.format].title}{', without the text' if options.no_text else ''}"
+    what = "Export the checked tier" if options.checked else "Export"
+    title = f"{what} as {FORMATS[options.format].title}{', without the text' if options.no_text else ''}"
     return start_job("export", title, user, corpus, **asdict(options))
 
 

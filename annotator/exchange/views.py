@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotator.exchange import jobs
-from annotator.exchange.export.volunteers import Contributors
+from annotator.exchange.export.volunteers import Contributors, reviewers_of
 from annotator.exchange.forms import ExportForm, UploadForm
 from annotator.exchange.texts.uploads import Upload, preview_of
 from annotator.formats.annotations.registry import FORMATS
@@ -31,7 +31,7 @@ def export(request: HttpRequest, corpus_id: int) -> HttpResponse:
             "all": corpus.passages.included().count(),
             "gold": corpus.passages.gold().labels_visible_to(user).count(),
         },
-        "contributors": Contributors(corpus.passages.included()),
+        "contributors": Contributors(corpus.passages.included(), reviewers=reviewers_of(corpus)),
         "recent": jobs.recent_exports(user, corpus),
     }
     return render(request, "exchange/export.html", context)

@@ -17,6 +17,7 @@ from annotator.annotating.actions.decisions import StaleDecision, decide
 from annotator.annotating.actions.edits import edit_gold, take_back_edit
 from annotator.annotating.actions.exclusions import put_back_for_labels
 from annotator.annotating.actions.guards import PassageGone
+from annotator.annotating.actions.imported_term_decisions import ImportedTermRows, store_imported_term_decisions
 from annotator.annotating.actions.imports import ImportedRows, refuse_if_removed, store_imported
 from annotator.annotating.actions.readings import StatusConflict, drop_claims, set_status, start_or_resume
 from annotator.annotating.actions.repeats import erase_repeat
@@ -35,6 +36,7 @@ __all__ = [
     "DuplicateAnnotation",
     "ErasedRepeat",
     "ImportedRows",
+    "ImportedTermRows",
     "PassageGone",
     "StaleDecision",
     "StatusConflict",
@@ -59,6 +61,7 @@ __all__ = [
     "start_or_resume",
     "store_correction",
     "store_imported",
+    "store_imported_term_decisions",
     "take_back_correction",
     "take_back_edit",
     "take_back_sheet",

@@ -104,8 +104,8 @@ def _with_stored_texts(passages: DocumentPassages, stored: Mapping[int, str], re
         return passages
     if passages[0].is_cut_from_whole and (recut := _recut(passages, stored, report)):
         return recut
-    # Votes with a history and decisions hold for their own offsets only.
-    may_move = not any(passage.readings or passage.decisions for passage in passages)
+    # Votes with a history, decisions and reviewed lines hold for their own offsets only.
+    may_move = not any(passage.readings or passage.decisions or passage.reviewed_lines for passage in passages)
     same_lines = [passage.line for passage in passages] == list(stored) and all(
         without_spaces(passage.text) == without_spaces(stored[passage.line]) for passage in passages
     )
@@ -178,6 +178,7 @@ def _recut(passages: DocumentPassages, stored: Mapping[int, str], report: Report
     spans = moved(passage.spans or passage.gold or () for passage in passages)
     runs = set.intersection(*(set(passage.suggestions) for passage in passages))
     by_run = {run: moved((passage.suggestions[run] for passage in passages), are_labels=False) for run in runs}
+    dropped = {run: moved((each.dropped.get(run, ()) for each in passages), are_labels=False) for run in runs}
     by_set = [moved(each.label_sets[number].spans for each in passages) for number in range(len(first.label_sets))]
     columns = first.columns if len(passages) == 1 else {}  # those of several would go to the wrong text
     fitted, lines = [], list(stored)
@@ -186,6 +187,7 @@ def _recut(passages: DocumentPassages, stored: Mapping[int, str], report: Report
             "spans": spans[index] if is_labelled else None,
             "gold": None,
             "suggestions": {run: found[index] for run, found in by_run.items()},
+            "dropped": {run: found[index] for run, found in dropped.items() if found[index]},
             "label_sets": tuple(
                 each.with_spans(found[index]) for each, found in zip(first.label_sets, by_set, strict=True)
             ),

@@ -70,7 +70,7 @@ class Attribution:
         rows = new_rows(imported, release, self.report)
         if imported or any(decision.is_edit for _, record in pairs for decision in record.decisions):
             decisions = [
-                (passage, self._account_of(decision.curator), decision)
+                (passage, self.account_of(decision.curator), decision)
                 for passage, record in pairs
                 for decision in record.decisions
             ]
@@ -175,7 +175,7 @@ class Attribution:
             is_stored = passage.pk and passage.readings.filter(user__pseudonym=person.pseudonym).exists()
             if not is_stored:
                 return self._named_account()
-        return self._account_of(person)
+        return self.account_of(person)
 
     def _named_account(self) -> User:
         """An import never lets an existing account into a corpus, unless it may and that was asked for by name."""
@@ -187,8 +187,8 @@ class Attribution:
             self._admit_if_left_over(self._accounts[name])
         return self._accounts[name]
 
-    def _account_of(self, person: Person) -> User:
-        """Of a reader or curator whom an export names."""
+    def account_of(self, person: Person) -> User:
+        """Of a reader, curator or reviewer whom an export names."""
         if person not in self._accounts:
             username = person.pseudonym
             if User.objects.named_like(username).exists():

@@ -12,6 +12,7 @@ from annotator.exchange.annotations.export_comparison import ExportComparison
 from annotator.exchange.annotations.import_options import ImportOptions
 from annotator.exchange.annotations.predictions import external_fingerprint, external_run, store_predictions
 from annotator.exchange.annotations.report import EXCLUDED, PUT_BACK, AnnotationImportReport
+from annotator.exchange.annotations.term_decisions import TermDecisionImporter
 from annotator.exchange.texts.storing import store_documents
 from annotator.formats.annotations.kinds import UNLABELLED
 from annotator.formats.annotations.records import AnnotatedPassage, RunRecord, fields_of, values_of
@@ -58,7 +59,7 @@ def _transactions(pairs: Iterable[PassagePair]) -> Iterator[list[PassagePair]]:
         spans += len(record.spans or ())
         spans += sum(len(reading.entities) for reading in record.readings)
         spans += sum(len(label_set.spans) for label_set in record.label_sets)
-        spans += sum(map(len, record.suggestions.values()))
+        spans += sum(map(len, record.suggestions.values())) + sum(map(len, record.dropped.values()))
     if few:
         yield few
 
@@ -90,6 +91,7 @@ class AnnotationImporter:
         self.runs = {record.id: self.named_run or self._run_for(record) for record in staged.header.runs}
         has_runs = any(run not in self.runs.values() for run in Run.objects.filter(corpus=corpus.pk, is_external=False))
         self.held_runs = [self.runs[record.id] for record in staged.header.runs if record.is_held or has_runs]
+        self.term_decisions = TermDecisionImporter(self.attribution, annotation_import, self.release)
         if options.annotator and len(staged.pseudonyms) > 1:
             report.note(
                 "The file names several readers, so their work stays theirs and is not put down to "
@@ -99,12 +101,19 @@ class AnnotationImporter:
     def import_file(self, progress: Progress) -> None:
         task = f"{'Previewing' if self.import_report.is_dry_run else 'Storing'} {self.staged.name}"
         done = 0
+        if self.named_run:
+            self.report.left_out["term decisions, which a run has none of"] += len(self.staged.header.term_decisions)
+        else:
+            self.term_decisions.store_decisions()
         try:
             for batch in batches(self.staged):
                 aligned = align(self.corpus, batch, self.report, self.is_predictions) if self.corpus.pk else batch
-                for few in _transactions(self._store_texts(aligned)):
+                pairs = self._store_texts(aligned)
+                for few in _transactions(pairs):
                     self._store_labels(few)
                     progress.show(task, done, self.staged.size)
+                if not self.named_run:
+                    self.term_decisions.store_lines(pairs)
                 done += sum(map(len, batch))
                 progress.show(task, done, self.staged.size)
         finally:  # the part that a cancelled import has stored is scored too
@@ -200,7 +209,8 @@ class AnnotationImporter:
         def rows_for(passages: list[Passage]) -> actions.ImportedRows:
             locked = [(passage, records[passage.pk]) for passage in passages]
             for run, predictions in self._predictions(locked):
-                store_predictions(run, dict(predictions), self.report, run in self.held_runs, self.annotation_import)
+                hold, dropped = run in self.held_runs, self._dropped_by(run, locked)
+                store_predictions(run, dict(predictions), self.report, hold, self.annotation_import, dropped)
             if self.named_run:
                 return actions.ImportedRows()
             exports = [
@@ -218,6 +228,14 @@ class AnnotationImporter:
             expected = [pk for pk, record in records.items() if record.gold is not None]
             lost = Passage.objects.filter(pk__in=expected).exclude(standing=Passage.Standing.GOLD).count()
             self.report.changed["passages with gold in the file, but not by this corpus's readings and rule"] += lost
+
+    def _dropped_by(self, run: Run, pairs: Sequence[PassagePair]) -> dict[int, tuple[Prediction, ...]]:
+        return {
+            passage.pk: candidates
+            for passage, record in pairs
+            for number, candidates in record.dropped.items()
+            if self.runs[number] is run
+        }
 
     def _predictions(self, pairs: Sequence[PassagePair]) -> Iterator[tuple[Run, list[PassagePredictions]]]:
         """Each run, with what it found in each of the passages that it has done."""

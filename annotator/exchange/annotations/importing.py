@@ -16,6 +16,7 @@ from annotator.exchange.annotations.report import AnnotationImportReport
 from annotator.exchange.annotations.same_texts import SameTexts
 from annotator.exchange.annotations.stored_texts import MissingTexts, with_stored_texts
 from annotator.exchange.texts.alike_names import AlikeNames
+from annotator.formats.annotations.checked import without_checked
 from annotator.formats.annotations.input_files import FileGroup, OpenedFile, file_groups, open_group
 from annotator.formats.annotations.parsing import Item
 from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails
@@ -152,7 +153,8 @@ class _ImportSession:
                 items = _with_progress(opened.items, staged.name, self.progress)
                 if opened.format == "inception":
                     items = self.same_texts.under_known_names(items, opened.document_names, report)
-                staged.fill(with_stored_texts(items, staged.name, self.report.corpus, missing, report), report)
+                items = with_stored_texts(items, staged.name, self.report.corpus, missing, report)
+                staged.fill(without_checked(items, bool(self.options.run), report), report)
             yield opened, staged
 
     def _aligned(self, corpus: Corpus, staged: StagedPassages) -> Iterator[list[AnnotatedPassage]]:

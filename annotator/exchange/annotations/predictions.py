@@ -37,10 +37,12 @@ def store_predictions(
     report: Report,
     hold: bool = False,
     annotation_import: AnnotationImport | None = None,
+    dropped: Mapping[int, Sequence[Prediction]] | None = None,
 ) -> None:
     """Keep each passage's predictions, all or none; an empty list says that the system found nothing there.
 
     A passage that the run has done already stays as it is. Give a few hundred passages at a time.
+    `dropped` has the candidates that the run did not suggest, by the passage's id.
     """
     Run.objects.select_for_update().get(pk=run.pk)  # makes a second writer to this run wait
     release = vocabulary.current_release()
@@ -53,7 +55,8 @@ def store_predictions(
             composite = sum(len(prediction.concepts) > 1 for prediction in found)
             report.left_out["predictions that repeat another"] += len(found) - len(by_key)
             report.changed["predictions with several concepts, given the first"] += composite
-            new.append(LinkedPassage(passage.pk, tuple(by_key.values())))
+            candidates = tuple((dropped or {}).get(passage.pk, ()))
+            new.append(LinkedPassage(passage.pk, tuple(by_key.values()), dropped=candidates))
         elif stored[passage.pk] != by_key.keys():
             report.left_out["passages for which the run has other predictions already (name a new run)"] += 1
     report.done["suggestions"] += store_suggestions(run, new, hold=hold and not run.is_external)

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from annotator.annotating.actions import ImportedRows
 from annotator.formats.annotations.kinds import UNLABELLED
 from annotator.formats.report import ImportReport, Report, counted
-from annotator.models import Passage, User
+from annotator.models import Passage, TermDecision, User
 
 EXCLUDED = "passages that the file marks as excluded, and that now are"
 PUT_BACK = "headings and the like that the file labels, put back for good unless you exclude them again"
@@ -25,17 +25,19 @@ class ReaderSummary:
     assisted: int = 0
     annotations: int = 0
     decisions: int = 0
+    term_decisions: int = 0
 
     def __str__(self) -> str:
         assisted = f" ({self.assisted:,} assisted)" if self.assisted else ""
         work = f"{counted(self.readings, 'reading')}{assisted} and {counted(self.annotations, 'annotation')}"
-        if self.decisions:
-            work = f"{work}, and " if self.readings or self.annotations else ""
-            work += counted(self.decisions, "decision")
+        counts = {"decision": self.decisions, "term decision": self.term_decisions}
+        decided = " and ".join(counted(count, what) for what, count in counts.items() if count)
+        if decided:
+            work = f"{work}, and {decided}" if self.readings or self.annotations else decided
         return f"{work} as {self.name}, {ACCOUNTS[self.account]}"
 
     def as_json(self) -> dict[str, object]:
-        return {key: value for key, value in asdict(self).items() if key != "decisions" or value}
+        return {key: value for key, value in asdict(self).items() if not key.endswith("decisions") or value}
 
 
 @dataclass(kw_only=True)
@@ -73,6 +75,11 @@ class AnnotationImportReport(ImportReport):
         for decision in rows.decisions:
             self._reader(decision.curator).decisions += 1
             report.done["decisions"] += 1
+
+    def count_term_decision(self, decision: TermDecision, report: Report) -> None:
+        report.done["term decisions"] += 1
+        if decision.user:
+            self._reader(decision.user).term_decisions += 1
 
     def summary_lines(self) -> list[str]:
         if not self.files:

@@ -48,7 +48,12 @@ class ExportLog(TemporaryDatabase):
 
     def add(self, passage_id: int, passage: AnnotatedPassage, split: str) -> None:
         """`split` is empty for an export that has none."""
-        if passage.spans is not None:
+        if passage.checked is not None:
+            # They rest on experts' judgement and on a run's, and may teach or help as either does.
+            links = FORMATS[self._format].as_written(passage.checked)
+            for by_experts in (True, False):
+                self._insert(passage_id, links, split, by_experts)
+        elif passage.spans is not None:
             spans = FORMATS[self._format].as_written(passage.spans)
             self._insert(passage_id, spans, split, by_experts=not self._is_of_a_run)
             if not (self._is_of_a_run and FORMATS[self._format].holds_gold_beside_run):

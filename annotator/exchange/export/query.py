@@ -1,7 +1,7 @@
 """From the database to records, a batch of passages at a time."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -10,7 +10,9 @@ from django.db.models import F, Model, QuerySet
 from annotator import vocabulary
 from annotator.annotating.exposure import record_help
 from annotator.corpora.details.filtering import column_spellings
+from annotator.exchange.export.checked_links import CheckedTier, dropped_candidates, reviewed_lines
 from annotator.exchange.export.scope import ExportScope
+from annotator.exchange.export.term_decisions import COMMENTS_UNASKED, person_of
 from annotator.formats.annotations import records
 from annotator.formats.annotations.parsing import Row
 from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails, Header, values_of
@@ -32,7 +34,6 @@ from annotator.models import (
     Revision,
     Run,
     Suggestion,
-    User,
 )
 from annotator.models.documents import DocumentQuerySet
 from annotator.models.passages import PassageQuerySet
@@ -63,6 +64,7 @@ def _header(scope: ExportScope) -> Header:
     releases = OntologyRelease.objects.order_by("pk")
     active = vocabulary.active_release() if scope.format.is_spreadsheet else None
     return Header(
+        tier="checked" if scope.options.checked else "",
         column_names=tuple(column_spellings(documents)),
         codes=codes_by_concept(active) if active else {},
         corpora=tuple(_corpus_record(corpus, scope.options.licence) for corpus in corpora),
@@ -97,19 +99,27 @@ class ExportQuery:
         # Those whose suggestions are wanted, each with its release.
         self.runs = {run.id: run.release for run in self.header.runs if scope.has_suggestions}
         self.history = scope.format.is_lossless  # removed annotations, rejections, earlier exports, the linker's trail
-        self.comments = self.history if scope.options.comments is None else scope.options.comments
+        self.comments = scope.has_comments
+        self.checked = CheckedTier(scope.documents.corpora()) if scope.has_checked else None
 
-    def passages(self, is_wanted: Callable[[str], bool]) -> Iterator[tuple[int, AnnotatedPassage]]:
-        """Those of the scope whose document's name is wanted, by document and line, with their ids."""
+    def passages(
+        self, is_wanted: Callable[[str], bool], decision_keys: Collection[UUID]
+    ) -> Iterator[tuple[int, AnnotatedPassage]]:
+        """Those of the scope whose document's name is wanted, by document and line, with their ids.
+
+        In the lossless format they have the lines of the term decisions with these keys.
+        """
         for batch in _batches(self.scope.documents, self.scope.passages, is_wanted):
             sources = Document.objects.select_related("corpus").in_bulk({passage.document_id for passage in batch})
             details = {pk: DocumentDetails(**values_of(source, DocumentDetails)) for pk, source in sources.items()}
             ids = [passage.pk for passage in batch]
             suggestions, places = self._suggestions(ids)
-            readings, gold = self._readings(ids, places), _gold(ids)
-            decisions = self._decisions(ids, {passage.pk: passage.text for passage in batch})
+            read = [] if self.scope.options.checked else ids
+            readings, gold = self._readings(read, places), _gold(read)
+            decisions = self._decisions(read, {passage.pk: passage.text for passage in batch})
+            review = self._term_review(batch, decision_keys)
             exports = _exports(ids if self.history else ())
-            evidence = _evidence(ids if self.scope.format.is_spreadsheet else ())
+            evidence = _evidence(read if self.scope.format.is_spreadsheet else ())
             for passage in batch:
                 usual_draw = Passage.draw_for(details[passage.document_id].name, passage.line)
                 record = AnnotatedPassage(
@@ -128,8 +138,25 @@ class ExportQuery:
                     gold=gold.get(passage.pk),
                     suggestions=suggestions[passage.pk],
                     exports=tuple(exports[passage.pk]),
+                    **review[passage.pk],
                 )
                 yield passage.pk, record
+
+    def _term_review(self, batch: Sequence[Passage], decision_keys: Collection[UUID]) -> dict[int, Row]:
+        """By passage, the fields of its record that term review fills."""
+        fields: dict[str, Mapping[int, Any]] = {}
+        if self.checked:
+            fields["checked"] = self.checked.links_in(batch)
+        if self.history and not self.scope.person:
+            fields["dropped"] = dropped_candidates([passage.pk for passage in batch], self.runs)
+            fields["reviewed_lines"] = reviewed_lines(batch, decision_keys)
+        found: dict[int, Row] = defaultdict(dict)
+        for name, by_passage in fields.items():
+            for pk, value in by_passage.items():
+                found[pk][name] = value
+        if self.scope.viewer:
+            record_help(self.scope.viewer, [pk for pk, row in found.items() if any(row.values())], [Help.SUGGESTIONS])
+        return found
 
     def _suggestions(self, ids: Sequence[int]) -> tuple[dict[int, Any], SuggestionPlaces]:
         """Each passage's suggestions by run, and each suggestion's place among them."""
@@ -163,7 +190,7 @@ class ExportQuery:
                 continue
             record = records.ReadingRecord(
                 **values_of(reading, records.ReadingRecord, "annotator", "entities", "rejections"),
-                annotator=_person(reading.user),
+                annotator=person_of(reading.user),
                 entities=tuple(votes[reading.pk]),
                 rejections=tuple(rejections[reading.passage_id, reading.user_id]),
             )
@@ -203,7 +230,7 @@ class ExportQuery:
         for decision in Decision.objects.filter(passage__in=ids).select_related("curator"):
             record = records.DecisionRecord(
                 **values_of(decision, records.DecisionRecord, "curator", "entities", "comment"),
-                curator=_person(decision.curator),
+                curator=person_of(decision.curator),
                 entities=decision.spans(texts[decision.passage_id]),
                 comment=self._comment(decision.comment),
             )
@@ -212,14 +239,8 @@ class ExportQuery:
 
     def _comment(self, comment: str) -> str:
         if comment and not self.comments:
-            self.report.left_out["comments, which are exported only when asked for"] += 1
+            self.report.left_out[COMMENTS_UNASKED] += 1
         return comment if self.comments else ""
-
-
-def _person(user: User) -> records.Person:
-    return records.Person.model_construct(
-        pseudonym=user.pseudonym, expertise=user.expertise, model_labelled=user.is_sample
-    )
 
 
 def _batches(

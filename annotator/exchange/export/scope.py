@@ -1,4 +1,4 @@
-"""What an export holds: everyone's work, the gold, one annotator's or one run's."""
+"""What an export holds: everyone's work, the gold, the checked tier, one annotator's or one run's."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -7,9 +7,20 @@ from django.db.models import Exists, OuterRef, Q
 
 from annotator.annotating.exposure import BATCH, has_work_of_others, record_help
 from annotator.formats.annotations.records import AnnotatedPassage
-from annotator.formats.annotations.registry import FORMATS
+from annotator.formats.annotations.registry import FORMATS, Format
 from annotator.formats.report import Report, counted
-from annotator.models import Coverage, Passage, Reading, Suggestion, User
+from annotator.models import (
+    Coverage,
+    DroppedCandidate,
+    Passage,
+    Reading,
+    ReviewedLine,
+    Source,
+    Suggestion,
+    TermDecision,
+    User,
+    Verdict,
+)
 from annotator.models.documents import DocumentQuerySet
 from annotator.models.exposures import OTHERS_LABELS
 from annotator.models.passages import PassageQuerySet
@@ -30,6 +41,7 @@ class ExportOptions:
     licence: str = ""  # in place of the corpus's
     confirm: bool = False  # that it may show labels which its viewer has still to read
     no_text: bool = False  # each passage's checksum in place of its text
+    checked: bool = False  # only the checked tier
 
 
 class ConfirmationNeeded(InputError):
@@ -50,16 +62,33 @@ class ExportScope:
             raise InputError(f"{self.format.title} can't be written without the text. These formats can: {others}.")
         if self.format.is_single_set and options.annotator and self.run is not None:
             raise InputError("This format has room for one set of labels; name an annotator or a run, not both.")
+        if options.checked:
+            if options.annotator or self.run is not None:
+                raise InputError("The checked tier is no annotator's and no run's; choose one of the three.")
+            self.format = _for_checked_links(self.format)
         self.person = self._person(options.annotator) if options.annotator else None
         self.has_suggestions = self.format.holds_all_runs or self.run is not None
-        self._allowed = Passage.objects.visible() if self.format.is_lossless else Passage.objects.included()
+        self.has_comments = self.format.is_lossless if options.comments is None else options.comments
+        is_everyones = not self.person and self.run is None
+        standing = TermDecision.objects.filter(corpus__in=self.documents.corpora(), withdrawn_at=None)
+        self._term_decisions = standing.exclude(verdict=Verdict.OPEN)
+        # Until a name is decided, the checked tier would only repeat the suggestions.
+        is_reviewed_dataset = options.format == "hf" and is_everyones and self._term_decisions.exists()
+        self.has_checked = options.checked or is_reviewed_dataset
+        self.has_term_decisions = {
+            "hf": self.has_checked,
+            "jsonl": not self.person and not options.checked,
+            "sssom": is_everyones,
+        }.get(options.format, False)
+        self.allowed = Passage.objects.visible() if self.format.is_lossless else Passage.objects.included()
         self.passages, self.what_others_lack = self._passages()
 
     def check_confirmed(self) -> None:
         """Refuses to show the viewer, unasked, the labels of passages that they have still to read."""
         if self.options.confirm:
             return
-        if count := self._in_viewers_queue().filter(self._shows_experts() | self._shows_suggestions()).count():
+        shows_labels = self._shows_experts() | self._shows_suggestions() | self._shows_review()
+        if count := self._in_viewers_queue().filter(shows_labels).count():
             raise ConfirmationNeeded(
                 f"This export shows labels for {counted(count, 'passage')} that you have still to read. "
                 "If you confirm it, your readings of them will count as assisted."
@@ -83,9 +112,11 @@ class ExportScope:
             raise InputError("There are no passages to export.")
         if total == excluded:
             raise InputError("There is nothing to export: every passage is excluded.")
-        if not count:
+        is_of_decisions = self.format.is_single_set and self.has_term_decisions and self._term_decisions.exists()
+        if not count and not is_of_decisions:
             is_gold = self.format.is_single_set and not self.person and self.run is None
             advice = "; name an annotator or a run, or choose hf or jsonl" if is_gold else ""
+            advice += ", or export the checked tier" if is_gold and self._term_decisions.exists() else ""
             raise InputError(f"There is nothing to export, only passages {self.what_others_lack}{advice}.")
         report.left_out["excluded passages"] += excluded
         report.left_out[f"passages {self.what_others_lack}"] += total - excluded - count
@@ -104,6 +135,8 @@ class ExportScope:
 
     def applied_to(self, passage: AnnotatedPassage) -> AnnotatedPassage | None:
         """None if the passage has lost what it was chosen for since the export began."""
+        if self.options.checked:
+            return None if passage.checked is None else self._with_checked_spans(passage)
         if self.person:
             own = tuple(each for each in passage.readings if each.annotator.pseudonym == self.person.pseudonym)
             passage = passage.model_copy(update={"readings": own, "gold": None, "decisions": ()})
@@ -118,6 +151,13 @@ class ExportScope:
             spans = passage.gold and tuple(_with_comment_and_type(mention, passage) for mention in passage.gold)
         return None if spans is None else passage.model_copy(update={"spans": spans})
 
+    def _with_checked_spans(self, passage: AnnotatedPassage) -> AnnotatedPassage:
+        if not self.format.is_single_set:
+            return passage
+        if self.has_term_decisions:  # a mapping is a decision's, and not a link's
+            return passage.model_copy(update={"spans": (), "checked": None})
+        return passage.model_copy(update={"spans": passage.checked})
+
     def _person(self, name: str) -> User:
         theirs = Reading.objects.filter(user=OuterRef("pk"), passage__document__in=self.documents)
         if person := User.objects.filter(Q(username=name) | Q(pseudonym=name), Exists(theirs)).first():
@@ -128,13 +168,13 @@ class ExportScope:
         """Those to be written, and what the others lack."""
         if self.person:
             needed = "finished" if self.format.is_single_set else "read"
-            return self._allowed.filter(self._read_by_person()), f"that this annotator has not {needed}"
-        if not self.format.is_single_set:
-            return self._allowed, ""
+            return self.allowed.filter(self._read_by_person()), f"that this annotator has not {needed}"
+        if not self.format.is_single_set or self.options.checked:
+            return self.allowed, ""
         if self.run is not None:
             covered = Coverage.objects.filter(passage=OuterRef("pk"), run=self.run)
-            return self._allowed.filter(Exists(covered)), "that this run has not done"
-        return self._allowed.gold(), "without gold"
+            return self.allowed.filter(Exists(covered)), "that this run has not done"
+        return self.allowed.gold(), "without gold"
 
     def _read_by_person(self) -> Q:
         theirs = Reading.objects.filter(passage=OuterRef("pk"), user=self.person)
@@ -143,10 +183,12 @@ class ExportScope:
     def _in_viewers_queue(self) -> PassageQuerySet:
         if self.viewer is None or not self.viewer.memberships.filter(takes_passages=True).exists():
             return Passage.objects.none()
-        return self._allowed.filter(document__in=self.documents).in_queue_of(self.viewer)
+        return self.allowed.filter(document__in=self.documents).in_queue_of(self.viewer)
 
     def _shows_experts(self) -> Q:
         """Where it would show others' work. This must not tell what they chose, nor whether they agreed."""
+        if self.options.checked:
+            return NOWHERE
         others = has_work_of_others(self.viewer.pk) if self.viewer else NOWHERE
         if self.options.format == "hf":  # its card has everyone's agreement
             return others
@@ -164,6 +206,25 @@ class ExportScope:
         suggestions = Suggestion.objects.filter(passage=OuterRef("pk"))
         suggested = Q(Exists(suggestions if self.run is None else suggestions.filter(run=self.run)))
         return suggested & self._read_by_person() if self.person else suggested
+
+    def _shows_review(self) -> Q:
+        """Where it may show checked links, dropped candidates or reviewed lines."""
+        if not self.has_checked and not self.format.is_lossless:
+            return NOWHERE
+        dropped = DroppedCandidate.objects.filter(passage=OuterRef("pk"))
+        if self.has_checked:
+            if self._term_decisions.filter(source=Source.ADDED, verdict=Verdict.LINK).exists():
+                return Q(pk__isnull=False)  # only the text tells where such a name stands
+            return Q(Exists(Suggestion.objects.filter(passage=OuterRef("pk")))) | Q(Exists(dropped))
+        if self.person:
+            return NOWHERE
+        lines = ReviewedLine.objects.filter(passage=OuterRef("pk"))
+        return Q(Exists(dropped if self.run is None else dropped.filter(run=self.run))) | Q(Exists(lines))
+
+
+def _for_checked_links(format: Format) -> Format:
+    """The same with no other labels beside them, and so with no history and no excluded passage."""
+    return replace(format, holds_all_runs=False, holds_gold_beside_run=False, is_lossless=False)
 
 
 def _with_comment_and_type(mention: LinkedSpan, passage: AnnotatedPassage) -> LinkedSpan:

@@ -11,6 +11,7 @@ import bioc
 from bioc import biocjson, biocxml
 
 from annotator.formats.annotations.bioc import COLUMN_PREFIX, OWN_INFONS, SPAN_INFONS
+from annotator.formats.annotations.checked import grounds_of
 from annotator.formats.annotations.kinds import kind_of
 from annotator.formats.annotations.records import AnnotatedPassage, Header
 from annotator.formats.report import Report
@@ -47,7 +48,7 @@ def _collection(header: Header, clean: Clean) -> bioc.BioCCollection:
     collection.source = clean(", ".join(corpus.name for corpus in header.corpora))
     collection.date, collection.key = f"{date.today():%Y%m%d}", "nosograph"
     note = "Invented text; model-labelled" if header.is_sample else ""
-    collection.infons = _infons(clean, licence=header.licence, note=note)
+    collection.infons = _infons(clean, tier=header.tier, licence=header.licence, note=note)
     return collection
 
 
@@ -82,6 +83,7 @@ def _annotation(span: LinkedSpan, number: int, part: bioc.BioCPassage, clean: Cl
         identifier="|".join(span.concepts),
         flag=span.flag if span.historical else "",
         **{name: getattr(span, name) for name in SPAN_INFONS if name not in ("type", "flag")},
+        **grounds_of(span),
     )
     annotation.add_location(bioc.BioCLocation(part.offset + span.start, span.end - span.start))
     return annotation

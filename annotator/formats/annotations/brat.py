@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from annotator.formats.annotations import parsing
+from annotator.formats.annotations.checked import BASES, TIER, as_checked, basis_of
 from annotator.formats.annotations.concept_keys import ids_in, span_concepts
 from annotator.formats.annotations.file_names import free_stem
 from annotator.formats.annotations.kinds import kind_of
@@ -27,6 +28,9 @@ REMARK = re.compile(r"([NAM#])\S*\s+(\S+) +(\S+)(?: +([^\t]*))?(?:\t(.*))?", re.
 RELATION = re.compile(r"([RE]\S*|\*)\t")
 LINE_END = re.compile(r"\r\r\n|\r\n|\r|\n")
 FLAGS = ("historical", "obsolete")
+# Before the suffix of each file of the checked tier: an .ann without links has no other room to say so.
+CHECKED_NAME = ".checked-tier"
+CHECKED_ATTRIBUTE = re.compile(rf"A\S*\s+Checked +T\S+ +({'|'.join(BASES)})\s*")
 FRAGMENT = re.compile(f"[^{BREAK_CHARACTERS}]+")
 
 
@@ -44,8 +48,16 @@ class _TextBound:
 
 def read_brat(text: str, text_name: str, lines: Iterable[str], name: str, report: Report) -> Iterator[AnnotatedPassage]:
     """A line of the text is a passage, and lines that a span joins are one. A text named NAME_line_7 is one passage."""
+    stem, lines = unquote(text_name[: -len(".txt")]), list(lines)
+    is_checked = stem.endswith(CHECKED_NAME) or any(map(CHECKED_ATTRIBUTE.fullmatch, lines))
     mentions = _text_bounds(lines, name, report)
-    stem = unquote(text_name[: -len(".txt")])
+    passages = _passages(text, text_name, stem.removesuffix(CHECKED_NAME), mentions, name, report)
+    yield from as_checked(passages) if is_checked else passages
+
+
+def _passages(
+    text: str, text_name: str, stem: str, mentions: list[_TextBound], name: str, report: Report
+) -> Iterator[AnnotatedPassage]:
     is_one_passage = bool(NAME_AND_LINE.fullmatch(stem))
     text = _as_annotated(storable(text), mentions, is_one_passage)
     spans = []
@@ -143,7 +155,7 @@ def _apply(remark: re.Match[str], mention: _TextBound) -> bool:
     elif ids_in(value):
         mention.other_ids.setdefault(remark[2], []).append(value)
     else:
-        return False
+        return bool(CHECKED_ATTRIBUTE.fullmatch(remark[0]))
     return True
 
 
@@ -165,23 +177,27 @@ def write_brat(header: Header, passages: Iterable[AnnotatedPassage], folder: Pat
     """A document is one text, with each passage on its line. Where that would not read back, each passage is."""
     folder.mkdir(exist_ok=True)
     kinds, namespaces = set[str](), set[str]()
+    is_checked = header.tier == TIER
+    mark = CHECKED_NAME if is_checked else ""
     for _, of_document in groupby(passages, key=lambda passage: passage.document_key):
         for name, text, spans in _texts(list(of_document)):
-            stem = free_stem(name, ".ann", folder, report)
+            stem = free_stem(name, f"{mark}.ann", folder, report) + mark
             (folder / f"{stem}.txt").write_bytes(text.encode())
             (folder / f"{stem}.ann").write_bytes("".join(f"{line}\n" for line in _lines(spans, report)).encode())
             kinds.update(map(kind_of, spans))
             namespaces.update(namespace_of(concept) for span in spans for concept in span.concepts)
-    _write_configuration(folder, sorted(kinds), sorted(filter(str.isalnum, namespaces)))
+    _write_configuration(folder, sorted(kinds), sorted(filter(str.isalnum, namespaces)), is_checked)
 
 
-def _write_configuration(folder: Path, kinds: list[str], namespaces: list[str]) -> None:
+def _write_configuration(folder: Path, kinds: list[str], namespaces: list[str], is_checked: bool) -> None:
     sections = {
         "entities": kinds,
         "relations": ["<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>"],
         "events": [],
         "attributes": ["Flag\tArg:<ENTITY>, Value:historical|obsolete", *(f"{m.title()}\tArg:<ENTITY>" for m in MARKS)],
     }
+    if is_checked:
+        sections["attributes"].append(f"Checked\tArg:<ENTITY>, Value:{'|'.join(BASES)}")
     blocks = ("\n".join([f"[{name}]", *lines, ""]) for name, lines in sections.items())
     (folder / "annotation.conf").write_text("\n".join(blocks), encoding="utf-8")
     registry = "https://bioregistry.io"
@@ -226,6 +242,8 @@ def _lines(spans: Sequence[LinkedSpan], report: Report) -> Iterator[str]:
             yield f"A{next(attributes)}\tFlag T{number} {span.flag}"
         for mark in span.marks:
             yield f"A{next(attributes)}\t{mark.title()} T{number}"
+        if basis := basis_of(span):
+            yield f"A{next(attributes)}\tChecked T{number} {basis}"
         # A note is one line too; a comment of several comes back whole from a note for each.
         for kind, lines in (("AnnotatorNotes", span.comment.splitlines()), ("Typo", [span.typo])):
             for line in filter(str.strip, lines):

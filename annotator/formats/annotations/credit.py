@@ -29,6 +29,7 @@ class Volunteers:
 
     names: tuple[str, ...] = ()  # alphabetical, since any other order might match that of the pseudonyms
     only_reader: str = ""  # one of the names, if nobody else has read a passage
+    only_reviewer: str = ""  # one of the names, if nobody else has decided a name
 
 
 def authors_of(header: Header) -> list[str]:

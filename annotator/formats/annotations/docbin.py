@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from annotator.formats.annotations.checked import BASES, TIER, basis_of
 from annotator.formats.annotations.kinds import kind_of
 from annotator.formats.annotations.records import AnnotatedPassage, Header
 from annotator.formats.report import Report
@@ -19,6 +20,7 @@ def write_docbin(header: Header, passages: Iterable[AnnotatedPassage], path: Pat
     """A Doc for each passage. `ents` can't overlap, so the longest stay; the span group `sc` has them all.
 
     The words of an unsure span are marked as missing, so that training takes them neither for a mention nor for none.
+    Checked links are also in a span group for their basis, such as `checked_seen`.
     """
     import spacy
     from spacy.tokens import DocBin
@@ -32,6 +34,9 @@ def write_docbin(header: Header, passages: Iterable[AnnotatedPassage], path: Pat
         found = [doc.char_span(*span.offsets, _label(span), "|".join(span.concepts)) for span in sure]
         kept = [tokens for tokens in found if tokens is not None and tokens.text == tokens.text.strip()]
         doc.spans["sc"], doc.ents = kept, filter_spans(kept)
+        for basis in BASES if header.tier == TIER else ():
+            own = (tokens for span, tokens in zip(sure, found, strict=True) if basis_of(span) == basis)
+            doc.spans[f"{TIER}_{basis}"] = [tokens for tokens in own if tokens is not None]
         doc.set_ents([], missing=_unknown_tokens(doc, spans), default="unmodified")
         report.changed["unsure spans, whose words are marked as missing"] += len(spans) - len(sure)
         report.left_out["spans that begin or end with a space"] += len(found) - len(kept)

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import ConfigDict
 
+from annotator.formats.annotations.checked import TIER, TITLE, grounds_of
 from annotator.formats.annotations.concept_keys import span_concepts
 from annotator.formats.annotations.kinds import UNLABELLED
 from annotator.formats.annotations.parsing import Item, Offsets, Row, Rows, concept_ids, document_and_line, located
@@ -64,6 +65,7 @@ class _Article(_ElevantObject):
     id: str = ""
     title: str = ""
     url: str = ""
+    tier: Any = ""
     evaluation_span: tuple[Count, Count] | None = None
     labels: list[_ElevantLabel] | None = None
     entity_mentions: list[_ElevantMention] = []
@@ -85,8 +87,10 @@ class _BareArticle(_ElevantObject):
 
 
 def linker_in(rows: Rows) -> str | None:
-    """None for a benchmark; for predictions, the linker that they name, if any."""
+    """None for a benchmark or the checked tier; for predictions, the linker that they name, if any."""
     for _, row in rows:
+        if row.get("tier") == TIER:
+            return None
         if isinstance(mentions := row.get("entity_mentions"), list):
             return str(mentions[0].get("linked_by", "")) if mentions and isinstance(mentions[0], dict) else ""
     return None
@@ -112,7 +116,7 @@ def read_elevant(rows: Rows, name: str, linker: str | None, report: Report) -> I
             suggestions = {} if linker is None else {RUN: found}
             spans = _spans(article, report)
             passage = AnnotatedPassage(**place, text=article.text, spans=spans, suggestions=suggestions, where=where)
-        yield passage
+        yield passage.model_copy(update={"checked": found}) if article.tier == TIER else passage
 
 
 def read_bare_predictions(
@@ -193,11 +197,11 @@ def _unlabelled(text: str, start: int, end: int) -> Iterator[LinkedSpan]:
 
 
 def write_elevant(header: Header, passages: Iterable[AnnotatedPassage], path: Path, report: Report) -> None:
-    """A benchmark or, of a run, linked articles: those without gold get nothing to evaluate."""
+    """A benchmark or, of a run or the checked tier, linked articles: those without gold get nothing to evaluate."""
     linkers = {run.id: run.linker for run in header.runs}
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for number, passage in enumerate(passages):
-            spans = passage.gold if passage.suggestions else passage.spans
+            spans = passage.gold if passage.suggestions or header.tier == TIER else passage.spans
             first, last = (0, 0) if spans is None else _evaluation_span(passage.text, spans)
             # Unlabelled text that lies outside the evaluation span needs no label to say so.
             listed = [
@@ -207,6 +211,9 @@ def write_elevant(header: Header, passages: Iterable[AnnotatedPassage], path: Pa
             article |= {"evaluation_span": [first, last], "labels": _label_rows(listed)}
             for run, predictions in passage.suggestions.items():
                 article["entity_mentions"] = [_mention_row(prediction, linkers[run]) for prediction in predictions]
+            if header.tier == TIER:
+                mentions = [_mention_row(link, TITLE) | grounds_of(link) for link in passage.spans or ()]
+                article |= {"entity_mentions": mentions, "tier": TIER}
             file.write(json.dumps(article) + "\n")
 
 
@@ -235,8 +242,9 @@ def _label_rows(spans: Iterable[LinkedSpan]) -> list[Row]:
     return rows
 
 
-def _mention_row(prediction: Prediction, linker: str) -> Row:
-    candidates = [*prediction.concepts, *(other.concept for other in prediction.runners_up)]
+def _mention_row(prediction: LinkedSpan, linker: str) -> Row:
+    runners_up = prediction.runners_up if isinstance(prediction, Prediction) else ()
+    candidates = [*prediction.concepts, *(other.concept for other in runners_up)]
     row = {"span": prediction.offsets, "recognized_by": linker, "linked_by": linker, "candidates": candidates}
     return row | {"id": prediction.concept or "<NIL>"} | _later_marks(prediction)
 

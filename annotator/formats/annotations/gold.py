@@ -7,14 +7,16 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from annotator.formats.annotations.jsonl import plain_span
+from annotator.formats.annotations.jsonl import is_checked_row, plain_span
 from annotator.formats.annotations.parsing import Row, check_quote, json_rows, located
-from annotator.formats.annotations.pubtator import pubtator_documents
+from annotator.formats.annotations.pubtator import CHECKED_ROW, pubtator_documents
 from annotator.formats.report import Report
 from linking.benchmark import GoldPassage
 from linking.spans import LinkedSpan
 from ontology.decoding import decode
 from ontology.errors import InputError
+
+NO_GOLD = "these are checked links, which are no gold; export the gold instead."
 
 
 def read_gold(path: Path) -> list[GoldPassage]:
@@ -30,6 +32,8 @@ def read_gold(path: Path) -> list[GoldPassage]:
     lines = re.split(r"\r*\n|\r", text)
     if text.lstrip().startswith(("{", "[")):
         return _from_json_lines(lines, path.name)
+    if any(map(CHECKED_ROW.search, lines)):
+        raise InputError(f"{path.name}: {NO_GOLD}")
     return _from_pubtator(lines, path.name)
 
 
@@ -63,6 +67,8 @@ def _from_json_lines(lines: Iterable[str], name: str) -> list[GoldPassage]:
 
 
 def _mentions(row: Row) -> tuple[LinkedSpan, ...]:
+    if is_checked_row(row):
+        raise InputError(NO_GOLD)
     text, labels = row.get("text"), row.get("mentions", row.get("entities"))
     if not isinstance(text, str) or not isinstance(labels, list):
         raise InputError('a gold passage needs a "text" and a list of "mentions".')

@@ -5,12 +5,13 @@ pyarrow is slow to import, so that waits until it is needed.
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+from annotator.formats.annotations.checked import TIER
 from annotator.formats.annotations.jsonl import read_header, read_hf_row, read_row
 from annotator.formats.annotations.parsing import Item, Row, cleaned, located
 from annotator.formats.annotations.records import (
@@ -19,6 +20,7 @@ from annotator.formats.annotations.records import (
     DocumentDetails,
     Header,
     RunRecord,
+    TermDecisionRecord,
     fields_of,
 )
 from annotator.formats.annotations.splits import Splits
@@ -27,7 +29,7 @@ from linking.spans import MARKS, SPAN_FIELDS, LinkedSpan
 from ontology.errors import InputError
 
 # In the order in which one becomes the default.
-CONFIGURATIONS = ("gold", "historical", "votes", "suggestions", "passages")
+CONFIGURATIONS = ("gold", "historical", "votes", "checked", "suggestions", "passages", "term_decisions")
 DETAILS = tuple(name for name in DocumentDetails.model_fields if name not in ("name", "columns"))
 RUN_COLUMNS = ("linker", "mode", "model")
 GROUP_ROWS = 2000
@@ -53,7 +55,7 @@ class ParquetPart:
     def add(self, row: Row) -> None:
         self.waiting.append(row)
         self.rows += 1
-        self.spans += len(row["entities"])
+        self.spans += len(row.get("entities", ()))
         self.characters += len(row["text"])
         if len(self.waiting) >= GROUP_ROWS or self.characters >= GROUP_CHARACTERS:
             self._flush()
@@ -76,24 +78,37 @@ class ParquetPart:
         self.waiting, self.characters = [], 0
 
 
-def write_hf(header: Header, passages: Iterable[AnnotatedPassage], folder: Path, splits: Splits) -> list[ParquetPart]:
+def write_hf(
+    header: Header,
+    passages: Iterable[AnnotatedPassage],
+    term_decisions: Mapping[str, Sequence[TermDecisionRecord]],
+    folder: Path,
+    splits: Splits,
+) -> list[ParquetPart]:
     """Write the configurations that have rows: `datasets` can't open one that has none.
 
     Texts without labels or suggestions make up the configuration `passages`, if there is no other.
+    `term_decisions` are by split.
     """
     runs = {run.id: run for run in header.runs}
     parts: dict[tuple[str, str], ParquetPart] = {}
     labelled = False
     with ExitStack() as stack:
+
+        def add(configuration: str, split: str, row: Row) -> None:
+            if (configuration, split) not in parts:
+                parts[configuration, split] = ParquetPart(folder, configuration, split, header)
+                stack.enter_context(parts[configuration, split].writer)
+            parts[configuration, split].add(row)
+
         for passage in passages:
             rows = list(_rows(passage, runs))
             labelled = labelled or bool(rows)
             for configuration, row in rows if labelled else [("passages", _text_row(passage))]:
-                key = configuration, splits.of(passage.document.name)
-                if key not in parts:
-                    parts[key] = ParquetPart(folder, *key, header)
-                    stack.enter_context(parts[key].writer)
-                parts[key].add(row)
+                add(configuration, splits.of(passage.document.name), row)
+        for split, decisions in term_decisions.items():
+            for decision in decisions:
+                add("term_decisions", split, _term_decision_row(decision))
         for part in parts.values():
             part.finish()
     for key in [key for key in parts if labelled and key[0] == "passages"]:
@@ -112,6 +127,14 @@ def _schema(configuration: str, has_text: bool) -> Any:
         return pa.list_(pa.struct(span | more))
 
     person = {"expertise": text, "model_labelled": boolean}
+    if configuration == "term_decisions":
+        name = dict.fromkeys(("decision", "text", "source", "suggested", "before", "after"), text)
+        link = dict.fromkeys(("verdict", "concept", "label", "release"), text)
+        flags = pa.list_(pa.struct({"form": text, "flag": text}))
+        marks = {"flags": flags, "broader": boolean, "words_before": whole, "words_after": whole}
+        return pa.schema(
+            name | link | marks | {"reviewer": text, **person, "comment": text, "at": moment, "corpus": text}
+        )
     decision = {"curator": text, **person, "start": whole, "end": whole, "votes_digest": text, "entities": spans()}
     decision |= {"links_digest": text, "own_dispute": boolean, "is_edit": boolean, "comment": text, "at": moment}
     gold = {
@@ -129,6 +152,10 @@ def _schema(configuration: str, has_text: bool) -> Any:
             **{"annotator": text, **person, "status": text, "skip_reason": text, "guideline_version": whole},
             **dict.fromkeys(("saw_suggestions", "saw_hints", "saw_others", "saw_labels"), boolean),
             **dict.fromkeys(("started_at", "updated_at", "finished_at"), moment),
+        },
+        "checked": {
+            "entities": spans(basis=text, decision=text, reviewer=text, confidence=pa.float64()),
+            "tier": text,
         },
         "suggestions": {
             "entities": spans(confidence=pa.float64(), **grounds, decided_by=text),
@@ -163,6 +190,8 @@ def _rows(passage: AnnotatedPassage, runs: Mapping[int, RunRecord]) -> Iterator[
         votes = [_span_row(vote) | {"id": vote.id and str(vote.id)} for vote in reading.current]
         who = vars(reading.annotator) | {"annotator": reading.annotator.pseudonym}
         yield "votes", shared | vars(reading) | who | {"entities": votes}
+    if passage.checked is not None:
+        yield "checked", shared | {"tier": TIER, "entities": [_span_row(link) for link in passage.checked]}
     for run, predictions in passage.suggestions.items():
         source = {name: getattr(runs[run], name) for name in RUN_COLUMNS}
         yield "suggestions", shared | source | {"run": run, "entities": [_span_row(each) for each in predictions]}
@@ -185,6 +214,14 @@ def _decision_row(decision: DecisionRecord) -> Row:
     return vars(decision) | who | {"entities": [_span_row(span) for span in decision.entities]}
 
 
+def _term_decision_row(decision: TermDecisionRecord) -> Row:
+    row = vars(decision) | {"decision": str(decision.key), "concept": decision.concept or None}
+    row["flags"] = [{"form": form, "flag": flag} for form, flag in decision.flags.items()]
+    if decision.reviewer:
+        row |= vars(decision.reviewer) | {"reviewer": decision.reviewer.pseudonym}
+    return row
+
+
 def read_hf(path: Path, name: str, is_alone: bool, report: Report) -> Iterator[Item]:
     """One Parquet file. `historical` holds only some of a passage's gold, so it is never read as annotations."""
     import pyarrow
@@ -196,6 +233,13 @@ def read_hf(path: Path, name: str, is_alone: bool, report: Report) -> Iterator[I
             if "readings" in columns and "decisions" not in columns:
                 if is_alone:
                     raise InputError(f"{name} holds only the historical terms of the gold; import the whole dataset.")
+                return
+            if "verdict" in columns and HEADER_KEY in metadata:
+                if is_alone:
+                    raise InputError(
+                        f"{name} holds term decisions without their exceptions; import JSON Lines instead."
+                    )
+                report.left_out["term decisions, which only JSON Lines holds whole"] += file.metadata.num_rows
                 return
             if is_ours := HEADER_KEY in metadata:
                 with located(name):

@@ -47,6 +47,8 @@ class DatasetStats:
     hpo_releases: set[str] = field(default_factory=set)  # those from which a concept of HPO was taken
     runs: set[int] = field(default_factory=set)
     languages: set[str] = field(default_factory=set)
+    checked_passages: int = 0
+    bases: Counter[str] = field(default_factory=Counter)  # checked links
 
     def counting(self, passages: Iterable[AnnotatedPassage]) -> Iterator[AnnotatedPassage]:
         previous = None
@@ -63,6 +65,10 @@ class DatasetStats:
             self.gold += passage.gold is not None
             self.open_decisions += len(passage.decisions) * (passage.gold is None)
             self.runs.update(passage.suggestions)
+            if passage.checked is not None:
+                self.checked_passages += 1
+                self.bases.update(link.basis for link in passage.checked)
+                self.releases.update(link.release for link in passage.checked)
             for reading in passage.readings:
                 self.readers[reading.annotator.pseudonym] = reading.annotator.shown_expertise
                 self.releases.update(vote.release for vote in reading.entities)
@@ -75,6 +81,7 @@ class DatasetStats:
 def _spans_in_rows(passage: AnnotatedPassage) -> Iterator[LinkedSpan]:
     yield from (vote for reading in passage.readings for vote in reading.current)
     yield from (each for predictions in passage.suggestions.values() for each in predictions)
+    yield from passage.checked or ()
     if passage.gold is not None:
         yield from passage.gold
         yield from (each for decision in passage.decisions for each in decision.entities)
@@ -98,7 +105,7 @@ def dataset_card(
     environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined)
     environment.filters.update(escaped=_escaped, paragraph=_paragraph, figure=_figure, commas="{:,}".format)
     name = ", ".join(corpus.name for corpus in header.corpora)
-    runs = [run for run in header.runs if run.id in stats.runs]
+    runs = [run for run in header.runs if run.id in stats.runs or header.tier]
     used_releases = stats.releases | {run.release for run in runs}
     figures = [group[figure] for group in (agreement, agreement["assisted"]) for figure in FIGURES]
     return environment.from_string(TEMPLATE.read_text("utf-8")).render(
@@ -114,6 +121,7 @@ def dataset_card(
         header=header,
         parts=parts,
         stats=stats,
+        share_checked=_share(stats.bases["seen"] + stats.bases["rule"], stats.bases.total()),
         runs=runs,
         used_releases=used_releases,
         releases_from_elsewhere=sorted(used_releases - {"", *(release.digest for release in header.releases)}),
@@ -149,6 +157,11 @@ def _metadata(
         "tags": ["entity-linking", "medical", *(["synthetic"] if header.is_sample else [])],
         "configs": configs,
     }
+
+
+def _share(part: int, whole: int) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{part * 1000 // whole / 10:.1f}%" if whole else "n/a"
 
 
 def _figure(figure: Mapping[str, Any]) -> str:

@@ -15,6 +15,7 @@ from annotator.formats import inception_files
 from annotator.formats.annotations import elevant
 from annotator.formats.annotations.bioc import read_bioc_json, read_bioc_xml
 from annotator.formats.annotations.brat import read_brat
+from annotator.formats.annotations.checked import as_checked
 from annotator.formats.annotations.doccano import is_doccano, read_doccano
 from annotator.formats.annotations.doccano_teams import doccano_teams, read_team
 from annotator.formats.annotations.hf import read_hf
@@ -23,7 +24,7 @@ from annotator.formats.annotations.inception.project import Project, ProjectRead
 from annotator.formats.annotations.jsonl import read_jsonl
 from annotator.formats.annotations.label_studio import is_label_studio, read_label_studio
 from annotator.formats.annotations.parsing import Item, json_rows
-from annotator.formats.annotations.pubtator import read_pubtator
+from annotator.formats.annotations.pubtator import CHECKED_ROW, read_pubtator
 from annotator.formats.annotations.records import AnnotatedPassage
 from annotator.formats.report import Report
 from annotator.formats.texts import limits
@@ -44,6 +45,8 @@ PLAIN_LABELS = re.compile(r'(?<!\\)"labels"\s*:\s*\[\s*("|\{(?![^{}]*"span")[^{}
 BARE_PREDICTIONS = re.compile(r'(?<!\\)"predictions"\s*:')
 OURS = re.compile(r'(?<!\\)"format"\s*:\s*"nosograph"')
 OUR_BIOC = re.compile(r'<key>nosograph</key>|(?<!\\)"key"\s*:\s*"nosograph"')
+CHECKED_BIOC = re.compile(r'<infon key="tier">checked<|(?<!\\)"tier"\s*:\s*"checked"')
+FIRST_BIOC_DOCUMENT = re.compile(r'<document[\s>]|(?<!\\)"documents"\s*:')
 HF_ROW = re.compile(r'(?<!\\)"readings"\s*:\s*[0-9]')
 BESIDE_THE_DATA = re.compile(r"(readme|licen[cs]e)(\.\w+)?|typesystem\.xml|.*\.(conf|dtd|key|md|pdf)", re.I)
 ONLY_EXPORTED = (".csv", ".xlsx", ".spacy", ".sssom.tsv")
@@ -224,11 +227,11 @@ def _by_content(
     if inception_files.format_of(head) and not is_our_bioc:
         return _inception_file(inception.read_bytes(path, name), name, encoding, report)
     if head.startswith("<") and re.search(r"<collection[\s>]", head):
-        return OpenedFile("bioc", read_bioc_xml(lines, name, report, is_our_bioc), is_our_bioc)
+        return _bioc_file(read_bioc_xml(lines, name, report, is_our_bioc), head, is_our_bioc)
     if JSON_START.match(head) and not PUBTATOR.match(head[:300].partition('"')[0]):
         first_line, rows = head.partition("\n")[0], json_rows(lines, name)
         if BIOC_JSON.search(head) and not OURS.search(first_line):
-            return OpenedFile("bioc", read_bioc_json(lines, name, report, is_our_bioc), is_our_bioc)
+            return _bioc_file(read_bioc_json(lines, name, report, is_our_bioc), head, is_our_bioc)
         if is_label_studio(json_rows(read_lines(path, name, encoding), name)):
             return OpenedFile("label-studio", read_label_studio(rows, name, report))
         if is_doccano(json_rows(read_lines(path, name, encoding), name)):
@@ -241,13 +244,21 @@ def _by_content(
         is_hf_rows = HF_ROW.search(first_line) and not OURS.search(first_line)
         return OpenedFile("hf" if is_hf_rows else "jsonl", read_jsonl(rows, name, report))
     if PUBTATOR.search(head):
-        return OpenedFile("pubtator", read_pubtator(lines, name, report))
+        passages = read_pubtator(lines, name, report)
+        is_checked = any(map(CHECKED_ROW.search, read_lines(path, name, encoding)))
+        return OpenedFile("pubtator", as_checked(passages) if is_checked else passages)
     raise InputError(
         f"{name} is not jsonl, hf, PubTator, BioC, ELEVANT, doccano, Label Studio "
         "or INCEpTION's CAS JSON, XMI or WebAnno TSV 3, "
         "and has no brat .ann beside it; for texts without annotations, use import_corpus; "
         "for an ontology, use load_ontology."
     )
+
+
+def _bioc_file(passages: Iterator[AnnotatedPassage], head: str, is_ours: bool) -> OpenedFile:
+    """Only the collection's infon names the tier: a document may have a further column of that name."""
+    is_checked = is_ours and CHECKED_BIOC.search(FIRST_BIOC_DOCUMENT.split(head, maxsplit=1)[0])
+    return OpenedFile("bioc", as_checked(passages) if is_checked else passages, is_ours)
 
 
 def _head(lines: Iterable[str]) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from annotator.formats.annotations.checked import TIER
 from annotator.formats.annotations.concept_keys import count_concepts_of_row, span_concepts
 from annotator.formats.annotations.parsing import Item, Row, Rows, details_of, document_and_line, located
 from annotator.formats.annotations.records import (
@@ -17,6 +18,7 @@ from annotator.formats.annotations.records import (
     AnnotatedPassage,
     AnnotationRecord,
     AnySpan,
+    CheckedRecord,
     DocumentDetails,
     GoldRecord,
     Header,
@@ -30,10 +32,11 @@ from annotator.formats.texts.tables import TEXT_COLUMNS
 from linking.spans import Prediction
 from ontology.errors import InputError
 
-VERSION = 1
+VERSION = 2  # the newest that is read
 ROWS = TypeAdapter(list[Row])
 SPAN_KEYS = ("entities", "mentions", "spans", "annotations", "labels", "label")  # of a plain row
-OWN_SPAN_KEYS = {name for kind in (AnnotationRecord, GoldRecord, Prediction) for name in kind.__dataclass_fields__}
+OWN_SPANS = (AnnotationRecord, GoldRecord, CheckedRecord, Prediction)
+OWN_SPAN_KEYS = {name for kind in OWN_SPANS for name in kind.__dataclass_fields__}
 
 
 def write_jsonl(header: Header, passages: Iterable[AnnotatedPassage], path: Path, report: Report) -> None:
@@ -68,7 +71,7 @@ def read_row(row: Row, name: str, number: int, where: str, report: Report) -> An
     if isinstance(row.get("document"), dict):
         _gather_concepts(row, report)
         return AnnotatedPassage.model_validate(_with_text_key(row) | {"spans": row.get("entities"), "where": where})
-    if "document" in row and row.keys() & {"annotator", "run", "readings"}:
+    if "document" in row and (row.keys() & {"annotator", "run", "readings"} or is_checked_row(row)):
         _gather_concepts(row, report)
         return read_hf_row(row, where)
     text, lists = row.get("text"), {key: row[key] for key in SPAN_KEYS if _is_list_of_spans(key, row.get(key))}
@@ -87,6 +90,12 @@ def read_row(row: Row, name: str, number: int, where: str, report: Report) -> An
         report.left_out["spans of texts whose “answer” rejects or ignores them"] += len(spans)
         return passage
     return passage.model_copy(update={"spans": spans})
+
+
+def is_checked_row(row: Row) -> bool:
+    """Whether it is a row of the Hugging Face layout's `checked`, in whatever file it has been saved since."""
+    spans = _objects(row.get("entities"))
+    return row.get("tier") == TIER and all("basis" in span for span in spans) and "line" in row
 
 
 def _refusal(row: Row) -> InputError:
@@ -133,6 +142,8 @@ def read_hf_row(row: Row, where: str) -> AnnotatedPassage:
     values["columns"] = _columns(row, "passage_columns")
     if "annotator" in row:
         values["readings"] = [ReadingRecord.model_validate(_with_person(row, "annotator"))]
+    elif is_checked_row(row):
+        values["checked"] = row.get("entities", ())
     elif "run" in row:
         values["suggestions"] = {str(row["run"]): row.get("entities")}
     elif "readings" in row:

@@ -16,6 +16,7 @@ from annotator.formats.annotations.records import (
     DocumentDetails,
     Header,
     RejectionRecord,
+    ReviewedLineRecord,
 )
 from annotator.formats.report import Report
 from annotator.formats.texts import limits
@@ -154,7 +155,7 @@ def split_ids(cell: str) -> tuple[str, ...]:
     return concept_ids(re.split(r"[|+;,]", cell))
 
 
-def check_quote(text: str, span: LinkedSpan | RejectionRecord) -> None:
+def check_quote(text: str, span: LinkedSpan | RejectionRecord | ReviewedLineRecord) -> None:
     if not span.start < span.end <= len(text) or text[span.start : span.end] != span.text:
         raise InputError(misquoted(text, (span.start, span.end), span.text))
 

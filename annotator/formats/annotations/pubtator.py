@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, groupby, islice
 from pathlib import Path
 
+from annotator.formats.annotations.checked import BASES, TIER, basis_of
 from annotator.formats.annotations.concept_keys import ids_in
 from annotator.formats.annotations.kinds import kind_of
 from annotator.formats.annotations.parsing import BREAKS, document_and_line, located, misquoted, shifted, split_ids
@@ -21,6 +22,7 @@ from ontology.errors import InputError
 TEXT_LINE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL)
 NOT_LINKED = ("", "-")  # whereas -1 says that no concept fits
 UNSURE = "Unsure_"  # before the type, which is all the room that a row has for a mark
+CHECKED_ROW = re.compile(rf"\t{TIER}=({'|'.join(BASES)})\s*$")  # a further column, on each link of the checked tier
 
 
 @dataclass(slots=True)
@@ -135,11 +137,15 @@ def _without_quotation_marks(quote: str) -> str:
 
 
 def write_pubtator(header: Header, passages: Iterable[AnnotatedPassage], path: Path, report: Report) -> None:
+    has_passages = has_links = False
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for _, of_document in groupby(passages, key=lambda passage: passage.document_key):
             first = list(islice(of_document, 3))
             for passage in chain(_with_title_joined(first), of_document):
                 file.writelines(f"{line}\n" for line in _lines(passage, report))
+                has_passages, has_links = True, has_links or bool(passage.spans)
+    if header.tier == TIER and has_passages and not has_links:
+        raise InputError(f"{path.name} would hold no checked link, and so pass for gold; choose another format.")
 
 
 def _with_title_joined(passages: list[AnnotatedPassage]) -> list[AnnotatedPassage]:
@@ -161,5 +167,6 @@ def _lines(passage: AnnotatedPassage, report: Report) -> Iterator[str]:
     for span in passage.spans or ():
         kind = UNSURE + kind_of(span) if span.unsure else kind_of(span)
         ids = "|".join(span.concepts) or "-1"
-        yield f"{name}\t{span.start}\t{span.end}\t{text[span.start : span.end]}\t{kind}\t{ids}"
+        row = f"{name}\t{span.start}\t{span.end}\t{text[span.start : span.end]}\t{kind}\t{ids}"
+        yield f"{row}\t{TIER}={basis}" if (basis := basis_of(span)) else row
     yield ""

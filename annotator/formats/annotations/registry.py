@@ -47,7 +47,7 @@ class Format:
 FORMATS = {
     "hf": Format(
         "Hugging Face",
-        "To publish: gold, votes and suggestions, with a card",
+        "To publish: gold, votes, checked links and suggestions, with a card",
         "",
         None,
         holds=EVERY_FIELD,

@@ -3,10 +3,11 @@
 import pickle
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from uuid import UUID
 
 from annotator.files.temporary_database import TemporaryDatabase
 from annotator.formats.annotations.parsing import Item, check_quote, located
-from annotator.formats.annotations.records import AnnotatedPassage, Header, RejectionRecord
+from annotator.formats.annotations.records import AnnotatedPassage, Header, RejectionRecord, ReviewedLineRecord
 from annotator.formats.report import Report
 from annotator.formats.texts import limits
 from annotator.formats.texts.columns import check_names, checked_columns
@@ -22,6 +23,7 @@ class StagedPassages(TemporaryDatabase):
         self.pseudonyms: set[str] = set()  # of the readers that the file names
         self.has_curation = False  # of another tool
         self.size = 0
+        self._decision_keys: set[UUID] = set()  # of the header's term decisions
         self._column_names: tuple[str, dict[str, str]] = ("", {})  # a document, and its names by their folded forms
 
     def fill(self, items: Iterable[Item], report: Report) -> None:
@@ -50,6 +52,7 @@ class StagedPassages(TemporaryDatabase):
                 if self.size and item != self.header:
                     raise InputError(f"{self.name} joins the files of different exports; import each by itself.")
                 self.header = item
+                self._decision_keys = {decision.key for decision in item.term_decisions}
                 continue
             with located(item.where):
                 self._check(item)
@@ -70,6 +73,10 @@ class StagedPassages(TemporaryDatabase):
             raise InputError("the document has no name.")
         if unknown := passage.suggestions.keys() - {run.id for run in self.header.runs}:
             raise InputError(f"the suggestions are of run {min(unknown)}, which no header line describes.")
+        if unknown := passage.dropped.keys() - passage.suggestions.keys():
+            raise InputError(f"the dropped candidates are of run {min(unknown)}, which has not done the passage.")
+        if keys := {line.decision for line in passage.reviewed_lines} - self._decision_keys:
+            raise InputError(f"a reviewed line is of the term decision {min(keys)}, which no header line describes.")
         for span in _all_spans(passage):
             check_quote(passage.text, span)
             if isinstance(span, LinkedSpan) and (length := len(span.comment)) > COMMENT_LIMIT:
@@ -99,7 +106,7 @@ class StagedPassages(TemporaryDatabase):
         return [_joined(list(same), report) for _, same in groupby(passages, lambda passage: passage.line)]
 
 
-def _all_spans(passage: AnnotatedPassage) -> Iterator[LinkedSpan | RejectionRecord]:
+def _all_spans(passage: AnnotatedPassage) -> Iterator[LinkedSpan | RejectionRecord | ReviewedLineRecord]:
     yield from passage.spans or ()
     yield from passage.gold or ()
     for reading in passage.readings:
@@ -111,8 +118,9 @@ def _all_spans(passage: AnnotatedPassage) -> Iterator[LinkedSpan | RejectionReco
         yield from decision.entities
     for label_set in passage.label_sets:
         yield from label_set.spans
-    for predictions in passage.suggestions.values():
+    for predictions in (*passage.suggestions.values(), *passage.dropped.values()):
         yield from predictions
+    yield from passage.reviewed_lines
 
 
 def _joined(rows: list[AnnotatedPassage], report: Report) -> AnnotatedPassage:
@@ -130,6 +138,8 @@ def _joined(rows: list[AnnotatedPassage], report: Report) -> AnnotatedPassage:
             "decisions": tuple(decision for row in rows for decision in row.decisions),
             "label_sets": tuple(label_set for row in rows for label_set in row.label_sets),
             "suggestions": {run: found for row in rows for run, found in row.suggestions.items()},
+            "dropped": {run: found for row in rows for run, found in row.dropped.items()},
+            "reviewed_lines": tuple(line for row in rows for line in row.reviewed_lines),
             "gold": next((row.gold for row in rows if row.gold is not None), None),
         }
     )

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from annotator.formats import spreadsheet
+from annotator.formats.annotations.checked import TIER, TITLE, grounds_of
 from annotator.formats.annotations.records import LATER_MARKS, AnnotatedPassage, Header, fields_of
 from annotator.formats.context import words_around
 from annotator.formats.report import Report
@@ -24,6 +25,7 @@ COLUMNS = {
 CODE_COLUMNS = {"icd10": System.ICD10, "mesh": System.MESH, "umls": System.UMLS}
 # Those that the first releases' exports lack. They come last, so that no column has moved.
 LATER_COLUMNS = {"confidence": 11, "reason": 30, **dict.fromkeys(CODE_COLUMNS, 12), "language": 9}
+CHECKED_COLUMNS = {"basis": 10, "reviewer": 17, "decision": 36}  # only in an export of the checked tier
 CONTEXT_COLUMNS = ("before", "after")
 CHECKSUM = "text_sha256"
 FURTHER_WIDTH = 18
@@ -45,20 +47,21 @@ def are_our_headings(headings: Sequence[str]) -> bool:
     Further columns can't be told from those that a reader has added, so a table with any is not known for ours.
     """
     first = [name for name in COLUMNS if name in headings or name not in LATER_MARKS]
-    return list(headings) in (first, [*first, *LATER_COLUMNS])
+    return list(headings) in (first, [*first, *LATER_COLUMNS], [*first, *LATER_COLUMNS, *CHECKED_COLUMNS])
 
 
 def _own_columns(header: Header) -> dict[str, int]:
+    later = LATER_COLUMNS | (CHECKED_COLUMNS if header.tier == TIER else {})
     if header.has_text:
-        return COLUMNS | LATER_COLUMNS
+        return COLUMNS | later
     kept = {name: width for name, width in COLUMNS.items() if name not in CONTEXT_COLUMNS}
-    return kept | LATER_COLUMNS | {CHECKSUM: FURTHER_WIDTH}
+    return kept | later | {CHECKSUM: FURTHER_WIDTH}
 
 
 def _headings(header: Header) -> dict[str, int]:
     """With their widths. A further column that is named like another gets "(column)" after its name."""
     headings = _own_columns(header)
-    taken = {*COLUMNS, *LATER_COLUMNS, CHECKSUM}
+    taken = {*COLUMNS, *headings, CHECKSUM}
     for name in header.column_names:
         heading = name
         while heading.casefold() in taken:
@@ -82,7 +85,7 @@ def _rows(header: Header, passages: Iterable[AnnotatedPassage]) -> Iterator[list
             row["concept"] = "|".join(span.concepts)
             if row.get("id") in passage.evidence:
                 row["confidence"], row["reason"] = passage.evidence[row["id"]]
-            if "confidence" in row:
+            if row.get("confidence") is not None:
                 row["confidence"] = round(row["confidence"], 3)
             for mark in MARKS:
                 row[mark] = "yes" if row[mark] else "no"
@@ -112,3 +115,5 @@ def _spans_with_authors(
     for run, predictions in passage.suggestions.items():
         author = {"annotator": f"run {run}: {linkers[run]}", "expertise": "model"}
         yield from ((prediction, author) for prediction in predictions)
+    for link in passage.checked or ():
+        yield link, {"annotator": TITLE, **grounds_of(link)}

@@ -10,7 +10,12 @@ from typing import Any
 from rapidfuzz import fuzz
 
 from annotator.formats.annotations.kinds import UNLABELLED
-from annotator.formats.annotations.records import AnnotatedPassage, AnnotationRecord, RejectionRecord
+from annotator.formats.annotations.records import (
+    AnnotatedPassage,
+    AnnotationRecord,
+    RejectionRecord,
+    ReviewedLineRecord,
+)
 from annotator.formats.report import Report
 from linking.spans import LinkedSpan, Prediction
 
@@ -24,9 +29,10 @@ KEPT_FIELDS = (
     *("corpus", "document", "line", "offset", "page", "box", "excluded", "in_sample", "rank", "columns"),
     *("continues_in", "exclusion_reason", "draw"),
     *("readings", "decisions", "gold", "suggestions", "exports", "spans", "evidence"),
+    *("dropped", "reviewed_lines", "checked"),
 )
 
-Span = LinkedSpan | RejectionRecord
+Span = LinkedSpan | RejectionRecord | ReviewedLineRecord
 
 
 def checksum(text: str) -> str:
@@ -83,6 +89,9 @@ def without_text(passage: AnnotatedPassage, quotes_document: Callable[[str], boo
     kept: dict[str, Any] = {name: value for name, value in passage if name in KEPT_FIELDS} | {
         "decisions": tuple(decisions),
         "evidence": {vote: (confidence, "") for vote, (confidence, _) in passage.evidence.items()},
+        # These are no annotations, so their offsets must do.
+        "dropped": {run: tuple(replace(each, text="") for each in found) for run, found in passage.dropped.items()},
+        "reviewed_lines": tuple(_changed(line, text="") for line in passage.reviewed_lines),
     }
     return AnnotatedPassage.model_construct(**kept, text="", text_sha256=checksum(passage.text))
 
@@ -131,7 +140,7 @@ class _Withholder:
 
 
 def _changed(span: Span, **changes: Any) -> Span:
-    return span.model_copy(update=changes) if isinstance(span, RejectionRecord) else replace(span, **changes)
+    return replace(span, **changes) if isinstance(span, LinkedSpan) else span.model_copy(update=changes)
 
 
 def _with_spans_changed(passage: AnnotatedPassage, change: Callable[[Span], Any]) -> AnnotatedPassage:
@@ -145,13 +154,17 @@ def _with_spans_changed(passage: AnnotatedPassage, change: Callable[[Span], Any]
         each.model_copy(update={"entities": tuple(map(vote, each.entities)), "rejections": changed(each.rejections)})
         for each in passage.readings
     )
+    spans = changed(passage.spans)
     decisions = (each.model_copy(update={"entities": changed(each.entities)}) for each in passage.decisions)
     return passage.model_copy(
         update={
             "readings": tuple(readings),
             "decisions": tuple(decisions),
             "gold": changed(passage.gold),
-            "spans": changed(passage.spans),
+            "spans": spans,
+            "checked": spans if passage.checked is passage.spans else changed(passage.checked),
+            "dropped": {run: changed(candidates) for run, candidates in passage.dropped.items()},
+            "reviewed_lines": changed(passage.reviewed_lines),
             "suggestions": {run: changed(predictions) for run, predictions in passage.suggestions.items()},
         }
     )

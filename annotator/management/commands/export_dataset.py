@@ -22,6 +22,7 @@ class Command(NosographCommand):
         add("--format", type=str.lower, choices=FORMATS, default="hf", metavar="F", help=", ".join(FORMATS))
         add("--annotator", default="", metavar="NAME", help="only this person's work")
         add("--run", type=positive, metavar="N", help="only this run's suggestions")
+        add("--checked", action="store_true", help="only the checked tier: suggestions with term decisions applied")
         add("--comments", action=BooleanOptionalAction, help="experts' comments (default: only in jsonl)")
         add("--no-text", action="store_true", help="offsets, quoted terms and checksums, without the passages")
         add("--splits", default="", metavar="80/10/10", help="train, validation and test, by whole documents")
@@ -40,7 +41,8 @@ class Command(NosographCommand):
             check_licence(documents, options["licence"])
         if format == "bioc" and out and out.suffix.lower() == ".json":
             format = "bioc-json"
-        given = {name: options[name] for name in ("annotator", "run", "comments", "splits", "licence", "no_text")}
+        names = ("annotator", "run", "checked", "comments", "splits", "licence", "no_text")
+        given = {name: options[name] for name in names}
         chosen = ExportOptions(format, version=options["dataset_version"], **given)
         path = Path(out).expanduser() if out else _usual_path(chosen)
         done = export(ExportScope(documents, chosen, viewer=None), path, self.progress)
@@ -54,6 +56,7 @@ class Command(NosographCommand):
 
 def _usual_path(options: ExportOptions) -> Path:
     suffix = FORMATS[options.format].suffix
+    stem = "dataset-checked" if options.checked else "dataset"
     if options.format == "hf":
-        return Path("dataset")
-    return Path(f"dataset{suffix}" if suffix and not options.splits else f"dataset-{options.format}")
+        return Path(stem)
+    return Path(f"{stem}{suffix}" if suffix and not options.splits else f"{stem}-{options.format}")

@@ -9,6 +9,7 @@ from annotator.formats.texts.names import storable
 DKPRO = "de.tudarmstadt.ukp.dkpro.core.api"
 # What Nosograph's export writes, and its import knows again.
 OUR_PARAGRAPH = "nosograph-line"  # the `divType` of a paragraph whose `id` is a passage's line
+CHECKED_PARAGRAPH = "nosograph-checked-tier-line"  # the same, in an export of the checked tier
 FURTHER_CONCEPT = "further concept"  # the tag of an annotation that only adds its concept to the one before it
 
 RELATIONS = "relations and events"
@@ -38,6 +39,7 @@ class Cas:
     owner: str = ""  # the user whose annotations they are, if the file says
     has_true_spaces: bool = True  # whether what stands between sentences is known
     paragraphs: dict[int, tuple[int, int]] = field(default_factory=dict)  # by line, if Nosograph exported the text
+    is_checked: bool = False  # whether Nosograph exported it with the checked tier's links
     left_out: dict[str, int] = field(default_factory=dict)  # as a `Report` words it
 
     def leave_out(self, what: str, count: int = 1) -> None:

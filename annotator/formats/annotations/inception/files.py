@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
+from annotator.formats.annotations.checked import as_checked
 from annotator.formats.annotations.inception.bioc import read_bioc
 from annotator.formats.annotations.inception.cas import Cas
 from annotator.formats.annotations.inception.layers import linking_layers, mentions_in
@@ -75,8 +76,9 @@ def read_alone(cases: Sequence[Cas], name: str, report: Report) -> Iterator[Anno
         elif owner in SOURCE_USERS:
             label_sets = [LabelSet(kind="source", spans=spans)] if spans and not cas.paragraphs else []
         else:
-            label_sets = [LabelSet(kind="finished", reader=owner, spans=spans)]
-        yield from passages_of_cas(cas, _document_name(cas, name), label_sets, name, report)
+            label_sets = [LabelSet(kind="finished", reader=owner, spans=spans, is_assisted=cas.is_checked)]
+        passages = passages_of_cas(cas, _document_name(cas, name), label_sets, name, report)
+        yield from as_checked(passages) if cas.is_checked and not owner else passages
 
 
 def _document_name(cas: Cas, file_name: str) -> str:

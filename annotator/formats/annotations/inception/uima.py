@@ -10,6 +10,7 @@ from lxml import etree
 
 from annotator.formats.annotations.inception.cas import (
     CHAIN_LINKS,
+    CHECKED_PARAGRAPH,
     OF_WHOLE_DOCUMENTS,
     OUR_PARAGRAPH,
     RELATIONS,
@@ -138,7 +139,10 @@ def _cas(text: str, structures: Iterable[_Structure], name: str) -> Cas:
         has = each.features.keys()
         if short_name(each.type) == "DocumentMetaData":
             cas.document, cas.owner = _document_and_owner(each)
-        elif each.value("divType") == OUR_PARAGRAPH and re.fullmatch(r"[0-9]{1,9}", each.value("id")):
+        elif each.value("divType") in (OUR_PARAGRAPH, CHECKED_PARAGRAPH) and re.fullmatch(
+            r"[0-9]{1,9}", each.value("id")
+        ):
+            cas.is_checked |= each.value("divType") == CHECKED_PARAGRAPH
             cas.paragraphs[int(each.value("id"))] = _offsets(each, units, name)
         elif is_structure(each.type) or (each.type.endswith("Chain") and "end" not in has):
             continue

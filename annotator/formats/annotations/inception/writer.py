@@ -8,7 +8,7 @@ from pathlib import Path
 from lxml import etree
 
 from annotator.formats.annotations.file_names import free_stem
-from annotator.formats.annotations.inception.cas import DKPRO, FURTHER_CONCEPT, OUR_PARAGRAPH
+from annotator.formats.annotations.inception.cas import CHECKED_PARAGRAPH, DKPRO, FURTHER_CONCEPT, OUR_PARAGRAPH
 from annotator.formats.annotations.inception.uima import FIRST_VIEW, XMI_ID
 from annotator.formats.annotations.iris import iri_of
 from annotator.formats.annotations.kinds import kind_of
@@ -76,7 +76,9 @@ def _annotations(passages: Sequence[AnnotatedPassage], text: str, report: Report
     start = 0
     for passage in passages:
         end = start + len(passage.text)
-        yield "segmentation:Paragraph", start, end, {"divType": OUR_PARAGRAPH, "id": str(passage.line)}
+        kind = OUR_PARAGRAPH if passage.checked is None else CHECKED_PARAGRAPH
+        report.left_out["bases of checked links, which the format can't hold"] += len(passage.checked or ())
+        yield "segmentation:Paragraph", start, end, {"divType": kind, "id": str(passage.line)}
         if words := text[start:end].strip():
             first = text.index(words, start)
             yield "segmentation:Sentence", first, first + len(words), {}
