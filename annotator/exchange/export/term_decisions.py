@@ -100,7 +100,7 @@ class ExportedDecisions:
         return found
 
     def _without_quotes(self, decisions: Sequence[TermDecision], passages: PassageQuerySet) -> list[TermDecision]:
-        """A name is quoted as an annotated term is, but not if it is a piece of the text or makes one with neighbours."""
+        """A name is quoted as an annotated term is, unless it is a piece of the text, alone or with its neighbours."""
         long_names = {words for each in decisions if len(words := words_of(each.text)) >= QUOTED_WORDS}
         whole_passages = long_names.intersection(map(words_of, _texts(passages))) if long_names else set()
 

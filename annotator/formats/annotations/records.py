@@ -140,7 +140,7 @@ class TermDecisionRecord(BaseRecord):
     corpus: str = ""
     reviewer: Person | None = None  # none for the command line
     at: Moment
-    text: Annotated[str, Field(min_length=1)]
+    text: Annotated[str, Field(pattern=r"[^\W_]")]  # a name needs a letter or a digit
     source: Literal["suggested", "dropped", "added"] = "suggested"
     suggested: Key = ""
     before: Key = ""

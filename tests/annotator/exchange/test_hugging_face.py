@@ -4,7 +4,6 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
-import datasets
 import pytest
 from django.core.management import CommandError
 
@@ -14,12 +13,6 @@ from tests.builders import make_passages, read, suggest
 
 CREATE, DATASET = "/api/repos/create", "/api/datasets/us/journal"
 COMMIT, SETTINGS = f"{DATASET}/commit/main", f"{DATASET}/settings"
-
-
-@pytest.fixture
-def load(tmp_path, monkeypatch):
-    monkeypatch.setattr(datasets.config, "HF_UPDATE_DOWNLOAD_COUNTS", False)
-    return lambda *name: datasets.load_dataset(str(tmp_path / "out"), *name, cache_dir=str(tmp_path / "cache"))
 
 
 def links(rows):
