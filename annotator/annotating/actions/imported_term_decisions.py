@@ -31,9 +31,7 @@ def store_imported_term_decisions(
     for decision in rows.decisions:
         decision.annotation_import = annotation_import
     TermDecision.objects.bulk_create(rows.decisions)
-    for decision in rows.withdrawn:
-        decision.withdrawal_import = annotation_import
-    TermDecision.objects.bulk_update(rows.withdrawn, ["withdrawn_at", "withdrawn_by", "withdrawal_import"])
+    TermDecision.objects.bulk_update(rows.withdrawn, ["withdrawn_at", "withdrawn_by"])
     ReviewedLine.objects.bulk_create(rows.lines)
     for user, passage_ids in group_by_key((line.decision.user, line.passage_id) for line in rows.lines).items():
         if user:

@@ -101,7 +101,7 @@ class _Exporter:
     def _write_hf(self, folder: Path) -> None:
         stats = DatasetStats()
         passages = stats.counting(self._passages())
-        parts = write_hf(self._header(), passages, self.decisions.by_first_split(), folder, self.splits)
+        parts = write_hf(self._header(), passages, folder, self.splits, self.decisions.by_first_split())
         self._check_something_is_checked()
         with_readings = self.documents.none() if self.options.checked else self.documents
         read_twice = Passage.objects.filter(document=OuterRef("pk"), finished_readings__gte=2)

@@ -81,9 +81,9 @@ class ParquetPart:
 def write_hf(
     header: Header,
     passages: Iterable[AnnotatedPassage],
-    term_decisions: Mapping[str, Sequence[TermDecisionRecord]],
     folder: Path,
     splits: Splits,
+    term_decisions: Mapping[str, Sequence[TermDecisionRecord]] | None = None,
 ) -> list[ParquetPart]:
     """Write the configurations that have rows: `datasets` can't open one that has none.
 
@@ -106,7 +106,7 @@ def write_hf(
             labelled = labelled or bool(rows)
             for configuration, row in rows if labelled else [("passages", _text_row(passage))]:
                 add(configuration, splits.of(passage.document.name), row)
-        for split, decisions in term_decisions.items():
+        for split, decisions in (term_decisions or {}).items():
             for decision in decisions:
                 add("term_decisions", split, _term_decision_row(decision))
         for part in parts.values():

@@ -46,6 +46,7 @@ def reviewed(corpus, curator, lead):
     dropped, nothing, added, untouched = make_passages(
         corpus, "He had the wheezes.", "The consumption of beer.", "The morbilli came.", "Nothing here.", name="York"
     )
+    corpus.documents.update(date="1929")
     run = suggest(seen, {"consumption": TUBERCULOSIS, "asthma": ASTHMA})
     suggest(odd, {"consumption": TUBERCULOSIS}, run)
     suggest(reached, {"consumption": TUBERCULOSIS, "measles": MEASLES}, run)

@@ -63,8 +63,9 @@ def test_the_dataset_lists_the_decisions_in_force(reviewed, tmp_path, load):
     assert (rows[0]["flags"], rows[0]["comment"]) == ([{"form": "", "flag": "historical"}], "")
 
 
-def test_gold_stays_the_default_and_takes_nothing_from_a_decision(reviewed, expert, tmp_path, load):
-    read(expert, reviewed.seen, {"asthma": ASTHMA})
+def test_gold_stays_the_default_and_takes_nothing_from_a_decision(reviewed, expert, teammate, tmp_path, load):
+    for reader in (expert, teammate):
+        read(reader, reviewed.seen, {"asthma": ASTHMA})
     export(tmp_path / "out")
     assert [[each["text"] for each in row["entities"]] for row in load()["train"]] == [["asthma"]]
     assert links(load("checked")["train"]) == LINKS
@@ -185,7 +186,7 @@ def test_a_further_column_called_tier_marks_nothing(corpus, expert, tmp_path):
     (passage,) = make_passages(corpus, "He had asthma.", columns={"tier": "checked"})
     read(expert, passage, {"asthma": ASTHMA})
     for format in ("bioc", "bioc-json"):
-        export(path := tmp_path / f"gold{FORMATS[format].suffix}", "--format", format)
+        export(path := tmp_path / f"gold{FORMATS[format].suffix}", "--format", format, "--annotator", "expert")
         assert import_files(path, corpus=format)["counts"]["readings"] == 1
 
 
