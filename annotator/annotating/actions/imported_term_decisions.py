@@ -7,7 +7,7 @@ from django.db import transaction
 
 from annotator.annotating.actions.imports import refuse_if_removed
 from annotator.annotating.exposure import record_help
-from annotator.models import AnnotationImport, Corpus, Help, ReviewedLine, TermDecision
+from annotator.models import AnnotationImport, Corpus, Help, KeptDifference, ReviewedLine, TermDecision
 from ontology.grouping import group_by_key
 
 
@@ -18,6 +18,7 @@ class ImportedTermRows:
     decisions: list[TermDecision] = field(default_factory=list)  # oldest first
     withdrawn: list[TermDecision] = field(default_factory=list)  # stored ones, with the file's withdrawal
     lines: list[ReviewedLine] = field(default_factory=list)  # of stored decisions
+    kept_differences: list[KeptDifference] = field(default_factory=list)  # the same; some may be there already
 
 
 @transaction.atomic
@@ -31,8 +32,11 @@ def store_imported_term_decisions(
     for decision in rows.decisions:
         decision.annotation_import = annotation_import
     TermDecision.objects.bulk_create(rows.decisions)
-    TermDecision.objects.bulk_update(rows.withdrawn, ["withdrawn_at", "withdrawn_by"])
+    for decision in rows.withdrawn:
+        decision.withdrawal_import = annotation_import
+    TermDecision.objects.bulk_update(rows.withdrawn, ["withdrawn_at", "withdrawn_by", "withdrawal_import"])
     ReviewedLine.objects.bulk_create(rows.lines)
+    KeptDifference.objects.bulk_create(rows.kept_differences, ignore_conflicts=True)
     for user, passage_ids in group_by_key((line.decision.user, line.passage_id) for line in rows.lines).items():
         if user:
             record_help(user, passage_ids, [Help.SUGGESTIONS])

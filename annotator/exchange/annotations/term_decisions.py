@@ -11,7 +11,7 @@ from annotator.annotating.actions import ImportedTermRows
 from annotator.checking.history import histories, in_force, scope_of
 from annotator.exchange.annotations.attribution import Attribution, PassagePair
 from annotator.formats.annotations.records import Person, TermDecisionRecord, values_of
-from annotator.models import AnnotationImport, ReviewedLine, TermDecision, User, Verdict
+from annotator.models import AnnotationImport, KeptDifference, ReviewedLine, TermDecision, User, Verdict
 from annotator.models.spans import term_of
 from ontology.grouping import batched
 from ontology.release import Release
@@ -41,8 +41,8 @@ class TermDecisionImporter:
 
     def store_lines(self, pairs: Sequence[PassagePair]) -> None:
         """Call once these passages have their readings, which must not count as helped by a later review."""
-        for few in batched((pair for pair in pairs if pair[1].reviewed_lines), AT_ONCE):
-            self._store(partial(self._new_lines, few))
+        for few in batched((pair for pair in pairs if pair[1].term_decision_keys), AT_ONCE):
+            self._store(partial(self._new_in_passages, few))
 
     def _store(self, rows_for: Callable[[], ImportedTermRows]) -> None:
         if self._import_report.is_dry_run:
@@ -98,12 +98,28 @@ class TermDecisionImporter:
     def _account(self, person: Person | None) -> User | None:
         return self._attribution.account_of(person) if person else None
 
-    def _new_lines(self, pairs: Sequence[PassagePair]) -> ImportedTermRows:
-        decisions = self._stored({line.decision for _, record in pairs for line in record.reviewed_lines})
+    def _new_in_passages(self, pairs: Sequence[PassagePair]) -> ImportedTermRows:
+        """In a dry run, only the rows of decisions that are here already."""
+        decisions = self._stored({key for _, record in pairs for key in record.term_decision_keys})
+        kept = [
+            KeptDifference(
+                decision=decisions[each.decision],
+                passage_id=passage.pk,
+                digest=each.digest,
+                user=self._account(each.curator),
+                at=each.at,
+            )
+            for passage, record in pairs
+            for each in record.kept_differences
+            if each.decision in decisions
+        ]
+        return ImportedTermRows(lines=self._new_lines(pairs, decisions), kept_differences=kept)
+
+    def _new_lines(self, pairs: Sequence[PassagePair], decisions: dict[UUID, TermDecision]) -> list[ReviewedLine]:
         stored = ReviewedLine.objects.filter(passage__in=[passage.pk for passage, _ in pairs if passage.pk])
         stored = stored.filter(decision__corpus=self._corpus.pk)
         known = set(stored.values_list("passage", "decision__key", "start", "end", "is_exception", "concept"))
-        rows = ImportedTermRows()
+        new = []
         for passage, record in pairs:
             for line in dict.fromkeys(record.reviewed_lines):
                 key = line.decision, line.start, line.end, line.is_exception, line.concept
@@ -112,5 +128,5 @@ class TermDecisionImporter:
                 self._report.done["reviewed lines"] += 1
                 if decision := decisions.get(line.decision):
                     values = vars(line) | {"decision": decision}
-                    rows.lines.append(ReviewedLine(passage_id=passage.pk, **values))
-        return rows
+                    new.append(ReviewedLine(passage_id=passage.pk, **values))
+        return new

@@ -4,9 +4,18 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from uuid import UUID
 
+from django.db.models import F
+
 from annotator.checking.links import CheckedLink, Checker
-from annotator.formats.annotations.records import CheckedRecord, ReviewedLineRecord, fields_of, values_of
-from annotator.models import Corpus, Coverage, DroppedCandidate, Passage, ReviewedLine, TermDecision
+from annotator.exchange.export.term_decisions import person_of
+from annotator.formats.annotations.records import (
+    CheckedRecord,
+    KeptDifferenceRecord,
+    ReviewedLineRecord,
+    fields_of,
+    values_of,
+)
+from annotator.models import Corpus, Coverage, DroppedCandidate, KeptDifference, Passage, ReviewedLine, TermDecision
 from annotator.models.spans import span_values
 from linking.spans import Prediction
 from ontology.grouping import group_by_key
@@ -31,7 +40,7 @@ class CheckedTier:
         return found
 
     def _record(self, link: CheckedLink) -> CheckedRecord:
-        grounds = {"basis": link.basis.value, "decision": None, "reviewer": None}
+        grounds = {"basis": link.basis.value, "decision": None, "file": link.file or None}
         if link.decision:
             grounds |= {"decision": str(link.decision), "reviewer": self._reviewers.get(link.decision)}
         return CheckedRecord(**fields_of(link) | grounds)
@@ -51,10 +60,21 @@ def dropped_candidates(ids: Sequence[int], releases: dict[int, str]) -> dict[int
 def reviewed_lines(passages: Sequence[Passage], keys: Collection[UUID]) -> dict[int, list[ReviewedLineRecord]]:
     """By passage, those of the decisions with these keys."""
     found = defaultdict(list)
-    corpus_of = {passage.pk: passage.corpus_id for passage in passages}
-    rows = ReviewedLine.objects.filter(passage__in=list(corpus_of) if keys else []).select_related("decision")
-    for line in rows.order_by("start", "end", "decision__at", "decision", "pk"):
-        if line.decision.key in keys and line.decision.corpus_id == corpus_of[line.passage_id]:
+    rows = ReviewedLine.objects.filter(passage__in=passages if keys else [], decision__corpus=F("passage__corpus"))
+    for line in rows.select_related("decision").order_by("start", "end", "decision__at", "decision", "pk"):
+        if line.decision.key in keys:
             values = values_of(line, ReviewedLineRecord, "decision")
             found[line.passage_id].append(ReviewedLineRecord(**values, decision=line.decision.key))
+    return found
+
+
+def kept_differences(passages: Sequence[Passage], keys: Collection[UUID]) -> dict[int, list[KeptDifferenceRecord]]:
+    """By passage, those of the decisions with these keys."""
+    found = defaultdict(list)
+    rows = KeptDifference.objects.filter(passage__in=passages if keys else [], decision__corpus=F("passage__corpus"))
+    for kept in rows.select_related("decision", "user").order_by("at", "pk"):
+        if kept.decision.key in keys:
+            curator = person_of(kept.user) if kept.user else None
+            record = KeptDifferenceRecord(decision=kept.decision.key, digest=kept.digest, curator=curator, at=kept.at)
+            found[kept.passage_id].append(record)
     return found

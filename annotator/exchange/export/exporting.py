@@ -9,6 +9,7 @@ from typing import NamedTuple
 from django.db.models import Count, Exists, OuterRef, Sum
 from django.utils.text import slugify
 
+from annotator.checking.team_names import file_rules
 from annotator.exchange.export.destination import CARD, new_file, new_folder
 from annotator.exchange.export.export_log import ExportLog
 from annotator.exchange.export.query import ExportQuery
@@ -109,7 +110,8 @@ class _Exporter:
         version = self.options.version or content_version(parts)
         read = self.scope.passages.filter(document__in=with_readings)
         pseudonyms = {decision.reviewer.pseudonym for decision in self.decisions.records if decision.reviewer}
-        contributors = Contributors(read, self.scope.person, User.objects.filter(pseudonym__in=pseudonyms))
+        reviewers = User.objects.filter(pseudonym__in=pseudonyms | stats.reviewers)
+        contributors = Contributors(read, self.scope.person, reviewers)
         card = dataset_card(self.header, parts, stats, agreement, version, contributors.volunteers())
         (folder / CARD).write_text(card, encoding="utf-8")
         for warning in contributors.warnings():
@@ -131,6 +133,8 @@ class _Exporter:
         self.log.save()
         if self.options.checked:
             self.report.note("This is the checked tier: suggestions with the term decisions applied. It is no gold.")
+        if self.scope.format.is_lossless and file_rules():
+            self.report.note("The site's files of names are not in it; copy them too, for the same checked links.")
         if self.options.no_text:
             self.report.note("The passages' text is left out; the terms that were annotated are quoted.")
         if self.header.is_sample:

@@ -10,7 +10,7 @@ from django.db.models import F, Model, QuerySet
 from annotator import vocabulary
 from annotator.annotating.exposure import record_help
 from annotator.corpora.details.filtering import column_spellings
-from annotator.exchange.export.checked_links import CheckedTier, dropped_candidates, reviewed_lines
+from annotator.exchange.export.checked_links import CheckedTier, dropped_candidates, kept_differences, reviewed_lines
 from annotator.exchange.export.scope import ExportScope
 from annotator.exchange.export.term_decisions import COMMENTS_UNASKED, person_of
 from annotator.formats.annotations import records
@@ -150,6 +150,7 @@ class ExportQuery:
         if self.history and not self.scope.person:
             fields["dropped"] = dropped_candidates([passage.pk for passage in batch], self.runs)
             fields["reviewed_lines"] = reviewed_lines(batch, decision_keys)
+            fields["kept_differences"] = kept_differences(batch, decision_keys)
         found: dict[int, Row] = defaultdict(dict)
         for name, by_passage in fields.items():
             for pk, value in by_passage.items():

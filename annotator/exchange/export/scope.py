@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from django.db.models import Exists, OuterRef, Q
 
 from annotator.annotating.exposure import BATCH, has_work_of_others, record_help
+from annotator.checking.rules import Rules
 from annotator.formats.annotations.records import AnnotatedPassage
 from annotator.formats.annotations.registry import FORMATS, Format
 from annotator.formats.report import Report, counted
@@ -15,7 +16,6 @@ from annotator.models import (
     Passage,
     Reading,
     ReviewedLine,
-    Source,
     Suggestion,
     TermDecision,
     User,
@@ -213,7 +213,7 @@ class ExportScope:
             return NOWHERE
         dropped = DroppedCandidate.objects.filter(passage=OuterRef("pk"))
         if self.has_checked:
-            if self._term_decisions.filter(source=Source.ADDED, verdict=Verdict.LINK).exists():
+            if any(Rules.of(corpus).added_names() for corpus in self.documents.corpora()):
                 return Q(pk__isnull=False)  # only the text tells where such a name stands
             return Q(Exists(Suggestion.objects.filter(passage=OuterRef("pk")))) | Q(Exists(dropped))
         if self.person:

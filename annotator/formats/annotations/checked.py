@@ -23,7 +23,7 @@ def grounds_of(span: LinkedSpan) -> dict[str, str]:
     """What a checked link rests on, as far as it is known. Empty for a span of another tier."""
     if not isinstance(span, CheckedRecord):
         return {}
-    grounds = {"basis": span.basis, "reviewer": span.reviewer, "decision": span.decision}
+    grounds = {"basis": span.basis, "reviewer": span.reviewer, "decision": span.decision, "file": span.file}
     return {key: value for key, value in grounds.items() if value}
 
 

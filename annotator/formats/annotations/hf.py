@@ -154,7 +154,7 @@ def _schema(configuration: str, has_text: bool) -> Any:
             **dict.fromkeys(("started_at", "updated_at", "finished_at"), moment),
         },
         "checked": {
-            "entities": spans(basis=text, decision=text, reviewer=text, confidence=pa.float64()),
+            "entities": spans(basis=text, decision=text, reviewer=text, file=text, confidence=pa.float64()),
             "tier": text,
         },
         "suggestions": {

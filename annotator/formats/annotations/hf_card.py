@@ -49,6 +49,7 @@ class DatasetStats:
     languages: set[str] = field(default_factory=set)
     checked_passages: int = 0
     bases: Counter[str] = field(default_factory=Counter)  # checked links
+    reviewers: set[str | None] = field(default_factory=set)  # their pseudonyms
 
     def counting(self, passages: Iterable[AnnotatedPassage]) -> Iterator[AnnotatedPassage]:
         previous = None
@@ -68,6 +69,7 @@ class DatasetStats:
             if passage.checked is not None:
                 self.checked_passages += 1
                 self.bases.update(link.basis for link in passage.checked)
+                self.reviewers.update(link.reviewer for link in passage.checked)
                 self.releases.update(link.release for link in passage.checked)
             for reading in passage.readings:
                 self.readers[reading.annotator.pseudonym] = reading.annotator.shown_expertise

@@ -74,6 +74,7 @@ class CheckedRecord(LinkedSpan):
     basis: Literal["seen", "rule", "suggested"] = "suggested"
     decision: str | None = None  # the key of the term decision that reached it
     reviewer: str | None = None  # the pseudonym of that decision's author
+    file: str | None = None  # the team's file of names, if the rule is from one and no decision's
     confidence: float | None = None  # the run's, while no decision has reached it
 
 
@@ -173,6 +174,15 @@ class ReviewedLineRecord(BaseRecord):
     label: str = ""
 
 
+class KeptDifferenceRecord(BaseRecord):
+    """A curator saw that a term decision and the passage's gold differ, and left both."""
+
+    decision: UUID  # its key
+    digest: Digest
+    curator: Person | None = None
+    at: Moment
+
+
 class LabelSet(BaseRecord):
     """Labels from another annotation tool: one user's work, its curation, or what its source document came with."""
 
@@ -237,6 +247,7 @@ class AnnotatedPassage(BaseRecord):
     exports: tuple[ExportRecord, ...] = ()
     dropped: dict[int, tuple[Prediction, ...]] = {}  # candidates that a run did not suggest, if it has any here
     reviewed_lines: tuple[ReviewedLineRecord, ...] = ()
+    kept_differences: tuple[KeptDifferenceRecord, ...] = ()
     checked: tuple[CheckedRecord, ...] | None = None  # only in an export that holds the checked tier
     # What a format with room for one set of labels holds. None if the passage is not labelled.
     spans: Annotated[tuple[LinkedSpan, ...] | None, Field(exclude=True)] = None
@@ -269,6 +280,10 @@ class AnnotatedPassage(BaseRecord):
 
     def labels_of(self, *kinds: str) -> list[LabelSet]:
         return [each for each in self.label_sets if each.kind in kinds]
+
+    @property
+    def term_decision_keys(self) -> set[UUID]:
+        return {line.decision for line in self.reviewed_lines} | {kept.decision for kept in self.kept_differences}
 
     @property
     def place(self) -> tuple[str, int]:

@@ -75,8 +75,8 @@ class StagedPassages(TemporaryDatabase):
             raise InputError(f"the suggestions are of run {min(unknown)}, which no header line describes.")
         if unknown := passage.dropped.keys() - passage.suggestions.keys():
             raise InputError(f"the dropped candidates are of run {min(unknown)}, which has not done the passage.")
-        if keys := {line.decision for line in passage.reviewed_lines} - self._decision_keys:
-            raise InputError(f"a reviewed line is of the term decision {min(keys)}, which no header line describes.")
+        if keys := passage.term_decision_keys - self._decision_keys:
+            raise InputError(f"the passage names the term decision {min(keys)}, which no header line describes.")
         for span in _all_spans(passage):
             check_quote(passage.text, span)
             if isinstance(span, LinkedSpan) and (length := len(span.comment)) > COMMENT_LIMIT:
@@ -140,6 +140,7 @@ def _joined(rows: list[AnnotatedPassage], report: Report) -> AnnotatedPassage:
             "suggestions": {run: found for row in rows for run, found in row.suggestions.items()},
             "dropped": {run: found for row in rows for run, found in row.dropped.items()},
             "reviewed_lines": tuple(line for row in rows for line in row.reviewed_lines),
+            "kept_differences": tuple(kept for row in rows for kept in row.kept_differences),
             "gold": next((row.gold for row in rows if row.gold is not None), None),
         }
     )

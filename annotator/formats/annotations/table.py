@@ -25,7 +25,7 @@ COLUMNS = {
 CODE_COLUMNS = {"icd10": System.ICD10, "mesh": System.MESH, "umls": System.UMLS}
 # Those that the first releases' exports lack. They come last, so that no column has moved.
 LATER_COLUMNS = {"confidence": 11, "reason": 30, **dict.fromkeys(CODE_COLUMNS, 12), "language": 9}
-CHECKED_COLUMNS = {"basis": 10, "reviewer": 17, "decision": 36}  # only in an export of the checked tier
+CHECKED_COLUMNS = {"basis": 10, "reviewer": 17, "decision": 36, "file": 18}  # only in an export of the checked tier
 CONTEXT_COLUMNS = ("before", "after")
 CHECKSUM = "text_sha256"
 FURTHER_WIDTH = 18

@@ -29,7 +29,7 @@ KEPT_FIELDS = (
     *("corpus", "document", "line", "offset", "page", "box", "excluded", "in_sample", "rank", "columns"),
     *("continues_in", "exclusion_reason", "draw"),
     *("readings", "decisions", "gold", "suggestions", "exports", "spans", "evidence"),
-    *("dropped", "reviewed_lines", "checked"),
+    *("dropped", "reviewed_lines", "kept_differences", "checked"),
 )
 
 Span = LinkedSpan | RejectionRecord | ReviewedLineRecord

@@ -9,8 +9,18 @@ from django.utils import timezone
 
 from annotator.annotating import actions
 from annotator.checking.history import histories, in_force, reviewers_differ
-from annotator.formats.annotations.records import ReviewedLineRecord, TermDecisionRecord
-from annotator.models import Corpus, DroppedCandidate, Exposure, Passage, ReviewedLine, Source, TermDecision, User
+from annotator.formats.annotations.records import KeptDifferenceRecord, ReviewedLineRecord, TermDecisionRecord
+from annotator.models import (
+    Corpus,
+    DroppedCandidate,
+    Exposure,
+    KeptDifference,
+    Passage,
+    ReviewedLine,
+    Source,
+    TermDecision,
+    User,
+)
 from linking.spans import Prediction
 from tests.annotator.exchange.commands import ASTHMA, MEASLES, TUBERCULOSIS, export, import_files
 from tests.annotator.exchange.test_whole_round_trip import without_keys
@@ -51,17 +61,20 @@ def edited(path, change):
         (
             TermDecision,
             TermDecisionRecord.model_fields,
-            {"id", "term", "user", "annotation_import", "withdrawal_import"},
+            {"id", "term", "user", "sheet", "annotation_import", "withdrawal_import"},
         ),
         (ReviewedLine, ReviewedLineRecord.model_fields, {"id", "passage"}),
+        (KeptDifference, KeptDifferenceRecord.model_fields, {"id", "passage", "user"}),
         (DroppedCandidate, Prediction.__dataclass_fields__, {"id", "term", "run", "passage", "concept"}),
     ],
 )
 def test_every_column_is_carried(model, carried, implied):
+    """But for those that follow from others or go by another name, and those that say how it came to this site."""
     assert {field.name for field in model._meta.fields} - implied <= set(carried)
 
 
-def test_all_of_it_comes_back_and_a_second_import_adds_nothing(reviewed, tmp_path):
+def test_all_of_it_comes_back_and_a_second_import_adds_nothing(reviewed, curator, tmp_path):
+    reviewed.consumption.kept_differences.create(passage=reviewed.seen, digest="abc", user=curator)
     path = export_whole(tmp_path / "first.jsonl")
     preview, said = import_files(path, "--dry-run"), import_files(path)
     assert preview["counts"] == said["counts"]
@@ -73,6 +86,7 @@ def test_all_of_it_comes_back_and_a_second_import_adds_nothing(reviewed, tmp_pat
             assert not any(import_files(path, *flags, corpus=name)["counts"].values())
     assert (TermDecision.objects.count(), ReviewedLine.objects.count(), DroppedCandidate.objects.count()) == (14, 8, 2)
     assert TermDecision.objects.filter(corpus__name="Copy", annotation_import=None).count() == 0
+    assert KeptDifference.objects.count() == 2
 
 
 def test_reviewers_who_are_unknown_here_get_accounts_that_cannot_sign_in(reviewed, curator, tmp_path):
@@ -158,7 +172,7 @@ def test_the_version_rises_only_for_a_file_with_term_decisions(reviewed, expert,
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda rows: rows[0].update(term_decisions=[]), "line 2: a reviewed line is of the term decision"),
+        (lambda rows: rows[0].update(term_decisions=[]), "line 2: the passage names the term decision"),
         (lambda rows: rows[0]["term_decisions"][1].update(verdict="maybe"), "term_decisions.1.verdict"),
         (lambda rows: rows[0]["term_decisions"][1].update(flags={"": "old"}), "term_decisions.1.flags"),
         (lambda rows: rows[0]["term_decisions"][1].update(text=" - "), "term_decisions.1.text"),
