@@ -11,7 +11,7 @@ from ontology.lexicon import FLAGS
 VERDICTS = ("link", "none")
 SOURCES = ("suggested", "dropped", "added")
 BOOLEANS = {"": None, "true": True, "false": False}
-# Each column, with its type in SSSOM. `flag`, for every form that `form_flags` lacks, is a column of any file.
+# Each column, with its type in SSSOM.
 COLUMN_TYPES = {
     "verdict": "xsd:string",
     "found_as": "xsd:string",
@@ -38,7 +38,7 @@ class DecisionColumns:
     before: str = ""
     after: str = ""
     other_senses: tuple[tuple[str, str], ...] = ()  # each a source and a suggested concept, which it leaves be
-    flags: Mapping[str, str] = field(default_factory=dict, hash=False)
+    flags: Mapping[str, str] = field(default_factory=dict, hash=False)  # by printed form; under "", for the others
     broader: bool | None = None
     words_before: int = 0
     words_after: int = 0
@@ -55,8 +55,7 @@ class DecisionColumns:
             "before": self.before,
             "after": self.after,
             "other_senses": "|".join(f"{source}={_escaped(concept)}" for source, concept in self.other_senses),
-            "flag": self.flags.get("", ""),
-            "form_flags": "|".join(f"{flag}={_escaped(form)}" for form, flag in sorted(self.flags.items()) if form),
+            "form_flags": "|".join(f"{flag}={_escaped(form)}" for form, flag in sorted(self.flags.items())),
             "is_broader": "" if self.broader is None else str(self.broader).lower(),
             "words_before": str(self.words_before or ""),
             "words_after": str(self.words_after or ""),
@@ -87,9 +86,6 @@ def read_decision(row: Mapping[str, str], where: str) -> DecisionColumns | None:
             raise InputError(f"{where}: “{row[column]}” in {column} is not a number of words.")
         return int(float(row[column] or 0))
 
-    flags = {form: flag for flag, form in pairs("form_flags", FLAGS)}
-    if row.get("flag"):
-        flags[""] = chosen("flag", row["flag"], FLAGS)
     return DecisionColumns(
         verdict=chosen("verdict", row["verdict"], VERDICTS),
         source=chosen("found_as", row["found_as"], SOURCES),
@@ -97,7 +93,7 @@ def read_decision(row: Mapping[str, str], where: str) -> DecisionColumns | None:
         before=row["before"],
         after=row["after"],
         other_senses=tuple(pairs("other_senses", SOURCES)),
-        flags=flags,
+        flags={form: flag for flag, form in pairs("form_flags", FLAGS)},
         broader=BOOLEANS[chosen("is_broader", row["is_broader"], BOOLEANS)],
         words_before=number("words_before"),
         words_after=number("words_after"),

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from annotator.annotating.help import search_hints
+from annotator.annotating.help import search_hints, team_names
 from annotator.annotating.hints import EarlierLink
-from annotator.models import Corpus, Flag, Passage, User
-from ontology.concept import BROAD_CLASSES
+from annotator.checking.records import Rule
+from annotator.checking.team_names import sense_of
+from annotator.models import Corpus, Flag, Membership, Passage
+from ontology.concept import BROAD_CLASSES, Concept
+from ontology.grouping import first_of_each
 from ontology.lexicon import Relation
 from ontology.lookup import Match, MatchKind
 from ontology.release import Release
@@ -54,9 +57,12 @@ class ConceptChoice:
 
 
 def choices_for(
-    search: ConceptSearch, search_request: SearchRequest, user: User, passage: Passage | None
+    search: ConceptSearch, search_request: SearchRequest, member: Membership, passage: Passage | None
 ) -> list[ConceptChoice]:
-    """The expert's earlier links, then the search's results. Flag and typo follow the words, whatever was typed."""
+    """The team's names, the expert's earlier links, then the search's results.
+
+    Flag and typo follow the words, whatever was typed.
+    """
     matches = search.search(search_request.query, LIMIT, search_request.namespaces, search_request.context)
     naming = (
         matches
@@ -66,10 +72,16 @@ def choices_for(
     of_words = {match.concept.id: match for match in naming if match.kind in NAMING_KINDS}
     found = {match.concept.id: _choice(match, of_words.get(match.concept.id)) for match in matches}
     known = []
-    for earlier_link in search_hints(user, search_request.query, passage):
+    for earlier_link in search_hints(member.user, search_request.query, passage):
         if not search_request.namespaces or earlier_link.concept.namespace in search_request.namespaces:
             known.append(_with_earlier_link(found.pop(earlier_link.concept.id, None), earlier_link, search_request))
-    return [*known, *found.values()][:LIMIT]
+    by_concept = {choice.concept: choice for choice in [*known, *found.values()]}
+    decided = []
+    for rule in team_names(member, search_request.query, passage):
+        concept = search.release.resolve(rule.judgement.concept)
+        if concept and (not search_request.namespaces or concept.namespace in search_request.namespaces):
+            decided.append(_with_rule(by_concept.get(concept.id), concept, rule, search_request))
+    return list(first_of_each([*decided, *by_concept.values()], key=lambda choice: choice.concept))[:LIMIT]
 
 
 def quick_picks(release: Release, corpus: Corpus) -> list[ConceptChoice]:
@@ -96,6 +108,21 @@ def _choice(match: Match, of_words: Match | None) -> ConceptChoice:
     if of_words is None:
         return choice
     return replace(choice, flag=of_words.flag, broader=of_words.relation == Relation.BROADER, typo=of_words.correction)
+
+
+def _with_rule(
+    found: ConceptChoice | None, concept: Concept, rule: Rule, search_request: SearchRequest
+) -> ConceptChoice:
+    sense = sense_of(rule, search_request.words)
+    choice = found or ConceptChoice(concept.id, concept.label, retired=concept.retired)
+    where = "".join(f", in “{cue}”" for cue in sense.cues)
+    reason = f"{sense.title}: {sense.name}{where}"
+    choice = replace(choice, reason="; ".join(dict.fromkeys(filter(None, [reason, choice.reason]))))
+    if search_request.query != search_request.words:
+        return choice
+    flag = rule.judgement.flag_of(search_request.words) or choice.flag
+    broader = choice.broader if rule.judgement.broader is None else rule.judgement.broader
+    return replace(choice, flag=flag, broader=broader)
 
 
 def _with_earlier_link(

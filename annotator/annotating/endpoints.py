@@ -17,7 +17,7 @@ from annotator.annotating.forms import RepeatsForm, SearchForm, TextForm, checke
 from annotator.annotating.outbox import apply_change
 from annotator.annotating.page import passage_state
 from annotator.models import Passage
-from annotator.web.access import corpus_for, passage_for, signed_in
+from annotator.web.access import corpus_for, membership_in, passage_for, signed_in
 
 BATCH_LIMIT = 100
 
@@ -78,17 +78,15 @@ def same_term(request: HttpRequest, corpus_id: int, number: int) -> HttpResponse
 @require_GET
 @never_cache
 def search(request: HttpRequest, corpus_id: int) -> HttpResponse:
-    corpus, asked = corpus_for(request, corpus_id), checked(SearchForm, request.GET)
-    concepts = vocabulary.current_search()
+    member, asked = membership_in(request, corpus_id), checked(SearchForm, request.GET)
+    corpus, concepts = member.corpus, vocabulary.current_search()
     chosen = asked["namespace"] in namespaces_of(concepts.release, corpus)
     namespaces = [asked["namespace"]] if chosen else corpus.namespaces
     search_request = SearchRequest(asked["q"], asked["words"], asked["context"], namespaces)
     passage = corpus.passages.filter(number=asked["passage"]).first() if asked["passage"] else None
     return JsonResponse(
         {
-            "choices": [
-                asdict(choice) for choice in choices_for(concepts, search_request, signed_in(request), passage)
-            ],
+            "choices": [asdict(choice) for choice in choices_for(concepts, search_request, member, passage)],
             "release": concepts.release.digest,
             "meaning": "ready" if concepts.semantic else "waiting" if concepts.embeddings else "off",
         }

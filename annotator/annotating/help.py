@@ -9,8 +9,10 @@ import pydantic.dataclasses
 from annotator.annotating import hints
 from annotator.annotating.exposure import record_help
 from annotator.annotating.intervals import Intervals
+from annotator.checking.records import Rule
+from annotator.checking.rules import Rules
 from annotator.formats.annotations.kinds import UNLABELLED
-from annotator.models import Corpus, Flag, Help, Passage, Suggestion, User
+from annotator.models import Corpus, Flag, Help, Membership, Passage, Suggestion, User
 from annotator.models.spans import span_values, term_of
 from linking.spans import RECORD_CONFIG, Candidate, Prediction
 from ontology.concept import namespace_of
@@ -59,6 +61,16 @@ def search_hints(user: User, query: str, passage: Passage | None) -> list[hints.
     if earlier_links:
         record_help(user, [passage.pk], [Help.HINTS])
     return earlier_links
+
+
+def team_names(member: Membership, query: str, passage: Passage | None) -> list[Rule]:
+    """The decisions that link this name, the whole before its parts. Away from a passage, only reviewers get them."""
+    if not (member.reviews if passage is None else allows_hints(passage)):
+        return []
+    rules = Rules.of(member.corpus, [term_of(query)]).linking(query)
+    if rules and passage:
+        record_help(member.user, [passage.pk], [Help.HINTS])
+    return rules
 
 
 def _proposals(user: User, passage: Passage) -> list[Proposal]:

@@ -62,6 +62,10 @@ class Judgement:
     words_before: int = 0  # taken into the span or, if negative, left out of it
     words_after: int = 0
 
+    def flag_of(self, printed: str) -> str:
+        """Empty if it leaves the flag of these words as it was."""
+        return self.flags.get(printed_form(printed)) or self.flags.get("", "")
+
 
 class Line(NamedTuple):
     """An occurrence that a reviewer had before them."""

@@ -9,6 +9,7 @@ from annotator.checking.records import Name, Rule
 from annotator.checking.team_names import file_rules
 from annotator.checking.text_matching import is_abbreviation
 from annotator.models import Corpus, Source, TermDecision, Verdict
+from annotator.models.spans import term_of
 from ontology.concept import namespace_of
 from ontology.grouping import group_by_key
 
@@ -36,6 +37,19 @@ class Rules:
         """The printed form, by term, of each name that is looked for in the text itself."""
         added = (rule for rule in self if rule.scope.name.source == Source.ADDED)
         return {rule.scope.name.term: rule.text for rule in added}
+
+    def linking(self, text: str) -> list[Rule]:
+        """The decisions that give these very words a concept; the corpus's own first, and the whole before its parts.
+
+        Not a file's plain rows, which are in the lexicon for everyone.
+        """
+        rules = [
+            rule
+            for rule in reversed(self.for_term(term_of(text)))
+            if rule.judgement.concept
+            and not (rule.sources or rule.judgement.words_before or rule.judgement.words_after)
+        ]
+        return sorted(rules, key=lambda rule: (bool(rule.file), rule.scope.words))
 
     def reaching(self, name: Name, text: str, before: str = "", after: str = "") -> Rule | None:
         """The rule for an occurrence with this printed text and these neighbours.

@@ -100,6 +100,7 @@ def _what_ran(run: Run) -> list[str]:
         "as published" if run.mode == "as-published" else "",
         "with discovery" if run.parameters.get("discover") else "",
         "with names from gold" if run.parameters.get("learned") else "",
+        "with term decisions" if run.parameters.get("term_decisions") else "",
     ]
     return [part for part in parts if part]
 

@@ -8,8 +8,9 @@ from functools import cache
 from django.db.models import Count, Exists, OuterRef
 
 from annotator import vocabulary
+from annotator.checking.rules import Rules
 from annotator.gold.replacements import Replacements
-from annotator.models import Annotation, Corpus, Decision, Passage, User
+from annotator.models import Annotation, Corpus, Decision, Membership, Passage, User
 from ontology.changes import Change, change_of
 from ontology.concept import Concept
 from ontology.release import Release
@@ -57,7 +58,7 @@ def affected_anywhere(release: Release, viewer: User | None = None) -> list[Affe
 
 
 def _uses(release: Release, corpus: Corpus, viewer: User | None) -> Iterator[tuple[str, str, str, str, int]]:
-    """Concept, label, release, words and count, of annotations and of what curators decided."""
+    """Concept, label, release, words and count, of annotations, and of what curators and reviewers decided."""
     annotations = Annotation.objects.current().filter(reading__corpus=corpus, passage__is_excluded=False)
     annotations = annotations.exclude(concept="")
     if not corpus.settlements:  # what was chosen in this very release is then unaffected
@@ -77,3 +78,11 @@ def _uses(release: Release, corpus: Corpus, viewer: User | None) -> Iterator[tup
             words = text[mention["start"] : mention["end"]]
             for place, concept in enumerate(mention["concepts"]):
                 yield concept, "" if place else mention.get("label", ""), mention.get("release", ""), words, 1
+    if viewer is None or _reviews(viewer, corpus):
+        for rule in Rules.of(corpus, files=False):
+            if rule.judgement.concept:
+                yield rule.judgement.concept, rule.label, rule.release, rule.text, 1
+
+
+def _reviews(user: User, corpus: Corpus) -> bool:
+    return any(member.reviews for member in Membership.objects.of(user).filter(corpus=corpus))

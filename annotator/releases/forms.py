@@ -56,5 +56,5 @@ class NamesForm(forms.Form):
     names = forms.FileField(
         label="A file of names",
         help_text="CSV, TSV or SSSOM, with the columns name and concept, and any of relation, flag, cues and note. "
-        "It replaces a file of the same name.",
+        "Or the decisions that another corpus or site has downloaded. It replaces a file of the same name.",
     )

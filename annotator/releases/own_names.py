@@ -1,4 +1,4 @@
-"""The lead's own files of names, which come before the shipped lexicon."""
+"""The team's names on the Ontology page: files, which hold for every corpus, and each corpus's decisions."""
 
 import tempfile
 from dataclasses import dataclass
@@ -8,6 +8,8 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils.text import slugify
 
 from annotator import vocabulary
+from annotator.checking.rules import Rules
+from annotator.models import Corpus, Membership, User
 from ontology.errors import InputError
 from ontology.lexicon_file import read_name_rows
 from ontology.mapping import ConceptMapper
@@ -27,6 +29,13 @@ class OwnFile:
 def own_files(release: Release | None) -> list[OwnFile]:
     counterparts = None if release is None else ConceptMapper(release)
     return [_summary(path, counterparts) for path in vocabulary.lexicon_files()]
+
+
+def decided_in(user: User) -> list[tuple[Corpus, int]]:
+    """The corpora that someone reviews, each with how many of its decisions are in force, if any are."""
+    members = Membership.objects.of(user).select_related("corpus").order_by("corpus__name")
+    counts = [(each.corpus, len(list(Rules.of(each.corpus, files=False)))) for each in members if each.reviews]
+    return [(corpus, count) for corpus, count in counts if count]
 
 
 def add_file(upload: UploadedFile) -> str:

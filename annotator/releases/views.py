@@ -38,7 +38,7 @@ def add_names(request: HttpRequest) -> HttpResponse:
         except InputError as error:
             form.add_error("names", str(error))
         else:
-            messages.success(request, f"Search knows the names in {name} now, and so will the next run.")
+            messages.success(request, f"Search and the checked links follow {name} now, and so will the next run.")
             return redirect("ontology")
     return _ontology_page(request, LoadForm(), form)
 
@@ -131,6 +131,7 @@ def _ontology_page(request: HttpRequest, load_form: LoadForm, names_form: NamesF
         "names_form": names_form,
         "releases": OntologyRelease.objects.order_by("-is_active", "-pk"),
         "files": own_names.own_files(_current()),
+        "decided": own_names.decided_in(signed_in(request)),
         "jobs": Job.objects.filter(corpus=None).unfinished(),
     }
     return render(request, "releases/ontology.html", context)

@@ -1,9 +1,10 @@
 from django.urls import path
 
-from annotator.review import deciding_views, views
+from annotator.review import deciding_views, sssom, views
 from annotator.review.differences import views as differences
 
 urlpatterns = [
+    path("corpora/<int:corpus_id>/review/decisions.sssom.tsv", sssom.download, name="review_sssom"),
     path("corpora/<int:corpus_id>/review/", views.names, name="review"),
     path("corpora/<int:corpus_id>/review/decisions/", views.decisions, name="review_decisions"),
     path(

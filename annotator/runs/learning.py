@@ -1,5 +1,6 @@
 """What a run learns from experts' labels, and the documents on which it must therefore not be scored."""
 
+import hashlib
 from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC, datetime
 from itertools import chain
@@ -10,6 +11,7 @@ from django.db.models.functions import Length
 from annotator import vocabulary
 from annotator.gold.store import recompute_outdated
 from annotator.models import Annotation, Corpus, Document, ExportedPassage, GoldMention, Passage, Reading, Run
+from annotator.runs.decided_names import DECIDED_BY
 from linking.detection.detected import may_be_trained
 from linking.detection.spacy import last_written
 from linking.options import LinkerOptions
@@ -52,6 +54,17 @@ def known_to_names_files(corpus: Corpus) -> set[int]:
     return found
 
 
+def known_to_reviewers(corpus: Corpus, names: Collection[str]) -> set[int]:
+    """The documents in which term review may have shown one of these decided names."""
+    texts = corpus.passages.visible().assisted().values_list("document", "text")
+    return _documents_naming(names, texts.iterator()) if names else set()
+
+
+def names_files() -> list[str]:
+    """The checksums of the site's files of names, which a run keeps."""
+    return [hashlib.sha256(path.read_bytes()).hexdigest() for path in vocabulary.lexicon_files()]
+
+
 def texts_learned_through_files(texts: Sequence[str], options: LinkerOptions) -> set[str]:
     """Those of a gold file's texts that stand in such documents, in any of the site's corpora."""
     documents = {pk for corpus in Corpus.objects.all() for pk in learned_through_files(corpus, options)}
@@ -74,8 +87,7 @@ def record_training_exports(run: Run) -> None:
 def record_imported_labels(run: Run, document_ids: Collection[int]) -> None:
     """Labels that arrive after a run may be older than it, and have taught it on another site."""
     older = Reading.objects.filter(corpus=run.corpus_id).filter(_made_before(run.started_at))
-    from_own_names = run.suggestions.filter(reason__contains=OWN_NAME, passage__in=older.values("passage"))
-    learned = set(from_own_names.values_list("passage__document", flat=True))
+    learned = _known_to_names_of(run, Passage.objects.filter(pk__in=older.values("passage")))
     if may_be_trained(run.detector):
         learned |= _known_to_a_detector(run.corpus, run.started_at)
     record_learned(run, learned.intersection(document_ids))
@@ -109,6 +121,21 @@ def _documents_in(corpus: Corpus, exports: QuerySet[ExportedPassage]) -> set[int
         long_texts = elsewhere.alias(length=Length("text")).filter(length__gte=SHORTEST_DISTINCTIVE).values("text")
         found.update(corpus.passages.filter(text__in=long_texts).values_list("document", flat=True))
     return found
+
+
+def _known_to_names_of(run: Run, passages: QuerySet[Passage]) -> set[int]:
+    """The documents of those passages in which a name of the run's files may stand."""
+    used = set(run.parameters.get("names_files", ()))
+    if not used:  # a run that did not record its files shows them only in its reasons
+        citing = run.suggestions.filter(reason__contains=OWN_NAME, passage__in=passages).exclude(decided_by=DECIDED_BY)
+        return set(citing.values_list("passage__document", flat=True))
+    if not used <= set(names_files()):  # one has changed or gone, and may have held any name
+        return set(passages.values_list("document", flat=True))
+    files = vocabulary.readable_name_rows(vocabulary.lexicon_stamps()).values()
+    names = [row.sense.name for rows in files for row in rows]
+    corrected = Annotation.objects.filter(passage__in=passages).exclude(typo="")
+    corrections = corrected.values_list("passage__document", "typo")
+    return _documents_naming(names, chain(passages.values_list("document", "text").iterator(), corrections))
 
 
 def _known_to_names(corpus: Corpus, names: Collection[str], written: datetime) -> set[int]:

@@ -12,10 +12,18 @@ from django.db import transaction
 
 from annotator import vocabulary
 from annotator.checking import index
+from annotator.checking.rules import Rules
 from annotator.models import Corpus, Job, Passage, Run
 from annotator.models.documents import DocumentQuerySet
 from annotator.progress import Progress
-from annotator.runs.learning import learned_names, learned_through_files, record_learned
+from annotator.runs.decided_names import DecidedNames
+from annotator.runs.learning import (
+    known_to_reviewers,
+    learned_names,
+    learned_through_files,
+    names_files,
+    record_learned,
+)
 from annotator.runs.names import UNFINISHED, check_run_name, record_part, rename
 from annotator.runs.pending import PendingPassages
 from annotator.runs.shown import HOW_TO_SWITCH, passages_by_shown_run, replace_earlier_runs, what_annotators_see
@@ -80,7 +88,11 @@ def prelink(
         cache = settings.DATA_DIR / "cache"
         linker = build_linker(search, options, cache, progress.say)
         learned_from += learned_through_files(corpus, options)
-        run = _start_or_resume_run(corpus, linker.provenance, search, options, learned_from, plan.name.strip())
+        rules = Rules.of(corpus, files=False) if plan.learn and not options.as_published else Rules(())
+        decided = DecidedNames(rules, search.release, linker.provenance.namespaces)
+        learned_from += known_to_reviewers(corpus, decided.names)
+        provenance = replace(linker.provenance, parameters={**linker.provenance.parameters, **decided.parameters})
+        run = _start_or_resume_run(corpus, provenance, search, options, learned_from, plan.name.strip())
 
         passages = corpus.passages.visible().filter(is_excluded=False)
         if plan.learn:  # or a later reader would be handed a passage's own gold as suggestions
@@ -102,7 +114,7 @@ def prelink(
         del linker  # with a cluster, only the workers need the model from here on
         vocabulary.freeze_gc()
         with closing(pending), closing(results):
-            report = _save_as_they_come(results, run, pending.count, progress)
+            report = _save_as_they_come(decided.applied_to(results), run, pending.count, progress)
         record_part(run, passages)
         report.why_held = replace_earlier_runs(run, passages)
         index.refresh(corpus, progress)
@@ -139,6 +151,8 @@ def _start_or_resume_run(
     if options.learned:
         facts["parameters"]["learned"] = [asdict(name) for name in options.learned]
     fingerprint = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
+    if not options.as_published and (files := names_files()):  # the lexicon's digest has put them in the fingerprint
+        facts["parameters"]["names_files"] = files
     run, _ = corpus.runs.get_or_create(fingerprint=fingerprint, defaults=facts | {"part": UNFINISHED})
     if name:
         rename(run, name)

@@ -384,6 +384,8 @@ class Header(BaseRecord):
     # What a spreadsheet must know before its first row: the further columns, and concepts' codes by system.
     column_names: Annotated[tuple[str, ...], Field(exclude=True)] = ()
     codes: Annotated[dict[str, dict[str, list[str]]], Field(exclude=True)] = {}
+    # For SSSOM, by a decision's key: the flag and `broader` that its name has wherever the decision sets none.
+    suggested_marks: Annotated[dict[UUID, tuple[str, bool]], Field(exclude=True)] = {}
 
     @property
     def is_sample(self) -> bool:

@@ -143,7 +143,7 @@ FORMATS = {
     ),
     "sssom": Format(
         "SSSOM",
-        "Period terms mapped to concepts, to load as a lexicon",
+        "Gold's period terms and the term decisions, to load as a file of names",
         ".sssom.tsv",
         sssom.write_sssom,
         holds=("flag", "broader", "unsure", "typo"),

@@ -6,7 +6,8 @@ from tests.ontologies import obo, term
 
 
 def flag_offered(words, user, passage):
-    return choices_for(vocabulary.current_search(), SearchRequest(words, words), user, passage)[0].flag
+    member = passage.corpus.memberships.get(user=user)
+    return choices_for(vocabulary.current_search(), SearchRequest(words, words), member, passage)[0].flag
 
 
 def test_a_choice_sets_the_flag_of_the_words_as_printed(corpus, expert):
