@@ -34,6 +34,7 @@ WARNINGS = "Nosograph-Warnings"
 
 class CorpusSerializer(serializers.ModelSerializer):
     role = serializers.ChoiceField(Role.choices, help_text="Yours.")
+    may_review = serializers.SerializerMethodField(help_text="Whether you may decide its names in term review.")
     namespaces = serializers.ListField(child=serializers.CharField(), help_text="Annotated and scored; none means all.")
     passages = serializers.SerializerMethodField(help_text="How many it has.")
 
@@ -42,7 +43,11 @@ class CorpusSerializer(serializers.ModelSerializer):
         fields = read_only_fields = [
             *("id", "name", "role", "passages", "is_sample", "licence", "guideline", "guideline_version"),
             *("readings_required", "namespaces", "others_spans", "suggestions", "unassisted_share", "created_at"),
+            "may_review",
         ]
+
+    def get_may_review(self, corpus: Any) -> bool:
+        return Membership(role=corpus.role, may_review=corpus.allows_review).reviews
 
     def get_passages(self, corpus: Corpus) -> int:
         return corpus.passages.visible().count()
@@ -81,8 +86,9 @@ class CorpusViewSet(ListAndRetrieveViewSet):
     filters = CorpusFilters
 
     def visible(self) -> QuerySet[Any]:
-        role = Membership.objects.of(self.user).filter(corpus=OuterRef("pk")).values("role")
-        return Corpus.objects.open_to(self.user).annotate(role=Subquery(role))
+        own = Membership.objects.of(self.user).filter(corpus=OuterRef("pk"))
+        corpora = Corpus.objects.open_to(self.user)
+        return corpora.annotate(role=Subquery(own.values("role")), allows_review=Subquery(own.values("may_review")))
 
     @extend_schema(request=NewCorpus, responses={201: CorpusSerializer, 409: ErrorSerializer})
     def create(self, request: Request) -> Response:

@@ -12,10 +12,12 @@ from rest_framework import exceptions, serializers, status
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from annotator.checking.index import BeingPrepared
 from annotator.faults import find_fault
 from ontology.errors import InputError
 
 FIELDS_REPORTED = 20
+RETRY_SECONDS = 5
 
 
 class ErrorSerializer(serializers.Serializer):
@@ -32,6 +34,8 @@ class ConflictError(exceptions.APIException):
 def respond(error: Exception, context: dict[str, Any]) -> Response | None:
     if find_fault(error):
         return None  # not the caller's doing; `annotator.site.server.health` answers
+    if isinstance(error, BeingPrepared):
+        return Response({"detail": str(error)}, status.HTTP_409_CONFLICT, headers={"Retry-After": str(RETRY_SECONDS)})
     if isinstance(error, InputError):
         return Response({"detail": str(error)}, status.HTTP_400_BAD_REQUEST)
     if isinstance(error, RequestDataTooBig):

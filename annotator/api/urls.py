@@ -4,6 +4,7 @@ from rest_framework.routers import SimpleRouter
 
 from annotator.api import (
     annotations,
+    checked_links,
     concepts,
     corpora,
     link,
@@ -11,8 +12,10 @@ from annotator.api import (
     pages,
     readings,
     removals,
+    review,
     runs,
     suggestions,
+    term_decisions,
     texts,
 )
 from annotator.api.errors import no_such_route
@@ -27,6 +30,10 @@ router.register("annotations", annotations.AnnotationViewSet, "annotation")
 router.register("readings", readings.ReadingViewSet, "reading")
 router.register("gold", readings.GoldViewSet, "gold")
 router.register("suggestions", suggestions.SuggestionViewSet, "suggestion")
+router.register("names", review.NameViewSet, "name")
+router.register("concordance", review.ConcordanceViewSet, "concordance")
+router.register("term-decisions", term_decisions.TermDecisionViewSet, "term_decision")
+router.register("checked-links", checked_links.CheckedLinkViewSet, "checked_link")
 router.register("runs", runs.RunViewSet, "run")
 router.register("imports", removals.ImportViewSet, "import")
 router.register("removals", removals.RemovalViewSet, "removal")

@@ -43,12 +43,9 @@ class Rules:
 
         Not a file's plain rows, which are in the lexicon for everyone.
         """
-        rules = [
-            rule
-            for rule in reversed(self.for_term(term_of(text)))
-            if rule.judgement.concept
-            and not (rule.sources or rule.judgement.words_before or rule.judgement.words_after)
-        ]
+        decided = [rule for rule in reversed(self.for_term(term_of(text))) if not rule.sources]
+        linked = [rule for rule in decided if rule.judgement.concept]
+        rules = [rule for rule in linked if not rule.judgement.words_before and not rule.judgement.words_after]
         return sorted(rules, key=lambda rule: (bool(rule.file), rule.scope.words))
 
     def reaching(self, name: Name, text: str, before: str = "", after: str = "") -> Rule | None:

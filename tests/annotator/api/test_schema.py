@@ -24,6 +24,7 @@ from annotator.models import Suggestion, Token, User
 from annotator.removal.removing import remove
 from annotator.removal.target import Target
 from tests.builders import annotate, read, suggest
+from tests.reviewing import decide_name
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 8))
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
@@ -59,6 +60,7 @@ def real(caller, expert, teammate, corpus, passages):
     corpus.documents.update(scan="scan.pdf")
     ids |= {"imports": corpus.annotation_imports.create(name="labels.jsonl").pk}
     ids |= {"removals": remove(Target(corpus, run=external_run(corpus, "wrong")), caller).pk}
+    ids |= {"term-decisions": decide_name(caller, corpus, "Measles", "DOID:8622").pk}
     span = {"start": 0, "end": 7, "text": "Measles", "concept": "DOID:8622"}
     return ids, {"corpus": corpus.pk, "passage": passages[1].pk, "revision": 1, "suggestion": None, **span}
 
