@@ -4,9 +4,9 @@ from annotator.review import deciding_views, sssom, views
 from annotator.review.differences import views as differences
 
 urlpatterns = [
-    path("corpora/<int:corpus_id>/review/decisions.sssom.tsv", sssom.download, name="review_sssom"),
     path("corpora/<int:corpus_id>/review/", views.names, name="review"),
     path("corpora/<int:corpus_id>/review/decisions/", views.decisions, name="review_decisions"),
+    path("corpora/<int:corpus_id>/review/decisions.sssom.tsv", sssom.download, name="review_sssom"),
     path(
         "corpora/<int:corpus_id>/review/decisions/<uuid:decision_key>/", views.withdraw, name="withdraw_term_decision"
     ),

@@ -92,7 +92,11 @@ class _Exporter:
             return
         for split in self.splits.names if self.options.splits else [""]:
             passages = count_losses(self._passages(split), format, self.report)
-            header = self._header().model_copy(update={"term_decisions": self.decisions.in_split(split)})
+            decided = {
+                "term_decisions": self.decisions.in_split(split),
+                "suggested_marks": self.decisions.suggested_marks,
+            }
+            header = self._header().model_copy(update=decided)
             format.write(header, passages, path / f"{split}{format.suffix}" if split else path, self.report)
 
     def _header(self) -> Header:

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from uuid import UUID
 
 from django.db.models import Q
 
 from annotator.checking.history import histories, in_force, scope_of
 from annotator.checking.occurrences import occurrences_in
 from annotator.checking.records import Scope
+from annotator.checking.suggested_marks import suggested_marks
 from annotator.checking.text_matching import NameMatcher
 from annotator.exchange.export.scope import ExportScope
 from annotator.formats.annotations.records import Person, TermDecisionRecord, values_of
@@ -37,6 +39,7 @@ class ExportedDecisions:
     def __init__(self, scope: ExportScope, splits: Splits, report: Report, progress: Progress) -> None:
         self._scope, self._splits, self._report, self._progress = scope, splits, report, progress
         self._found: list[tuple[TermDecisionRecord, set[str]]] = []  # each with the splits in which its name stands
+        self.suggested_marks: dict[UUID, tuple[str, bool]] = {}
         for corpus in scope.documents.corpora() if scope.has_term_decisions else ():
             self._add(corpus)
         self.records = tuple(record for record, _ in self._found)
@@ -69,6 +72,8 @@ class ExportedDecisions:
             kept = self._without_quotes(kept, every)
         withheld = every if scope.options.no_text else unwritten
         comments = self._comments(kept, withheld)
+        if scope.options.format == "sssom":
+            self.suggested_marks |= suggested_marks(kept)
         self._found += [(_record(each, corpus, comments), splits[scope_of(each)]) for each in kept]
 
     def _stored(self, corpus: Corpus) -> list[TermDecision]:

@@ -11,7 +11,7 @@ from annotator.checking.links import Checker
 from annotator.models import Exposure, Source, Suggestion
 from ontology.errors import InputError
 from ontology.lexicon_file import read_lexicon, read_name_rows
-from tests.builders import make_corpus, make_passages
+from tests.builders import annotate, make_corpus, make_passages, read, suggest
 from tests.commands import run
 from tests.reviewing import checked, decide_name
 
@@ -84,6 +84,30 @@ def test_the_file_gives_another_corpus_the_same_checked_links(download, reviewed
         prelink(other)
     assert links_of(other) == wanted
     assert [(sense.name, sense.concept) for sense in read_lexicon(path)] == [("malaria", GOUT), ("heaves", MALARIA)]
+
+
+def test_an_export_sets_gold_apart_and_only_its_decisions_become_rules(
+    download, reviewed, expert, teammate, write_names, tmp_path
+):
+    (passage,) = make_passages(reviewed, "Of the blue staggers.", name="read")
+    for reader in (expert, teammate):
+        annotate(reader, passage, "blue staggers", GOUT, flag="historical")
+        read(reader, passage)
+    run("export_dataset", reviewed.name, "--format", "sssom", "--out", tmp_path / "names.tsv")
+    exported = (tmp_path / "names.tsv").read_text()
+    gold, *decisions = rows_in(exported)
+    assert (gold["subject_label"], gold["tier"], decisions) == ("blue staggers", "gold", rows_in(download))
+    assert read_lexicon(write_names(exported))[0].name == "blue staggers"
+    assert checked(passage) == []
+
+
+def test_a_row_has_the_flag_that_its_decision_left_as_suggested(client, corpus, curator):
+    (passage,) = make_passages(corpus, "Of phthisis.")
+    suggest(passage, {"phthisis": TUBERCULOSIS}, flag="historical", broader=True)
+    decide_name(curator, corpus, "phthisis", TUBERCULOSIS)
+    client.force_login(curator)
+    (row,) = rows_in(client.get(reverse("review_sssom", args=[corpus.pk])).text)
+    assert (row["flag"], row["predicate_id"], row["form_flags"]) == ("historical", "skos:broadMatch", "")
 
 
 def test_a_part_whose_columns_were_dropped_is_refused(download, write_names):
