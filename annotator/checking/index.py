@@ -3,27 +3,23 @@
 A page calls `prepare`, and a command or a job calls `refresh`. Decisions are not in it; they are applied on reading.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 from filelock import FileLock, Timeout
 
 from annotator.checking.index_steps import STEP, Steps, changes_to
-from annotator.checking.occurrences import names_in_runs, occurrences_in
-from annotator.checking.records import Name, Occurrence
+from annotator.checking.occurrences import names_in_runs
+from annotator.checking.records import Name
 from annotator.checking.rules import Rules
-from annotator.checking.text_matching import NameMatcher
 from annotator.jobs.tasks import start_job
-from annotator.models import Corpus, IndexChange, IndexedName, IndexedOccurrence, Job, NameIndex, Passage, Run
+from annotator.models import Corpus, IndexChange, IndexedName, Job, NameIndex, Run
 from annotator.progress import Progress, Silent
 from ontology.errors import InputError
-from ontology.grouping import batched
 
 JOB = "index_names"
 TASK = "Preparing the names for review"
@@ -57,7 +53,7 @@ def prepare(corpus: Corpus, rules: Rules | None = None) -> Preparation:
     has_job = _unfinished_job(corpus) is not None
     if not has_job or not is_ready(corpus):
         with suppress(Timeout), _lock(corpus).acquire(timeout=0 if has_job else REQUEST_WAIT):
-            if _take_steps(corpus, added_names, REQUEST_WORK):
+            if Steps(corpus.pk, added_names).take(REQUEST_WORK):
                 return COMPLETE
     if _is_complete(corpus, added_names):
         return COMPLETE
@@ -84,10 +80,13 @@ def refresh(corpus: Corpus, progress: Progress | None = None) -> None:
     """Bring it up to date, however long that takes. Call this outside a transaction."""
     progress = progress or Silent()
     done, total = 0, _work_left(corpus)
+    steps = Steps(corpus.pk, {})
     while True:
         # The lock is let go between rounds, so that a second caller can be cancelled, and sees the progress.
         with suppress(Timeout), _lock(corpus).acquire(timeout=REQUEST_WAIT):
-            if _take_steps(corpus, _added_names(corpus), 10 * STEP):
+            if (added_names := _added_names(corpus)) != steps.added_names:
+                steps = Steps(corpus.pk, added_names)
+            if steps.take(10 * STEP):
                 break
         left = _work_left(corpus)
         total = max(total, done + left)
@@ -106,32 +105,6 @@ def refresh_if_begun(corpus: Corpus, progress: Progress | None = None) -> None:
     """Afterwards it holds no word of what has been removed."""
     if NameIndex.objects.filter(corpus=corpus).exists():
         refresh(corpus, progress)
-
-
-def occurrences(corpus: Corpus) -> QuerySet[IndexedOccurrence]:
-    """Narrow them by `name__term`, `name__source` and `name__suggested`. Raises `BeingPrepared`."""
-    require(corpus)
-    return IndexedOccurrence.objects.filter(name__corpus=corpus)
-
-
-def occurrences_of(corpus: Corpus, name: Name) -> list[Occurrence]:
-    """As whole records, which is slow for a common name. Raises `BeingPrepared`."""
-    rows = occurrences(corpus).filter(name__term=name.term, name__source=name.source, name__suggested=name.suggested)
-    added = NameMatcher(_added_names(corpus))
-    found = []
-    for ids in batched(sorted(set(rows.values_list("passage", flat=True))), STEP):
-        texts = dict(Passage.objects.filter(pk__in=ids).order_by("pk").values_list("pk", "text"))
-        found += [each for some in occurrences_in(corpus, texts, added).values() for each in some if each.name == name]
-    return found
-
-
-def all_occurrences(corpus: Corpus) -> Iterator[Occurrence]:
-    """Worked out from the runs and the texts, without the index. It reads the whole corpus."""
-    added = NameMatcher(_added_names(corpus))
-    passages = corpus.passages.included().assisted().order_by("number")
-    for texts in batched(passages.values_list("pk", "text"), STEP):
-        for found in occurrences_in(corpus, dict(texts), added).values():
-            yield from found
 
 
 def names_of(corpus: Corpus, term: str) -> set[Name]:
@@ -155,17 +128,6 @@ def _is_complete(corpus: Corpus, added_names: dict[str, str]) -> bool:
         return False
     state = NameIndex.objects.filter(corpus=corpus, checked_to=None).first()
     return state is not None and state.added_names == added_names and not state.new_terms
-
-
-def _take_steps(corpus: Corpus, added_names: dict[str, str], most_work: int) -> bool:
-    """Return whether nothing is left to do."""
-    steps, done = Steps(corpus.pk, added_names), 0
-    while done < most_work:
-        work = steps.take_one()
-        if work is None:
-            return True
-        done += max(work, 1)
-    return False
 
 
 def _work_left(corpus: Corpus) -> int:

@@ -32,15 +32,27 @@ def changes_to(corpus_id: int, additions: bool) -> list[QuerySet[IndexChange]]:
 class Steps:
     def __init__(self, corpus_id: int, added_names: Mapping[str, str]) -> None:
         self._corpus_id = corpus_id
-        self._added_names = dict(added_names)
+        self.added_names = dict(added_names)
         self._matcher = NameMatcher(added_names)
+        # A matcher gets quicker as it meets the corpus's words, so one serves for a whole search.
+        self._searchers: dict[tuple[str, ...], NameMatcher] = {}
+
+    def take(self, most_work: int) -> bool:
+        """Work is measured in passages. Return whether nothing is left to do."""
+        done = 0
+        while done < most_work:
+            work = self.take_one()
+            if work is None:
+                return True
+            done += max(work, 1)
+        return False
 
     def take_one(self) -> int | None:
-        """Return its work, in passages; None if nothing was left to do. Whatever takes rows away goes first."""
+        """Return its work; None if nothing was left to do. Whatever takes rows away goes first."""
         state = NameIndex.objects.filter(corpus=self._corpus_id, corpus__is_removed=False).first()
         if state is None:
             return self._begin()
-        if state.added_names != self._added_names:
+        if state.added_names != self.added_names:
             return self._follow_added_names(state)
         for changes in changes_to(self._corpus_id, additions=False):
             if (work := self._follow(state, changes)) is not None:
@@ -57,7 +69,7 @@ class Steps:
             return None
         if work := self._clear_some([*changes_to(self._corpus_id, False), *changes_to(self._corpus_id, True)]):
             return work
-        NameIndex.objects.get_or_create(corpus_id=self._corpus_id, defaults={"added_names": self._added_names})
+        NameIndex.objects.get_or_create(corpus_id=self._corpus_id, defaults={"added_names": self.added_names})
         return 0
 
     def _clear_some(self, needless: list[QuerySet[IndexChange]]) -> int:
@@ -91,7 +103,7 @@ class Steps:
 
     def _follow_added_names(self, state: NameIndex) -> int:
         """A name whose printed form has changed may now need its capitals, so it is both withdrawn and new."""
-        old, now = state.added_names, self._added_names
+        old, now = state.added_names, self.added_names
         for terms in batched((term for term in old if now.get(term) != old[term]), BATCH):
             rows = IndexedOccurrence.objects.filter(
                 name__corpus=self._corpus_id, name__source=Source.ADDED, name__term__in=terms
@@ -114,11 +126,14 @@ class Steps:
         return self._store(state, [pk for pk, _ in rows], checked_to=checked_to)
 
     def _search_next(self, state: NameIndex) -> int:
-        matcher = NameMatcher({term: self._added_names[term] for term in state.new_terms})
+        terms = tuple(state.new_terms)
+        if terms not in self._searchers:
+            self._searchers = {terms: NameMatcher({term: self.added_names[term] for term in terms})}
+        matcher = self._searchers[terms]
         rows = self._passages_after(state.searched_to).values_list("pk", "number", "text")[:SEARCH_STEP]
         found, searched, last = [], 0, 0
-        for pk, last, text in rows:  # noqa: B007
-            searched += 1
+        for pk, number, text in rows:
+            searched, last = searched + 1, number
             if any(matcher.find(text)):
                 found.append(pk)
                 if len(found) == STEP:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 
-from annotator.checking.history import histories, in_force, judgement_of, scope_of
 from annotator.checking.records import Name, Rule
+from annotator.checking.rules_in_force import rules_in_force
 from annotator.checking.team_names import file_rules
 from annotator.checking.text_matching import is_abbreviation
-from annotator.models import Corpus, Source, TermDecision, Verdict
+from annotator.models import Corpus, Source, Verdict
 from annotator.models.spans import term_of
 from ontology.concept import namespace_of
 from ontology.grouping import group_by_key
@@ -23,8 +23,7 @@ class Rules:
 
     @classmethod
     def of(cls, corpus: Corpus, terms: Collection[str] | None = None, *, files: bool = True) -> Rules:
-        decisions = filter(None, map(in_force, histories(corpus, terms).values()))
-        own = map(rule_of, sorted(decisions, key=lambda decision: (decision.at, decision.pk)))
+        own = rules_in_force(corpus, terms)
         return cls([*(_from_files(corpus, terms) if files else ()), *own])
 
     def __iter__(self) -> Iterator[Rule]:
@@ -65,18 +64,6 @@ class Rules:
             return None
         # A file that reviewers have overruled stays so, when a later run picks out the words or passes them over.
         return _agreed([rule for rule in own if _is_new_to(rule, name, text)]) or from_file
-
-
-def rule_of(decision: TermDecision) -> Rule:
-    return Rule(
-        decision.key,
-        scope_of(decision),
-        judgement_of(decision),
-        decision.text,
-        decision.label,
-        decision.release,
-        frozenset(map(tuple, decision.other_senses)),
-    )
 
 
 def _from_files(corpus: Corpus, terms: Collection[str] | None) -> Iterator[Rule]:

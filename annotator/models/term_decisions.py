@@ -115,7 +115,10 @@ class ReviewedLine(models.Model):
 class KeptDifference(models.Model):
     """A curator saw that a rule and gold differ in a passage, and left both as they are."""
 
-    decision = models.ForeignKey(TermDecision, on_delete=models.CASCADE, related_name="kept_differences")
+    # None for a rule from a file of names.
+    decision = models.ForeignKey(
+        TermDecision, null=True, blank=True, on_delete=models.CASCADE, related_name="kept_differences"
+    )
     passage = models.ForeignKey(Passage, on_delete=models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64, help_text="Of the gold and the checked link; a change is asked again.")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.PROTECT, related_name="+")

@@ -135,7 +135,7 @@ def _counted_anew(subset: Subset, counts: Sequence[NameCount], rules: Rules) -> 
     by_form = []
     for each in counts:
         of_term = rules.for_term(each.name.term)
-        if len(of_term) == 1 and of_term[0].scope == Scope(each.name):
+        if len(of_term) == 1 and not of_term[0].file and of_term[0].scope == Scope(each.name):
             yield _with_unchecked(each, 0, 0, of_term)  # by far the commonest case, and it needs no query
         else:
             by_form.append(each)

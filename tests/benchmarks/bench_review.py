@@ -7,6 +7,7 @@ import uuid
 from contextlib import contextmanager
 from itertools import accumulate
 
+from ontology.grouping import batched
 from tests.benchmarks import campaign
 from tests.benchmarks.campaign import CORPUS, SAMPLE, Expert
 from tests.sites import wait_for
@@ -19,46 +20,71 @@ WORDS = [word for word in SAMPLE.split() if word.isalpha() and word != COMMONEST
 
 
 def invented_name(rank):
-    return "morbus " + "".join("bdfgklmnpr"[int(digit)] + "a" for digit in str(rank))
+    """It is its own term."""
+    return "morb " + "".join("bdfgklmnpr"[int(digit)] + "a" for digit in str(rank))
 
 
 def name_count(suggestions):
     return round(2902 * (suggestions / 12447) ** GROWTH)
 
 
+def insert(model, rows):
+    """Each row is a dictionary by column. With `bulk_create`, filling the site would take most of the trial's time."""
+    from django.db import connection
+
+    fields = [field for field in model._meta.concrete_fields if not field.primary_key or "id" in rows[0]]
+    defaults = {field.column: field.get_db_prep_save(field.get_default(), connection) for field in fields}
+    columns, values = ", ".join(f'"{column}"' for column in defaults), ", ".join(["%s"] * len(defaults))
+    statement = f"INSERT INTO {model._meta.db_table} ({columns}) VALUES ({values})"
+    with connection.cursor() as cursor:
+        cursor.executemany(statement, [tuple((defaults | row).values()) for row in rows])
+
+
+def invented_passage(rng, names):
+    """Its text, and a span for each name."""
+    text, spans = "", []
+    for name in names:
+        text += " ".join(rng.choices(WORDS, k=8)) + " "
+        printed = name.capitalize() if rng.random() < 0.2 else name
+        spans.append({"start": len(text), "end": len(text) + len(name), "text": printed, "term": name})
+        text += f"{printed} "
+    return f"{text}again.", spans
+
+
 def fill(suggestions):
-    """Runs in the site. A twentieth are one name, and the others follow Zipf's law. None is unassisted."""
+    """Runs in the site. A twentieth are one name, and the others follow Zipf's law. None is unassisted.
+
+    Each passage also has a dropped candidate.
+    """
     from django.db import transaction
 
-    from annotator.models import Corpus, Coverage, DroppedCandidate, Passage, Suggestion
+    from annotator.models import Corpus, Coverage, Document, DroppedCandidate, Passage, Suggestion
 
     corpus, rng = Corpus.objects.get_or_create_named(CORPUS, unassisted_share=0), random.Random(1)
     run = corpus.runs.create(linker="retrieval")
     names = [invented_name(rank) for rank in range(name_count(suggestions))]
     weights = list(accumulate(1 / (rank + 2) for rank in range(len(names))))
-    for index in range(suggestions // NAMES_A_PASSAGE // PASSAGES_A_DOCUMENT):
-        details = {"name": f"{index}.txt", "year": 1860 + index % 70, "language": "sv" if index % 9 == 0 else "en"}
-        document = corpus.documents.create(is_visible=True, **details)
-        passages, spans = [], []
-        for line in range(1, PASSAGES_A_DOCUMENT + 1):
-            passage = Passage(corpus=corpus, document=document, line=line, draw=rng.random(), text="")
-            passage.number = index * PASSAGES_A_DOCUMENT + line
+    documents = Document.objects.bulk_create(
+        Document(corpus=corpus, name=f"{n}.txt", year=1860 + n % 70, language="en" if n % 9 else "sv", is_visible=True)
+        for n in range(suggestions // NAMES_A_PASSAGE // PASSAGES_A_DOCUMENT)
+    )
+    for numbers in batched(range(1, len(documents) * PASSAGES_A_DOCUMENT + 1), 10_000):
+        rows = {Passage: [], Coverage: [], Suggestion: [], DroppedCandidate: []}
+        for number in numbers:
+            document, line = divmod(number - 1, PASSAGES_A_DOCUMENT)
             chosen = rng.choices(names, cum_weights=weights, k=NAMES_A_PASSAGE + 1)
-            chosen[1] = COMMONEST if line % 5 == 0 else chosen[1]
-            for place, name in enumerate(chosen):
-                passage.text += " ".join(rng.choices(WORDS, k=12)) + " "
-                text, start = name.capitalize() if rng.random() < 0.2 else name, len(passage.text)
-                span = {"start": start, "end": start + len(text), "text": text, "concept": CONCEPT}
-                model, confidence = (Suggestion, rng.uniform(0.5, 1)) if place else (DroppedCandidate, rng.random() / 3)
-                spans.append(model(run=run, passage=passage, confidence=confidence, **span))
-                passage.text += f"{text} "
-            passage.text += "again."
-            passages.append(passage)
+            chosen[1] = COMMONEST if number % 5 == 0 else chosen[1]
+            text, (dropped, *suggested) = invented_passage(rng, chosen)
+            place = {"corpus_id": corpus.pk, "document_id": documents[document].pk, "line": line + 1, "number": number}
+            rows[Passage].append({"id": number, "text": text, "draw": rng.random(), **place})
+            of_run = {"run_id": run.pk, "passage_id": number}
+            rows[Coverage].append(of_run | {"is_of_earlier_text": False})
+            link = of_run | {"concept": CONCEPT}
+            rows[Suggestion] += [link | span | {"confidence": rng.uniform(0.5, 1)} for span in suggested]
+            rows[DroppedCandidate].append(link | dropped | {"confidence": rng.random() / 3})
         with transaction.atomic():
-            Passage.objects.bulk_create(passages)
-            Coverage.objects.bulk_create(Coverage(run=run, passage=passage) for passage in passages)
-            for model in (Suggestion, DroppedCandidate):
-                model.objects.bulk_create(span for span in spans if isinstance(span, model))
+            for model, values in rows.items():
+                insert(model, values)
 
 
 def add_decisions(count, account):
@@ -81,7 +107,7 @@ class Reviewer(Expert):
         self.name = {"term": COMMONEST, "source": "suggested", "suggested": CONCEPT}
 
     def list(self, kind, **narrowing):
-        assert "morbus" in self.request(kind, "GET", f"{self.review}/", params=narrowing).text
+        assert "morb " in self.request(kind, "GET", f"{self.review}/", params=narrowing).text
 
     def concordance(self, kind):
         return self.request(kind, "GET", f"{self.review}/names/lines/", params=self.name).json()

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from annotator.checking.history import in_force, scope_of
 from annotator.checking.records import Scope
-from annotator.checking.rules import Rules, rule_of
+from annotator.checking.rules import Rules
+from annotator.checking.rules_in_force import rule_of
 from annotator.formats.caseless import caseless
 from annotator.models import AppliedSheet, Corpus, TermDecision
 from ontology.grouping import group_by_key

@@ -233,7 +233,7 @@ def test_what_takes_occurrences_away_hides_it_until_one_job_has_caught_up(corpus
     larger_unassisted_share(corpus, passages)
     assert not index.prepare(corpus).is_ready
     with pytest.raises(index.BeingPrepared):
-        index.occurrences(corpus)
+        index.require(corpus)
     run_job(Job.objects.get())
     assert Job.objects.get().status == Job.Status.DONE
     assert_is_true_to(corpus)
