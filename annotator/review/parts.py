@@ -66,18 +66,22 @@ def splits(
 def small_words_of(corpus: Corpus) -> frozenset[str]:
     """Those of its documents' languages, as neighbours' keys."""
     languages = corpus.documents.order_by().values_list("language", flat=True).distinct()
-    return frozenset[str]().union(*map(_small_words, {DEFAULT_LANGUAGE, *languages}))
+    return frozenset[str]().union(*map(small_words_in, {DEFAULT_LANGUAGE, *languages}))
 
 
 def _keys(uses: Sequence[Use], side: Side, size: int) -> list[str]:
     """Each one's nearest `size` neighbours. Empty where it has fewer."""
+    if size == 1 and side == "before":  # much quicker, and whole names are the large ones
+        return [use.before.rpartition(" ")[2] for use in uses]
+    if size == 1:
+        return [use.after.partition(" ")[0] for use in uses]
     nearest = slice(-size, None) if side == "before" else slice(size)
     words = (key.split()[nearest] for key in map(attrgetter(side), uses))
     return [" ".join(each) if len(each) == size else "" for each in words]
 
 
 @cache
-def _small_words(language: str) -> frozenset[str]:
+def small_words_in(language: str) -> frozenset[str]:
     import wordfreq  # slow to import
 
     if language not in wordfreq.available_languages("small"):

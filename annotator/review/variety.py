@@ -3,11 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Sequence
+from heapq import nlargest, nsmallest
 from operator import attrgetter
 from typing import NamedTuple
 
 VARIED = 45  # lines that are chosen one by one; the rest are shuffled
 TYPICAL_EVERY = 5  # lines, beginning with the first
+SAMPLE = 3000  # lines from which they are chosen, which keeps a name of 50,000 quick
 POOL = 30  # candidates of each kind
 # What a line is worth for showing one of these first. Set by eye on period texts.
 COLLOCATION, FORM, DECADE, DOCUMENT = 1.0, 1.5, 1.0, 0.5
@@ -32,22 +34,32 @@ class Use(NamedTuple):
 
 
 def varied(uses: Sequence[Use], count: int, small_words: Collection[str], is_dropped: bool = False) -> list[Use]:
-    """The first `count` of an order that depends on neither `count` nor the order in which they are given.
+    """The first `count` of an order that is the same for every `count`.
 
     Among a linker's dropped candidates, the odd ones are those of which it was surest.
     """
     shuffled = sorted(uses, key=_shuffle_key)
     if len(shuffled) < 2:
         return shuffled[:count]
-    chosen = list(_Chooser(shuffled, small_words, is_dropped).choose(min(count, VARIED)))
+    chosen = list(_Chooser(_sample(shuffled, is_dropped), small_words, is_dropped).choose(min(count, VARIED)))
     taken = set(chosen)
     rest = [use for use in shuffled[:count] if use not in taken]
     return (chosen + rest)[:count]
 
 
-def _shuffle_key(use: Use) -> tuple[int, int, int]:
+def _sample(shuffled: list[Use], is_dropped: bool) -> list[Use]:
+    """Frequent collocations show in any sample. Rare forms and years, and the most doubtful lines, are added to it."""
+    sample, rest = shuffled[:SAMPLE], shuffled[SAMPLE:]
+    rare = (nlargest if is_dropped else nsmallest)(POOL, rest, key=attrgetter("confidence"))
+    for field in ("text", "year"):
+        one_of_each = dict(zip(map(attrgetter(field), rest), rest, strict=True))
+        rare += one_of_each.values()
+    return sample + list(dict.fromkeys(rare))
+
+
+def _shuffle_key(use: Use) -> int:
     """Knuth's multiplicative hash, which is the same in every process."""
-    return (use.passage * 2654435761 + use.start * 40503) % 2**32, use.passage, use.end
+    return (use.passage * 2654435761 + use.start * 40503) % 2**32
 
 
 class _Chooser:
