@@ -12,7 +12,7 @@ from annotator import vocabulary
 from annotator.checking.history import makes_same_link, scope_of
 from annotator.checking.neighbours import resized
 from annotator.checking.occurrences import occurrences_in
-from annotator.checking.records import Occurrence, Rule, printed_form
+from annotator.checking.records import Judgement, Occurrence, Rule, printed_form
 from annotator.checking.reviewed_lines import ReviewedLines, last_word, lines_at
 from annotator.checking.rules import Rules
 from annotator.checking.text_matching import NameMatcher
@@ -66,13 +66,15 @@ class Checker:
         return links
 
     def _links(self, text: str, occurrences: list[Occurrence], lines: list[ReviewedLine]) -> list[CheckedLink]:
-        links = []
+        links, suggested = [], set()
         for occurrence in occurrences:
             link = self._link(text, occurrence, _lines_about(occurrence, occurrences, lines))
             if link and self._is_annotated(link := self._with_replacements(link)):
-                is_runs = occurrence.name.source == Source.SUGGESTED and _keeps_span(link, occurrence)
-                links.append((link, is_runs))
-        return _without_overlaps(links)
+                links.append(link)
+                if occurrence.name.source == Source.SUGGESTED and link.offsets == (occurrence.start, occurrence.end):
+                    suggested.add(link.offsets)
+        in_order = sorted(_without_overlaps(links, suggested), key=lambda link: (link.offsets, not link.is_decided))
+        return list(first_of_each(in_order, key=lambda link: (link.offsets, link.concepts)))
 
     def _link(self, text: str, occurrence: Occurrence, lines: list[ReviewedLine]) -> CheckedLink | None:
         rule = self.rules.reaching(occurrence.name, occurrence.text, occurrence.before, occurrence.after)
@@ -105,7 +107,7 @@ class Checker:
             flag=given_flag or flags.get("") or old_flag,
             broader=(was_broader and is_same_span) if judgement.broader is None else judgement.broader,
             typo=occurrence.typo if is_same_span else "",
-            basis=basis,
+            basis=Basis.RULE if rule.file else basis,
             decision=None if rule.file else rule.key,
             file=rule.file,
         )
@@ -131,7 +133,7 @@ class Checker:
             if decision.source != Source.SUGGESTED and (is_link or not decision.suggested):
                 return None
             concept, label = decision.suggested, self._label(decision.suggested, occurrence)
-        if concept and rule and rule.judgement.concept == concept and not _resizes(rule):
+        if concept and rule and not rule.file and makes_same_link(rule.judgement, Judgement(Verdict.LINK, concept)):
             return self._by_rule(text, occurrence, rule, Basis.SEEN)  # the rule has come round to it
         return replace(
             _as_suggested(occurrence),
@@ -173,14 +175,6 @@ class Checker:
         return replaced
 
 
-def _resizes(rule: Rule) -> bool:
-    return bool(rule.judgement.words_before or rule.judgement.words_after)
-
-
-def _keeps_span(link: CheckedLink, occurrence: Occurrence) -> bool:
-    return link.offsets == (occurrence.start, occurrence.end)
-
-
 def _lines_about(occurrence: Occurrence, others: Sequence[Occurrence], lines: list[ReviewedLine]) -> list[ReviewedLine]:
     """Where the run gave the same words two concepts, a line is about the one that its reviewer had before them."""
     if not lines:
@@ -206,28 +200,24 @@ def _as_suggested(occurrence: Occurrence) -> CheckedLink:
     )
 
 
-def _without_overlaps(links: list[tuple[CheckedLink, bool]]) -> list[CheckedLink]:
-    """Each link comes with whether the run suggested its very span. Such spans may overlap, as the run had them.
+def _without_overlaps(links: list[CheckedLink], suggested: set[tuple[int, int]]) -> list[CheckedLink]:
+    """Two spans that the run `suggested` may overlap, as it had them.
 
     Where a decision made a span, a link within a longer one goes. Of two that cross, one that a decision reached stays,
     or else the longer.
     """
-    if not all(is_runs for _, is_runs in links):
-        outer = [
-            (link, is_runs)
-            for link, is_runs in links
-            if not any(_is_within(link, other) and not (is_runs and other_is_runs) for other, other_is_runs in links)
-        ]
-        outer.sort(key=lambda pair: (not pair[0].is_decided, pair[0].start - pair[0].end, pair[0].basis != Basis.SEEN))
-        links = []
-        for link, is_runs in outer:
-            rivals = [
-                other_is_runs for other, other_is_runs in links if other.start < link.end and link.start < other.end
-            ]
-            if not rivals or (is_runs and all(rivals)):
-                links.append((link, is_runs))
-    in_order = sorted((link for link, _ in links), key=lambda link: (link.offsets, not link.is_decided))
-    return list(first_of_each(in_order, key=lambda link: (link.offsets, link.concepts)))
+    if all(link.offsets in suggested for link in links):
+        return links
+
+    def clash(one: CheckedLink, other: CheckedLink) -> bool:
+        return one.start < other.end and other.start < one.end and not suggested >= {one.offsets, other.offsets}
+
+    outer = [link for link in links if not any(_is_within(link, other) and clash(link, other) for other in links)]
+    kept: list[CheckedLink] = []
+    for link in sorted(outer, key=lambda link: (not link.is_decided, link.start - link.end, link.basis != Basis.SEEN)):
+        if not any(clash(link, other) for other in kept):
+            kept.append(link)
+    return kept
 
 
 def _is_within(link: CheckedLink, other: CheckedLink) -> bool:

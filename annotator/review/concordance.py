@@ -239,7 +239,7 @@ def _uses(corpus: Corpus, names: Collection[Name]) -> Iterator[tuple[Name, list[
 
 
 def _with_documents(occurrences: Sequence[Occurrence]) -> list[Use]:
-    documents = {}
+    documents: dict[int, tuple[int, int]] = {}
     for ids in batched({each.passage for each in occurrences}, BATCH):
         rows = Passage.objects.filter(pk__in=ids).values_list("pk", "document", "document__year")
         documents |= {pk: (document, year or 0) for pk, document, year in rows}
