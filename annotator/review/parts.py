@@ -14,7 +14,7 @@ from annotator.review.variety import Use
 from ontology.languages import DEFAULT_LANGUAGE
 
 MOST_PARTS = 8  # offered on each side
-MOST_SMALL_PARTS = 3  # of those, while others wait; so the "of" after "consumption" is offered too
+MOST_SMALL_PARTS = 3  # of those are kept for small words, so that the "of" after "consumption" is offered too
 SMALL_WORDS = 100  # the commonest of a language, which say little about a name's sense
 
 Side = Literal["before", "after"]
