@@ -155,7 +155,8 @@ def test_lines_that_review_does_not_show_are_not_stored(corpus, passage, decide,
     Passage.objects.filter(pk=unassisted.pk).update(draw=0.1)
     corpus.unassisted_share = 0.5
     corpus.save()
-    for stray in (line(unassisted, NAME), line(foreign, NAME), line(other_part, NAME), line(passage, "gout")):
+    decide(curator, lines=[line(foreign, NAME, is_exception=True)])
+    for stray in (line(unassisted, NAME), line(other_part, NAME), line(passage, "gout")):
         decide(curator, after="and", lines=[stray])
         with pytest.raises(InputError, match="A line that you unticked"):
             decide(curator, after="and", lines=[stray._replace(is_exception=True)])
