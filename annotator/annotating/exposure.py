@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, Q
 from annotator.models import Annotation, Corpus, Decision, Exposure, Help, Membership, Passage, Reading, Role, User
 from annotator.models.exposures import OTHERS_LABELS
 from annotator.models.passages import PassageQuerySet
+from ontology.grouping import batched
 
 BATCH = 2000
 
@@ -23,6 +24,15 @@ def record_help(user: User, passage_ids: Iterable[int], kinds: Iterable[Help]) -
             Exposure.objects.bulk_create(new, ignore_conflicts=True)
             under_way = Reading.objects.filter(user=user, passage__in=ids).in_progress()
             under_way.update(**{f"saw_{exposure.kind}": True for exposure in new})
+
+
+def record_review_help(user: User, passage_ids: Iterable[int]) -> None:
+    """Record that term review showed a line of these passages, on which the checked tier is then never scored."""
+    for ids in batched(set(passage_ids), BATCH):
+        record_help(user, ids, [Help.SUGGESTIONS])
+        unmarked = Exposure.objects.filter(user=user, passage__in=ids, kind=Help.SUGGESTIONS, is_from_review=False)
+        if unmarked.exists():  # or every page that is shown again would wait for the writers
+            unmarked.update(is_from_review=True)
 
 
 def help_recorded(user_id: int, passage_ids: Collection[int]) -> dict[int, set[str]]:

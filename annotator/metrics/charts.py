@@ -107,6 +107,13 @@ def ceiling_cards(run: Figures) -> list[FigureCard]:
     return _cards(RUN_FIGURES, bars)
 
 
+def checked_cards(checked: Figures) -> list[FigureCard]:
+    bars: list[tuple[str, Figures, Drilldown]] = [
+        (tier.capitalize(), checked[tier], {}) for tier in ("checked", "suggested")
+    ]
+    return _cards(RUN_FIGURES, bars) if checked["passages"]["scored"] else []
+
+
 def _cards(names: Sequence[str], bars: Sequence[tuple[str, Figures, Drilldown]]) -> list[FigureCard]:
     return [
         FigureCard([(label, FigureCell.of(figures, name, drilldown)) for label, figures, drilldown in bars])

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from annotator.formats.report import counted
 from annotator.metrics.figures import Figure, part_weight
 
 
@@ -122,6 +123,13 @@ DIFFERENCE_NAMES = {
     "flag": "Other flag",
     "missed": "Missed",
 }
+# Why a gold passage is left out of the checked tier's score. The first that holds is counted.
+LEFT_OUT_OF_CHECKED = {
+    "assisted": "open to term review",
+    "seen_in_review": "shown in term review before becoming unassisted",
+    "not_covered": "not covered by the run that is shown",
+    "learned_from": "in documents from which the run or a file of names may have learned",
+}
 MODEL_LABELLED = "These figures rest on model-labelled sample readers. They show how this works, and measure nothing."
 
 
@@ -167,3 +175,10 @@ def run_coverage(run: dict[str, Any]) -> str:
     }
     parts = [f"{run['passages'][key]:,} {name}" for key, name in names.items() if run["passages"][key]]
     return f"Passages that experts have read: {'; '.join(parts) or 'none yet'}."
+
+
+def checked_coverage(checked: dict[str, Any]) -> str:
+    counts = checked["passages"]
+    scored = f"Scored on {counted(counts['scored'], 'gold passage')} that term review has never shown."
+    left_out = "; ".join(f"{counts[key]:,} {why}" for key, why in LEFT_OUT_OF_CHECKED.items() if counts[key])
+    return (checked["reason"] or scored) + (f" Gold passages left out: {left_out}." if left_out else "")

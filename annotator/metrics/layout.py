@@ -10,6 +10,7 @@ from annotator.metrics.glossary import (
     OUTCOME_NAMES,
     STANDING_NAMES,
     TRUTH_NAMES,
+    checked_coverage,
     run_coverage,
     run_label,
 )
@@ -45,6 +46,9 @@ def report_as_text(report: Figures) -> str:
             lines += [line for table in run_tables(run) for line in table.text_lines()]
     if not report["runs"]:
         lines += ["", "No run has been made, so there is no model to compare with the experts; see `prelink`."]
+    for checked in report["checked"]:
+        lines += ["", "", *text_heading(f"Checked links, in {checked['corpus']}", "=")]
+        lines += wrap(checked_coverage(checked)) + checked_table(checked).text_lines()
     return "\n".join(_printable(line).rstrip() for line in lines)
 
 
@@ -80,6 +84,19 @@ def run_tables(run: Figures) -> list[FigureTable]:
         _calibration(run),
         _errors(run),
     ]
+
+
+def checked_table(checked: Figures) -> FigureTable:
+    names = (*RUN_FIGURES, "precision", "recall")
+    rows = []
+    for terms in ("All", "Historical"):
+        for tier in ("suggested", "checked"):
+            figures = checked[tier] if terms == "All" else checked[tier]["historical"]
+            if checked["passages"]["scored"]:
+                rows.append(FigureRow([tier.capitalize(), terms, figures["passages"]], _cells(figures, names, {})))
+    about = f"The shown run's suggestions against gold, before and after the term decisions. {ABOUT_HISTORICAL}"
+    headings = ["Links", "Terms", "Passages"]
+    return FigureTable("checked", "Checked links beside suggested ones", about, headings, _titles(names), rows)
 
 
 def run_drilldown(run: Figures, against: str) -> Drilldown:

@@ -10,6 +10,7 @@ from django.db.models import Count, Q
 from annotator.gold.store import recompute_outdated
 from annotator.metrics.acceptance import acceptance_figures
 from annotator.metrics.agreement import NOTHING_SHARED, Agreement
+from annotator.metrics.checked import CheckedScorer
 from annotator.metrics.figures import CountsByDocument, Figure, Ratio
 from annotator.metrics.readings import HELP_KINDS, MetricsData, ReadPassage
 from annotator.metrics.run_scoring import RUN_RATIOS, ErrorPattern, RunScorer, ScoredPassage, Subset, distinct_errors
@@ -28,9 +29,11 @@ def report(documents: DocumentQuerySet, viewer: User | None = None) -> dict[str,
     """With a `viewer`, only the passages whose labels they may see; `passages.hidden` counts the rest."""
     recompute_outdated()
     data = MetricsData(documents, viewer)
-    runs = Run.objects.filter(corpus__in=data.corpora)
+    curated = list(data.corpora.values())
     if viewer:
-        runs = runs.filter(corpus__in=Corpus.objects.open_to(viewer, Role.CURATOR))
+        open_to_viewer = set(Corpus.objects.open_to(viewer, Role.CURATOR))
+        curated = [corpus for corpus in curated if corpus in open_to_viewer]
+    runs = Run.objects.filter(corpus__in=curated)
     return {
         "corpora": [corpus.name for corpus in data.corpora.values()],
         "model_labelled": data.is_model_labelled,
@@ -38,6 +41,7 @@ def report(documents: DocumentQuerySet, viewer: User | None = None) -> dict[str,
         "gold_mentions": data.gold_counts(),
         "agreement": Agreement(data.passages.values(), data.hierarchy).report(data.hidden_passages),
         "runs": [_run_report(run, data) for run in runs],
+        "checked": [_checked_report(corpus, data) for corpus in curated],
     }
 
 
@@ -69,6 +73,22 @@ def _run_report(run: Run, data: MetricsData) -> dict[str, Any]:
         "curve": confidence_curve(on_basis),
         "calibration": calibration_bins(on_basis),
         "errors": commonest_errors(on_basis, data.scope.label),
+    }
+
+
+def _checked_report(corpus: Corpus, data: MetricsData) -> dict[str, Any]:
+    """`suggested` and `checked` rest on the same passages."""
+    scorer, suggested, checked = CheckedScorer(corpus, data), ScoreSums(), ScoreSums()
+    for each in scorer.compared_passages():
+        _add_to_each([suggested], each.passage, each.suggested)
+        _add_to_each([checked], each.passage, each.checked)
+    return {
+        "corpus": corpus.name,
+        "runs": list(scorer.scorers),
+        "passages": scorer.passage_counts,
+        "reason": scorer.why_no_score or None,
+        "suggested": suggested.figures(scorer.why_no_score),
+        "checked": checked.figures(scorer.why_no_score),
     }
 
 

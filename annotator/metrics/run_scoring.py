@@ -110,7 +110,7 @@ class RunScorer:
     def scored_passages(self) -> Iterator[ScoredPassage]:
         for passage in self.passages:
             if passage.has_gold:
-                outcomes = self._score_run(passage, passage.gold)
+                outcomes = self.score_gold(passage)
                 yield ScoredPassage(passage, help_kind(*passage.readings), "", passage.gold, outcomes)
             for reading in passage.readings:
                 outcomes = self._score_run(passage, self._distinct(reading.spans))
@@ -126,6 +126,13 @@ class RunScorer:
                 of_model = self._score_run(passage, labels)
                 kind = help_kind(truth, other)
                 yield ScoredPair(passage, kind, truth.reader, labels, other.reader, of_expert, of_model)
+
+    def score_gold(self, passage: ReadPassage) -> list[Outcome]:
+        return self._score_run(passage, passage.gold)
+
+    def score_other_links(self, passage: ReadPassage, links: Iterable[Prediction]) -> list[Outcome]:
+        """Against the same gold mentions as the run."""
+        return self.data.scope.outcomes(passage.gold, links, self.run.namespaces)
 
     def _score_run(self, passage: ReadPassage, truth: Sequence[LinkedSpan]) -> list[Outcome]:
         key = passage.pk, frozenset(truth)

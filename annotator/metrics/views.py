@@ -15,7 +15,7 @@ from annotator.metrics import charts, glossary
 from annotator.metrics.drilldown import DrilldownQuery, ListedPassage, passages_behind
 from annotator.metrics.figures import ONE_DOCUMENT
 from annotator.metrics.glossary import FIGURES, HELP_NAMES, STANDING_NAMES, TRUTH_NAMES
-from annotator.metrics.layout import Figures, corpus_tables, run_tables
+from annotator.metrics.layout import Figures, checked_table, corpus_tables, run_tables
 from annotator.metrics.readings import MetricsData
 from annotator.metrics.report import report
 from annotator.metrics.tables import FigureTable
@@ -89,6 +89,11 @@ def metrics(request: HttpRequest, corpus_id: int) -> HttpResponse:
             "ceiling_cards": charts.ceiling_cards(run),
             "plots": charts.plots(run),
         }
+    for checked in figures["checked"]:  # none, in a corpus with no documents
+        context |= {
+            "checked_coverage": glossary.checked_coverage(checked),
+            "checked_cards": charts.checked_cards(checked),
+        }
     return render(request, "metrics/metrics.html", context)
 
 
@@ -136,6 +141,7 @@ def _report(request: HttpRequest, corpus: Corpus) -> tuple[Figures, Figures | No
             raise Http404
     run = max(runs, key=lambda run: (run["readings"]["passages"] > 0, run["id"] == corpus.shown_run_id), default=None)
     tables = corpus_tables(figures) + (run_tables(run) if run else [])
+    tables += map(checked_table, figures["checked"])
     return figures, run, {table.key: table for table in tables}
 
 

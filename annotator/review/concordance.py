@@ -7,7 +7,7 @@ from functools import cache
 from itertools import groupby
 from operator import attrgetter, itemgetter
 
-from annotator.annotating.exposure import record_help
+from annotator.annotating.exposure import record_review_help
 from annotator.checking import index
 from annotator.checking.records import Name, Occurrence, Scope
 from annotator.checking.reviewed_lines import ReviewedLines, last_word, lines_at
@@ -15,7 +15,7 @@ from annotator.checking.rules import Rules
 from annotator.checking.text_matching import is_abbreviation
 from annotator.formats.context import words_around
 from annotator.formats.texts.names import SUFFIX
-from annotator.models import Corpus, Document, Help, IndexedName, IndexedOccurrence, Passage, ReviewedLine, Source, User
+from annotator.models import Corpus, Document, IndexedName, IndexedOccurrence, Passage, ReviewedLine, Source, User
 from annotator.review.parts import Side, small_words_of, splits
 from annotator.review.text_search import OtherName, search_text
 from annotator.review.variety import Use, varied
@@ -169,8 +169,7 @@ class _Reader:
                     said = last_word(here, self.rules.reaching(name, use.text, use.before, use.after)) if here else None
                     lines[name].append(_line(use, passage, said))
         if self.user:
-            for ids in batched(passages, BATCH):
-                record_help(self.user, ids, [Help.SUGGESTIONS])
+            record_review_help(self.user, passages)
         return lines
 
     def _passages(self, ids: Iterable[int]) -> dict[int, Passage]:

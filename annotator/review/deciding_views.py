@@ -9,12 +9,12 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
-from annotator.annotating.exposure import record_help
+from annotator.annotating.exposure import record_review_help
 from annotator.annotating.forms import SpanForm, checked
 from annotator.checking.index import BeingPrepared
 from annotator.checking.records import Name, Scope
 from annotator.formats.records import LARGEST_NUMBER
-from annotator.models import Help, Source
+from annotator.models import Source
 from annotator.models.spans import term_of
 from annotator.review import deciding
 from annotator.review.access import reviewer_in
@@ -80,7 +80,7 @@ def passage(request: HttpRequest, corpus_id: int, number: int) -> HttpResponse:
     span = checked(SpanForm, request.GET)
     if not span["start"] < span["end"] <= len(found.text):
         raise BadRequest("The passage has no such words.")
-    record_help(member.user, [found.pk], [Help.SUGGESTIONS])
+    record_review_help(member.user, [found.pk])
     text = marked(found.text, [Highlight(span["start"], span["end"], "proposed")])
     return render(request, "review/deciding_passage.html", {"passage": found, "text": text})
 

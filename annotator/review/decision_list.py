@@ -10,11 +10,11 @@ from django.db.models import Max, QuerySet
 from django.urls import reverse
 
 from annotator import vocabulary
-from annotator.annotating.exposure import record_help
+from annotator.annotating.exposure import record_review_help
 from annotator.checking.history import disputed, histories, in_force, judge_alike, standing
 from annotator.checking.records import Name, Rule, Scope
 from annotator.checking.rules import Rules
-from annotator.models import Corpus, Help, Membership, ReviewedLine, TermDecision, Verdict
+from annotator.models import Corpus, Membership, ReviewedLine, TermDecision, Verdict
 from annotator.review import descriptions
 from annotator.review.descriptions import QuotedLine
 
@@ -82,7 +82,7 @@ def name_histories(member: Membership, rows: Iterable[Sequence[Any]]) -> list[Na
     descriptions.load_people(decisions)
     lines = descriptions.lines_of(corpus, decisions)
     excepted = [line.passage_id for each in lines.values() for line in each if line.is_exception]
-    record_help(member.user, excepted, [Help.SUGGESTIONS])
+    record_review_help(member.user, excepted)
     in_dispute = disputed(by_scope)
     found = []
     for scope in scopes:

@@ -75,7 +75,9 @@ class WorkMover:
         for model in WORKED_OUT_AGAIN:
             delete_rows(model, rows_on(model, self._records))
         for copied in COPIED_TO_EVERY_PART:
-            self._copy(copied, list(rows_on(copied, self._records)))
+            # Where passages are joined, the first of two rows that say the same is kept.
+            rows = sorted(rows_on(copied, self._records), key=lambda row: not getattr(row, "is_from_review", False))
+            self._copy(copied, rows)
         self._mark_unplaced_on_dropped()
         self._move_other_rows()
         suggestions = self._move_suggestions()

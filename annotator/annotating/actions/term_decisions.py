@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from annotator.annotating.actions.reviewed_lines import save_reviewed_lines
 from annotator.annotating.editing import UnknownConcept
-from annotator.annotating.exposure import record_help
+from annotator.annotating.exposure import record_review_help
 from annotator.annotating.term_checks import check_decision, lines_of_scope, plain_judgement
 from annotator.checking import index
 from annotator.checking.history import (
@@ -24,7 +24,7 @@ from annotator.checking.history import (
     with_lines_that_count,
 )
 from annotator.checking.records import Judgement, Line, Name, Scope
-from annotator.models import AppliedSheet, Corpus, Help, Membership, ReviewedLine, TermDecision, User, Verdict
+from annotator.models import AppliedSheet, Corpus, Membership, ReviewedLine, TermDecision, User, Verdict
 from ontology.concept import namespace_of
 from ontology.errors import InputError
 from ontology.release import Release
@@ -84,7 +84,7 @@ def decide_term(
         save_reviewed_lines(corpus, _reviewed_lines(decision, lines, concepts))
         _place_in_history(decision, history, seen)
         if user:
-            record_help(user, decision.lines.values_list("passage", flat=True), [Help.SUGGESTIONS])
+            record_review_help(user, decision.lines.values_list("passage", flat=True))
     return decision
 
 

@@ -9,10 +9,10 @@ from django.utils.safestring import SafeString
 
 from annotator import vocabulary
 from annotator.annotating import actions
-from annotator.annotating.exposure import record_help
+from annotator.annotating.exposure import record_help, record_review_help
 from annotator.checking import history
 from annotator.checking.records import Line, Rule
-from annotator.models import Help, KeptDifference, Membership, Passage, TermDecision
+from annotator.models import KeptDifference, Membership, Passage, TermDecision
 from annotator.models.exposures import OTHERS_LABELS
 from annotator.review import descriptions
 from annotator.review.differences.gold import Comparison, GoldComparer, gold_passages_for
@@ -82,7 +82,8 @@ def contradictions(curator: Membership, after: int = 0, kept: bool = False) -> C
 def _rules(curator: Membership, groups: Sequence[list[Comparison]], agreeing: Counter[UUID]) -> list[ContradictingRule]:
     corpus = curator.corpus
     shown = {each.occurrence.passage for group in groups for each in group[:PLACES_A_RULE]}
-    record_help(curator.user, shown, [Help.SUGGESTIONS, *OTHERS_LABELS])
+    record_review_help(curator.user, shown)
+    record_help(curator.user, shown, OTHERS_LABELS)
     passages = corpus.passages.select_related("document").in_bulk(shown)
     stored = corpus.term_decisions.filter(key__in=[group[0].rule.key for group in groups]).select_related("user")
     decisions = {decision.key: decision for decision in stored}

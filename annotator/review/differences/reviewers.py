@@ -8,11 +8,11 @@ from django.db.models import Count
 
 from annotator import vocabulary
 from annotator.annotating import actions
-from annotator.annotating.exposure import record_help
+from annotator.annotating.exposure import record_review_help
 from annotator.checking import history
 from annotator.checking.index import BeingPrepared
 from annotator.checking.records import Judgement, Scope
-from annotator.models import Corpus, Help, Membership, ReviewedLine, TermDecision, Verdict
+from annotator.models import Corpus, Membership, ReviewedLine, TermDecision, Verdict
 from annotator.review import descriptions
 from annotator.review.concordance import concordance
 from annotator.review.descriptions import QuotedLine
@@ -66,7 +66,7 @@ def reviewers_difference(curator: Membership, decisions: Sequence[TermDecision])
         said = (line for each in theirs for line in lines.get(each.pk, []))
         last_words = list(first_of_each(said, key=lambda line: (line.passage_id, line.start)))
         sides.append(_side(decision, decision == current, last_words, contested))
-    record_help(curator.user, [line.passage.pk for side in sides for line in side.lines], [Help.SUGGESTIONS])
+    record_review_help(curator.user, [line.passage.pk for side in sides for line in side.lines])
     return ReviewersDifference(
         standing[-1].text,
         descriptions.part_in_words(scope),

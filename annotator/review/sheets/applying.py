@@ -8,11 +8,11 @@ from django.db import transaction
 
 from annotator import vocabulary
 from annotator.annotating import actions
-from annotator.annotating.exposure import record_help
+from annotator.annotating.exposure import record_review_help
 from annotator.checking import index
 from annotator.formats.report import counted
 from annotator.formats.review_sheet.reader import Sheet, read_sheet
-from annotator.models import AppliedSheet, Corpus, Help, User
+from annotator.models import AppliedSheet, Corpus, User
 from annotator.progress import Progress
 from annotator.review.sheets.cells import in_words
 from annotator.review.sheets.planning import Change, Plan, name_in_words, plan_sheet
@@ -102,7 +102,7 @@ def record_examples(user: User, corpus: Corpus, sheet: Sheet) -> None:
     """Whoever filled in a sheet had its examples, though another may have downloaded it."""
     numbers = sorted({number for row in sheet.rows for number in row.passages})
     for batch in batched(numbers, PASSAGES_A_QUERY):
-        record_help(user, corpus.passages.filter(number__in=batch).values_list("pk", flat=True), [Help.SUGGESTIONS])
+        record_review_help(user, corpus.passages.filter(number__in=batch).values_list("pk", flat=True))
 
 
 def _store(applied: AppliedSheet, plan: Plan, release: Release, report: SheetReport, progress: Progress) -> None:

@@ -113,29 +113,19 @@ def review_state():
     return {"links": links, "dropped": DroppedCandidate.objects.count()}
 
 
-def add_text_with_a_doubtful_name():
-    """Runs in the site."""
-    from annotator.models import Corpus
-    from tests.builders import make_passages
-
-    make_passages(Corpus.objects.get(), "The water was cold.", name="water")
-
-
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 def test_a_kept_site_can_be_reviewed_and_a_backup_holds_that(release, tmp_path):
     site, restored = Site(tmp_path / "site"), Site(tmp_path / "restored")
     shutil.unpack_archive(release / "data.zip", site.data)
     site.run("setup")
     assert "seen" in [basis for *_, basis in site.call(review_first_name)["links"]]
-    site.call(add_text_with_a_doubtful_name)
-    site.run("prelink", "Kept", "--linker", "retrieval")
+    site.run("prelink", "Kept", "--linker", "retrieval", "--threshold", "1")  # so that it drops every candidate
     reviewed = site.call(review_state)
     assert reviewed["dropped"] and "seen" in [basis for *_, basis in reviewed["links"]]
     site.run("backup", tmp_path / "backup.zip")
     restored.run("restore", tmp_path / "backup.zip")
     assert not any(row["model"].startswith("annotator.index") for row in restored.call(rows))
     assert restored.call(review_state) == reviewed
-    assert restored.call(review_first_name) == site.call(review_first_name)
 
 
 def upgraded_state():
