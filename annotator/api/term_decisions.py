@@ -13,7 +13,7 @@ from rest_framework.response import Response
 
 from annotator import vocabulary
 from annotator.annotating import actions
-from annotator.annotating.exposure import record_help
+from annotator.annotating.exposure import record_review_help
 from annotator.api.errors import ErrorSerializer
 from annotator.api.parsing import StrictSerializer, count_field, example, id_field
 from annotator.api.resource import Filters, ListAndRetrieveViewSet
@@ -21,7 +21,7 @@ from annotator.api.spans import ConceptField
 from annotator.checking.neighbours import neighbour_key
 from annotator.checking.records import Judgement, Line, Name, Scope
 from annotator.checking.rules import Rules
-from annotator.models import Corpus, Flag, Help, Membership, Source, TermDecision, User, Verdict
+from annotator.models import Corpus, Flag, Membership, Source, TermDecision, User, Verdict
 from annotator.models.spans import KEY_LIMIT, term_of
 from annotator.review.access import reviewer_in
 from ontology.grouping import group_by_key
@@ -188,7 +188,7 @@ class TermDecisionViewSet(ListAndRetrieveViewSet):
         decision = self.get_object()
         passages = decision.corpus.passages.included().assisted()
         lines = list(decision.lines.filter(passage__in=passages).order_by("passage", "start").values(*Line._fields))
-        record_help(self.user, (line["passage"] for line in lines), [Help.SUGGESTIONS])
+        record_review_help(self.user, (line["passage"] for line in lines))
         return Response(ReviewedLineSerializer(lines, many=True).data)
 
     def _shown(self, decision: TermDecision) -> dict[str, Any]:

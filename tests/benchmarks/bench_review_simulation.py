@@ -20,6 +20,7 @@ from tests.benchmarks import campaign
 from tests.benchmarks.campaign import CORPUS
 
 STEPS = ("one decision", "unticking", "parts and spans")
+AHEAD = 20  # names that are taken from the list at a time
 MOST_LEFT_OUT = 5  # words, at either end of a span
 RESULT = (
     "  {step}, {names} names: full F1 {full_f1:.3f} (precision {precision:.3f}, recall {recall:.3f}) on {gold} "
@@ -143,9 +144,10 @@ def simulate(gold_file, share, step, stops):
     with transaction.atomic():
         reviewer = Reviewer(corpus, {pk: list(filter(is_required, each)) for pk, each in shown.items()}, scope, step)
         for stop in stops:
-            while done < stop and (waiting := list_names(corpus, NameFilter(), limit=1).rows):
-                reviewer.review(waiting[0])
-                done += 1
+            while done < stop and (waiting := list_names(corpus, NameFilter(), limit=min(AHEAD, stop - done)).rows):
+                for row in waiting:
+                    reviewer.review(row)
+                done += len(waiting)
             rows.append({"names": done, "passages": len(scored), **figures(), **reviewer.effort})
         transaction.set_rollback(True)
     return rows

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from django.db.models import Q
 
 from annotator.annotating.carrying.spans import line_holds_at
-from annotator.annotating.carrying.stored_rows import rows_on, serialized
+from annotator.annotating.carrying.stored_rows import serialized
 from annotator.annotating.carrying.text_change import stored_alignment
 from annotator.models import Corpus, Passage, ReplacedPassage, ReviewedLine, UnplacedWork
 
 
 def save_reviewed_lines(corpus: Corpus, lines: Sequence[ReviewedLine]) -> None:
-    """Each ends where it would be had it come in time. Call with the corpus locked; a wrong quote is an `InputError`.
+    """Each ends where it would be had it come in time. Call in a transaction; a wrong quote is an `InputError`.
 
     One on a removed passage is there when that is restored. One on a purged passage or another corpus's is left out.
     """
@@ -19,7 +19,9 @@ def save_reviewed_lines(corpus: Corpus, lines: Sequence[ReviewedLine]) -> None:
     corpus_ids = set(Corpus.with_removed.filter(own).values_list("pk", flat=True))
     placed = []
     while lines:
-        present = {each.pk: each for each in rows_on(Passage, {line.passage_id for line in lines}, "pk")}
+        # Locked, so that a correction either has ended, or will find these lines.
+        passages = Passage.objects.filter(pk__in={line.passage_id for line in lines}).order_by("pk")
+        present = {each.pk: each for each in passages.select_for_update(no_key=True)}
         moved = []
         for line in lines:
             passage = present.get(line.passage_id)
