@@ -23,6 +23,7 @@ WIDTHS = {
     "label": 26,
     "count": 9,
     "decision": 15,
+    "source": 11,
     **dict.fromkeys(EXAMPLES, 60),
     "confidence": 13,
     "flag": 12,
@@ -30,7 +31,6 @@ WIDTHS = {
     "before": 14,
     "after": 14,
     "comment": 24,
-    "source": 11,
     "state": 11,
     "in force": 26,
     "decided by": 14,
@@ -45,6 +45,7 @@ INSTRUCTIONS = (
     "Fill in the column “decision” of the sheet Names, and leave it empty where you are not sure.",
     "Write “right” if the term means that concept, “none” if it is not a disease, or the id of the concept that it "
     "does mean, such as DOID:399. Write “no concept” for a disease that the ontology lacks.",
+    "Where “source” is “dropped”, the linker passed those places over, and “right” links them after all.",
     "A decision holds for the whole corpus, and for documents that are added later.",
     "The other shaded columns are optional. “flag” says that the term is historical or obsolete, and “broader” that "
     "the concept is broader than the term.",

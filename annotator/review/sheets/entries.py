@@ -16,6 +16,7 @@ from annotator.review.names import ListedName
 from annotator.review.sheets.cells import checked_concept, concept_in, quoted, read_broader, read_decision, read_flag
 from annotator.review.sheets.writing import names_by_term
 from ontology.errors import InputError
+from ontology.grouping import group_by_key
 from ontology.release import Release
 
 # What a spreadsheet leaves of a term that it took for a date, a number, a truth value or a formula.
@@ -49,6 +50,7 @@ class EntryReader:
         self._names = names_by_term(corpus)
         self._has_keys = bool(sheet.written)
         self._keys_in_place = {row.key for row in sheet.rows if row.key and _has_its_term(row, row.key)}
+        self._keyless = group_by_key((_subject(row), row) for row in sheet.rows if not row.key)
 
     def entries(self, row: SheetRow) -> list[Entry]:
         """Raises `InputError` with the cause, which names no row."""
@@ -106,7 +108,7 @@ class EntryReader:
         shown = concept_in(typed_concept, self._release)
         concept = shown.id if shown else typed_concept
         names = self._names.get(term, [])
-        chosen = _names_meant(row, names, concept, decision)
+        chosen = self._of_either_source(row, names, concept) or _names_meant(row, names, concept, decision)
         flag = read_flag(row["flag"]) if row["flag"] else None
         broader = read_broader(row["broader"]) if row["broader"] else None
         senses, entries = tuple(each.name for each in names), []
@@ -118,6 +120,22 @@ class EntryReader:
             outcome = self._outcome(decision, concept or name.suggested)
             entries.append(Entry(row.place, scope, text, senses, listed, None, *outcome, flag, broader, row["comment"]))
         return entries
+
+    def _of_either_source(self, row: SheetRow, names: Sequence[ListedName], concept: str) -> list[ListedName]:
+        """A term may be both suggested and dropped with one concept, and its rows may have lost their sources."""
+        fitting = [each for each in names if concept and each.name.suggested == concept]
+        if len(fitting) < 2 or row["source"]:
+            return []
+        counted = [each for each in fitting if str(each.count) == row["count"]]
+        if len(counted) == 1:
+            return counted
+        alike = self._keyless.get(_subject(row), [])
+        if len({each["decision"].casefold() for each in alike}) > 1:
+            raise InputError(
+                f"{quoted(row['term'])} has rows that differ, and nothing tells which is of its suggested places and "
+                "which of the dropped ones; say so in a column headed “source”"
+            )
+        return fitting if len(alike) > 1 else []
 
     def _outcome(self, decision: str, suggested: str) -> tuple[str, str, str]:
         """The verdict, the concept and its label."""
@@ -156,6 +174,10 @@ def _names_meant(row: SheetRow, names: Sequence[ListedName], concept: str, decis
     if decision == NONE or (decision == RIGHT and (was_listed or not concept)):
         raise InputError(f"{quoted(row['term'])} is not in the list; to add it, write a concept's id as its decision")
     return []
+
+
+def _subject(row: SheetRow) -> tuple[str, ...]:
+    return term_of(row["term"]), row["concept"].casefold(), row["before"], row["after"]
 
 
 def _concepts(names: Sequence[ListedName]) -> str:

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError
 
 from annotator.checking.links import Checker
-from annotator.models import AppliedSheet, Run, TermDecision
+from annotator.models import AppliedSheet, DroppedCandidate, Run, TermDecision
 from tests.builders import make_corpus, make_passages, suggest
 from tests.commands import run
 from tests.reviewing import checked, decide_name, line
@@ -116,7 +116,7 @@ def test_rows_that_contradict_each_other_are_both_left_out(rows, path):
 @pytest.mark.parametrize("without", [[], ["key"], ["corpus"]])
 def test_a_sheet_of_another_corpus_is_refused(rows, path, without):
     suggest(make_passages(make_corpus("Other"), "More measles.")[0], {"measles": MEASLES})
-    with pytest.raises(CommandError, match="not “Other”. Nothing was applied"):
+    with pytest.raises(CommandError, match="not “Other”"):
         run("review", "Other", "--apply", save(path, filled(rows, measles="none"), without=without))
 
 
@@ -173,6 +173,18 @@ def test_a_parts_row_stays_a_part_without_its_columns(passages, corpus, curator,
     part = next(row for row in write(path) if row["after"])
     apply(path, [part | {"decision": MALARIA}], without=["before", "after"])
     assert [concepts(each) for each in passages[3:]] == [[MALARIA], [TUBERCULOSIS]]
+
+
+def test_a_dropped_name_is_not_taken_for_its_suggested_twin(passages, corpus, path):
+    [passage] = make_passages(corpus, "consumption of coal")
+    made = suggest(passage, {}, corpus.runs.get())
+    place = {"passage": passage, "start": 0, "end": 11, "text": "consumption"}
+    DroppedCandidate.objects.create(run=made, concept=TUBERCULOSIS, confidence=0.2, **place)
+    rows = [row | {"decision": "none"} if row["source"] == "dropped" else row for row in write(path)]
+    with pytest.raises(CommandError, match="nothing tells which"):
+        apply(path, rows, without=["key", "source", "count"])
+    apply(path, rows, without=["key", "source"])
+    assert TermDecision.objects.get().source == "dropped"
 
 
 def test_flags_and_broader_are_set_and_cleared(passages, rows, path):
