@@ -1,10 +1,11 @@
 """Applying a sheet. Its good rows are stored though others are bad, so it can be mended and applied again."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import time
+from collections import deque
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from annotator import vocabulary
 from annotator.annotating import actions
@@ -20,7 +21,9 @@ from ontology.errors import InputError
 from ontology.grouping import batched
 from ontology.release import Release
 
-ROWS_A_TRANSACTION = 25  # so that nobody's save waits for more than a moment
+TRANSACTION_SECONDS = 0.3  # for which another's save may have to wait
+# A writer that waits for SQLite tries again every 0.1 s. With a shorter pause, it may miss every gap.
+PAUSE_SECONDS = 0.12
 PASSAGES_A_QUERY = 500
 
 
@@ -106,35 +109,41 @@ def record_examples(user: User, corpus: Corpus, sheet: Sheet) -> None:
 
 
 def _store(applied: AppliedSheet, plan: Plan, release: Release, report: SheetReport, progress: Progress) -> None:
-    for number, changes in enumerate(batched(plan.changes, ROWS_A_TRANSACTION)):
-        progress.show("Storing decisions", number * ROWS_A_TRANSACTION, len(plan.changes))
-        _store_batch(applied, changes, release, report)
+    waiting = deque(plan.changes)
+    while waiting:
+        progress.show("Storing decisions", len(plan.changes) - len(waiting), len(plan.changes))
+        with transaction.atomic():
+            actions.continue_sheet(applied)
+            deadline = time.monotonic() + TRANSACTION_SECONDS
+            while waiting:
+                _store_change(applied, waiting.popleft(), release, report)
+                if time.monotonic() >= deadline:
+                    break
+        if waiting and connection.vendor == "sqlite":
+            time.sleep(PAUSE_SECONDS)
     report.sheet = applied.pk if report.stored else None
 
 
-@transaction.atomic
-def _store_batch(applied: AppliedSheet, changes: Sequence[Change], release: Release, report: SheetReport) -> None:
-    actions.continue_sheet(applied)
-    for change in changes:
-        entry = change.entry
-        try:
-            decision = actions.decide_term(
-                applied.user,
-                applied.corpus,
-                entry.scope,
-                entry.text,
-                change.judgement,
-                release=release,
-                seen=change.seen,
-                comment=entry.comment,
-                senses=entry.senses,
-                sheet=applied,
-            )
-        except actions.TermConflict:
-            report.stale.append(f"{entry.place}: {name_in_words(entry)} was decided while the sheet was applied.")
-        except InputError as error:
-            report.bad.append(f"{entry.place}: {error}")
-        else:
-            if decision.is_late and not change.is_late:
-                change = Change(entry, change.judgement, change.seen, "what another reviewer has just decided", True)
-            report.add(change)
+def _store_change(applied: AppliedSheet, change: Change, release: Release, report: SheetReport) -> None:
+    entry = change.entry
+    try:
+        decision = actions.decide_term(
+            applied.user,
+            applied.corpus,
+            entry.scope,
+            entry.text,
+            change.judgement,
+            release=release,
+            seen=change.seen,
+            comment=entry.comment,
+            senses=entry.senses,
+            sheet=applied,
+        )
+    except actions.TermConflict:
+        report.stale.append(f"{entry.place}: {name_in_words(entry)} was decided while the sheet was applied.")
+    except InputError as error:
+        report.bad.append(f"{entry.place}: {error}")
+    else:
+        if decision.is_late and not change.is_late:
+            change = replace(change, replaces="what another reviewer has just decided", is_late=True)
+        report.add(change)

@@ -12,7 +12,7 @@ from annotator.formats.review_sheet.writer import NO_CONCEPT, NONE, RIGHT
 from annotator.models import Corpus, Source, Verdict
 from annotator.models.spans import KEY_LIMIT, term_of
 from annotator.review.concordance import concordance
-from annotator.review.names import ListedName
+from annotator.review.names import FREQUENT, ListedName
 from annotator.review.sheets.cells import checked_concept, concept_in, quoted, read_broader, read_decision, read_flag
 from annotator.review.sheets.writing import names_by_term
 from ontology.errors import InputError
@@ -108,7 +108,9 @@ class EntryReader:
         shown = concept_in(typed_concept, self._release)
         concept = shown.id if shown else typed_concept
         names = self._names.get(term, [])
-        chosen = self._of_either_source(row, names, concept) or _names_meant(row, names, concept, decision)
+        # Someone who types a term means no rare dropped name, which the list has not shown them.
+        known = names if row["count"] or row["source"] else [each for each in names if not _is_rare(each)]
+        chosen = self._of_either_source(row, known, concept) or _names_meant(row, known, concept, decision)
         flag = read_flag(row["flag"]) if row["flag"] else None
         broader = read_broader(row["broader"]) if row["broader"] else None
         senses, entries = tuple(each.name for each in names), []
@@ -174,6 +176,10 @@ def _names_meant(row: SheetRow, names: Sequence[ListedName], concept: str, decis
     if decision == NONE or (decision == RIGHT and (was_listed or not concept)):
         raise InputError(f"{quoted(row['term'])} is not in the list; to add it, write a concept's id as its decision")
     return []
+
+
+def _is_rare(listed: ListedName) -> bool:
+    return listed.name.source == Source.DROPPED and listed.count < FREQUENT and not listed.rules
 
 
 def _subject(row: SheetRow) -> tuple[str, ...]:

@@ -6,11 +6,12 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from annotator.checking.history import in_force, scope_of
-from annotator.checking.records import Scope
+from annotator.checking.records import Rule, Scope
 from annotator.checking.rules import Rules
 from annotator.checking.rules_in_force import rule_of
 from annotator.formats.caseless import caseless
 from annotator.models import AppliedSheet, Corpus, TermDecision
+from annotator.review.names import ListedName
 from ontology.grouping import group_by_key
 
 DIGEST_LENGTH = 8
@@ -60,6 +61,12 @@ def ruling(scope: Scope, text: str, decisions: Sequence[TermDecision]) -> TermDe
     rules = Rules(rule_of(each) for each in decisions if each.key in keys)
     rule = rules.reaching(scope.name, text, scope.before, scope.after)
     return next(each for each in decisions if each.key == rule.key) if rule else None
+
+
+def file_rule(listed: ListedName | None, scope: Scope) -> Rule | None:
+    """What a file of the team's names says of a scope. Any decision overrules it."""
+    rules = (rule for rule in (listed.rules if listed else ()) if rule.file)
+    return next((rule for rule in rules if (rule.scope.before, rule.scope.after) == (scope.before, scope.after)), None)
 
 
 def state_digest(decisions: Iterable[TermDecision]) -> str:

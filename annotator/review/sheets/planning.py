@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 
 from annotator.checking.history import judgement_of, scope_of, standing
 from annotator.checking.records import Judgement, printed_form
+from annotator.checking.rules_in_force import rule_of
 from annotator.formats.caseless import caseless
 from annotator.formats.review_sheet.reader import Sheet, SheetRow
 from annotator.models import Corpus, TermDecision, User, Verdict
 from annotator.progress import Progress
 from annotator.review.sheets.cells import author_of, broader_under, flag_under, in_words, quoted
 from annotator.review.sheets.entries import Entry, EntryReader
-from annotator.review.sheets.known import KnownDecisions, Origin, corpus_digests, ruling, state_digest
+from annotator.review.sheets.known import KnownDecisions, Origin, corpus_digests, file_rule, ruling, state_digest
 from ontology.errors import InputError
 from ontology.grouping import group_by_key
 from ontology.release import Release
@@ -92,7 +93,8 @@ class _Planner:
                 self._remark_on_emptied(entries[0], current)
             return
         earlier = ruling(filled[0].scope, filled[0].text, others)
-        judgements = [_judgement(entry, earlier) for entry in filled]
+        rule = rule_of(earlier) if earlier else file_rule(filled[0].listed, filled[0].scope)
+        judgements = [_judgement(entry, rule.judgement if rule else None) for entry in filled]
         if any(judgement != judgements[0] for judgement in judgements):
             places = " and ".join(entry.place for entry in entries if entry.verdict)
             self.plan.bad.append(f"{places}: they say different things of {name_in_words(filled[0])}; keep one.")
@@ -145,14 +147,14 @@ class _Planner:
         )
 
 
-def _judgement(entry: Entry, earlier: TermDecision | None) -> Judgement:
+def _judgement(entry: Entry, earlier: Judgement | None) -> Judgement:
     """What the row does not change stays as the decision before it had it."""
     if entry.verdict == Verdict.NONE:
         return Judgement(Verdict.NONE)
     judgement = Judgement(Verdict.LINK, entry.concept)
     if earlier and earlier.verdict == Verdict.LINK:
         broader = earlier.broader if earlier.concept == entry.concept else None
-        judgement = replace(judgement_of(earlier), concept=entry.concept, broader=broader)
+        judgement = replace(earlier, concept=entry.concept, broader=broader)
     listed = entry.listed
     if entry.flag and entry.flag != flag_under(judgement, entry.text, listed.flag if listed else ""):
         other_forms = {form: flag for form, flag in judgement.flags.items() if form != printed_form(entry.text)}

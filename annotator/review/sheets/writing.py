@@ -1,22 +1,23 @@
 """A sheet's rows, from the list of names."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from django.utils import timezone
 
-from annotator.checking.history import judgement_of
 from annotator.checking.records import Name, Scope
+from annotator.checking.rules_in_force import rule_of
 from annotator.formats.review_sheet.keys import RowKey
 from annotator.formats.review_sheet.reader import MOST_ROWS
 from annotator.formats.review_sheet.writer import EXAMPLES, Row, write_sheet
-from annotator.models import Corpus, Flag, User
+from annotator.models import Corpus, Flag, Source, User
 from annotator.progress import Progress
 from annotator.review.concordance import ConcordanceLine, concordance, example_lines
 from annotator.review.names import ListedName, NameFilter, State, list_names
 from annotator.review.sheets.cells import author_of, broader_under, decision_cell, flag_under, in_words
-from annotator.review.sheets.known import KnownDecisions, corpus_digests, ruling, state_digest
+from annotator.review.sheets.known import KnownDecisions, corpus_digests, file_rule, ruling, state_digest
 from ontology.grouping import batched, group_by_key
 
 EVERY_NAME = NameFilter(states=tuple(State))
@@ -40,7 +41,10 @@ def write_names(
 
 
 def names_by_term(corpus: Corpus) -> dict[str, list[ListedName]]:
-    return group_by_key((row.name.term, row) for row in list_names(corpus, EVERY_NAME, limit=None).rows)
+    """With the rare dropped names, which the list gives only when it is asked for dropped ones."""
+    filters = EVERY_NAME, replace(EVERY_NAME, source=Source.DROPPED)
+    rows = {row.name: row for wanted in filters for row in list_names(corpus, wanted, limit=None).rows}
+    return group_by_key((name.term, row) for name, row in rows.items())
 
 
 class _RowWriter:
@@ -64,7 +68,8 @@ class _RowWriter:
     def _row(self, listed: ListedName, scope: Scope, count: int, lines: Sequence[ConcordanceLine]) -> Row:
         name, decisions = listed.name, self._known.bearing_on(scope)
         decision = ruling(scope, listed.text, decisions)
-        judgement = judgement_of(decision) if decision else None
+        rule = rule_of(decision) if decision else file_rule(listed, scope)
+        judgement = rule.judgement if rule else None
         key = RowKey(
             self._written,
             *corpus_digests(self._corpus),
@@ -94,8 +99,8 @@ class _RowWriter:
             "after": scope.after,
             "source": str(name.source),
             "state": "part" if scope.words else listed.state.value,
-            "in force": in_words(decision.verdict, decision.concept, decision.label) if decision else "",
-            "decided by": author_of(decision) if decision else "",
+            "in force": in_words(rule.judgement.verdict, rule.judgement.concept, rule.label) if rule else "",
+            "decided by": author_of(decision) if decision else (rule.file if rule else ""),
             "corpus": self._corpus.name,
             "key": str(key),
         }

@@ -7,6 +7,7 @@ from django.core.management import CommandError
 
 from annotator.checking.links import Checker
 from annotator.models import AppliedSheet, DroppedCandidate, Run, TermDecision
+from annotator.review.sheets import applying
 from tests.builders import make_corpus, make_passages, suggest
 from tests.commands import run
 from tests.reviewing import checked, decide_name, line
@@ -175,11 +176,30 @@ def test_a_parts_row_stays_a_part_without_its_columns(passages, corpus, curator,
     assert [concepts(each) for each in passages[3:]] == [[MALARIA], [TUBERCULOSIS]]
 
 
+def drop_consumption(corpus, times):
+    passages = make_passages(corpus, *["consumption of coal"] * times)
+    for passage in passages:
+        made = suggest(passage, {}, corpus.runs.get())
+        place = {"passage": passage, "start": 0, "end": 11, "text": "consumption"}
+        DroppedCandidate.objects.create(run=made, concept=TUBERCULOSIS, confidence=0.2, **place)
+    return passages
+
+
+@pytest.mark.parametrize("without", [[], ["key", "source", "count"]])
+def test_right_does_not_reach_dropped_places_too_rare_to_be_listed(passages, corpus, path, without):
+    [passage] = drop_consumption(corpus, 1)
+    apply(path, filled(write(path), consumption="right"), without=without)
+    assert (concepts(passages[0]), concepts(passage)) == ([TUBERCULOSIS], [])
+
+
+def test_every_row_is_stored_over_several_transactions(rows, path, monkeypatch):
+    monkeypatch.setattr(applying, "TRANSACTION_SECONDS", 0)
+    apply(path, [row | {"decision": "right"} for row in rows])
+    assert AppliedSheet.objects.get().decisions.count() == 3
+
+
 def test_a_dropped_name_is_not_taken_for_its_suggested_twin(passages, corpus, path):
-    [passage] = make_passages(corpus, "consumption of coal")
-    made = suggest(passage, {}, corpus.runs.get())
-    place = {"passage": passage, "start": 0, "end": 11, "text": "consumption"}
-    DroppedCandidate.objects.create(run=made, concept=TUBERCULOSIS, confidence=0.2, **place)
+    drop_consumption(corpus, 3)
     rows = [row | {"decision": "none"} if row["source"] == "dropped" else row for row in write(path)]
     with pytest.raises(CommandError, match="nothing tells which"):
         apply(path, rows, without=["key", "source", "count"])
