@@ -114,7 +114,8 @@ class EntryReader:
         flag = read_flag(row["flag"]) if row["flag"] else None
         broader = read_broader(row["broader"]) if row["broader"] else None
         senses, entries = tuple(each.name for each in names), []
-        for listed in chosen or [None]:
+        targets: Sequence[ListedName | None] = chosen if chosen else (None,)
+        for listed in targets:
             name, text = (listed.name, listed.text) if listed else (Name(term, Source.ADDED, ""), row["term"])
             scope = Scope(name, _neighbours(row, "before"), _neighbours(row, "after"))
             if scope.words or listed is None:

@@ -91,7 +91,7 @@ def job(request: HttpRequest, corpus_id: int, job_id: int) -> HttpResponse:
         "is_preview": found.kind == jobs.PREVIEW,
         "report": report,
         "sections": [(heading, each[:SENTENCES_SHOWN], len(each)) for heading, each in sections if each],
-        "applied": AppliedSheet.objects.filter(corpus=corpus_id, pk=report.sheet).first() if report else None,
+        "applied": AppliedSheet.objects.filter(pk=report.sheet).first() if report and report.sheet else None,
     }
     return render(request, "review/sheets/job.html", context)
 

@@ -3,6 +3,7 @@ import pytest
 from django.core.management import CommandError
 
 from annotator.models import Exposure, Passage
+from tests.annotator.checking.test_team_names import HEADER
 from tests.builders import make_corpus, make_passages, suggest
 from tests.commands import run
 from tests.reviewing import checked, decide_name
@@ -126,3 +127,11 @@ def test_a_corpus_with_no_run_gives_an_empty_sheet_and_says_why(corpus, path):
     make_passages(corpus, "Text.")
     assert "no suggestions yet" in run("review", "Journal", "--out", path)
     assert "changes nothing" in apply(path)
+
+
+def test_a_file_of_names_is_shown_as_an_author_and_can_be_overruled(passages, path, write_names):
+    names = write_names(f"{HEADER}measles,{MALARIA},,,")
+    [row] = [row for row in write(path) if row["concept"] == MEASLES]
+    assert (row["decision"], row["in force"], row["decided by"]) == ("", f"malaria ({MALARIA})", names.name)
+    apply(path, [row | {"decision": "right"}])
+    assert checked(passages[2]) == [("measles", MEASLES, "rule")]
