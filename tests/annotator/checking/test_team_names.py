@@ -2,7 +2,11 @@ import pytest
 
 from annotator.checking.links import Checker
 from annotator.checking.rules import Rules
-from annotator.models import Source
+from annotator.models import Run, Source
+from annotator.releases.affected import affected_by
+from annotator.runs.suggestions import store_suggestions
+from linking.records import LinkedPassage
+from linking.spans import Prediction
 from tests.builders import make_corpus, make_passages, suggest
 from tests.reviewing import checked, decide_name
 
@@ -95,3 +99,19 @@ def test_a_part_decided_under_an_earlier_sense_goes_before_the_whole_of_a_later_
     suggest(passage, {"Tuberculosis": TUBERCULOSIS})
     decide_name(curator, corpus, "Tuberculosis", TUBERCULOSIS)
     assert checked(passage) == []
+
+
+def test_a_file_reaches_what_the_linker_dropped(corpus, write_names):
+    (passage,) = make_passages(corpus, "Of the heaves.")
+    dropped = Prediction(7, 13, "heaves", (GOUT,), confidence=0.1)
+    run = Run.objects.create(corpus=corpus, linker="retrieval")
+    store_suggestions(run, [LinkedPassage(passage.pk, (), dropped=(dropped,))])
+    write_names(f"{HEADER}heaves,{MALARIA},,,")
+    assert checked(passage) == [("heaves", MALARIA, "rule")]
+
+
+def test_a_decided_concept_that_a_release_lacks_is_to_be_settled(corpus, curator, expert, site):
+    decision = decide_name(curator, corpus, "gout", GOUT)
+    corpus.term_decisions.filter(pk=decision.pk).update(concept="DOID:9999999", label="lost", release="earlier")
+    assert [item.commonest_terms for item in affected_by(site, corpus, curator)] == [["gout"]]
+    assert affected_by(site, corpus, expert) == []
