@@ -140,7 +140,7 @@ class NameViewSet(ApiViewSet):
         corpus = reviewer_in(request, asked["corpus"]).corpus
         form = NameFilterForm({**asked, "found": asked.get("source", "")}, corpus)
         if not form.is_valid():
-            raise ValidationError({name: list(errors) for name, errors in form.errors.items()})
+            raise ValidationError({name: list(map(str, errors)) for name, errors in form.errors.items()})
         names = list_names(corpus, form.name_filter, asked["offset"], asked["limit"])
         page = _page(request, asked, names.total) | {
             "is_complete": names.preparation.is_complete,

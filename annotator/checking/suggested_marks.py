@@ -11,7 +11,10 @@ from annotator.models import DroppedCandidate, Source, Suggestion, TermDecision,
 from ontology.grouping import batched
 
 BATCH = 500
-MODELS = {Source.SUGGESTED: Suggestion, Source.DROPPED: DroppedCandidate}
+MODELS: dict[Source, type[Suggestion | DroppedCandidate]] = {
+    Source.SUGGESTED: Suggestion,
+    Source.DROPPED: DroppedCandidate,
+}
 
 
 def suggested_marks(decisions: Iterable[TermDecision]) -> dict[uuid.UUID, tuple[str, bool]]:

@@ -48,7 +48,8 @@ def sense_of(rule: Rule, printed: str) -> Sense:
 @lru_cache(maxsize=1)
 def _file_rules(stamps: vocabulary.Stamps, release: Release) -> dict[str, list[Rule]]:
     mapper, lexicon = ConceptMapper(release), vocabulary.current_lexicon()
-    rules, senses = [], []
+    rules: list[Rule] = []
+    senses = []
     for file, rows in vocabulary.readable_name_rows(stamps).items():
         for row in rows:
             if row.decision:
