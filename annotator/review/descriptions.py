@@ -77,7 +77,7 @@ def origin_in_words(name: Name, release: Release) -> str:
     concept = release.get(name.suggested)
     named = concept.label if concept else concept_in_words(name.suggested, "")
     return (
-        f"dropped by the linker, which thought of {named}" if name.source == Source.DROPPED else f"suggested as {named}"
+        f"dropped by the linker, whose best guess was {named}" if name.source == Source.DROPPED else f"suggested as {named}"
     )
 
 

@@ -20,7 +20,8 @@ from annotator.web.highlights import Highlight, concept_title, excerpt
 from ontology.errors import InputError
 from ontology.grouping import group_by_key
 
-PASSAGES_A_REQUEST = 2000
+# A thousand paragraphs of period text, with rules on most of their suggestions, are compared in under a second.
+PASSAGES_A_REQUEST = 1000
 RULES_A_REQUEST = 20
 PLACES_A_RULE = 5
 CHANGED = "The rule or the gold has changed there since you opened the page; nothing is saved."
