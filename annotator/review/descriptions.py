@@ -76,9 +76,9 @@ def origin_in_words(name: Name, release: Release) -> str:
         return "added from a search of the text"
     concept = release.get(name.suggested)
     named = concept.label if concept else concept_in_words(name.suggested, "")
-    return (
-        f"dropped by the linker, whose best guess was {named}" if name.source == Source.DROPPED else f"suggested as {named}"
-    )
+    if name.source == Source.DROPPED:
+        return f"dropped by the linker, whose best guess was {named}"
+    return f"suggested as {named}"
 
 
 def shares_in_words(progress: ReviewProgress) -> dict[str, str]:
