@@ -9,7 +9,8 @@ import { NameSession } from "./name-session.js";
 function listenToControls(session, commands) {
   document.addEventListener("click", (event) => {
     const control = event.target.closest("[data-command]");
-    if (!control || control.closest("#picker")) return;
+    // By the event's path, since the picker may have drawn itself again by now.
+    if (!control || event.composedPath().includes(byId("picker"))) return;
     // After a click, Enter is for the name again, and not for the button that was clicked.
     if (event.detail > 0 && control.matches("button")) session.focusName();
     commands.run(control.dataset.command, control);

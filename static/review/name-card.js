@@ -138,9 +138,15 @@ export class NameCard {
     };
   }
 
-  flagOf({ form, flag }) {
+  flagOf(form) {
     const { flags } = this.draft;
-    return (Object.hasOwn(flags, form) && flags[form]) || flags[""] || flag;
+    return (Object.hasOwn(flags, form.form) && flags[form.form]) || flags[""] || this.#suggestedFlagOf(form);
+  }
+
+  /** A flag that came with the name needs all of its words. */
+  #suggestedFlagOf(form) {
+    const { words_before, words_after } = this.draft;
+    return words_before < 0 || words_after < 0 ? "none" : form.flag;
   }
 
   /** Null for a ticked line. Else its `concept` and `label`, if any, and whether an earlier decision made it so. */
@@ -188,9 +194,9 @@ export class NameCard {
     const { concept, label } = choice ?? draft;
     const flags = { ...draft.flags };
     const isFlagOpen = form && this.flagOf(form) === "none" && !Object.hasOwn(this.edits.flags, form.form);
-    if (isFlagOpen && choice.flag) flags[form.form] = choice.flag;
+    if (isFlagOpen && choice.flag && choice.flag !== "none") flags[form.form] = choice.flag;
     for (const each of this.data.forms) {
-      if (flags[each.form] === each.flag && !each.is_mixed && !flags[""]) delete flags[each.form];
+      if (flags[each.form] === this.#suggestedFlagOf(each) && !each.is_mixed && !flags[""]) delete flags[each.form];
     }
     const broader = concept === draft.concept ? draft.broader : (this.edits.broader ?? Boolean(choice.broader));
     const suggestedBroader = concept === this.scope.suggested && this.data.broader;

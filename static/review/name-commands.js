@@ -61,7 +61,7 @@ export class NameCommands {
     this.#openPicker(line, {
       words: isResized ? spanOf(line, draft.words_before, draft.words_after).text : form.text,
       current: relative ?? (isResized ? null : own),
-      anchor: this.#session.nameView.heading,
+      anchor: part(byId("footer"), "verdicts"), // where it covers the fewest lines
       onChoose: (choice) => this.#decide("link", choice, form),
     });
   }

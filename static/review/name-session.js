@@ -30,6 +30,7 @@ export class NameSession {
   #path = []; // the whole name's card, then each part within the one before; the last is drawn, or is on its way
   #earlier = [];
   #move = 0; // counts the moves, so that a slow answer for an earlier one is dropped
+  #endMove = null; // the one that reached the end of the list
   #refreshTimer = null;
 
   constructor(setup) {
@@ -151,7 +152,9 @@ export class NameSession {
     byId("no-name").hidden = true;
     Object.assign(byId("name"), { hidden: false, ariaBusy: "false" });
     this.draw();
-    for (const scroller of [document.scrollingElement, byId("name").querySelector("aside")]) scroller.scrollTop = 0;
+    byId("name").querySelector("aside").scrollTop = 0;
+    // On a phone, the menus would fill half the window.
+    if (document.scrollingElement.scrollHeight > innerHeight) byId("name").scrollIntoView();
     this.focusName();
     this.tooSoon.start();
     history.replaceState({ name: card.target }, "");
@@ -170,6 +173,7 @@ export class NameSession {
   }
 
   #showEnd() {
+    this.#endMove = this.#move;
     const parts = endOfList(this.#queue.list, this.#queue.skipped().length, Boolean(this.setup.filter));
     this.#showNoName(parts);
     announce(parts.heading);
@@ -213,7 +217,9 @@ export class NameSession {
       this.#refreshTimer = null;
       const error = await errorOf(this.#refresh());
       if (error && isForbidden(error)) this.#stopForbidden();
-      else if (!error && this.card) this.#prefetch();
+      if (error) return;
+      if (this.card) this.#prefetch();
+      else if (this.#endMove === this.#move) this.next(); // the list may have grown since it ended
     }, delay);
   }
 

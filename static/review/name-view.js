@@ -39,6 +39,7 @@ export class NameView {
       broader: draft.broader,
       meaning: wording.describeMeaning(card),
       decisions: card.decisions.length > 0,
+      legend: card.total > 0,
       senses: data.other_names.length > 0,
     });
     this.#root.querySelector("aside").hidden = !card.total;
@@ -98,8 +99,8 @@ function commandButton(command, value, label, detail) {
 
 function otherNameButton({ scope, text, label, count }, index) {
   const name = scope.source === "added" ? `“${text}”` : `“${text}” → ${label || "no suitable concept"}`;
-  const details = [scope.source === "dropped" && "dropped", count && wording.places(count)];
-  return commandButton("openOtherName", index, name, details.filter(Boolean).join(", "));
+  const details = [scope.source !== "added" && scope.source, wording.places(count)];
+  return commandButton("openOtherName", index, name, details.filter(Boolean).join(" in "));
 }
 
 function decisionRow(decision) {

@@ -22,7 +22,8 @@ export function describeRight(card) {
   const isPart = card.scope.before || card.scope.after;
   const whole = isPart ? "in this part" : card.decidedParts.length ? "in the rest" : "everywhere";
   const addsLinks = card.inForce ? card.inForce.verdict === "none" : card.scope.source !== "suggested";
-  return `${addsLinks ? "Link" : "Right"} ${hasExceptions ? "but for the unticked" : whole}`;
+  const verb = addsLinks ? "Link" : "Right";
+  return hasExceptions ? `${verb}, except the unticked` : `${verb} ${whole}`;
 }
 
 /** Nothing for an ordinary suggestion. */

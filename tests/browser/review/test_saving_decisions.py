@@ -86,7 +86,7 @@ def test_a_decision_waits_for_the_server_and_for_a_new_sign_in(open_names, curat
     Session.objects.all().delete()
     page.context.set_offline(False)
     page.locator("#saving-error").get_by_role("link", name="Sign in again").click()
-    page.locator("[name=username]").fill(curator.username)
+    page.get_by_label("User name").fill(curator.username)
     page.locator("[name=password]").fill(PASSWORD)
     page.keyboard.press("Enter")
     reviewer.sees("measles")
