@@ -1,6 +1,7 @@
 """What the deciding page is drawn from: the names that come next, and all that it shows of one."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import pairwise
 from operator import itemgetter
@@ -14,7 +15,7 @@ from annotator.annotating.term_changes import decision_state
 from annotator.checking import index
 from annotator.checking.history import histories, in_force, standing
 from annotator.checking.neighbours import WORD, resized, words_after, words_before
-from annotator.checking.records import Name, Scope, printed_form
+from annotator.checking.records import Name, Rule, Scope, printed_form
 from annotator.models import Corpus, Coverage, Source, TermDecision, User
 from annotator.review.concordance import FIRST_SCREEN, Concordance, ConcordanceLine, Part, concordance
 from annotator.review.names import NameFilter, find_name, list_names
@@ -73,9 +74,6 @@ def name_state(user: User, corpus: Corpus, scope: Scope, text: str, limit: int) 
     found = concordance(user, corpus, scope, limit=limit, text=text)
     if found.forms and scope.name.source != Source.ADDED:
         text = found.forms[0][0]
-    reaching = {rule.scope for rule in listed.rules} if listed else set()
-    by_scope = histories(corpus, [scope.name.term])
-    related = [history for each, history in by_scope.items() if each.name == scope.name or each in reaching]
     release = vocabulary.current_release()
     return {
         "scope": scope_state(scope),
@@ -89,7 +87,7 @@ def name_state(user: User, corpus: Corpus, scope: Scope, text: str, limit: int) 
         "lines": [_line_state(corpus, line, text) for line in found.lines],
         "parts_before": [_part_state(part) for part in found.parts_before],
         "parts_after": [_part_state(part) for part in found.parts_after],
-        "decisions": [_standing_state(user, each, history) for history in related for each in standing(history)],
+        "decisions": _decisions(user, corpus, scope.name, listed.rules if listed else ()),
         "other_names": _other_names(corpus, scope.name, found),
         "release": release.digest,
     }
@@ -126,6 +124,22 @@ def _other_names(corpus: Corpus, name: Name, found: Concordance) -> list[dict[st
         {"scope": scope_state(Scope(other.name)), "text": other.text, "label": other.label, "count": other.count}
         for other in others[:MOST_OTHER_NAMES]
     ]
+
+
+def _decisions(user: User, corpus: Corpus, name: Name, reaching: Sequence[Rule]) -> list[dict[str, Any]]:
+    """The rows of files that reach a name, then the decisions that stand on it, on its parts, or reach it."""
+    states = [_file_row_state(name, rule) for rule in reaching if rule.file]
+    scopes = {rule.scope for rule in reaching if not rule.file}
+    for scope, history in histories(corpus, [name.term]).items():
+        if scope.name == name or scope in scopes:
+            states += [_standing_state(user, decision, history) for decision in standing(history)]
+    return states
+
+
+def _file_row_state(name: Name, rule: Rule) -> dict[str, Any]:
+    """A decision overrules it."""
+    about = {"id": str(rule.key), "text": rule.text, "label": rule.label, "file": rule.file, "in_force": True}
+    return about | scope_state(rule.scope._replace(name=name)) | asdict(rule.judgement)
 
 
 def _standing_state(user: User, decision: TermDecision, history: list[TermDecision]) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from annotator.review.access import reviewer_in
 from annotator.review.concordance import FIRST_SCREEN
 from annotator.review.forms import NameFilterForm
 from annotator.web.highlights import Highlight, marked
+from ontology.errors import InputError
 
 
 class ScopeForm(forms.Form):
@@ -69,6 +70,8 @@ def name(request: HttpRequest, corpus_id: int) -> HttpResponse:
         return JsonResponse(deciding.name_state(member.user, member.corpus, _scope(asked), _text(asked), limit))
     except BeingPrepared as waiting:
         return JsonResponse({"detail": str(waiting)}, status=503)
+    except InputError as error:
+        return JsonResponse({"detail": str(error)}, status=400)
 
 
 @require_GET

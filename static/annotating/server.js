@@ -65,6 +65,7 @@ async function bodyOf(response, format) {
   if (response.status === 409) throw new RequestError("other-account");
   if (response.status === 410) throw new RequestError("corrected");
   if (response.status === 503) throw new RequestError("unreachable", await detailOf(response));
+  if (response.status === 400) throw new RequestError("unreachable", await detailOf(response), 400);
   if (!response.ok) throw new RequestError("unreachable", "", response.status);
   try {
     return await response[format]();

@@ -8,7 +8,7 @@ import { hasNeighbours, keyOfLine, neighbourCount, printedNeighbours, sameName, 
 const FRESH_MS = 60_000; // after this, other reviewers may well have decided it
 const LINE_FIELDS = ["passage", "start", "end", "text"];
 
-/** `flags` are by printed form, and `lines` by their keys. It may also have `broader`, `words_before`, `words_after`. */
+/** `flags` are by printed form, and `lines` by their keys. Edits may also set `broader` and the span's size. */
 const noEdits = () => ({ flags: {}, lines: {} });
 
 export class NameCard {

@@ -30,7 +30,7 @@ const COMMANDS = {
   "/": ["findName"],
   "?": ["showKeys"],
 };
-const CONTROLS = "a, button, summary";
+const CONTROLS = { Enter: "a, button, summary", " ": "button, summary, input" }; // by the key that works them
 const TYPED_NOWHERE = "You typed outside a field. To search for a concept, press C first.";
 
 export function listenToKeys(commands, picker) {
@@ -71,7 +71,7 @@ function commandOf(event) {
   if (edgeMoveOf(event)) return ["moveEdge", { value: edgeMoveOf(event) }];
   if (event.altKey) return null;
   // A control that has the focus takes these itself, but not from a key that is held down.
-  const isForControl = (key === "Enter" && target.matches(CONTROLS)) || (key === " " && target.matches(`${CONTROLS}, input`));
+  const isForControl = key in CONTROLS && target.matches(CONTROLS[key]);
   if (isForControl && !event.repeat) return null;
   if (/^[1-9]$/.test(key)) return ["chooseForm", Number(key) - 1];
   return COMMANDS[key] ?? null;

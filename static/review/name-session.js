@@ -7,7 +7,7 @@ import { LinesView } from "./lines-view.js";
 import { NameCard } from "./name-card.js";
 import { NameQueue } from "./name-queue.js";
 import { NameView } from "./name-view.js";
-import { LOADING, beingPrepared, drawNoName, drawProgress, endOfList, failure, isForbidden } from "./no-name.js";
+import { beingPrepared, drawNoName, drawProgress, endOfList, failure, isForbidden, loading } from "./no-name.js";
 import { OwnDecisions } from "./own-decisions.js";
 import { keyOfScope, neighbourCount, sameName, wholeNameOf } from "./scopes.js";
 
@@ -70,12 +70,16 @@ export class NameSession {
     const card = this.#cardFor({ ...scope, text: this.card.data.text });
     const { flags, lines, ...others } = structuredClone(this.card.edits);
     const own = card.edits;
-    card.edits = { ...own, ...others, ...more, flags: { ...flags, ...own.flags }, lines: { ...lines, ...own.lines } };
+    card.edits = { ...own, ...others, ...more, flags: { ...flags, ...own.flags }, lines: { ...own.lines, ...lines } };
     return this.#show([...this.#path, card]);
   }
 
+  /** Lines that were unticked in it stay so. */
   leavePart() {
-    if (this.#path.length > 1) this.#show(this.#path.slice(0, -1));
+    if (this.#path.length < 2) return;
+    const [rest, left] = this.#path.slice(-2);
+    Object.assign(rest.edits.lines, left.edits.lines);
+    this.#show(this.#path.slice(0, -1));
   }
 
   back() {
@@ -135,7 +139,7 @@ export class NameSession {
     byId("name").ariaBusy = "true";
     if (history.state) history.replaceState(null, "");
     setTimeout(() => {
-      if (move === this.#move && !this.card && !byId("name").hidden) this.#showNoName(LOADING);
+      if (move === this.#move && !this.card && !byId("name").hidden) this.#showNoName(loading(path.at(-1)?.target));
     }, PATIENCE_MS);
     this.draw();
     return move;
@@ -144,7 +148,8 @@ export class NameSession {
   async #show(path) {
     const move = this.#beginMove(path);
     const card = path.at(-1);
-    if (!card.data && !(await this.#insist(move, () => card.load()))) return;
+    const willRetry = !card.target.add; // the server may still be at a search that took too long
+    if (!card.data && !(await this.#insist(move, () => card.load(), willRetry))) return;
     this.#cards.set(keyOfScope(card.target), card);
     this.#queue.pass(path[0].target);
     this.card = card;
@@ -180,12 +185,13 @@ export class NameSession {
   }
 
   /** Asks until the server answers, saying meanwhile what is wrong. False if the reviewer has gone elsewhere. */
-  async #insist(move, ask) {
+  async #insist(move, ask, willRetry = true) {
     while (move === this.#move) {
       const error = await errorOf(ask());
       if (move !== this.#move) break;
       if (!error) return true;
-      this.#showNoName(failure(error));
+      this.#showNoName(failure(error, willRetry));
+      if (!willRetry || error.status === 400) break;
       await pause(RETRY_MS);
     }
     return false;

@@ -36,10 +36,10 @@ export function describeMeaning(card) {
   const adds = `“${describeRight(card)}” adds a link to “${conceptName(draft)}” in these places`;
   if (card.inForce?.verdict === "none") return `This was decided to be no disease. ${adds} after all.`;
   if (draft.needsConcept) {
-    return "The linker does not link these words here. Choose a concept to link them in these places, and in later texts.";
+    return "The linker does not link these words here. Choose a concept to link them here, and in later texts.";
   }
   if (source === "dropped" && !card.inForce) {
-    return `The linker noticed these words, but was too unsure to link them. ${adds}; “Not a disease” leaves them unlinked.`;
+    return `The linker was too unsure to link these words. ${adds}; “Not a disease” leaves them unlinked.`;
   }
   return "";
 }
@@ -57,7 +57,8 @@ export function describeException(card, exception) {
   return `With “Right”, this line loses its link. With any other decision, it keeps “${suggestion}”.`;
 }
 
-export function describeAuthor({ is_own, by, at, in_force }) {
+export function describeAuthor({ file, is_own, by, at, in_force }) {
+  if (file) return `The team’s file of names, ${file}`;
   const when = at ? new Date(at).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" }) : "just now";
   return `${is_own ? "You" : by}, ${when}${in_force ? "" : " (not in force)"}`;
 }

@@ -5,7 +5,11 @@ import { formatCount } from "./name-wording.js";
 const NO_PARTS = { why: "", skipped: "", "sign-in": false, unfiltered: false, list: false };
 const KEPT = "Decisions that are waiting are kept in this browser.";
 
-export const LOADING = { heading: "Finding the next name…" };
+/** `target` is what is being fetched, if that is known. */
+export function loading(target) {
+  if (target?.add) return { heading: `Searching the texts for “${target.add}”…` };
+  return { heading: target ? `Finding the lines of “${target.text}”…` : "Finding the next name…" };
+}
 
 export function beingPrepared({ percent, problem }) {
   const done = percent === null ? "" : ` ${percent}% is done.`;
@@ -23,28 +27,30 @@ export function drawNoName(parts) {
 
 export const isForbidden = (error) => [403, 404].includes(error.status);
 
-export function failure(error) {
+export function failure(error, willRetry) {
   if (isForbidden(error)) {
     const why = "A lead can let you review again on the Team page. The decisions that were saved still stand.";
     return { heading: "You no longer review this corpus’s names", why };
   }
   if (error.kind === "signed-out") return { heading: "Your sign-in has expired", why: KEPT, "sign-in": true };
-  if (error.kind === "other-account") return { heading: "Another account has signed in here", why: KEPT, "sign-in": true };
+  if (error.kind === "other-account") return { heading: "Another account has signed in", why: KEPT, "sign-in": true };
+  if (error.status === 400) return { heading: "These words can’t be looked for", why: error.detail };
   if (error.detail) return { heading: "The name can’t be shown yet", why: error.detail };
-  if (error.status === 400) return { heading: "This name can’t be looked for", why: "Try other words, or skip it." };
   if (error.status === 500) return { heading: "The server failed on this name", why: "Skip it, and tell the lead." };
+  if (!willRetry) return { heading: "The search got no answer", why: "Try it again, or search for a longer name." };
   return { heading: "The server can’t be reached", why: `The name will appear by itself when it is back. ${KEPT}` };
 }
 
 export function endOfList({ has_run, progress }, skippedCount, isFiltered) {
   if (!has_run && !progress.names) {
-    const why = "Names come from the linker’s suggestions, so a lead must run it first. You can still add a name above.";
+    const why = "Names come from the linker’s suggestions, so a lead must run it first. You can still add a name.";
     return { heading: "There are no names to review yet", why, list: true };
   }
   const filtered = isFiltered ? " that this filter lets through" : "";
+  const onlySkipped = `Of the names${filtered}, only those that you skipped are left.`;
   return {
     heading: "You have reached the end of the list",
-    why: skippedCount ? `Of the names${filtered}, only those that you skipped are left.` : `No name${filtered} is left to decide.`,
+    why: skippedCount ? onlySkipped : `No name${filtered} is left to decide.`,
     skipped: skippedCount > 0 && `Go through the ${pluralize(skippedCount, "skipped name")}`,
     unfiltered: isFiltered,
     list: true,

@@ -41,3 +41,16 @@ def test_an_unassisted_passage_is_not_opened(corpus, curator, passage):
 def test_words_that_are_no_name_find_nothing(corpus, curator, passage, words):
     answer = Visitor(curator).get(reverse("review_name", args=[corpus.pk]), {"add": words})
     assert answer.json()["total"] == 0
+
+
+def test_a_row_in_a_file_of_names_is_shown_as_the_files(corpus, curator, passage, write_names):
+    write_names("name,concept\ngout,DOID:8622\n")
+    answer = Visitor(curator).get(reverse("review_name", args=[corpus.pk]), {"term": "gout", "suggested": GOUT})
+    (row,) = answer.json()["decisions"]
+    assert (row["file"], row["suggested"], row["concept"]) == ("our-names.csv", GOUT, "DOID:8622")
+
+
+def test_a_search_for_an_everyday_word_is_refused_with_the_reason(corpus, curator, passage, monkeypatch):
+    monkeypatch.setattr("annotator.review.text_search.MOST_PLACES", 0)
+    answer = Visitor(curator).get(reverse("review_name", args=[corpus.pk]), {"add": "had"})
+    assert (answer.status_code, "search for a longer name" in answer.json()["detail"]) == (400, True)
