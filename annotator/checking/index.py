@@ -84,6 +84,7 @@ def refresh(corpus: Corpus, progress: Progress | None = None) -> None:
     while True:
         # The lock is let go between rounds, so that a second caller can be cancelled, and sees the progress.
         with suppress(Timeout), _lock(corpus).acquire(timeout=REQUEST_WAIT):
+            corpus = Corpus.with_removed.filter(pk=corpus.pk).first() or corpus  # its namespaces bear on its rules
             if (added_names := _added_names(corpus)) != steps.added_names:
                 steps = Steps(corpus.pk, added_names)
             if steps.take(10 * STEP):

@@ -56,7 +56,7 @@ class RowChanges:
                 self._new[row] -= 1
             else:
                 self._gone[pk] = row
-        self._find_names()
+        self._find_names(self._labels)
 
     def write(self, version: str) -> None:
         self._create_names()
@@ -96,11 +96,11 @@ class RowChanges:
                 self._name_ids[name] = name_id
                 yield pk, Row(name, Form(*rest[:form_size]), Place(*rest[form_size:]))
 
-    def _find_names(self) -> None:
-        """Afterwards `_labels` has only those that are not stored yet."""
-        for terms in batched({name.term for name in self._labels}, BATCH):
-            names = IndexedName.objects.filter(corpus=self._corpus, term__in=terms)
-            for pk, label, *parts in names.values_list("pk", "label", *Name._fields):
+    def _find_names(self, names: Iterable[Name]) -> None:
+        """Look up the ids of those that are stored. `_labels` keeps only the labels that are still to be written."""
+        for terms in batched({name.term for name in names}, BATCH):
+            stored = IndexedName.objects.filter(corpus=self._corpus, term__in=terms)
+            for pk, label, *parts in stored.values_list("pk", "label", *Name._fields):
                 name = Name(*parts)
                 self._name_ids[name] = pk
                 if self._labels.get(name) == label:
@@ -108,8 +108,9 @@ class RowChanges:
 
     def _create_names(self) -> None:
         missing = [name for name in self._labels if name not in self._name_ids]
-        rows = IndexedName.objects.bulk_create(IndexedName(corpus=self._corpus, **name._asdict()) for name in missing)
-        self._name_ids.update((name, row.pk) for name, row in zip(missing, rows, strict=True))
+        columns = ("corpus_id", *Name._fields, "label", "count", "confidence_sum", "version")
+        _insert(IndexedName, columns, [(self._corpus.pk, *name, self._labels[name], 0, 0, "") for name in missing])
+        self._find_names(missing)
         labels = [(label, self._name_ids[name]) for name, label in self._labels.items()]
         _for_each(f"UPDATE {IndexedName._meta.db_table} SET label = %s WHERE id = %s", labels)
 

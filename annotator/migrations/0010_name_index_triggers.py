@@ -5,20 +5,20 @@ A trigger's body names no table but that one, so SQLite can still rebuild any ot
 
 from django.db import migrations
 
-NOTE = "INSERT INTO annotator_indexchange (corpus, run, document, passage, is_addition) VALUES "
+NOTE = "INSERT INTO annotator_indexchange (corpus, run, document, passage, is_addition) SELECT "
 SPAN_COLUMNS = ("run_id", "passage_id", "start", "end", "text", "term", "concept", "label", "flag", "broader")
 
 
 def of_passage(row, is_addition="FALSE"):
-    return f"({row}.corpus_id, NULL, NULL, {row}.id, {is_addition})"
+    return f"{row}.corpus_id, NULL, NULL, {row}.id, {is_addition}"
 
 
 def of_run(row, is_addition="FALSE"):
-    return f"(NULL, {row}.run_id, NULL, {row}.passage_id, {is_addition})"
+    return f"NULL, {row}.run_id, NULL, {row}.passage_id, {is_addition}"
 
 
 def of_corpus(corpus_id):
-    return f"({corpus_id}, NULL, NULL, NULL, FALSE)"
+    return f"{corpus_id}, NULL, NULL, NULL, FALSE"
 
 
 def triggers():
@@ -27,9 +27,10 @@ def triggers():
     both_corpora = [of_corpus("OLD.corpus_id"), of_corpus("NEW.corpus_id")]
     yield "run", "UPDATE", ("corpus_id", "others_fill_in", "is_external"), both_corpora
     yield "run", "DELETE", (), [of_corpus("OLD.corpus_id")]
-    yield "document", "UPDATE", ("year", "language"), ["(NEW.corpus_id, NULL, NEW.id, NULL, FALSE)"]
+    yield "document", "UPDATE", ("year", "language"), ["NEW.corpus_id, NULL, NEW.id, NULL, FALSE"]
     yield "passage", "INSERT", (), [of_passage("NEW", "TRUE")]
-    moved = [of_passage("OLD", "OLD.number IS NULL"), of_passage("NEW", "TRUE")]
+    arrived = of_passage("NEW", "TRUE") + " WHERE NEW.corpus_id <> OLD.corpus_id"
+    moved = [of_passage("OLD", "OLD.number IS NULL"), arrived]
     yield "passage", "UPDATE", ("corpus_id", "document_id", "number", "draw", "is_excluded"), moved
     yield "passage", "DELETE", (), [of_passage("OLD")]
     watched = {
@@ -37,9 +38,10 @@ def triggers():
         "suggestion": (*SPAN_COLUMNS, "confidence"),
         "droppedcandidate": (*SPAN_COLUMNS, "confidence"),
     }
+    arrived = of_run("NEW", "TRUE") + " WHERE NEW.run_id <> OLD.run_id OR NEW.passage_id <> OLD.passage_id"
     for table, columns in watched.items():
         yield table, "INSERT", (), [of_run("NEW", "TRUE")]
-        yield table, "UPDATE", columns, [of_run("OLD"), of_run("NEW", "TRUE")]
+        yield table, "UPDATE", columns, [of_run("OLD"), arrived]
         yield table, "DELETE", (), [of_run("OLD")]
 
 
@@ -51,7 +53,7 @@ def create_triggers(apps, schema_editor):
         changed = " OR ".join(f'OLD."{column}" {differs} NEW."{column}"' for column in columns)
         head = f"CREATE TRIGGER {name} AFTER {event} ON annotator_{table} FOR EACH ROW"
         head += f" WHEN ({changed})" if changed else ""
-        body = NOTE + ", ".join(rows)
+        body = "; ".join(NOTE + row for row in rows)
         if is_sqlite:
             schema_editor.execute(f"{head} BEGIN {body}; END")
         else:
