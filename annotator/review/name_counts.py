@@ -17,12 +17,13 @@ from django.db.models.functions import Round, Substr
 from annotator.checking.records import Name, Rule, Scope
 from annotator.checking.rules import Rules
 from annotator.corpora.filters import NO_LANGUAGE
-from annotator.models import Document, IndexedName, IndexedOccurrence, NameTally
+from annotator.models import Document, IndexedName, IndexedOccurrence, NameTally, Source
 from annotator.models.name_index import MILLION
 from annotator.review.doubt import expected_changes
-from ontology.grouping import batched
+from ontology.grouping import batched, group_by_key
 
 BATCH = 900
+SUGGESTED = Source.SUGGESTED.value
 MOST_PARTS_IN_A_QUERY = 50  # with more, all of a name's occurrences are read
 
 
@@ -79,14 +80,35 @@ class Subset:
         return rows.values_list(*columns).annotate(Sum("count"), Sum("confidence_sum"))
 
 
-def count_names(subset: Subset, version: uuid.UUID, rules: Rules) -> list[NameCount]:
-    """Every name that occurs in the subset, in the order of the list. `version` is the index's."""
-    terms = {rule.scope.name.term for rule in rules}
-    every = _without_rules(subset, version)
-    counts = [each for each in every if each.name.term not in terms]
-    counts += with_rules(subset, [each for each in every if each.name.term in terms], rules)
-    counts.sort()
-    return counts
+class Counts:
+    """Every name that occurs in a subset, as if nothing were decided."""
+
+    def __init__(self, subset: Subset, counts: list[NameCount]) -> None:
+        self.subset = subset
+        self.by_term = group_by_key((each.name.term, each) for each in counts)
+        self.by_pk = {each.pk: each for each in counts}
+        self.suggestions = sum(each.unchecked for each in counts if each.name.source == SUGGESTED)
+        self.in_order = sorted(counts)
+
+    def of_decided_terms(self, rules: Rules) -> list[NameCount]:
+        """With the rules applied. All other names' counts hold as they are."""
+        terms = dict.fromkeys(rule.scope.name.term for rule in rules)
+        return with_rules(self.subset, [each for term in terms for each in self.by_term.get(term, ())], rules)
+
+
+@lru_cache(maxsize=4)
+def count_names(subset: Subset, version: uuid.UUID) -> Counts:
+    """`version` is the index's."""
+    whole = Subset(subset.corpus_id)
+    if subset == whole:
+        return Counts(subset, unchecked_counts(IndexedName.objects.filter(corpus=subset.corpus_id)))
+    by_pk = count_names(whole, version).by_pk
+    counts = [
+        _unchecked(each.name, pk, each.version, count, int(confidence_sum))
+        for pk, count, confidence_sum in subset.sums("name")
+        if (each := by_pk.get(pk))
+    ]
+    return Counts(subset, counts)
 
 
 def unchecked_counts(names: QuerySet[IndexedName]) -> list[NameCount]:
@@ -116,16 +138,6 @@ def _unchecked(name: Name, pk: int, version: str, count: int, confidence_sum: in
 
 
 @lru_cache(maxsize=4)
-def _without_rules(subset: Subset, version: uuid.UUID) -> list[NameCount]:
-    whole = Subset(subset.corpus_id)
-    if subset == whole:
-        return sorted(unchecked_counts(IndexedName.objects.filter(corpus=subset.corpus_id)))
-    sums = {pk: (count, int(confidence_sum)) for pk, count, confidence_sum in subset.sums("name")}
-    present = (each for each in _without_rules(whole, version) if each.pk in sums)
-    return sorted(_unchecked(each.name, each.pk, each.version, *sums[each.pk]) for each in present)
-
-
-@lru_cache(maxsize=4)
 def _known(subset: Subset) -> dict[int, tuple[list[Rule], NameCount]]:
     """By name, its last count with the rules that its term then had."""
     return {}
@@ -136,7 +148,10 @@ def _counted_anew(subset: Subset, counts: Sequence[NameCount], rules: Rules) -> 
     for each in counts:
         of_term = rules.for_term(each.name.term)
         if len(of_term) == 1 and not of_term[0].file and of_term[0].scope == Scope(each.name):
-            yield _with_unchecked(each, 0, 0, of_term)  # by far the commonest case, and it needs no query
+            # By far the commonest case: one decision on the whole name, which leaves no doubt.
+            yield each._replace(minus_doubt=0.0, unchecked=0, rules=(of_term[0],))
+        elif all(not rule.file and each.name[1:] in rule.other_senses for rule in of_term):
+            yield each  # they are about its term's other senses, and leave this one be
         else:
             by_form.append(each)
     for few in batched(by_form, BATCH):

@@ -95,6 +95,7 @@ def add_decisions(count, account):
     user = next(user for user in User.objects.all() if user.pseudonym == account)
     corpus.memberships.filter(user=user).update(may_review=True)
     same = {"corpus": corpus, "user": user, "suggested": CONCEPT, "verdict": "link", "concept": CONCEPT}
+    same["other_senses"] = [["dropped", CONCEPT]]
     TermDecision.objects.bulk_create(
         TermDecision(text=invented_name(rank), after="of" if rank < 30 else "", **same) for rank in range(count)
     )

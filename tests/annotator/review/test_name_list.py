@@ -132,6 +132,13 @@ def test_a_later_runs_sense_is_decided_by_the_rule_that_carries_over(corpus, pas
     assert counts(corpus, states=(State.DECIDED,)) == [("measles", 1)]
 
 
+def test_a_decision_leaves_the_names_other_sense_open(corpus, passages):
+    suggest(make_passages(corpus, "German measles.")[0], {"measles": FEVER}, corpus.runs.get())
+    decide_name(None, corpus, "measles", MEASLES)
+    assert counts(corpus, words="measles") == [("measles", 1)]
+    assert list_names(corpus, NameFilter()).progress == ReviewProgress(8, 2, 4, 1, next_decisions=3, next_checked=6)
+
+
 def test_exceptions_are_checked_and_counted_once(corpus, passages):
     unticked = [line(passages[0], "consumption", is_exception=True), line(passages[1], "consumption")]
     for _ in range(2):
