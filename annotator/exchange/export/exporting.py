@@ -18,6 +18,7 @@ from annotator.exchange.export.term_decisions import ExportedDecisions
 from annotator.exchange.export.volunteers import Contributors
 from annotator.exchange.export.withholding import TextWithholder, header_without_text
 from annotator.files.scratch import scratch_folder
+from annotator.formats.annotations.checked import BASES
 from annotator.formats.annotations.hf import write_hf
 from annotator.formats.annotations.hf_card import DatasetStats, content_version, dataset_card
 from annotator.formats.annotations.records import AnnotatedPassage, Header
@@ -182,7 +183,8 @@ def _count_written(passage: AnnotatedPassage, done: Counter[str], is_checked_alo
     done["passages"] += 1
     if passage.checked is not None:
         done["checked links"] += len(passage.checked)
-        done.update(f"checked links with the basis “{link.basis}”" for link in passage.checked)
+        for basis in BASES:
+            done[f"checked links with the basis “{basis}”"] += sum(link.basis == basis for link in passage.checked)
     if passage.reviewed_lines:
         done["reviewed lines"] += len(passage.reviewed_lines)
     if is_checked_alone:

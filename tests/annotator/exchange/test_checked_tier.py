@@ -136,6 +136,14 @@ def test_a_spreadsheet_has_the_basis_and_no_annotator(reviewed, expert, curator,
     assert rows[0]["reviewer"] == curator.pseudonym
 
 
+@pytest.mark.parametrize("flags", [[], ["--checked"]])
+def test_sssom_has_the_decisions_though_there_is_no_gold(reviewed, tmp_path, flags):
+    export(path := tmp_path / "out.sssom.tsv", "--format", "sssom", *flags)
+    rows = list(csv.DictReader((row for row in path.read_text().splitlines() if row[0] != "#"), delimiter="\t"))
+    assert {row["subject_label"] for row in rows} == {"consumption", "measles", "wheezes", "morbilli"}
+    assert {row["tier"] for row in rows} == {"checked"}
+
+
 def test_spacy_has_a_span_group_for_each_basis(reviewed, tmp_path):
     from spacy.tokens import DocBin
     from spacy.vocab import Vocab

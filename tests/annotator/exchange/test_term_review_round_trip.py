@@ -119,6 +119,16 @@ def test_a_newer_file_withdraws_a_decision_and_an_older_one_does_not_bring_it_ba
     assert checked(reviewed.seen) == [("asthma", ASTHMA, "suggested")]
 
 
+def test_removing_an_import_takes_back_its_decisions_and_withdrawals(reviewed, curator, tmp_path):
+    import_files(export_whole(tmp_path / "older.jsonl"))
+    before = tier("Copy")
+    actions.withdraw_term_decision(curator, reviewed.consumption)
+    decide_name(curator, reviewed.seen.corpus, "asthma", ASTHMA, None)
+    import_files(export_whole(tmp_path / "newer.jsonl"))
+    run("remove", "Copy", "--import", Corpus.objects.get(name="Copy").annotation_imports.first().pk, "--yes")
+    assert tier("Copy") == before != tier("Journal")
+
+
 def test_a_decision_from_elsewhere_does_not_overrule_one_that_its_author_never_saw(reviewed, corpus, lead, tmp_path):
     import_files(export_whole(tmp_path / "out.jsonl"))
     copy = Corpus.objects.get(name="Copy")
