@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from django.db import transaction
 
 from annotator.annotating.actions.imports import refuse_if_removed
-from annotator.annotating.exposure import record_help
-from annotator.models import AnnotationImport, Corpus, Help, KeptDifference, ReviewedLine, TermDecision
+from annotator.annotating.exposure import record_review_help
+from annotator.models import AnnotationImport, Corpus, KeptDifference, ReviewedLine, TermDecision
 from ontology.grouping import group_by_key
 
 
@@ -18,7 +18,7 @@ class ImportedTermRows:
     decisions: list[TermDecision] = field(default_factory=list)  # oldest first
     withdrawn: list[TermDecision] = field(default_factory=list)  # stored ones, with the file's withdrawal
     lines: list[ReviewedLine] = field(default_factory=list)  # of stored decisions
-    kept_differences: list[KeptDifference] = field(default_factory=list)  # the same; some may be there already
+    kept_differences: list[KeptDifference] = field(default_factory=list)
 
 
 @transaction.atomic
@@ -39,5 +39,5 @@ def store_imported_term_decisions(
     KeptDifference.objects.bulk_create(rows.kept_differences, ignore_conflicts=True)
     for user, passage_ids in group_by_key((line.decision.user, line.passage_id) for line in rows.lines).items():
         if user:
-            record_help(user, passage_ids, [Help.SUGGESTIONS])
+            record_review_help(user, passage_ids)
     return rows

@@ -41,7 +41,8 @@ class TermDecisionImporter:
 
     def store_lines(self, pairs: Sequence[PassagePair]) -> None:
         """Call once these passages have their readings, which must not count as helped by a later review."""
-        for few in batched((pair for pair in pairs if pair[1].term_decision_keys), AT_ONCE):
+        reviewed = [(passage, record) for passage, record in pairs if record.reviewed_lines or record.kept_differences]
+        for few in batched(reviewed, AT_ONCE):
             self._store(partial(self._new_in_passages, few))
 
     def _store(self, rows_for: Callable[[], ImportedTermRows]) -> None:
@@ -99,21 +100,26 @@ class TermDecisionImporter:
         return self._attribution.account_of(person) if person else None
 
     def _new_in_passages(self, pairs: Sequence[PassagePair]) -> ImportedTermRows:
-        """In a dry run, only the rows of decisions that are here already."""
         decisions = self._stored({key for _, record in pairs for key in record.term_decision_keys})
-        kept = [
-            KeptDifference(
-                decision=decisions[each.decision],
-                passage_id=passage.pk,
-                digest=each.digest,
-                user=self._account(each.curator),
-                at=each.at,
-            )
-            for passage, record in pairs
-            for each in record.kept_differences
-            if each.decision in decisions
-        ]
-        return ImportedTermRows(lines=self._new_lines(pairs, decisions), kept_differences=kept)
+        return ImportedTermRows(
+            lines=self._new_lines(pairs, decisions), kept_differences=self._new_differences(pairs, decisions)
+        )
+
+    def _new_differences(
+        self, pairs: Sequence[PassagePair], decisions: dict[UUID, TermDecision]
+    ) -> list[KeptDifference]:
+        stored = KeptDifference.objects.filter(passage__in=[passage.pk for passage, _ in pairs if passage.pk])
+        known = set(stored.values_list("passage", "decision__key", "digest"))
+        new = []
+        for passage, record in pairs:
+            for kept in record.kept_differences:
+                if (passage.pk, kept.decision, kept.digest) not in known:
+                    self._report.done["differences from gold that a curator left"] += 1
+                    row = KeptDifference(passage_id=passage.pk, digest=kept.digest, at=kept.at)
+                    row.decision = decisions.get(kept.decision) if kept.decision else None
+                    row.user = self._account(kept.curator)
+                    new.append(row)
+        return new
 
     def _new_lines(self, pairs: Sequence[PassagePair], decisions: dict[UUID, TermDecision]) -> list[ReviewedLine]:
         stored = ReviewedLine.objects.filter(passage__in=[passage.pk for passage, _ in pairs if passage.pk])

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from uuid import UUID
 
-from django.db.models import F
+from django.db.models import F, Q
 
 from annotator.checking.links import CheckedLink, Checker
 from annotator.exchange.export.term_decisions import person_of
@@ -69,12 +69,13 @@ def reviewed_lines(passages: Sequence[Passage], keys: Collection[UUID]) -> dict[
 
 
 def kept_differences(passages: Sequence[Passage], keys: Collection[UUID]) -> dict[int, list[KeptDifferenceRecord]]:
-    """By passage, those of the decisions with these keys."""
+    """By passage, those of the decisions with these keys, and those of rules from files of names."""
     found = defaultdict(list)
-    rows = KeptDifference.objects.filter(passage__in=passages if keys else [], decision__corpus=F("passage__corpus"))
-    for kept in rows.select_related("decision", "user").order_by("at", "pk"):
-        if kept.decision.key in keys:
+    rows = KeptDifference.objects.filter(Q(decision=None) | Q(decision__corpus=F("passage__corpus")))
+    for kept in rows.filter(passage__in=passages).select_related("decision", "user").order_by("at", "pk"):
+        key = kept.decision.key if kept.decision else None
+        if key is None or key in keys:
             curator = person_of(kept.user) if kept.user else None
-            record = KeptDifferenceRecord(decision=kept.decision.key, digest=kept.digest, curator=curator, at=kept.at)
+            record = KeptDifferenceRecord(decision=key, digest=kept.digest, curator=curator, at=kept.at)
             found[kept.passage_id].append(record)
     return found

@@ -13,6 +13,7 @@ from lxml import etree
 from pydantic import ConfigDict
 
 from annotator.formats.annotations import parsing
+from annotator.formats.annotations.checked import TIER, as_checked
 from annotator.formats.annotations.concept_keys import concepts_under_any_key, count_unread, ids_in
 from annotator.formats.annotations.parsing import Offsets, located
 from annotator.formats.annotations.records import AnnotatedPassage, BaseRecord, BigCount, DocumentDetails
@@ -25,9 +26,13 @@ from ontology.errors import InputError
 
 CONCEPT_KEYS = ("identifier", "concept_id", "concept", "cui", "mesh", "normalized_id", "ncbi gene", "id")
 SPAN_INFONS = ("type", "flag", "label", *MARKS, "typo", "comment")  # named as the fields are
+TIER_INFON = "nosograph_tier"  # on each passage, since a program may copy documents without their collection
 # A further column is an infon of its own name, after this prefix where the name could be taken for something else.
 COLUMN_PREFIX = "column:"
-OWN_INFONS = {*DocumentDetails.model_fields, "type", "line", "page", "article-id_pmc", "passages", "source_line"}
+OWN_INFONS = {
+    *DocumentDetails.model_fields,
+    *("type", "line", "page", "article-id_pmc", "passages", "source_line", TIER_INFON),
+}
 OTHER_INFONS = "attributes and notes of other kinds"
 UNPLACED = "annotations with no place in the text"
 DATE = re.compile(r"([0-9]{4}(?:-[0-9]{2}){0,2})(T[0-9:.+Z-]+)?")  # PubTator3 adds a time of day
@@ -196,7 +201,7 @@ def _passages(node: dict[str, Any], name: str, report: Report, is_ours: bool) ->
             passage = AnnotatedPassage(
                 document=details, text=text, offset=part.offset, spans=tuple(spans), where=where, **place
             )
-        yield passage
+        yield from as_checked([passage]) if part.facts.get(TIER_INFON) == TIER else [passage]
 
 
 def _annotations_by_part(

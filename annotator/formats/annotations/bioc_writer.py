@@ -10,8 +10,8 @@ from pathlib import Path
 import bioc
 from bioc import biocjson, biocxml
 
-from annotator.formats.annotations.bioc import COLUMN_PREFIX, OWN_INFONS, SPAN_INFONS
-from annotator.formats.annotations.checked import grounds_of
+from annotator.formats.annotations.bioc import COLUMN_PREFIX, OWN_INFONS, SPAN_INFONS, TIER_INFON
+from annotator.formats.annotations.checked import TIER, grounds_of
 from annotator.formats.annotations.kinds import kind_of
 from annotator.formats.annotations.records import AnnotatedPassage, Header
 from annotator.formats.report import Report
@@ -62,6 +62,8 @@ def _documents(passages: Iterable[AnnotatedPassage], clean: Clean) -> Iterator[b
             kind = "title" if passage.text == details.title else "paragraph"
             part.infons = _infons(clean, type=kind, line=str(passage.line), page=passage.page)
             part.infons |= _column_infons(passage.columns, clean)
+            if passage.checked is not None:
+                part.infons[TIER_INFON] = TIER
             for span in passage.spans or ():
                 part.add_annotation(_annotation(span, next(numbers), part, clean))
             document.add_passage(part)

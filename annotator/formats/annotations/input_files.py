@@ -45,8 +45,6 @@ PLAIN_LABELS = re.compile(r'(?<!\\)"labels"\s*:\s*\[\s*("|\{(?![^{}]*"span")[^{}
 BARE_PREDICTIONS = re.compile(r'(?<!\\)"predictions"\s*:')
 OURS = re.compile(r'(?<!\\)"format"\s*:\s*"nosograph"')
 OUR_BIOC = re.compile(r'<key>nosograph</key>|(?<!\\)"key"\s*:\s*"nosograph"')
-CHECKED_BIOC = re.compile(r'<infon key="tier">checked<|(?<!\\)"tier"\s*:\s*"checked"')
-FIRST_BIOC_DOCUMENT = re.compile(r'<document[\s>]|(?<!\\)"documents"\s*:')
 HF_ROW = re.compile(r'(?<!\\)"readings"\s*:\s*[0-9]')
 BESIDE_THE_DATA = re.compile(r"(readme|licen[cs]e)(\.\w+)?|typesystem\.xml|.*\.(conf|dtd|key|md|pdf)", re.I)
 ONLY_EXPORTED = (".csv", ".xlsx", ".spacy", ".sssom.tsv")
@@ -227,11 +225,11 @@ def _by_content(
     if inception_files.format_of(head) and not is_our_bioc:
         return _inception_file(inception.read_bytes(path, name), name, encoding, report)
     if head.startswith("<") and re.search(r"<collection[\s>]", head):
-        return _bioc_file(read_bioc_xml(lines, name, report, is_our_bioc), head, is_our_bioc)
+        return OpenedFile("bioc", read_bioc_xml(lines, name, report, is_our_bioc), is_our_bioc)
     if JSON_START.match(head) and not PUBTATOR.match(head[:300].partition('"')[0]):
         first_line, rows = head.partition("\n")[0], json_rows(lines, name)
         if BIOC_JSON.search(head) and not OURS.search(first_line):
-            return _bioc_file(read_bioc_json(lines, name, report, is_our_bioc), head, is_our_bioc)
+            return OpenedFile("bioc", read_bioc_json(lines, name, report, is_our_bioc), is_our_bioc)
         if is_label_studio(json_rows(read_lines(path, name, encoding), name)):
             return OpenedFile("label-studio", read_label_studio(rows, name, report))
         if is_doccano(json_rows(read_lines(path, name, encoding), name)):
@@ -253,12 +251,6 @@ def _by_content(
         "and has no brat .ann beside it; for texts without annotations, use import_corpus; "
         "for an ontology, use load_ontology."
     )
-
-
-def _bioc_file(passages: Iterator[AnnotatedPassage], head: str, is_ours: bool) -> OpenedFile:
-    """Only the collection's infon names the tier: a document may have a further column of that name."""
-    is_checked = is_ours and CHECKED_BIOC.search(FIRST_BIOC_DOCUMENT.split(head, maxsplit=1)[0])
-    return OpenedFile("bioc", as_checked(passages) if is_checked else passages, is_ours)
 
 
 def _head(lines: Iterable[str]) -> str:

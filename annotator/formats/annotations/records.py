@@ -177,7 +177,7 @@ class ReviewedLineRecord(BaseRecord):
 class KeptDifferenceRecord(BaseRecord):
     """A curator saw that a term decision and the passage's gold differ, and left both."""
 
-    decision: UUID  # its key
+    decision: UUID | None = None  # its key; none for a rule from a file of names
     digest: Digest
     curator: Person | None = None
     at: Moment
@@ -283,7 +283,8 @@ class AnnotatedPassage(BaseRecord):
 
     @property
     def term_decision_keys(self) -> set[UUID]:
-        return {line.decision for line in self.reviewed_lines} | {kept.decision for kept in self.kept_differences}
+        of_lines = {line.decision for line in self.reviewed_lines}
+        return of_lines | {kept.decision for kept in self.kept_differences if kept.decision}
 
     @property
     def place(self) -> tuple[str, int]:

@@ -190,8 +190,14 @@ def test_rows_saved_from_the_dataset_are_neither_readings_nor_a_benchmark(review
             read_gold(path)
 
 
-def test_a_further_column_called_tier_marks_nothing(corpus, expert, tmp_path):
-    (passage,) = make_passages(corpus, "He had asthma.", columns={"tier": "checked"})
+def test_bioc_documents_stay_checked_without_their_collection(reviewed, tmp_path):
+    path = export_checked(tmp_path, "bioc-json")
+    path.write_text(json.dumps(json.loads(path.read_text())["documents"]))
+    assert import_files(path)["counts"]["readings"] == 0
+
+
+def test_a_further_column_named_like_the_tier_marks_nothing(corpus, expert, tmp_path):
+    (passage,) = make_passages(corpus, "He had asthma.", columns={"nosograph_tier": "checked"})
     read(expert, passage, {"asthma": ASTHMA})
     for format in ("bioc", "bioc-json"):
         export(path := tmp_path / f"gold{FORMATS[format].suffix}", "--format", format, "--annotator", "expert")

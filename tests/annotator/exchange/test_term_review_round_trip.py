@@ -75,6 +75,7 @@ def test_every_column_is_carried(model, carried, implied):
 
 def test_all_of_it_comes_back_and_a_second_import_adds_nothing(reviewed, curator, tmp_path):
     reviewed.consumption.kept_differences.create(passage=reviewed.seen, digest="abc", user=curator)
+    KeptDifference.objects.create(passage=reviewed.seen, digest="of a file's rule", user=curator)
     path = export_whole(tmp_path / "first.jsonl")
     preview, said = import_files(path, "--dry-run"), import_files(path)
     assert preview["counts"] == said["counts"]
@@ -86,7 +87,7 @@ def test_all_of_it_comes_back_and_a_second_import_adds_nothing(reviewed, curator
             assert not any(import_files(path, *flags, corpus=name)["counts"].values())
     assert (TermDecision.objects.count(), ReviewedLine.objects.count(), DroppedCandidate.objects.count()) == (14, 8, 2)
     assert TermDecision.objects.filter(corpus__name="Copy", annotation_import=None).count() == 0
-    assert KeptDifference.objects.count() == 2
+    assert KeptDifference.objects.count() == 4
 
 
 def test_reviewers_who_are_unknown_here_get_accounts_that_cannot_sign_in(reviewed, curator, tmp_path):
