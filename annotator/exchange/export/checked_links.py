@@ -40,10 +40,11 @@ class CheckedTier:
         return found
 
     def _record(self, link: CheckedLink) -> CheckedRecord:
-        grounds = {"basis": link.basis.value, "decision": None, "file": link.file or None}
+        values = fields_of(link)
+        values.update(basis=link.basis.value, file=link.file or None)
         if link.decision:
-            grounds |= {"decision": str(link.decision), "reviewer": self._reviewers.get(link.decision)}
-        return CheckedRecord(**fields_of(link) | grounds)
+            values.update(decision=str(link.decision), reviewer=self._reviewers.get(link.decision))
+        return CheckedRecord(**values)
 
 
 def dropped_candidates(ids: Sequence[int], releases: dict[int, str]) -> dict[int, dict[int, list[Prediction]]]:

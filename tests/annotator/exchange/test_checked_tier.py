@@ -204,15 +204,15 @@ def test_a_further_column_named_like_the_tier_marks_nothing(corpus, expert, tmp_
         assert import_files(path, corpus=format)["counts"]["readings"] == 1
 
 
-@pytest.mark.parametrize("format", ["hf", "jsonl", "csv", "pubtator"])
-def test_a_lead_who_reads_is_asked_first_and_then_counts_as_helped(reviewed, corpus, lead, tmp_path, format):
+@pytest.mark.parametrize(("format", "checked"), [("hf", False), ("jsonl", False), ("csv", True), ("pubtator", True)])
+def test_a_lead_who_reads_is_asked_first_and_then_counts_as_helped(reviewed, corpus, lead, tmp_path, format, checked):
     corpus.memberships.filter(user=lead).update(takes_passages=True)
     Exposure.objects.all().delete()
     documents = corpus.documents.visible()
     with pytest.raises(ConfirmationNeeded):
-        export_scope(ExportScope(documents, ExportOptions(format, checked=True), lead), tmp_path, Silent())
+        export_scope(ExportScope(documents, ExportOptions(format, checked=checked), lead), tmp_path, Silent())
     assert not Exposure.objects.exists()
-    export_scope(ExportScope(documents, ExportOptions(format, checked=True, confirm=True), lead), tmp_path, Silent())
+    export_scope(ExportScope(documents, ExportOptions(format, checked=checked, confirm=True), lead), tmp_path, Silent())
     helped = set(Exposure.objects.filter(user=lead).values_list("passage", flat=True))
     assert {reviewed.seen.pk, reviewed.dropped.pk, reviewed.added.pk} <= helped
     assert reviewed.untouched.pk not in helped
