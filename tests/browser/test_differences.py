@@ -3,6 +3,8 @@ from playwright.sync_api import expect
 
 from annotator.review.differences import contradictions
 from tests.annotator.review.pages import GOUT, TUBERCULOSIS, let_review, suggested
+from tests.browser.accessibility import assert_accessible
+from tests.browser.layout import sideways_scrolling
 from tests.builders import read
 from tests.reviewing import checked, decide_name, line
 
@@ -31,3 +33,19 @@ def test_a_curator_chooses_between_reviewers_and_then_answers_the_gold(
     expect(page.get_by_text("No difference is open")).to_be_visible()
     assert checked(gouty) == [("consumption", GOUT, "seen")]
     assert checked(milk) == [("consumption", TUBERCULOSIS, "rule")]
+
+
+def test_the_filled_pages_are_accessible_and_fit_a_phone(open_page, corpus, curator, expert, teammate):
+    let_review(corpus, expert, teammate)
+    gouty, milk = suggested(corpus, {"consumption": TUBERCULOSIS}, "Gouty consumption.", "Milk consumption.")
+    for user in (expert, teammate):
+        read(user, gouty, {"consumption": GOUT})
+    decide_name(expert, corpus, "consumption", TUBERCULOSIS, lines=[line(milk, "consumption", is_exception=True)])
+    decide_name(teammate, corpus, "consumption", TUBERCULOSIS, None, comment="x" * 200)
+    page = open_page(curator, viewport={"width": 360, "height": 700})
+    for route in ("review_differences", "review_decisions", "review"):
+        page.goto(reverse(route, args=[corpus.pk]) + "?state=all")
+        assert_accessible(page)
+        assert not sideways_scrolling(page)
+    page.get_by_role("link", name="consumption").click()
+    expect(page.get_by_text("Gouty").first).to_be_visible()

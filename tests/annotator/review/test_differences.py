@@ -241,3 +241,12 @@ def test_a_rule_from_a_file_of_names_is_compared_too(client, corpus, curator, go
     answer(client, curator, *places(client, curator, corpus), action)
     assert places(client, curator, corpus) == []
     assert [link[1] for each in (passage, elsewhere) for link in checked(each)] == [concept, MEASLES]
+
+
+def test_a_further_exception_keeps_the_earlier_ones(client, corpus, curator, lead, expert, gold):
+    first, second = gold({}), gold({})
+    (milk,) = suggested(corpus, LINKS, "Milk consumption.")
+    decide_name(expert, corpus, "consumption", TUBERCULOSIS, lines=[line(milk, "consumption", is_exception=True)])
+    for user, place in zip((curator, lead), places(client, curator, corpus), strict=True):
+        assert "No two reviewers differ" in words(answer(client, user, place, "except"))
+    assert [checked(passage) for passage in (first, second, milk)] == [[], [], []]
