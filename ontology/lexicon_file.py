@@ -56,8 +56,13 @@ class NameRow(NamedTuple):
 
     @property
     def is_in_lexicon(self) -> bool:
-        """A decision is, only if it gives the whole name a concept. "Not before Officer" must not become "never"."""
-        return self.decision is None or (bool(self.sense.concept) and self.decision.is_for_whole_name)
+        """A decision is, only if it gives the whole name a concept: "not before Officer" must not become "never".
+
+        One that only confirms the linker's concept is not, for as a name it would alter the spans that are found.
+        """
+        if self.decision is None:
+            return True
+        return self.sense.concept not in ("", self.decision.suggested) and self.decision.is_for_whole_name
 
 
 def load_lexicon(language: Language, own_files: Iterable[Path] = ()) -> Lexicon:

@@ -101,12 +101,14 @@ def test_an_export_sets_gold_apart_and_only_its_decisions_become_rules(
     assert checked(passage) == []
 
 
-def test_a_row_has_the_flag_that_its_decision_left_as_suggested(client, corpus, curator):
+def test_a_row_has_the_flag_that_its_decision_left_as_suggested(client, corpus, curator, write_names):
     (passage,) = make_passages(corpus, "Of phthisis.")
     suggest(passage, {"phthisis": TUBERCULOSIS}, flag="historical", broader=True)
     decide_name(curator, corpus, "phthisis", TUBERCULOSIS)
     client.force_login(curator)
-    (row,) = rows_in(client.get(reverse("review_sssom", args=[corpus.pk])).text)
+    download = client.get(reverse("review_sssom", args=[corpus.pk])).text
+    assert read_lexicon(write_names(download)) == []  # the linker knows it already
+    (row,) = rows_in(download)
     assert (row["flag"], row["predicate_id"], row["form_flags"]) == ("historical", "skos:broadMatch", "")
 
 
