@@ -92,7 +92,7 @@ class Steps:
             return self._store(state, followed=whole, checked_to=0)
         if documents := {pk: document for pk, document, _ in rows if document}:
             return self._follow_documents(state, dict(list(documents.items())[:DOCUMENT_STEP]))
-        passages = set(list(dict.fromkeys(passage for _, _, passage in rows))[:STEP])
+        passages = set(list(dict.fromkeys(passage for _, _, passage in rows if passage))[:STEP])
         return self._store(state, passages, followed=[pk for pk, _, passage in rows if passage in passages])
 
     def _follow_documents(self, state: NameIndex, documents: Mapping[int, int]) -> int:
@@ -133,7 +133,7 @@ class Steps:
         rows = self._passages_after(state.searched_to).values_list("pk", "number", "text")[:SEARCH_STEP]
         found, searched, last = [], 0, 0
         for pk, number, text in rows:
-            searched, last = searched + 1, number
+            searched, last = searched + 1, number or 0
             if any(matcher.find(text)):
                 found.append(pk)
                 if len(found) == STEP:

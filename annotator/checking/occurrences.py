@@ -1,8 +1,9 @@
 """Where names stand in passages: what the shown run suggested or dropped, and the names that reviewers added."""
 
 from collections.abc import Collection, Iterator, Mapping
+from typing import Any
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotator.checking.neighbours import neighbours_of
 from annotator.checking.records import Name, Occurrence
@@ -53,7 +54,10 @@ def _is_annotated(corpus: Corpus, concept: str) -> bool:
 
 
 def _from_runs(corpus: Corpus, texts: Mapping[int, str]) -> Iterator[Occurrence]:
-    sources = {Source.SUGGESTED: Suggestion.objects.shown(), Source.DROPPED: DroppedCandidate.objects.shown()}
+    sources: dict[str, QuerySet[Any]] = {
+        Source.SUGGESTED: Suggestion.objects.shown(),
+        Source.DROPPED: DroppedCandidate.objects.shown(),
+    }
     for source, rows in sources.items():
         for pk, start, end, text, term, concept, *rest in rows.filter(passage__in=list(texts)).values_list(*COLUMNS):
             if not _is_annotated(corpus, concept):

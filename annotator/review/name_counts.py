@@ -114,7 +114,7 @@ def count_names(subset: Subset, version: uuid.UUID) -> Counts:
 def unchecked_counts(names: QuerySet[IndexedName]) -> list[NameCount]:
     """In the whole corpus, as if nothing were decided."""
     rows = names.values_list("term", "source", "suggested", "pk", "version", "count", "confidence_sum")
-    return [_unchecked(Name(term, source, suggested), *rest) for term, source, suggested, *rest in rows]
+    return [_unchecked(Name(*row[:3]), *row[3:]) for row in rows]
 
 
 def with_rules(subset: Subset, counts: Iterable[NameCount], rules: Rules) -> list[NameCount]:

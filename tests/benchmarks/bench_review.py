@@ -172,7 +172,7 @@ def review(reviewer, expert):
             reviewer.list("list, after a decision")
             reviewer.concordance("concordance, after a decision")
             reviewer.post("undo", taking_back)
-    for year in range(1870, 1930, 6):
+    for year in range(1861, 1871):
         reviewer.list("list, by other years each time", since=year)
         reviewer.list("list, by concept and flag", concept="DOID:399", flag="none")
 
