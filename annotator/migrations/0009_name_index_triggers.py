@@ -72,6 +72,6 @@ def drop_triggers(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("annotator", "0009_name_index")]
+    dependencies = [("annotator", "0008_term_review")]
 
     operations = [migrations.RunPython(create_triggers, drop_triggers)]
