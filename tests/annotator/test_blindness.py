@@ -14,10 +14,21 @@ from annotator import urls
 from annotator.exchange.export.scope import ExportOptions
 from annotator.exchange.jobs import start_export
 from annotator.jobs.tasks import run_job
-from annotator.models import Annotation, Role, User
+from annotator.models import Annotation, Passage, Role, User
 from tests.annotator.blindness.visits import visits
 from tests.annotator.blindness.walker import Walker, differences
-from tests.annotator.blindness.world import CURATED, MEASLES, OFFERED, QUEUED, TEXT, UNASSISTED, enlist, plant, stranger
+from tests.annotator.blindness.world import (
+    CURATED,
+    MEASLES,
+    OFFERED,
+    QUEUED,
+    TEXT,
+    UNASSISTED,
+    WORDS,
+    enlist,
+    plant,
+    stranger,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -33,6 +44,9 @@ NOT_OPENED = {
 SHOWING = {"document", "dispute", "api:annotation-list", "api:annotation-history", "api:gold-list", "api:corpus-export"}
 SHOWING |= {"correct_passage", "corrections", "correction"}
 SHOWING |= {"questions", "answer_question", "change_reply"}
+REVIEW_API = ("api:name", "api:concordance", "api:term_decision")
+# Where a reviewer must find lines of text.
+QUOTING = {"review_name", "review_passage", "review_differences", "review_sheet_download", "api:concordance-list"}
 CHANGING = {"home", "overview", "member", "curate", "document", "notices", "metrics_passages"}
 
 
@@ -97,6 +111,45 @@ def test_the_pages_that_show_no_mark_change_with_the_labels_for_a_lead_with_no_q
     _, changed = leaks(world, world.lead, {QUEUED}, planned)
     assert {visit.route for visit in planned if visit.address in changed} == CHANGING
     assert any(address.endswith("?gold=on") for address in changed)
+
+
+def review_visits(world):
+    return [visit for visit in visits(world) if "/review/" in visit.address or visit.route.startswith(REVIEW_API)]
+
+
+def test_term_review_tells_even_a_lead_with_no_queue_nothing_of_an_unassisted_passage(world):
+    """One of them has gold, and was reviewed before it became unassisted."""
+    Passage.objects.filter(pk=world.passages["goldword"].pk).update(draw=0.1)
+    walker, planned = Walker(world.lead), review_visits(world)
+    before = walk(walker, planned)
+    assert marks_in(before, {UNASSISTED, "alonewordb", "goldwordb"}) == set()
+    for word in ("aloneword", "goldword"):
+        world.empty(word)
+    changed = {visit.address: differences(before[visit], after) for visit, after in walk(walker, planned).items()}
+    assert {address: lines for address, lines in changed.items() if lines} == {}
+
+
+def test_each_line_that_term_review_shows_is_recorded_as_its_help(world):
+    """No name has the word that ends in "c", so an answer has it only as a line's context."""
+    answers = walk(Walker(enlist(world, Role.CURATOR)), review_visits(world))
+    quoted = [
+        (visit, word)
+        for visit, answer in answers.items()
+        for word in WORDS
+        if f"{word}c" in answer.text and f"{word}c" not in visit.address
+    ]
+    assert {visit.route for visit, _ in quoted} >= QUOTING
+    unrecorded = [(v.address, word) for v, word in quoted if not answers[v].helped.get(world.passages[word].pk)]
+    assert unrecorded == []
+
+
+def test_each_checked_link_that_is_shown_is_recorded_as_help(world):
+    world.corpus.term_decisions.filter(text="agreedword").update(label="markedrule")
+    planned = [visit for visit in visits(world) if "checked" in visit.address + visit.body]
+    answers = walk(Walker(enlist(world, Role.CURATOR)), planned)
+    showing = [visit for visit, answer in answers.items() if "markedrule" in answer.text]
+    assert {visit.route for visit in showing} >= {"document", "api:checked_link-list"}
+    assert [visit.address for visit in showing if world.passages["agreedword"].pk not in answers[visit].helped] == []
 
 
 def test_a_new_route_that_leaks_is_found_without_being_listed(world, monkeypatch, request):

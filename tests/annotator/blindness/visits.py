@@ -26,7 +26,7 @@ from annotator.models import (
     UnplacedWork,
 )
 from annotator.models.questions import comment_digest
-from tests.annotator.blindness.world import CONCEPTS, DROPPED, MEASLES, QUEUED, TUBERCULOSIS, WORDS
+from tests.annotator.blindness.world import ASTHMA, CONCEPTS, DROPPED, MEASLES, QUEUED, TEXT, TUBERCULOSIS, WORDS
 
 
 class Visit(NamedTuple):
@@ -93,7 +93,7 @@ def _values(world):
         "token": ["unknown"],
         "import_id": imports,
         "removal_id": removals,
-        "decision_key": list(TermDecision.objects.values_list("key", flat=True)[:1]) or [uuid.UUID(int=1)],
+        "decision_key": list(TermDecision.objects.filter(text=TEXT).values_list("key", flat=True)),
         "ticket": ["unknown"],
         "sheet_id": [1],
     }
@@ -107,7 +107,7 @@ def _values(world):
         "reading": list(Reading.objects.filter(**theirs).values_list("pk", flat=True)),
         "suggestion": suggestions,
         "run": runs,
-        "term_decision": list(TermDecision.objects.values_list("pk", flat=True)) or [1],
+        "term_decision": list(TermDecision.objects.values_list("pk", flat=True)),
         "concept": [MEASLES],
         "import": imports,
         "removal": removals,
@@ -115,8 +115,8 @@ def _values(world):
 
 
 def _exports(world):
-    """Each format, of all the work, of one annotator's and of the run's."""
-    whose = [{}, {"annotator": world.rivals[0].username}, {"run": world.run.pk}]
+    """Each format, of all the work, of one annotator's, of the run's and of the checked tier."""
+    whose = [{}, {"annotator": world.rivals[0].username}, {"run": world.run.pk}, {"checked": "true"}]
     return [{"format": name, "comments": "true", **choice} for name in FORMATS for choice in whose]
 
 
@@ -124,15 +124,18 @@ def _queries(world):
     run, concepts = world.run.pk, [{"concept": concept} for concept in (*CONCEPTS, "none")]
     # Gold is a hint for its term elsewhere, by design, so nobody searches for "goldword".
     searches = [{"q": word, "words": word, "passage": 1} for word in WORDS if word != "goldword"]
+    dropped = {"source": "dropped", "suggested": ASTHMA}
     records = [{"source": "model"}, {"format": "csv"}]
     return {
         "document": [{"suggestions": "on"}, {"checked": "on"}, {"gold": "on"}],
-        "review": [{"state": "all"}, {"q": "word"}],
+        "review": [{"state": "all"}, {"q": "word"}, {"state": "all", "found": "dropped"}],
+        "review_next": [{"state": "all"}, {"state": "all", "found": "dropped"}],
+        "review_names": [{"add": "of"}, dropped | {"term": TEXT}],
         "review_differences": [{"kept": "on"}],
         "passage": [{"read": ""}],
         "curate": [{"choose": "0-20"}, {"split": "0-20"}],
         "assignments": [{"readers": choice} for choice in ("few", "nobody", world.rivals[0].pk)],
-        "review_sheet_download": [{"format": "csv", "state": "all"}],
+        "review_sheet_download": [{"format": "csv", "state": "all", "found": found} for found in ("", "dropped")],
         "exclusions": [{"kind": "heading"}, {"state": "put_back"}],
         "resume": [{"shown": 1}],
         "remove_documents": [{"all_up_to": 10**6}],
@@ -143,8 +146,10 @@ def _queries(world):
         "annotate_search": searches,
         "annotate_concept": [{"q": MEASLES}],
         "review_name": [
-            *({"add": word} for word in ("the", *WORDS)),
-            *({"term": word, "suggested": concept} for word in WORDS for concept in CONCEPTS[:2]),
+            *({"add": word} for word in ("the", "and", TEXT, *WORDS)),
+            *({"term": word, "suggested": TUBERCULOSIS} for word in WORDS),
+            dropped | {"term": TEXT},
+            dropped | {"term": TEXT, "before": "alonewordc of"},
         ],
         "review_passage": [{"start": 0, "end": 3}],
         "go_to_number": [{"number": 2}],
@@ -169,7 +174,8 @@ def _queries(world):
         "api:name-list": [{"corpus": world.corpus.pk, "state": "all"}],
         "api:concordance-list": [
             *({"corpus": world.corpus.pk, "text": word, "source": "added"} for word in ("the", *WORDS)),
-            *({"corpus": world.corpus.pk, "text": word, "suggested": each} for word in WORDS for each in CONCEPTS[:2]),
+            *({"corpus": world.corpus.pk, "text": word, "suggested": TUBERCULOSIS} for word in WORDS),
+            dropped | {"corpus": world.corpus.pk, "text": TEXT},
         ],
         "api:checked_link-list": [{"corpus": world.corpus.pk}],
         "api:gold-list": concepts,
@@ -200,6 +206,7 @@ def _bodies(world):
         # The page calls what the API does, which is asked for every format.
         "export": [
             {"format": "jsonl"},
+            {"format": "csv", "whose": "checked"},
             {"format": "hf", "comments": "true"},
             {"format": "csv", "whose": "annotator:doctor"},
         ],

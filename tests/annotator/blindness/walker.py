@@ -12,7 +12,7 @@ from django.db import transaction
 from django.test import Client
 
 from annotator.jobs.tasks import run_job
-from annotator.models import Job, Token
+from annotator.models import Exposure, Help, Job, Token
 
 # What differs between two answers to the same question.
 PASSING = re.compile(
@@ -25,11 +25,12 @@ PASSING = re.compile(
 class Answer(NamedTuple):
     status: int  # the first, before any redirect
     text: str
+    helped: dict  # the passages whose suggestions they are then known to have seen, and whether in term review
 
 
 class Walker:
     def __init__(self, user):
-        client, self._headers = Client(), {}
+        client, self._headers, self._user = Client(), {}, user
         if user:
             client.force_login(user)
             self._headers = {"Authorization": f"Bearer {Token.objects.issue(user, 'walk')}"}
@@ -51,8 +52,10 @@ class Walker:
             for job in Job.objects.exclude(pk__in=earlier) if earlier is not None else ():
                 run_job(job)
                 parts += [_read(self._send("GET", job.get_absolute_url() + end, "")) for end in ("", "download/")]
+            exposures = Exposure.objects.filter(user=self._user, kind=Help.SUGGESTIONS)
+            helped = dict(exposures.values_list("passage", "is_from_review"))
             transaction.set_rollback(True)
-        return Answer(status, "\n".join(parts))
+        return Answer(status, "\n".join(parts), helped)
 
     def _send(self, method, address, body):
         kind = "application/json" if body.startswith("{") else "application/x-www-form-urlencoded"

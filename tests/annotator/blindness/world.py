@@ -10,12 +10,17 @@ from annotator.gold.votes import votes_for_curator
 from annotator.models import (
     Annotation,
     Decision,
+    DroppedCandidate,
     Exposure,
     Flag,
+    GoldMention,
+    Passage,
     Rejection,
     Reply,
+    ReviewedLine,
     Revision,
     Role,
+    Source,
     Suggestion,
     UnplacedWork,
     User,
@@ -28,6 +33,7 @@ from annotator.removal.target import Target
 from linking.spans import LinkedSpan
 from tests.builders import PASSWORD, annotate, change, make_corpus, make_member, make_passages, read, suggest
 from tests.corrections import correct
+from tests.reviewing import decide_name, line
 
 TEXT = "markedtext"  # for members: the corpus, its texts, and suggestions where help is allowed
 OFFERED = "markedoffer"
@@ -79,9 +85,19 @@ class World:
         span = {"start": 0, "end": 3, "text": alone.text[:3], "term": alone.text[:3]}
         votes.filter(passage=alone, text="aloneword").update(**span)
         Suggestion.objects.filter(passage=alone).update(**other, **span, confidence=0.4, reason="", trail=[])
+        DroppedCandidate.objects.filter(passage=alone).delete()
+        ReviewedLine.objects.filter(passage=alone).delete()
         self.run.parameters = {"learned": [{"name": "another", "concept": ASTHMA}]}
         self.run.save(update_fields=["parameters"])
         recompute_gold(passages)
+
+    def empty(self, word):
+        """Leave a passage none of its words, and nothing that a run or a reviewer found in them."""
+        passage = self.passages[word]
+        for rows in (passage.suggestions, passage.dropped_candidates, passage.reviewed_lines):
+            rows.all().delete()
+        GoldMention.objects.filter(passage=passage).delete()
+        Passage.objects.filter(pk=passage.pk).update(text="x" * len(passage.text))
 
 
 def plant():
@@ -107,6 +123,7 @@ def plant():
     post_notice(world.lead, corpus, TEXT)
     world.run.parameters = {"learned": [{"name": QUEUED, "concept": MEASLES}]}
     world.run.save(update_fields=["parameters"])
+    _review(world)
     _plant_removals(world)
     return world
 
@@ -150,8 +167,28 @@ def _correct(world, word):
 def _suggest(world, word, mark):
     passage = world.passages[word]
     trail = ({"stage": "detection", "note": mark},)
-    world.run = suggest(passage, {word: TUBERCULOSIS}, world.run, typo=mark, flag="historical", trail=trail)
+    evidence = {"typo": mark, "flag": "historical", "trail": trail, "dropped": {f"{word}b": ASTHMA, TEXT: ASTHMA}}
+    world.run = suggest(passage, {word: TUBERCULOSIS}, world.run, **evidence)
     passage.suggestions.update(label=mark, reason=mark)
+    passage.dropped_candidates.update(label=mark)
+
+
+def _review(world):
+    """Rules that contradict gold, an added name, and two reviewers who differ on a name that is in every passage.
+
+    They unticked that name in each, the unassisted one too: it was not yet so.
+    """
+    corpus, passages = world.corpus, world.passages
+    for word in ("agreedword", "goldword"):
+        decide_name(world.lead, corpus, word, TUBERCULOSIS, lines=[line(passages[word], word)])
+    decide_name(world.lead, corpus, "and", "", PERTUSSIS, source=Source.ADDED)
+    alone = corpus.passages.filter(pk=passages["aloneword"].pk)
+    alone.update(draw=0.9)
+    unticked = [line(passage, TEXT, is_exception=True, concept=MEASLES) for passage in passages.values()]
+    decide_name(None, corpus, TEXT, ASTHMA, None, source=Source.DROPPED, lines=unticked)
+    decide_name(world.lead, corpus, TEXT, ASTHMA, source=Source.DROPPED, lines=unticked[:3])
+    alone.update(draw=0.1)
+    passages["aloneword"].reviewed_lines.update(label=UNASSISTED)
 
 
 def _vote(world, rival, word, mark):
