@@ -4,7 +4,7 @@ import uuid
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from django.db.models import Count
+from django.db.models import Count, F
 
 from annotator.checking.records import printed_form
 from annotator.models import DroppedCandidate, Source, Suggestion, TermDecision, Verdict
@@ -25,6 +25,7 @@ def suggested_marks(decisions: Iterable[TermDecision]) -> dict[uuid.UUID, tuple[
         for source, model in MODELS.items():
             terms, corpora = {each.term for each in batch}, {each.corpus_id for each in batch}
             rows = model.objects.shown().filter(term__in=terms, run__corpus__in=corpora)
+            rows = rows.filter(passage__draw__gte=F("passage__corpus__unassisted_share"))  # as the reviewer saw them
             columns = ("run__corpus", "concept", "text", "flag", "broader")
             for corpus, concept, text, flag, broader, count in rows.values_list(*columns).annotate(Count("pk")):
                 seen[corpus, source.value, concept, printed_form(text)][flag, broader] += count

@@ -17,6 +17,7 @@ from annotator.models import Exposure, Help, Job, Token
 # What differs between two answers to the same question.
 PASSING = re.compile(
     r"\b[A-Za-z0-9]{64}\b"  # CSRF tokens, and the hashes that may stand in their place
+    r"|\d{4}-\d\d-\d\dT[\d:]+\.\d{6} [\w-]{6}"  # when a sheet's row was written, and the checksum that covers that
     r"|\d{4}-\d\d-\d\dT[\d:.]+|\d\d:\d\d|\bnow\b|\b(?:\d+|an?)\s(?:second|minute)s?\b(?: ago)?"
     r"|/(?:jobs|corrections)/\d+|/(?:reset|join|links)/[\w-]+"
 )
