@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from annotator import vocabulary
 from annotator.annotating.exposure import record_help
 from annotator.checking.records import Name, Scope
 from annotator.metrics.report import report
@@ -113,3 +114,11 @@ def test_the_command_the_page_and_the_api_say_the_same(corpus, curator, reviewed
     assert said in visitor.get(f"/corpora/{corpus.pk}/metrics/").text
     from_api = visitor.get(f"/api/v1/corpora/{corpus.pk}/metrics/").json()["checked"]
     assert from_api == json.loads(run("metrics", corpus.name, "--json"))["checked"]
+
+
+def test_documents_that_a_file_of_names_may_have_been_made_from_are_left_out(corpus, reviewed, settings, tmp_path):
+    (tmp_path / "releases").symlink_to(settings.DATA_DIR / "releases")
+    settings.DATA_DIR = tmp_path
+    vocabulary.lexicon_folder().mkdir()
+    (vocabulary.lexicon_folder() / "ours.csv").write_text(f"name,concept\ncough,{COUGH}\n")
+    assert counts(corpus) == {"assisted": 1, "learned_from": 2}
