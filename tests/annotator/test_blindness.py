@@ -37,8 +37,9 @@ EVERYTHING = {TEXT, OFFERED, CURATED, QUEUED, UNASSISTED}
 NOT_OPENED = {
     *("first_account", "invitation", "reset", "names_file", "practice_feedback", "api:run-predictions"),
     *("import_preview", "import_confirm", "import_discard", "scan_original", "scan_page", "scan_place"),
-    *("api:document-scan", "withdraw_term_decision"),
+    "api:document-scan",
     *("annotations_preview", "annotations_confirm", "annotations_discard"),
+    *("review_sheet_job", "review_sheet_apply", "review_sheet_discard", "review_sheet_take_back"),
 }
 # Where a lead with no queue must find others' labels, or the walk is not looking properly.
 SHOWING = {"document", "dispute", "api:annotation-list", "api:annotation-history", "api:gold-list", "api:corpus-export"}
