@@ -87,7 +87,6 @@ export class LinesView {
     this.#list.replaceChildren();
     this.#rows.clear();
     this.#activeKey = null;
-    this.#window.scrollTop = 0;
   }
 
   #addRow(key, line) {

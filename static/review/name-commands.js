@@ -36,9 +36,10 @@ export class NameCommands {
     if (DECIDING.includes(command) && tooSoon.isOn) return tooSoon.start();
     if (!this.#card && !WITHOUT_A_NAME.includes(command)) return;
     if (DECIDING.includes(command) && !this.#card.total) return;
+    this.#session.linesView.noteSeen(); // before anything moves
     showMessage("");
+    this.#session.drawSoon();
     this[command](argument);
-    this.#session.draw();
   }
 
   decideRight() {
@@ -106,8 +107,7 @@ export class NameCommands {
 
   #decide(verdict, choice = null, form = null) {
     const card = this.#card;
-    const { setup, linesView } = this.#session;
-    linesView.noteSeen();
+    const { setup } = this.#session;
     const state = card.decision(verdict, choice, form);
     const url = `${setup.urls.page}?${new URLSearchParams(card.target)}`;
     const release = (choice && this.#release) || card.data.release;

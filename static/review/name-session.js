@@ -32,13 +32,14 @@ export class NameSession {
   #move = 0; // counts the moves, so that a slow answer for an earlier one is dropped
   #endMove = null; // the one that reached the end of the list
   #refreshTimer = null;
+  #needsDrawing = false;
 
   constructor(setup) {
     this.setup = setup;
     this.nameView = new NameView(setup.urls.concept);
     this.#ownDecisions = new OwnDecisions(setup.corpus);
     this.#queue = new NameQueue(setup.urls.next, this.#ownDecisions);
-    this.#ownDecisions.addEventListener("changed", () => this.draw());
+    this.#ownDecisions.addEventListener("changed", () => this.drawSoon());
     this.#ownDecisions.addEventListener("answered", () => this.#keepUp());
     addEventListener("focus", () => this.#keepUp());
   }
@@ -113,7 +114,14 @@ export class NameSession {
     this.next();
   }
 
+  /** When the present event has been handled, unless it is drawn before that. */
+  drawSoon() {
+    this.#needsDrawing = true;
+    queueMicrotask(() => this.#needsDrawing && this.draw());
+  }
+
   draw() {
+    this.#needsDrawing = false;
     const { card } = this;
     byId("back").disabled = this.#path.length < 2 && !this.#earlier.length;
     fill(byId("footer"), { skip: this.#path.length > 0 });
@@ -157,11 +165,12 @@ export class NameSession {
     byId("no-name").hidden = true;
     Object.assign(byId("name"), { hidden: false, ariaBusy: "false" });
     this.draw();
-    byId("name").querySelector("aside").scrollTop = 0;
+    this.tooSoon.start();
+    // From here on the layout is asked for, so that it is worked out only once.
+    for (const scroller of byId("name").querySelectorAll("aside, #concept, #lines-window")) scroller.scrollTop = 0;
     // On a phone, the menus would fill half the window.
     if (document.scrollingElement.scrollHeight > innerHeight) byId("name").scrollIntoView();
     this.focusName();
-    this.tooSoon.start();
     history.replaceState({ name: card.target }, "");
     this.#keepCardUp();
     this.#prefetch();
