@@ -128,4 +128,4 @@ def _is_of_removed_import(decision: TermDecision) -> bool:
 
 def _other_holders(removal: Removal) -> QuerySet[Corpus]:
     holders = Corpus.with_removed.filter(held_for__corpus=removal.corpus, held_for__is_purging=False)
-    return holders.exclude(pk=removal.holder_id).order_by("pk")
+    return holders.exclude(held_for=removal).order_by("pk")
