@@ -4,6 +4,7 @@ import re
 import zipfile
 from collections import Counter
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 
@@ -32,6 +33,11 @@ class SheetRow:
         return self.cells.get(column, "")
 
     @property
+    def is_from_the_site(self) -> bool:
+        """Whether `write_sheet` wrote it, though it may have lost its key since. Nobody types a count."""
+        return bool(self.key or self["count"])
+
+    @property
     def passages(self) -> set[int]:
         """The numbers of those that its examples quote, or did when it was written."""
         quoted = (QUOTED_PASSAGE.search(cell) for column, cell in self.cells.items() if column.startswith("example"))
@@ -41,6 +47,7 @@ class SheetRow:
 @dataclass(frozen=True, slots=True)
 class Sheet:
     name: str  # of its file
+    saved_at: datetime  # at the latest: a copy or an upload has a later time than its original
     rows: list[SheetRow]
 
     @property
@@ -60,7 +67,8 @@ def read_sheet(path: Path, name: str) -> Sheet:
     if rows and not named:
         raise InputError(f"{name} has no column headed “term”.")
     has_several_worksheets = len({row.worksheet for row in named}) > 1
-    return Sheet(storable(name), [_sheet_row(row, name, has_several_worksheets) for row in named])
+    saved_at = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+    return Sheet(storable(name), saved_at, [_sheet_row(row, name, has_several_worksheets) for row in named])
 
 
 def _check_kind(path: Path, name: str) -> None:

@@ -14,6 +14,7 @@ from annotator.review.names import NameFilter
 from annotator.review.sheets.applying import apply_sheet
 from annotator.review.sheets.destination import new_sheet
 from annotator.review.sheets.writing import MOST_NAMES, write_names
+from annotator.runs.shown import passages_by_shown_run
 from ontology.errors import InputError
 
 STATES = {value or "undecided": states for value, (_, states) in STATE_CHOICES.items()}
@@ -61,8 +62,13 @@ class Command(NosographCommand):
         lines = [f"Wrote {counted(written.names, 'name')}{of_more} to {path}."]
         if wanted.document_prefix:
             lines.append(f"The counts are of the documents whose names start with “{wanted.document_prefix}”.")
-        if corpus.shown_run_id is None and not written.total:
-            lines.append("The corpus has no suggestions yet; make some with prelink.")
+        if not written.total:
+            lines.append(_why_no_names(corpus))
+        if corpus.unassisted_share:
+            lines.append(
+                f"It leaves out the unassisted passages, about {corpus.unassisted_share:.0%} of all, and any name that "
+                "stands only there. Decisions reach those passages too."
+            )
         lines.append(
             f"Under “decision”, write right, none or a concept's id. It holds for the whole corpus “{corpus}”."
         )
@@ -71,16 +77,14 @@ class Command(NosographCommand):
     def _apply(self, user: User | None, corpus: Corpus, path: Path, dry_run: bool) -> None:
         report = apply_sheet(user, corpus, path, path.name, self.progress, dry_run)
         lines = [report.headline]
-        for heading, sentences in [
-            *report.sections,
-            *([("New", report.decided)] if dry_run and report.decided else []),
-        ]:
+        new = [("New", report.decided)] if dry_run and report.decided else []
+        for heading, sentences in report.sections + new:
             lines += [f"{heading}:", *(f"  {sentence}" for sentence in sentences)]
         if report.sheet:
             lines.append(f"--take-back {report.sheet} withdraws what was stored.")
         self._print(asdict(report), lines)
         if report.bad:
-            others = f" ({len(report.bad) - 1:,} more bad rows were left out.)" if report.bad[1:] else ""
+            others = f" (And {counted(len(report.bad) - 1, 'more bad row')}.)" if report.bad[1:] else ""
             raise InputError(f"{path.name}, {report.bad[0]}{others}")
 
     def _take_back(self, user: User | None, corpus: Corpus, number: int) -> None:
@@ -106,6 +110,14 @@ def _selected(selector: str) -> tuple[Corpus, str]:
         names = ", ".join(f"“{each}”" for each in (corpus, *others))
         raise InputError(f"“{selector}” selects documents of {names}. A decision holds for one corpus; name it.")
     return corpus, "" if documents.count() == corpus.documents.visible().count() else selector
+
+
+def _why_no_names(corpus: Corpus) -> str:
+    if passages_by_shown_run(corpus):
+        return "The shown run has no such names in the passages that are open to review."
+    if corpus.runs.filter(is_external=True).exists():
+        return "Another system's run is reviewed once a lead has chosen to show it, on the Runs page."
+    return "The corpus has no suggestions yet; make some with prelink."
 
 
 def _reviewer(corpus: Corpus, name: str) -> User:

@@ -1,11 +1,10 @@
 """Applying a sheet. Its good rows are stored though others are bad, so it can be mended and applied again."""
 
-import time
 from collections import deque
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from django.db import connection, transaction
+from django.db import transaction
 
 from annotator import vocabulary
 from annotator.annotating import actions
@@ -14,6 +13,7 @@ from annotator.checking import index
 from annotator.formats.report import counted
 from annotator.formats.review_sheet.reader import Sheet, read_sheet
 from annotator.models import AppliedSheet, Corpus, User
+from annotator.models.write_turns import WriteTurns
 from annotator.progress import Progress
 from annotator.review.sheets.cells import in_words
 from annotator.review.sheets.planning import Change, Plan, name_in_words, plan_sheet
@@ -21,9 +21,6 @@ from ontology.errors import InputError
 from ontology.grouping import batched
 from ontology.release import Release
 
-TRANSACTION_SECONDS = 0.3  # for which another's save may have to wait
-# A writer that waits for SQLite tries again every 0.1 s. With a shorter pause, it may miss every gap.
-PAUSE_SECONDS = 0.12
 PASSAGES_A_QUERY = 500
 
 
@@ -42,6 +39,7 @@ class SheetReport:
     stale: list[str] = field(default_factory=list)
     bad: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    unstored: list[str] = field(default_factory=list)
 
     @property
     def stored(self) -> int:
@@ -63,6 +61,7 @@ class SheetReport:
             ("Kept for a curator, since another reviewer decided otherwise first", self.late),
             ("In the place of an earlier decision", self.changed),
             ("Left as they are", self.remarks),
+            ("Typed in the sheet, and not stored", self.unstored),
         ]
         return [(heading, sentences) for heading, sentences in sections if sentences]
 
@@ -88,7 +87,8 @@ def apply_sheet(
     index.refresh(corpus, progress)
     plan = plan_sheet(user, corpus, sheet, release, progress)
     report = SheetReport(sheet.name, corpus.name, dry_run, unchanged=plan.unchanged)
-    report.stale, report.bad, report.remarks = plan.stale, plan.bad, plan.remarks
+    report.stale, report.bad = plan.stale, plan.bad
+    report.remarks, report.unstored = plan.remarks, plan.unstored
     if dry_run:
         for change in plan.changes:
             report.add(change)
@@ -109,18 +109,16 @@ def record_examples(user: User, corpus: Corpus, sheet: Sheet) -> None:
 
 
 def _store(applied: AppliedSheet, plan: Plan, release: Release, report: SheetReport, progress: Progress) -> None:
-    waiting = deque(plan.changes)
+    waiting, turns = deque(plan.changes), WriteTurns()
     while waiting:
         progress.show("Storing decisions", len(plan.changes) - len(waiting), len(plan.changes))
         with transaction.atomic():
             actions.continue_sheet(applied)
-            deadline = time.monotonic() + TRANSACTION_SECONDS
             while waiting:
                 _store_change(applied, waiting.popleft(), release, report)
-                if time.monotonic() >= deadline:
+                if turns.is_over:
                     break
-        if waiting and connection.vendor == "sqlite":
-            time.sleep(PAUSE_SECONDS)
+        turns.let_others_write()
     report.sheet = applied.pk if report.stored else None
 
 

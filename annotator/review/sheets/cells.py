@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from annotator.checking.records import Judgement, printed_form
 from annotator.formats.annotations.iris import id_of
@@ -34,6 +35,15 @@ def concept_in(cell: str, release: Release) -> Concept | None:
     return release.resolve(id_of(ids[0][0])) if not before or before.endswith(("(", "[")) else None
 
 
+def concept_labelled(cell: str, release: Release) -> Concept | None:
+    return _by_label(release).get(cell.casefold())
+
+
+@lru_cache(maxsize=1)
+def _by_label(release: Release) -> dict[str, Concept]:
+    return {concept.label.casefold(): concept for concept in release.values() if not concept.retired}
+
+
 def read_decision(cell: str, release: Release) -> str:
     """Empty, one of the words that a sheet offers, or a concept's id."""
     if not cell:
@@ -44,6 +54,8 @@ def read_decision(cell: str, release: Release) -> str:
         return concept.id
     if PREFIXED_ID.fullmatch(cell):
         raise InputError(f"the ontology has no concept {quoted(cell)}")
+    if concept := concept_labelled(cell, release):  # not taken at its word, since "disease" is a label too
+        raise InputError(f"{quoted(cell)} is a label; if you mean that concept, write its id, {concept.id}")
     raise InputError(f"{quoted(cell)} is no decision; write “{RIGHT}”, “{NONE}” or the id of one concept")
 
 

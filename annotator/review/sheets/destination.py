@@ -8,7 +8,7 @@ from pathlib import Path
 from annotator import vocabulary
 from annotator.files import durable
 from annotator.files.scratch import scratch_folder
-from annotator.formats.review_sheet.reader import Sheet, read_sheet
+from annotator.formats.review_sheet.reader import read_sheet
 from annotator.formats.review_sheet.writer import SUFFIXES, WORKSHEETS
 from annotator.formats.texts.workbooks import open_sheets
 from annotator.models import Corpus, User
@@ -52,15 +52,9 @@ def _check_replaceable(user: User | None, corpus: Corpus, path: Path) -> None:
         raise InputError(f"{path} holds decisions that have not been applied; apply it first, {advice}.")
     if plan.stale:
         raise InputError(f"{path} holds decisions that differ from those now in force; {advice}.")
-    if _has_notes(corpus, sheet) or _has_more_worksheets(path):
+    has_new_rows = any(not row.is_from_the_site and not row["decision"] for row in sheet.rows)
+    if plan.unstored or has_new_rows or _has_more_worksheets(path):
         raise InputError(f"{path} holds rows, notes or worksheets that are kept nowhere else; {advice}.")
-
-
-def _has_notes(corpus: Corpus, sheet: Sheet) -> bool:
-    stored = {"", *corpus.term_decisions.exclude(comment="").values_list("comment", flat=True)}
-    return any(
-        row.has_other_cells or row["comment"] not in stored or not (row.key or row["decision"]) for row in sheet.rows
-    )
 
 
 def _has_more_worksheets(path: Path) -> bool:

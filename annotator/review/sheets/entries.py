@@ -1,11 +1,11 @@
 """What each row of a sheet asks for: which name it means, and what it says of it."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from annotator.checking.neighbours import MOST_NEIGHBOURS, neighbour_key
 from annotator.checking.records import Name, Scope
+from annotator.formats.review_sheet.conversions import is_converted
 from annotator.formats.review_sheet.keys import RowKey
 from annotator.formats.review_sheet.reader import Sheet, SheetRow
 from annotator.formats.review_sheet.writer import NO_CONCEPT, NONE, RIGHT
@@ -13,17 +13,19 @@ from annotator.models import Corpus, Source, Verdict
 from annotator.models.spans import KEY_LIMIT, term_of
 from annotator.review.concordance import concordance
 from annotator.review.names import FREQUENT, ListedName
-from annotator.review.sheets.cells import checked_concept, concept_in, quoted, read_broader, read_decision, read_flag
+from annotator.review.sheets.cells import (
+    checked_concept,
+    concept_in,
+    concept_labelled,
+    quoted,
+    read_broader,
+    read_decision,
+    read_flag,
+)
 from annotator.review.sheets.writing import names_by_term
 from ontology.errors import InputError
 from ontology.grouping import group_by_key
 from ontology.release import Release
-
-# What a spreadsheet leaves of a term that it took for a date, a number, a truth value or a formula.
-CONVERTED = re.compile(r"[\d\W]*(?:[^\W\d]{1,9}[\d\W]*)?")
-TRUTH_VALUES = ("true", "false", "wahr", "falsch", "vrai", "faux", "sant", "falskt")
-FORMULA_ERROR = re.compile(r"#[^\W\d][\w/]*[?!]?|Err:\d+")
-NOT_PLAIN = re.compile(r"[^a-z0-9]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,12 +38,13 @@ class Entry:
     senses: tuple[Name, ...]  # the term's names, when the row was written
     listed: ListedName | None  # as the list has it now
     key: RowKey | None  # only if it was written for this very scope
-    verdict: str  # empty if the row is as it was written, or has no decision
+    verdict: str = ""  # empty if the row is as it was written, or has no decision
     concept: str = ""
     label: str = ""
     flag: str | None = None  # None where the row leaves it be
     broader: bool | None = None
     comment: str = ""
+    has_lost_its_key: bool = False  # and so may be from any sheet that the site has written
 
 
 class EntryReader:
@@ -66,27 +69,58 @@ class EntryReader:
             return []
         return self._made_by_hand(row, decision)
 
+    def undecided_cells(self, row: SheetRow) -> list[str]:
+        """For a row with no entries: the columns in which it says what the list does not, and so was filled in."""
+        names = self._names.get(term_of(row["term"]), [])
+        rules = [rule for each in names for rule in each.rules]
+        shown = concept_in(row["concept"], self._release)
+        concepts = {each.name.suggested for each in names}
+        is_as_listed = {
+            "concept": row["concept"] in concepts or (shown and shown.id in concepts) or (row["count"] and not names),
+            "flag": rules or row["flag"].casefold() in {each.flag for each in names},
+            "broader": rules or any(each.broader for each in names),
+            "before": rules,
+            "after": rules,
+        }
+        return [column for column, is_listed in is_as_listed.items() if row[column] and not is_listed]
+
     def _as_written(self, row: SheetRow, key: RowKey, decision: str) -> Entry:
         name = Name(term_of(key.text), key.source, key.suggested)
         scope = Scope(name, _neighbours(row, "before", key.before), _neighbours(row, "after", key.after))
         is_same_scope = (scope.before, scope.after) == (key.before, key.after)
         flag = read_flag(row["flag"]) if "flag" in row.cells else key.flag
         broader = read_broader(row["broader"]) if "broader" in row.cells else key.broader
-        marks = None if flag == key.flag else flag, None if broader == key.broader else broader
-        is_untouched = is_same_scope and marks == (None, None) and decision in ("", self._written_decision(key))
-        shown = concept_in(row["concept"], self._release)
-        if shown and shown != self._release.resolve(key.suggested) and decision in ("", RIGHT, key.decision):
-            raise InputError(f"its concept was changed to {shown.id}; write that under “decision” instead")
+        new_flag = None if flag == key.flag else flag
+        new_broader = None if broader == key.broader else broader
+        has_same_marks = new_flag is None and new_broader is None
+        is_untouched = is_same_scope and has_same_marks and decision in ("", self._written_decision(key))
+        if decision in ("", RIGHT, key.decision):
+            self._check_concept(row, key.suggested)
+            self._check_label(row, key.suggested)
         senses = tuple(Name(name.term, *sense) for sense in key.senses)
         listed = next((each for each in self._names.get(name.term, []) if each.name == name), None)
-        about = row.place, scope, key.text, senses, listed, key if is_same_scope else None
+        entry = Entry(row.place, scope, key.text, senses, listed, key if is_same_scope else None)
         if is_untouched:
-            return Entry(*about, verdict="")
+            return entry
         if not decision:
             raise InputError("its flag, “broader” or neighbours were changed, but it has no decision")
         if not is_same_scope:
             self._check_occurs(scope, key.text)
-        return Entry(*about, *self._outcome(decision, key.suggested), *marks, row["comment"])
+        return replace(self._decided(entry, row, decision, key.suggested), flag=new_flag, broader=new_broader)
+
+    def _check_concept(self, row: SheetRow, suggested: str) -> None:
+        cell = row["concept"]
+        if not cell or cell == suggested or (":" not in suggested and is_converted(cell, suggested)):
+            return
+        shown = concept_in(cell, self._release)
+        if shown is None or shown != self._release.resolve(suggested):
+            raise InputError(f"its concept was changed to {quoted(cell)}; write the new id under “decision” instead")
+
+    def _check_label(self, row: SheetRow, suggested: str) -> None:
+        """Any other words are let be, since a later release may have reworded the label."""
+        concept, labelled = self._release.resolve(suggested), concept_labelled(row["label"], self._release)
+        if concept and labelled and labelled.label.casefold() != concept.label.casefold():
+            raise InputError(f"its label is that of {labelled.id}; if you mean that, write the id under “decision”")
 
     def _written_decision(self, key: RowKey) -> str:
         """As it reads now that a later release may have merged its concept into another."""
@@ -107,21 +141,26 @@ class EntryReader:
             raise InputError(f"its term has over {KEY_LIMIT} characters, the limit")
         shown = concept_in(typed_concept, self._release)
         concept = shown.id if shown else typed_concept
+        if decision == RIGHT:
+            self._check_label(row, concept)
         names = self._names.get(term, [])
         # Someone who types a term means no rare dropped name, which the list has not shown them.
         known = names if row["count"] or row["source"] else [each for each in names if not _is_rare(each)]
         chosen = self._of_either_source(row, known, concept) or _names_meant(row, known, concept, decision)
         flag = read_flag(row["flag"]) if row["flag"] else None
         broader = read_broader(row["broader"]) if row["broader"] else None
-        senses, entries = tuple(each.name for each in names), []
+        senses = tuple(each.name for each in names)
+        has_lost_its_key = row.is_from_the_site and not row.key
+        entries = []
         targets: Sequence[ListedName | None] = chosen if chosen else (None,)
         for listed in targets:
             name, text = (listed.name, listed.text) if listed else (Name(term, Source.ADDED, ""), row["term"])
             scope = Scope(name, _neighbours(row, "before"), _neighbours(row, "after"))
             if scope.words or listed is None:
                 self._check_occurs(scope, text)
-            outcome = self._outcome(decision, concept or name.suggested)
-            entries.append(Entry(row.place, scope, text, senses, listed, None, *outcome, flag, broader, row["comment"]))
+            entry = Entry(row.place, scope, text, senses, listed, key=None, has_lost_its_key=has_lost_its_key)
+            entry = self._decided(entry, row, decision, concept or name.suggested)
+            entries.append(replace(entry, flag=flag, broader=broader))
         return entries
 
     def _of_either_source(self, row: SheetRow, names: Sequence[ListedName], concept: str) -> list[ListedName]:
@@ -140,17 +179,15 @@ class EntryReader:
             )
         return fitting if len(alike) > 1 else []
 
-    def _outcome(self, decision: str, suggested: str) -> tuple[str, str, str]:
-        """The verdict, the concept and its label."""
-        if decision == NONE:
-            return Verdict.NONE, "", ""
+    def _decided(self, entry: Entry, row: SheetRow, decision: str, suggested: str) -> Entry:
+        entry = replace(entry, verdict=Verdict.NONE if decision == NONE else Verdict.LINK, comment=row["comment"])
+        if decision in (NONE, NO_CONCEPT):
+            return entry
         if decision == RIGHT and not suggested:
             raise InputError(f"it has no concept that could be right; write a concept's id, or “{NO_CONCEPT}”")
-        if decision == NO_CONCEPT:
-            return Verdict.LINK, "", ""
         concept_id = suggested if decision == RIGHT else decision
         concept = checked_concept(concept_id, self._release, self._corpus.namespaces)
-        return Verdict.LINK, concept.id, concept.label
+        return replace(entry, concept=concept.id, label=concept.label)
 
     def _check_occurs(self, scope: Scope, text: str) -> None:
         """A slip in typing would otherwise make a rule that reaches nothing."""
@@ -175,7 +212,10 @@ def _names_meant(row: SheetRow, names: Sequence[ListedName], concept: str, decis
         return added
     was_listed = bool(row["count"]) and not row.key
     if decision == NONE or (decision == RIGHT and (was_listed or not concept)):
-        raise InputError(f"{quoted(row['term'])} is not in the list; to add it, write a concept's id as its decision")
+        raise InputError(
+            f"{quoted(row['term'])} is not in the list, which leaves out the unassisted passages; to add a name that "
+            "the linker misses, write a concept's id as its decision"
+        )
     return []
 
 
@@ -192,7 +232,7 @@ def _concepts(names: Sequence[ListedName]) -> str:
 
 
 def _neighbours(row: SheetRow, side: str, written: str = "") -> str:
-    if side not in row.cells or _is_converted(row[side], written):
+    if side not in row.cells or is_converted(row[side], written):
         return written
     words = neighbour_key(row[side])
     if row[side] and not 0 < len(words.split()) <= MOST_NEIGHBOURS:
@@ -202,19 +242,4 @@ def _neighbours(row: SheetRow, side: str, written: str = "") -> str:
 
 def _has_its_term(row: SheetRow, key: RowKey) -> bool:
     term = row["term"]
-    return not term or term_of(term) == term_of(key.text) or _is_converted(term, key.text)
-
-
-def _is_converted(cell: str, written: str) -> bool:
-    """Whether a spreadsheet, and no person, may have made this cell of the text that was written."""
-    if not cell or not written:
-        return False
-    if cell == written or FORMULA_ERROR.fullmatch(cell):
-        return True
-    if cell.casefold() in TRUTH_VALUES and written.casefold() in TRUTH_VALUES:
-        return True
-    if all(CONVERTED.fullmatch(text) and re.search(r"\d", text) for text in (cell, written)):
-        # One that has kept its shape was typed: "T3" for "T4".
-        return re.sub(r"\d+", "0", cell) != re.sub(r"\d+", "0", written) or not re.search(r"[^\W\d]", written)
-    # An encoding may lack some of its letters.
-    return not written.isascii() and NOT_PLAIN.sub("", cell.lower()) == NOT_PLAIN.sub("", written.lower())
+    return not term or term_of(term) == term_of(key.text) or is_converted(term, key.text)

@@ -3,13 +3,15 @@
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 
 from annotator.checking.history import judgement_of, scope_of, standing
 from annotator.checking.records import Judgement, printed_form
 from annotator.checking.rules_in_force import rule_of
 from annotator.formats.caseless import caseless
 from annotator.formats.review_sheet.reader import Sheet, SheetRow
-from annotator.models import Corpus, TermDecision, User, Verdict
+from annotator.models import Corpus, Flag, TermDecision, User, Verdict
+from annotator.models.spans import term_of
 from annotator.progress import Progress
 from annotator.review.sheets.cells import author_of, broader_under, flag_under, in_words, quoted
 from annotator.review.sheets.entries import Entry, EntryReader
@@ -17,6 +19,8 @@ from annotator.review.sheets.known import KnownDecisions, Origin, corpus_digests
 from ontology.errors import InputError
 from ontology.grouping import group_by_key
 from ontology.release import Release
+
+CLOCK_TICK = timedelta(milliseconds=20)  # by which a file's time may lag behind the clock
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,28 +39,49 @@ class Plan:
     bad: list[str] = field(default_factory=list)  # each a sentence that begins with the row's place
     stale: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    unstored: list[str] = field(default_factory=list)  # what someone typed, and only the sheet holds
 
 
 def plan_sheet(user: User | None, corpus: Corpus, sheet: Sheet, release: Release, progress: Progress) -> Plan:
     """Raises `InputError` for a sheet of another corpus."""
     _check_corpus(corpus, sheet)
     planner = _Planner(user, corpus, sheet)
-    reader, entries = EntryReader(corpus, sheet, release), []
+    plan, reader = planner.plan, EntryReader(corpus, sheet, release)
+    entries, good_rows = [], []
     for number, row in enumerate(sheet.rows):
         progress.show("Checking rows", number, len(sheet.rows))
         try:
-            entries += reader.entries(row)
+            of_row = reader.entries(row)
         except InputError as error:
-            planner.plan.bad.append(f"{row.place}: {error}.")
+            plan.bad.append(f"{row.place}: {error}.")
+            continue
+        entries += of_row
+        good_rows.append(row)
+        if not of_row and (columns := reader.undecided_cells(row)):
+            plan.unstored.append(f"{row.place}: its {' and '.join(map(quoted, columns))}, since it has no decision.")
     for same_scope in group_by_key((entry.scope, entry) for entry in entries).values():
         planner.add(same_scope)
-    return planner.plan
+    plan.unstored += _unstored_notes(corpus, good_rows, plan.changes)
+    return plan
 
 
 def name_in_words(entry: Entry) -> str:
     before, after = entry.scope.before, entry.scope.after
     neighbours = (f" after {quoted(before)}" if before else "") + (f" before {quoted(after)}" if after else "")
     return quoted(entry.text) + neighbours
+
+
+def _unstored_notes(corpus: Corpus, rows: Sequence[SheetRow], changes: Sequence[Change]) -> list[str]:
+    stored = set(corpus.term_decisions.exclude(comment="").values_list("term", "comment"))
+    stored.update((change.entry.scope.name.term, change.entry.comment) for change in changes)
+    sentences = []
+    for row in rows:
+        comment, texts = row["comment"], (row["term"], row.key.text if row.key else "")
+        if comment and not any((term_of(text), comment) in stored for text in texts):
+            sentences.append(f"{row.place}: the comment {quoted(comment)}, which needs a new or changed decision.")
+    if with_others := [row for row in rows if row.has_other_cells]:
+        sentences.append(f"{with_others[0].place}, and any other: the cells in columns that were added.")
+    return sentences
 
 
 def _check_corpus(corpus: Corpus, sheet: Sheet) -> None:
@@ -80,6 +105,7 @@ class _Planner:
     def __init__(self, user: User | None, corpus: Corpus, sheet: Sheet) -> None:
         self.plan = Plan()
         self._origin = Origin.of(user.pk if user else None, sheet.name, sheet.written)
+        self._saved_at = sheet.saved_at
         self._known = KnownDecisions(corpus)
 
     def add(self, entries: Sequence[Entry]) -> None:
@@ -92,6 +118,8 @@ class _Planner:
             if current and self._origin.made(current):
                 self._remark_on_emptied(entries[0], current)
             return
+        for entry in filter(_marks_no_disease, filled):
+            self.plan.unstored.append(f"{entry.place}: its flag or “broader”, since it is not a disease.")
         earlier = ruling(filled[0].scope, filled[0].text, others)
         rule = rule_of(earlier) if earlier else file_rule(filled[0].listed, filled[0].scope)
         judgements = [_judgement(entry, rule.judgement if rule else None) for entry in filled]
@@ -125,8 +153,10 @@ class _Planner:
         now = f"is now {_described(current)}" if current else "is now undecided"
         if entry.key and state_digest(others) != entry.key.known:
             return f"has been decided or undone since the sheet was written, and {now}"
-        if not entry.key and current and current not in own:
-            return f"{now}, and the row has no key to show that this was known"
+        if not entry.key and current and (entry.has_lost_its_key or current not in own):
+            return f"{now}, and the row lacks the column “key”, which would show that this was known"
+        if any(each.sheet and each.sheet.at > self._saved_at + CLOCK_TICK for each in own):
+            return f"was decided by a file of this name after this one was saved, and {now}"
         if not entry.key and any(judgement_of(each) == judgement for each in others):
             return f"was decided so before, which has been undone, and {now}"
         if any(judgement_of(each) == judgement for each in own):
@@ -145,6 +175,13 @@ class _Planner:
             f"{entry.place}: {name_in_words(entry)} stays {_described(current)}, as this sheet had it before. "
             "Emptying a cell takes nothing back."
         )
+
+
+def _marks_no_disease(entry: Entry) -> bool:
+    """With a flag or as broader, where the sheet did not come with that mark."""
+    flag, broader = (entry.listed.flag, entry.listed.broader) if entry.listed else (Flag.NONE, False)
+    has_marks = entry.flag not in (None, Flag.NONE, flag) or bool(entry.broader and not broader)
+    return entry.verdict == Verdict.NONE and has_marks
 
 
 def _judgement(entry: Entry, earlier: Judgement | None) -> Judgement:

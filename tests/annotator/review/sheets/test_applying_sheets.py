@@ -6,8 +6,7 @@ import pytest
 from django.core.management import CommandError
 
 from annotator.checking.links import Checker
-from annotator.models import AppliedSheet, DroppedCandidate, Run, TermDecision
-from annotator.review.sheets import applying
+from annotator.models import AppliedSheet, DroppedCandidate, Run, TermDecision, write_turns
 from tests.builders import make_corpus, make_passages, suggest
 from tests.commands import run
 from tests.reviewing import checked, decide_name, line
@@ -96,6 +95,11 @@ def test_a_workbook_may_have_a_title_other_worksheets_and_terms_that_were_conver
         ({"decision": "right", "flag": "old"}, "the flag “old”"),
         ({"flag": "obsolete"}, "has no decision"),
         ({"decision": "right", "concept": MALARIA}, "its concept was changed"),
+        ({"decision": "right", "concept": "malaria"}, "its concept was changed"),
+        ({"decision": "right", "concept": "DOID:99999999"}, "its concept was changed"),
+        ({"concept": "the ague"}, "its concept was changed"),
+        ({"decision": "right", "label": "Malaria"}, f"its label is that of {MALARIA}"),
+        ({"decision": "Malaria"}, f"is a label; .* {MALARIA}"),
         ({"decision": "none", "term": "consumption"}, "was written for “measles”"),
         ({"decision": "none", "after": "nowhere"}, "“measles nowhere” is not in the list"),
     ],
@@ -104,6 +108,29 @@ def test_a_bad_row_is_named_as_the_spreadsheet_numbers_it_and_the_others_are_app
     with pytest.raises(CommandError, match=f"row 4: .*{cause}"):
         apply(path, filled(rows, consumption={"decision": "right", "comment": "two\nlines"}, measles=cells))
     assert list(TermDecision.objects.values_list("text", "comment")) == [("consumption", "two lines")]
+
+
+@pytest.mark.parametrize(
+    ("cells", "without", "said"),
+    [
+        ({"comment": "ask Ann"}, [], "the comment “ask Ann”"),
+        ({"comment": "ask Ann"}, ["key"], "the comment “ask Ann”"),
+        ({"concept": MALARIA}, ["key"], "its “concept”"),
+        ({"flag": "obsolete", "after": "and"}, ["key"], "its “flag” and “after”"),
+        ({"decision": "none", "flag": "obsolete"}, [], "its flag"),
+        ({"Notes": "ask Ann"}, [], "columns that were added"),
+    ],
+)
+def test_what_was_typed_and_is_not_stored_is_named(rows, path, cells, without, said):
+    rows = filled(rows, consumption={"decision": "none", "comment": "ask Ann"}, measles=cells)
+    [sentence] = json.loads(apply(path, rows, "--json", without=without))["unstored"]
+    assert sentence.startswith("row 4") and said in sentence
+
+
+def test_a_comment_on_a_decision_that_is_stored_already_is_named(rows, path):
+    apply(path, filled(rows, measles="right"))
+    said = apply(path, filled(write(path), measles={"comment": "ask Ann"}))
+    assert "not stored" in said and "“ask Ann”" in said
 
 
 def test_rows_that_contradict_each_other_are_both_left_out(rows, path):
@@ -193,7 +220,7 @@ def test_right_does_not_reach_dropped_places_too_rare_to_be_listed(passages, cor
 
 
 def test_every_row_is_stored_over_several_transactions(rows, path, monkeypatch):
-    monkeypatch.setattr(applying, "TRANSACTION_SECONDS", 0)
+    monkeypatch.setattr(write_turns, "TURN_SECONDS", 0)
     apply(path, [row | {"decision": "right"} for row in rows])
     assert AppliedSheet.objects.get().decisions.count() == 3
 

@@ -1,12 +1,15 @@
+import os
+
 import pytest
 
 from annotator.annotating import actions
 from annotator.models import AppliedSheet, TermDecision
 from tests.commands import run
 from tests.reviewing import checked, decide_name
-from tests.sheets import MALARIA, MEASLES, TUBERCULOSIS, apply, filled, write
+from tests.sheets import MALARIA, MEASLES, TUBERCULOSIS, apply, filled, save, write
 
 with_and_without_keys = pytest.mark.parametrize("without", [[], ["key"]])
+with_or_made_by_hand = pytest.mark.parametrize("without", [[], ["key", "count"]])
 
 
 @pytest.fixture
@@ -42,6 +45,22 @@ def test_a_decision_that_was_undone_does_not_come_back(rows, path, measles, with
 
 
 @with_and_without_keys
+def test_another_sheet_of_the_same_name_undoes_nothing(rows, path, measles, without):
+    apply(path, filled(write(path), measles=MALARIA), without=without)
+    assert "Skipped" in apply(path, filled(rows, measles="none"), without=without)
+    assert measles() == [MALARIA]
+
+
+@with_or_made_by_hand
+def test_a_copy_that_was_saved_before_its_namesake_was_applied_is_no_correction(rows, path, measles, without):
+    apply(path, filled(rows, measles=MALARIA), without=without)
+    earlier = save(path, filled(rows, measles="none"), without).stat().st_mtime - 600
+    os.utime(path, (earlier, earlier))
+    assert "after this one was saved" in apply(path)
+    assert measles() == [MALARIA]
+
+
+@with_or_made_by_hand
 def test_a_slip_is_corrected_in_the_same_file_and_its_earlier_version_undoes_nothing(rows, path, measles, without):
     apply(path, filled(rows, measles="none"), without=without)
     assert "it was not a disease" in apply(path, filled(rows, measles=MALARIA), without=without)

@@ -135,3 +135,15 @@ def test_a_file_of_names_is_shown_as_an_author_and_can_be_overruled(passages, pa
     assert (row["decision"], row["in force"], row["decided by"]) == ("", f"malaria ({MALARIA})", names.name)
     apply(path, [row | {"decision": "right"}])
     assert checked(passages[2]) == [("measles", MEASLES, "rule")]
+
+
+def test_an_empty_sheet_says_why_it_is(corpus, path):
+    [passage] = make_passages(corpus, "Of measles.")
+    assert "no suggestions yet" in run("review", "Journal", "--out", path)
+    suggest(passage, {"measles": MEASLES}, corpus.runs.create(linker="theirs", is_external=True))
+    assert "chosen to show it" in run("review", "Journal", "--out", path)
+    suggest(passage, {"measles": MEASLES}, corpus.runs.create(linker="retrieval"))
+    corpus.unassisted_share = 1
+    corpus.save()
+    said = run("review", "Journal", "--out", path)
+    assert "no such names" in said and "unassisted passages, about 100% of all" in said
