@@ -6,6 +6,7 @@ from typing import Any
 from django.db import models
 
 from annotator.annotating.carrying.stored_rows import BATCH, relations_to
+from annotator.models.write_turns import WriteTurns
 
 
 def foreign_keys_to(model: type[models.Model]) -> list[Any]:
@@ -29,14 +30,19 @@ def with_dependents(rows: Iterable[models.Model]) -> list[models.Model]:
 
 def erase(rows: models.QuerySet[Any], on_batch: Callable[[Any, int], None] | None = None) -> None:
     """Delete rows and their dependents, protected or not, a batch at a time. An optional reference is emptied."""
+    _erase(rows, on_batch, WriteTurns())
+
+
+def _erase(rows: models.QuerySet[Any], on_batch: Callable[[Any, int], None] | None, turns: WriteTurns) -> None:
     model = rows.model
     while ids := list(rows.order_by().values_list("pk", flat=True)[:BATCH]):
         for key in foreign_keys_to(model):
             if _is_owner(key):
-                erase(_pointing_at(key, ids), on_batch)
+                _erase(_pointing_at(key, ids), on_batch, turns)
             else:
                 _pointing_at(key, ids).update(**{key.name: None})
         model._base_manager.filter(pk__in=ids).delete()
+        turns.let_others_write()
         if on_batch:
             on_batch(model, len(ids))
 

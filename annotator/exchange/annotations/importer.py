@@ -20,6 +20,7 @@ from annotator.formats.annotations.staging import StagedPassages
 from annotator.formats.report import Report
 from annotator.gold.store import BATCH
 from annotator.models import AnnotationImport, Corpus, Coverage, Document, ExportedPassage, Passage, Run
+from annotator.models.write_turns import WriteTurns
 from annotator.progress import Progress
 from annotator.runs.learning import record_imported_labels, record_training_exports
 from linking.spans import LinkedSpan, Prediction
@@ -100,7 +101,7 @@ class AnnotationImporter:
 
     def import_file(self, progress: Progress) -> None:
         task = f"{'Previewing' if self.import_report.is_dry_run else 'Storing'} {self.staged.name}"
-        done = 0
+        done, turns = 0, WriteTurns()
         if self.named_run:
             self.report.left_out["term decisions, which a run has none of"] += len(self.staged.header.term_decisions)
         else:
@@ -111,6 +112,7 @@ class AnnotationImporter:
                 pairs = self._store_texts(aligned)
                 for few in _transactions(pairs):
                     self._store_labels(few)
+                    turns.let_others_write()
                     progress.show(task, done, self.staged.size)
                 if not self.named_run:
                     self.term_decisions.store_lines(pairs)

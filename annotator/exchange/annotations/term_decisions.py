@@ -13,6 +13,7 @@ from annotator.exchange.annotations.attribution import Attribution, PassagePair
 from annotator.formats.annotations.records import Person, TermDecisionRecord, values_of
 from annotator.models import AnnotationImport, KeptDifference, ReviewedLine, TermDecision, User, Verdict
 from annotator.models.spans import term_of
+from annotator.models.write_turns import WriteTurns
 from ontology.grouping import batched
 from ontology.release import Release
 
@@ -27,6 +28,7 @@ class TermDecisionImporter:
         self._attribution, self._annotation_import, self._release = attribution, annotation_import, release
         self._corpus, self._report = attribution.corpus, attribution.report
         self._import_report = attribution.import_report
+        self._turns = WriteTurns()
         # Two corpora of one file may have the same decision, if one is a copy of the other.
         self._records = {record.key: record for record in attribution.staged.header.term_decisions}
 
@@ -50,6 +52,7 @@ class TermDecisionImporter:
             rows_for()
         else:
             actions.store_imported_term_decisions(self._annotation_import, rows_for)
+            self._turns.let_others_write()
 
     def _stored(self, keys: set[UUID]) -> dict[UUID, TermDecision]:
         decisions = TermDecision.objects.filter(corpus=self._corpus.pk, key__in=keys)
@@ -68,9 +71,8 @@ class TermDecisionImporter:
                     rows.decisions.append(decision)
             elif record.withdrawn_at and not decision.withdrawn_at:
                 decision.withdrawn_at, decision.withdrawn_by = record.withdrawn_at, self._account(record.withdrawn_by)
-                self._report.done["withdrawals of term decisions"] += self._import_report.is_new(
-                    "withdrawal", record.key
-                )
+                if self._import_report.is_new("withdrawal", record.key):
+                    self._report.done["withdrawals of term decisions"] += 1
                 rows.withdrawn.append(decision)
             elif decision.withdrawn_at and not record.withdrawn_at:
                 self._report.left_out["term decisions that have been withdrawn here since"] += 1
