@@ -27,7 +27,7 @@ from annotator.formats.annotations.splits import Splits, read_shares
 from annotator.formats.report import Report
 from annotator.gold.store import recompute_outdated
 from annotator.metrics.report import agreement_report
-from annotator.models import OntologyRelease, Passage, User
+from annotator.models import Membership, OntologyRelease, Passage, User
 from annotator.progress import Progress
 from ontology.errors import InputError
 
@@ -126,6 +126,8 @@ class _Exporter:
         without_gold = 0 if self.options.checked else stats.passages - stats.gold
         self.report.left_out["passages without gold yet, from the configuration gold"] = without_gold
         self.report.left_out["decisions on passages without gold yet"] = stats.open_decisions
+        if self.scope.is_unreviewed_dataset and self.report.done["suggestions"]:
+            self.report.note("No name is decided yet, so it has the configuration suggestions, and not checked.")
         self.report.note(f"Version {version}." + ("" if self.header.licence else " No licence is set."))
 
     def finish(self) -> None:
@@ -140,6 +142,9 @@ class _Exporter:
             self.report.note("This is the checked tier: suggestions with the term decisions applied. It is no gold.")
         if self.scope.format.is_lossless and file_rules():
             self.report.note("The site's files of names are not in it; copy them too, for the same checked links.")
+        chosen = Membership.objects.filter(corpus__in=self.documents.corpora(), may_review__isnull=False)
+        if self.scope.format.is_lossless and chosen.exists():
+            self.report.note("Who may review is not in it, as the team is not; set that again under Team.")
         if self.options.no_text:
             self.report.note("The passages' text is left out; the terms that were annotated are quoted.")
         if self.header.is_sample:

@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef, Q
 
 from annotator.annotating.exposure import BATCH, has_work_of_others, record_help
 from annotator.checking.rules import Rules
+from annotator.checking.team_names import file_rules
 from annotator.formats.annotations.records import AnnotatedPassage
 from annotator.formats.annotations.registry import FORMATS, Format
 from annotator.formats.report import Report, counted
@@ -72,9 +73,10 @@ class ExportScope:
         is_everyones = not self.person and self.run is None
         standing = TermDecision.objects.filter(corpus__in=self.documents.corpora(), withdrawn_at=None)
         self._term_decisions = standing.exclude(verdict=Verdict.OPEN)
-        # Until a name is decided, the checked tier would only repeat the suggestions.
-        is_reviewed_dataset = options.format == "hf" and is_everyones and self._term_decisions.exists()
-        self.has_checked = options.checked or is_reviewed_dataset
+        # Until a name is decided, here or in a file of names, the checked tier would only repeat the suggestions.
+        is_dataset = options.format == "hf" and is_everyones
+        self.has_checked = options.checked or (is_dataset and (self._term_decisions.exists() or bool(file_rules())))
+        self.is_unreviewed_dataset = is_dataset and not self.has_checked
         self.has_term_decisions = {
             "hf": self.has_checked,
             "jsonl": not self.person and not options.checked,

@@ -50,6 +50,14 @@ def test_a_corpus_without_gold_opens_as_its_checked_links(reviewed, curator, tmp
     assert "consumption" in [each["text"] for each in load("suggestions")["train"][1]["entities"]]
 
 
+def test_a_file_of_names_alone_makes_a_checked_tier(corpus, tmp_path, load, write_names):
+    suggest(make_passages(corpus, "Of the heaves.")[0], {"heaves": MEASLES})
+    assert "No name is decided yet" in " ".join(export(tmp_path / "out")["notes"])
+    write_names(f"name,concept\nheaves,{ASTHMA}")
+    export(tmp_path / "out")
+    assert links(load("checked")["train"]) == [[("heaves", ASTHMA, "rule")]]
+
+
 def test_the_dataset_lists_the_decisions_in_force(reviewed, tmp_path, load):
     export(tmp_path / "out")
     rows = load("term_decisions")["train"]
