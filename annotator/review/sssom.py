@@ -10,14 +10,8 @@ from django.views.decorators.http import require_GET
 
 from annotator.checking.rules import Rules
 from annotator.checking.suggested_marks import suggested_marks
-from annotator.formats.annotations.records import (
-    CorpusRecord,
-    Header,
-    Person,
-    ReleaseRecord,
-    TermDecisionRecord,
-    values_of,
-)
+from annotator.formats.annotations.header import CorpusRecord, Header, ReleaseRecord, TermDecisionRecord
+from annotator.formats.annotations.records import Person, values_of
 from annotator.formats.annotations.sssom import write_mappings
 from annotator.formats.report import Report
 from annotator.models import Corpus, OntologyRelease, TermDecision

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import transaction
 
 from annotator.corpora.settings import QUEUE_SETTINGS
-from annotator.formats.annotations.records import Header
+from annotator.formats.annotations.header import Header
 from annotator.formats.report import Report
 from annotator.models import Corpus, Reading
 

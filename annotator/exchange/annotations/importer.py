@@ -14,8 +14,9 @@ from annotator.exchange.annotations.predictions import external_fingerprint, ext
 from annotator.exchange.annotations.report import EXCLUDED, PUT_BACK, AnnotationImportReport
 from annotator.exchange.annotations.term_decisions import TermDecisionImporter
 from annotator.exchange.texts.storing import store_documents
+from annotator.formats.annotations.header import RunRecord
 from annotator.formats.annotations.kinds import UNLABELLED
-from annotator.formats.annotations.records import AnnotatedPassage, RunRecord, fields_of, values_of
+from annotator.formats.annotations.records import AnnotatedPassage, fields_of, values_of
 from annotator.formats.annotations.staging import StagedPassages
 from annotator.formats.report import Report
 from annotator.gold.store import BATCH

@@ -8,8 +8,9 @@ from itertools import chain
 from annotator.exchange.texts.report import LINES_LISTED, NameList
 from annotator.exchange.texts.storing import stored_texts
 from annotator.files.temporary_database import TemporaryDatabase
+from annotator.formats.annotations.header import Header
 from annotator.formats.annotations.parsing import Item
-from annotator.formats.annotations.records import AnnotatedPassage, Header
+from annotator.formats.annotations.records import AnnotatedPassage
 from annotator.formats.annotations.without_text import checksum, with_text
 from annotator.formats.report import Report, counted
 from annotator.models import Corpus

@@ -10,7 +10,8 @@ from annotator.annotating import actions
 from annotator.annotating.actions import ImportedTermRows
 from annotator.checking.history import histories, in_force, scope_of
 from annotator.exchange.annotations.attribution import Attribution, PassagePair
-from annotator.formats.annotations.records import Person, TermDecisionRecord, values_of
+from annotator.formats.annotations.header import TermDecisionRecord
+from annotator.formats.annotations.records import Person, values_of
 from annotator.models import AnnotationImport, KeptDifference, ReviewedLine, TermDecision, User, Verdict
 from annotator.models.spans import term_of
 from annotator.models.write_turns import WriteTurns

@@ -19,9 +19,10 @@ from annotator.exchange.export.volunteers import Contributors
 from annotator.exchange.export.withholding import TextWithholder, header_without_text
 from annotator.files.scratch import scratch_folder
 from annotator.formats.annotations.checked import BASES
+from annotator.formats.annotations.header import Header
 from annotator.formats.annotations.hf import write_hf
 from annotator.formats.annotations.hf_card import DatasetStats, content_version, dataset_card
-from annotator.formats.annotations.records import AnnotatedPassage, Header
+from annotator.formats.annotations.records import AnnotatedPassage
 from annotator.formats.annotations.registry import count_losses
 from annotator.formats.annotations.splits import Splits, read_shares
 from annotator.formats.report import Report

@@ -14,8 +14,9 @@ from annotator.exchange.export.checked_links import CheckedTier, dropped_candida
 from annotator.exchange.export.scope import ExportScope
 from annotator.exchange.export.term_decisions import COMMENTS_UNASKED, person_of
 from annotator.formats.annotations import records
+from annotator.formats.annotations.header import Header
 from annotator.formats.annotations.parsing import Row
-from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails, Header, values_of
+from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails, values_of
 from annotator.formats.report import Report
 from annotator.formats.texts.boilerplate.kinds import Kind
 from annotator.models import (

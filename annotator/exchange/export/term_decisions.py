@@ -12,7 +12,8 @@ from annotator.checking.records import Scope
 from annotator.checking.suggested_marks import suggested_marks
 from annotator.checking.text_matching import NameMatcher
 from annotator.exchange.export.scope import ExportScope
-from annotator.formats.annotations.records import Person, TermDecisionRecord, values_of
+from annotator.formats.annotations.header import TermDecisionRecord
+from annotator.formats.annotations.records import Person, values_of
 from annotator.formats.annotations.splits import Splits
 from annotator.formats.annotations.without_text import (
     QUOTED_WORDS,

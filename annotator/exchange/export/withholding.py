@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
-from annotator.formats.annotations.records import AnnotatedPassage, CorpusRecord, DocumentDetails, Header
+from annotator.formats.annotations.header import CorpusRecord, Header
+from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails
 from annotator.formats.annotations.without_text import SHORT_PASSAGE_WORDS, quoting, resembles, without_text, words_of
 from annotator.formats.report import Report
 from annotator.formats.texts.details import DETAIL_COLUMNS

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from annotator.formats.annotations.records import Header, ReleaseRecord
+from annotator.formats.annotations.header import Header, ReleaseRecord
 
 HPO = "HP"  # its namespace
 

@@ -12,8 +12,9 @@ from bioc import biocjson, biocxml
 
 from annotator.formats.annotations.bioc import COLUMN_PREFIX, OWN_INFONS, SPAN_INFONS, TIER_INFON
 from annotator.formats.annotations.checked import TIER, grounds_of
+from annotator.formats.annotations.header import Header
 from annotator.formats.annotations.kinds import kind_of
-from annotator.formats.annotations.records import AnnotatedPassage, Header
+from annotator.formats.annotations.records import AnnotatedPassage
 from annotator.formats.report import Report
 from annotator.formats.spreadsheet import NOT_IN_XML
 from linking.spans import LinkedSpan

@@ -12,9 +12,10 @@ from annotator.formats.annotations import parsing
 from annotator.formats.annotations.checked import BASES, TIER, as_checked, basis_of
 from annotator.formats.annotations.concept_keys import ids_in, span_concepts
 from annotator.formats.annotations.file_names import free_stem
+from annotator.formats.annotations.header import Header
 from annotator.formats.annotations.kinds import kind_of
 from annotator.formats.annotations.parsing import BREAK_CHARACTERS, BREAKS, Offsets, Row, located, shifted
-from annotator.formats.annotations.records import NAME_AND_LINE, AnnotatedPassage, Header
+from annotator.formats.annotations.records import NAME_AND_LINE, AnnotatedPassage
 from annotator.formats.report import Report
 from annotator.formats.texts import limits
 from annotator.formats.texts.names import storable

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import Final
 
+from annotator.formats.annotations.header import Header
 from annotator.formats.annotations.parsing import Item
-from annotator.formats.annotations.records import AnnotatedPassage, CheckedRecord, Header, fields_of
+from annotator.formats.annotations.records import AnnotatedPassage, CheckedRecord, fields_of
 from annotator.formats.report import Report
 from linking.spans import LinkedSpan
 

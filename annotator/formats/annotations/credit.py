@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from annotator.formats.annotations.records import Header
+from annotator.formats.annotations.header import Header
 
 # BibTeX counts a brace even after a backslash, so braces go by name.
 LATEX = {character: f"\\{character}" for character in "&%$#_"} | {

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from annotator.formats.annotations.checked import BASES, TIER, basis_of
+from annotator.formats.annotations.header import Header
 from annotator.formats.annotations.kinds import kind_of
-from annotator.formats.annotations.records import AnnotatedPassage, Header
+from annotator.formats.annotations.records import AnnotatedPassage
 from annotator.formats.report import Report
 from linking.spans import LinkedSpan
 

@@ -11,17 +11,10 @@ from pydantic import ConfigDict
 
 from annotator.formats.annotations.checked import TIER, TITLE, grounds_of
 from annotator.formats.annotations.concept_keys import span_concepts
+from annotator.formats.annotations.header import Header, RunRecord
 from annotator.formats.annotations.kinds import UNLABELLED
 from annotator.formats.annotations.parsing import Item, Offsets, Row, Rows, concept_ids, document_and_line, located
-from annotator.formats.annotations.records import (
-    LATER_MARKS,
-    NAME_AND_LINE,
-    AnnotatedPassage,
-    BaseRecord,
-    Count,
-    Header,
-    RunRecord,
-)
+from annotator.formats.annotations.records import LATER_MARKS, NAME_AND_LINE, AnnotatedPassage, BaseRecord, Count
 from annotator.formats.report import Report
 from linking.spans import Candidate, LinkedSpan, Prediction
 from ontology.errors import InputError

@@ -12,17 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from annotator.formats.annotations.checked import TIER
+from annotator.formats.annotations.header import Header, RunRecord, TermDecisionRecord
 from annotator.formats.annotations.jsonl import read_header, read_hf_row, read_row
 from annotator.formats.annotations.parsing import Item, Row, cleaned, located
-from annotator.formats.annotations.records import (
-    AnnotatedPassage,
-    DecisionRecord,
-    DocumentDetails,
-    Header,
-    RunRecord,
-    TermDecisionRecord,
-    fields_of,
-)
+from annotator.formats.annotations.records import AnnotatedPassage, DecisionRecord, DocumentDetails, fields_of
 from annotator.formats.annotations.splits import Splits
 from annotator.formats.report import Report
 from linking.spans import MARKS, SPAN_FIELDS, LinkedSpan

@@ -14,8 +14,9 @@ import yaml
 
 from annotator.formats.annotations.acknowledgements import HPO, hpo_acknowledgement
 from annotator.formats.annotations.credit import Volunteers, acknowledgements_of, authors_of, bibtex
+from annotator.formats.annotations.header import Header
 from annotator.formats.annotations.hf import ParquetPart
-from annotator.formats.annotations.records import AnnotatedPassage, Header
+from annotator.formats.annotations.records import AnnotatedPassage
 from linking.spans import LinkedSpan
 from ontology.concept import namespace_of
 

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 
 from annotator.formats.annotations.checked import TIER
 from annotator.formats.annotations.concept_keys import count_concepts_of_row, span_concepts
+from annotator.formats.annotations.header import Header
 from annotator.formats.annotations.parsing import Item, Row, Rows, details_of, document_and_line, located
 from annotator.formats.annotations.records import (
     NAME_AND_LINE,
@@ -21,7 +22,6 @@ from annotator.formats.annotations.records import (
     CheckedRecord,
     DocumentDetails,
     GoldRecord,
-    Header,
     ReadingRecord,
     with_from_lexicon,
 )

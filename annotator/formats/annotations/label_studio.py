@@ -11,17 +11,10 @@ from typing import Any
 from pydantic import ConfigDict
 
 from annotator.formats.annotations.concept_keys import count_concepts_of_row, count_unread, ids_in_label
+from annotator.formats.annotations.header import Header, RunRecord
 from annotator.formats.annotations.jsonl import place_of
 from annotator.formats.annotations.parsing import Item, Offsets, Row, Rows, located
-from annotator.formats.annotations.records import (
-    AnnotatedPassage,
-    AnnotationRecord,
-    BaseRecord,
-    Header,
-    Person,
-    ReadingRecord,
-    RunRecord,
-)
+from annotator.formats.annotations.records import AnnotatedPassage, AnnotationRecord, BaseRecord, Person, ReadingRecord
 from annotator.formats.annotations.tagged_spans import TaggedSpan, code_points, is_offset, placed, span_values
 from annotator.formats.report import Report
 from linking.spans import LinkedSpan, Prediction

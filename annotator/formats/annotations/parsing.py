@@ -10,11 +10,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from annotator.formats.annotations.header import Header
 from annotator.formats.annotations.records import (
     NAME_AND_LINE,
     AnnotatedPassage,
     DocumentDetails,
-    Header,
     RejectionRecord,
     ReviewedLineRecord,
 )

@@ -11,9 +11,10 @@ from pathlib import Path
 
 from annotator.formats.annotations.checked import BASES, TIER, basis_of
 from annotator.formats.annotations.concept_keys import ids_in
+from annotator.formats.annotations.header import Header
 from annotator.formats.annotations.kinds import kind_of
 from annotator.formats.annotations.parsing import BREAKS, document_and_line, located, misquoted, shifted, split_ids
-from annotator.formats.annotations.records import AnnotatedPassage, Header
+from annotator.formats.annotations.records import AnnotatedPassage
 from annotator.formats.report import Report
 from annotator.formats.texts.names import storable
 from linking.spans import LinkedSpan

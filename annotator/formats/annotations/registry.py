@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from annotator.formats.annotations import bioc_writer, brat, docbin, elevant, jsonl, pubtator, sssom, table
+from annotator.formats.annotations.header import Header
 from annotator.formats.annotations.inception import writer as inception
-from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails, Header
+from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails
 from annotator.formats.report import Report
 from annotator.formats.texts.names import details_in
 from linking.spans import MARKS, LinkedSpan

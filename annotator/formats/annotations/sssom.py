@@ -13,7 +13,8 @@ from urllib.parse import quote
 import yaml
 
 from annotator.formats.annotations.acknowledgements import HPO, hpo_acknowledgement, release_of, short_name
-from annotator.formats.annotations.records import AnnotatedPassage, Header, TermDecisionRecord
+from annotator.formats.annotations.header import Header, TermDecisionRecord
+from annotator.formats.annotations.records import AnnotatedPassage
 from annotator.formats.report import Report, counted
 from annotator.formats.spreadsheet import as_text
 from linking.spans import LinkedSpan

@@ -6,8 +6,9 @@ from itertools import groupby
 from uuid import UUID
 
 from annotator.files.temporary_database import TemporaryDatabase
+from annotator.formats.annotations.header import Header
 from annotator.formats.annotations.parsing import Item, check_quote, located
-from annotator.formats.annotations.records import AnnotatedPassage, Header, RejectionRecord, ReviewedLineRecord
+from annotator.formats.annotations.records import AnnotatedPassage, RejectionRecord, ReviewedLineRecord
 from annotator.formats.report import Report
 from annotator.formats.texts import limits
 from annotator.formats.texts.columns import check_names, checked_columns

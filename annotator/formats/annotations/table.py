@@ -7,7 +7,8 @@ from typing import Any
 
 from annotator.formats import spreadsheet
 from annotator.formats.annotations.checked import TIER, TITLE, grounds_of
-from annotator.formats.annotations.records import LATER_MARKS, AnnotatedPassage, Header, fields_of
+from annotator.formats.annotations.header import Header
+from annotator.formats.annotations.records import LATER_MARKS, AnnotatedPassage, fields_of
 from annotator.formats.context import words_around
 from annotator.formats.report import Report
 from linking.spans import MARKS, LinkedSpan

@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from annotator.annotating import actions
 from annotator.checking.history import histories, in_force, reviewers_differ
-from annotator.formats.annotations.records import KeptDifferenceRecord, ReviewedLineRecord, TermDecisionRecord
+from annotator.formats.annotations.header import TermDecisionRecord
+from annotator.formats.annotations.records import KeptDifferenceRecord, ReviewedLineRecord
 from annotator.models import (
     Corpus,
     DroppedCandidate,

@@ -8,11 +8,12 @@ from pathlib import Path
 from lxml import etree
 
 from annotator.formats.annotations.file_names import free_stem
+from annotator.formats.annotations.header import Header
 from annotator.formats.annotations.inception.cas import CHECKED_PARAGRAPH, DKPRO, FURTHER_CONCEPT, OUR_PARAGRAPH
 from annotator.formats.annotations.inception.uima import FIRST_VIEW, XMI_ID
 from annotator.formats.annotations.iris import iri_of
 from annotator.formats.annotations.kinds import kind_of
-from annotator.formats.annotations.records import AnnotatedPassage, Header
+from annotator.formats.annotations.records import AnnotatedPassage
 from annotator.formats.annotations.utf16 import Utf16Offsets
 from annotator.formats.report import Report
 from annotator.formats.spreadsheet import NOT_IN_XML

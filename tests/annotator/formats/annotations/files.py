@@ -2,9 +2,10 @@
 
 from contextlib import closing
 
+from annotator.formats.annotations.header import Header
 from annotator.formats.annotations.hf import write_hf
 from annotator.formats.annotations.input_files import file_groups, open_group
-from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails, Header
+from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails
 from annotator.formats.annotations.registry import FORMATS, count_losses
 from annotator.formats.annotations.splits import Splits
 from annotator.formats.annotations.staging import StagedPassages

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from annotator.formats.annotations.records import Header, RunRecord
+from annotator.formats.annotations.header import Header, RunRecord
 from linking.spans import Prediction
 from ontology.errors import InputError
 from tests.annotator.formats.annotations.files import passage_of, read, span_of, write

@@ -3,7 +3,8 @@ import csv
 import pytest
 import yaml
 
-from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails, Header, ReleaseRecord
+from annotator.formats.annotations.header import Header, ReleaseRecord
+from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails
 from annotator.formats.annotations.sssom import write_sssom
 from annotator.formats.report import Report
 from linking.spans import LinkedSpan
