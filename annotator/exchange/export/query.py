@@ -14,7 +14,12 @@ from annotator.exchange.export.checked_links import CheckedTier, dropped_candida
 from annotator.exchange.export.scope import ExportScope
 from annotator.exchange.export.term_decisions import COMMENTS_UNASKED, person_of
 from annotator.formats.annotations import records
-from annotator.formats.annotations.header import Header
+from annotator.formats.annotations.header import (
+    CorpusRecord,
+    Header,
+    ReleaseRecord,
+    RunRecord,
+)
 from annotator.formats.annotations.parsing import Row
 from annotator.formats.annotations.records import AnnotatedPassage, DocumentDetails, values_of
 from annotator.formats.report import Report
@@ -69,24 +74,24 @@ def _header(scope: ExportScope) -> Header:
         column_names=tuple(column_spellings(documents)),
         codes=codes_by_concept(active) if active else {},
         corpora=tuple(_corpus_record(corpus, scope.options.licence) for corpus in corpora),
-        releases=tuple(records.ReleaseRecord(**values_of(release, records.ReleaseRecord)) for release in releases),
+        releases=tuple(ReleaseRecord(**values_of(release, ReleaseRecord)) for release in releases),
         runs=tuple(_run_record(run, is_whole) for run in runs if scope.run in (None, run.pk)),
     )
 
 
-def _corpus_record(corpus: Corpus, licence: str) -> records.CorpusRecord:
-    record = records.CorpusRecord(
-        **values_of(corpus, records.CorpusRecord, "earlier_guidelines"),
+def _corpus_record(corpus: Corpus, licence: str) -> CorpusRecord:
+    record = CorpusRecord(
+        **values_of(corpus, CorpusRecord, "earlier_guidelines"),
         earlier_guidelines=dict(corpus.earlier_guidelines.values_list("version", "text")),
     )
     return record.model_copy(update={"licence": licence}) if licence.strip() else record
 
 
-def _run_record(run: Run, is_whole: bool) -> records.RunRecord:
+def _run_record(run: Run, is_whole: bool) -> RunRecord:
     """Only one that `is_whole` has what the run learned from gold, and the names of excluded documents."""
     learned_from = run.documents_learned_from if is_whole else run.documents_learned_from.included()
-    return records.RunRecord(
-        **values_of(run, records.RunRecord, "is_chosen", "is_held", "learned_from", "parameters"),
+    return RunRecord(
+        **values_of(run, RunRecord, "is_chosen", "is_held", "learned_from", "parameters"),
         parameters=run.parameters if is_whole else run.open_parameters,
         is_chosen=run.corpus.shown_run_id == run.pk,
         is_held=run.coverage.filter(is_held=True).exists(),
