@@ -2,6 +2,7 @@ from pathlib import Path
 
 import hypothesis
 import pytest
+from django.core.cache import cache
 
 from annotator.models import OntologyRelease, Role
 from ontology.release import build_release
@@ -38,6 +39,7 @@ def starter_release():
 @pytest.fixture
 def site(db, starter_release):
     """A database with the starter vocabulary as its release."""
+    cache.clear()
     OntologyRelease.objects.record(starter_release).activate()
     return starter_release
 

@@ -16,10 +16,16 @@ from annotator.checking import index
 from annotator.checking.history import histories, in_force, standing
 from annotator.checking.neighbours import WORD, resized, words_after, words_before
 from annotator.checking.records import Name, Rule, Scope, printed_form
+from annotator.checking.text_matching import is_abbreviation
 from annotator.models import Corpus, Coverage, Source, TermDecision, User
+from annotator.models.spans import term_of
+from annotator.review import names_in_hand
 from annotator.review.concordance import FIRST_SCREEN, Concordance, ConcordanceLine, Part, concordance
-from annotator.review.names import NameFilter, find_name, list_names
+from annotator.review.descriptions import rule_in_words
+from annotator.review.names import ListedName, NameFilter, find_name, list_names
+from annotator.review.parts import small_words_of
 from annotator.review.text_search import OtherName
+from ontology.errors import InputError
 from ontology.grouping import group_by_key
 
 MOST_LINES = 480  # of one name, with every request for more
@@ -47,16 +53,19 @@ def page_setup(corpus: Corpus, filter_query: str, first: Scope | None, text: str
     }
 
 
-def next_names(corpus: Corpus, wanted: NameFilter, offset: int) -> dict[str, Any]:
+def next_names(user: User, corpus: Corpus, wanted: NameFilter, offset: int) -> dict[str, Any]:
     """It has none while the corpus is being prepared."""
     try:
         preparation = index.require(corpus)
         found = list_names(corpus, wanted, offset)
     except index.BeingPrepared as waiting:
         return {"names": [], "total": 0, "preparation": asdict(waiting.preparation)}
+    taken = names_in_hand.taken_by_others(user, corpus, [row.name for row in found.rows])
+    names = [scope_state(Scope(row.name)) | {"text": row.text} for row in found.rows]
     return {
         "preparation": asdict(preparation),
-        "names": [scope_state(Scope(row.name)) | {"text": row.text} for row in found.rows],
+        "names": names,
+        "taken": [scope_state(Scope(name)) for name in sorted(taken)],
         "total": found.total,
         "progress": asdict(found.progress),
         "has_run": bool(found.rows) or Coverage.objects.filter(passage__corpus=corpus).shown().exists(),
@@ -71,7 +80,10 @@ def name_state(user: User, corpus: Corpus, scope: Scope, text: str, limit: int) 
     """A name or a part of one, with its first `limit` lines. For an added name, `text` has the words to look for."""
     listed = find_name(corpus, scope.name)
     text = text or (listed.text if listed else scope.name.term)
+    if scope.name.source == Source.ADDED and not listed:
+        _refuse_small_words(corpus, text)
     found = concordance(user, corpus, scope, limit=limit, text=text)
+    names_in_hand.take(user, corpus, scope.name)
     if found.forms and scope.name.source != Source.ADDED:
         text = found.forms[0][0]
     release = vocabulary.current_release()
@@ -91,6 +103,13 @@ def name_state(user: User, corpus: Corpus, scope: Scope, text: str, limit: int) 
         "other_names": _other_names(corpus, scope.name, found),
         "release": release.digest,
     }
+
+
+def _refuse_small_words(corpus: Corpus, text: str) -> None:
+    """They stand in nearly every passage, so the search would take long, and to no purpose."""
+    words = term_of(text).split()
+    if words and not is_abbreviation(text) and small_words_of(corpus).issuperset(words):
+        raise InputError(f"“{text[:80]}” has only everyday words; search for a longer name.")
 
 
 def _label_of(concept_id: str, fallback: str = "") -> str:
@@ -114,16 +133,28 @@ def _part_state(part: Part) -> dict[str, Any]:
 
 def _other_names(corpus: Corpus, name: Name, found: Concordance) -> list[dict[str, Any]]:
     """Those under which the same words are decided where this name does not have them."""
+    listed = {sense: find_name(corpus, sense) for sense in sorted(index.names_of(corpus, name.term) - {name})}
     if name.source == Source.ADDED:
         others = found.elsewhere
     else:
-        senses = sorted(index.names_of(corpus, name.term) - {name})
-        listed = filter(None, (find_name(corpus, sense) for sense in senses))
-        others = [OtherName(row.name, row.text, row.label, row.count) for row in listed]
+        others = [OtherName(row.name, row.text, row.label, row.count) for row in listed.values() if row]
     return [
-        {"scope": scope_state(Scope(other.name)), "text": other.text, "label": other.label, "count": other.count}
+        {
+            "scope": scope_state(Scope(other.name)),
+            "text": other.text,
+            "label": other.label,
+            "count": other.count,
+            "decided": _decision_on_whole(listed.get(other.name)),
+        }
         for other in others[:MOST_OTHER_NAMES]
     ]
+
+
+def _decision_on_whole(listed: ListedName | None) -> str:
+    """In words; empty if there is none."""
+    if listed is None:
+        return ""
+    return next((rule_in_words(rule, listed.name) for rule in listed.rules if not rule.scope.words), "")
 
 
 def _decisions(user: User, corpus: Corpus, name: Name, reaching: Sequence[Rule]) -> list[dict[str, Any]]:

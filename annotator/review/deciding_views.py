@@ -54,9 +54,10 @@ def page(request: HttpRequest, corpus_id: int) -> HttpResponse:
 @require_GET
 @never_cache
 def next_names(request: HttpRequest, corpus_id: int) -> HttpResponse:
-    corpus = reviewer_in(request, corpus_id).corpus
+    member = reviewer_in(request, corpus_id)
     offset = checked(OffsetForm, request.GET)["offset"] or 0
-    return JsonResponse(deciding.next_names(corpus, NameFilterForm(request, corpus).name_filter, offset))
+    wanted = NameFilterForm(request, member.corpus).name_filter
+    return JsonResponse(deciding.next_names(member.user, member.corpus, wanted, offset))
 
 
 @require_GET

@@ -16,6 +16,7 @@ MEMBER_PAGES = [
     ("Terms", "terms"),
 ]
 REVIEWER_PAGES = [("Review", "review")]
+DIFFERENCES = ("Differences", "review_differences")  # for a curator who does not review; the others have its tab
 OVERVIEW = ("Overview", "overview")  # it links to the pages that a lead needs less often
 CURATOR_PAGES = [("Disputes", "disputes"), ("Metrics", "metrics"), ("Ontology changes", "ontology_changes")]
 LEAD_PAGES = [
@@ -47,6 +48,8 @@ def menus(request: HttpRequest) -> dict[str, Any]:
     }
     if membership:
         managing = CURATOR_PAGES if membership.curates else []
+        if membership.curates and not membership.reviews:
+            managing = [*managing, DIFFERENCES]
         if membership.leads:
             managing = [OVERVIEW, *managing, *LEAD_PAGES]
         working = MEMBER_PAGES + (REVIEWER_PAGES if membership.reviews else [])

@@ -31,6 +31,13 @@ export function announce(message) {
 /** A line beside the main button, until the next takes its place. */
 export function showMessage(message) {
   setText(byId("message"), message);
+  byId("message").classList.remove("warning");
+}
+
+/** A message that someone who is working fast must not overlook. */
+export function showWarning(message) {
+  showMessage(message);
+  byId("message").classList.add("warning");
 }
 
 /** Puts a popup below a span's boxes if it fits there, else wherever there is more room. A given `height` shrinks. */

@@ -123,6 +123,7 @@ function drawRow(element, line, card, draft) {
     piece.classList.toggle("shared", shared.first <= index && index <= shared.last);
   });
   element.classList.toggle("unticked", Boolean(exception));
+  element.classList.toggle("relinked", Boolean(exception?.concept));
   part(element, "tick").checked = !exception;
   fill(element, { exception: Boolean(exception), fate: exception && describeException(card, exception) });
 }

@@ -3,7 +3,17 @@
 import { pick, uuid } from "../annotating/change.js";
 import { outbox } from "../annotating/outbox.js";
 import { get } from "../annotating/server.js";
-import { hasNeighbours, keyOfLine, neighbourCount, printedNeighbours, sameName, sameScope, scopeOf } from "./scopes.js";
+import { tryStorage } from "../annotating/storage.js";
+import {
+  hasNeighbours,
+  keyOfLine,
+  keyOfScope,
+  neighbourCount,
+  printedNeighbours,
+  sameName,
+  sameScope,
+  scopeOf,
+} from "./scopes.js";
 
 const FRESH_MS = 60_000; // after this, other reviewers may well have decided it
 const LINE_FIELDS = ["passage", "start", "end", "text"];
@@ -16,7 +26,8 @@ export class NameCard {
   target;
   /** The server's answer; null until it is loaded. */
   data = null;
-  edits = noEdits();
+  /** They are saved with the decision. Until then the tab keeps them, also through a reload. */
+  edits;
   /** The keys of the lines that have been on the screen. */
   seenLines = new Set();
   #setup;
@@ -31,6 +42,7 @@ export class NameCard {
     this.#setup = setup;
     this.#ownDecisions = ownDecisions;
     this.#limit = setup.lines.first;
+    this.edits = tryStorage(() => JSON.parse(sessionStorage.getItem(this.#editsKey))) ?? noEdits();
   }
 
   get scope() {
@@ -162,10 +174,34 @@ export class NameCard {
     this.edits.lines[keyOfLine(line)] = { line, exception };
   }
 
+  /** Without a `form`, for all of them: also for those that only a later text has. */
+  setFlag(form, flag) {
+    const isSetAlready = (each) => this.flagOf(each) === flag && !each.is_mixed;
+    if (form) this.edits.flags[form.form] = flag;
+    else if (!this.data.forms.every(isSetAlready)) {
+      for (const key of ["", ...Object.keys(this.draft.flags)]) this.edits.flags[key] = flag;
+    }
+  }
+
+  get hasEdits() {
+    const { flags, lines, ...others } = this.edits;
+    return [flags, lines, others].some((each) => Object.keys(each).length);
+  }
+
+  get #editsKey() {
+    return `nosograph:${outbox.account}:review-edits:${this.#setup.corpus}:${keyOfScope(this.target)}`;
+  }
+
+  storeEdits() {
+    if (this.hasEdits) tryStorage(() => sessionStorage.setItem(this.#editsKey, JSON.stringify(this.edits)));
+    else tryStorage(() => sessionStorage.removeItem(this.#editsKey));
+  }
+
   /** Returns those that it had. */
   takeEdits() {
     const { edits } = this;
     this.edits = noEdits();
+    this.storeEdits();
     return edits;
   }
 
@@ -193,8 +229,11 @@ export class NameCard {
     const { draft } = this;
     const { concept, label } = choice ?? draft;
     const flags = { ...draft.flags };
-    const isFlagOpen = form && this.flagOf(form) === "none" && !Object.hasOwn(this.edits.flags, form.form);
+    const isFlagSet = form && [form.form, ""].some((key) => Object.hasOwn(this.edits.flags, key));
+    const isFlagOpen = form && !isFlagSet && this.flagOf(form) === "none";
     if (isFlagOpen && choice.flag && choice.flag !== "none") flags[form.form] = choice.flag;
+    const isAsSuggested = (each) => flags[""] === this.#suggestedFlagOf(each) && !each.is_mixed;
+    if (this.data.forms.every(isAsSuggested)) delete flags[""];
     for (const each of this.data.forms) {
       if (flags[each.form] === this.#suggestedFlagOf(each) && !each.is_mixed && !flags[""]) delete flags[each.form];
     }

@@ -1,7 +1,7 @@
 // What the keys and buttons of the deciding page do. A command gets its button, if it has one.
 import { uuid } from "../annotating/change.js";
 import { searchConcepts } from "../annotating/concepts.js";
-import { byId, part, showMessage } from "../annotating/dom.js";
+import { byId, part, showMessage, showWarning } from "../annotating/dom.js";
 import { outbox } from "../annotating/outbox.js";
 import { get, whyNeedsServer } from "../annotating/server.js";
 import { describeDecision } from "../annotating/term-changes.js";
@@ -10,7 +10,9 @@ import { errorOf } from "./name-session.js";
 import { partAround, sameScope, scopeOf, spanOf, wordsOf } from "./scopes.js";
 
 const WITHOUT_A_NAME = ["undo", "redo", "back", "skip", "leavePart", "returnToSkipped", "showKeys", "findName"];
-const DECIDING = ["decideRight", "decideNone", "changeConcept"];
+const DECIDING = ["decideRight", "decideNone", "decideFlag", "decideBroader", "changeConcept"];
+const TOO_SOON = "Too quick: that press decided nothing. Look at the name, then press again.";
+const NO_NAME = "That press decided nothing, since no name was there.";
 const CHOOSE_A_LINE = "Choose a line first, with ↓ or a click.";
 const UNDO_BUTTONS = { undo: "Undo", redo: "Redo" };
 
@@ -33,9 +35,12 @@ export class NameCommands {
 
   run(command, argument = null) {
     const { tooSoon } = this.#session;
-    if (DECIDING.includes(command) && tooSoon.isOn) return tooSoon.start();
+    if (DECIDING.includes(command) && !this.#card?.total) return showWarning(NO_NAME);
+    if (DECIDING.includes(command) && tooSoon.isOn) {
+      tooSoon.start();
+      return showWarning(TOO_SOON);
+    }
     if (!this.#card && !WITHOUT_A_NAME.includes(command)) return;
-    if (DECIDING.includes(command) && !this.#card.total) return;
     this.#session.linesView.noteSeen(); // before anything moves
     showMessage("");
     this.#session.drawSoon();
@@ -49,6 +54,16 @@ export class NameCommands {
 
   decideNone() {
     this.#decide("none");
+  }
+
+  decideFlag({ value: flag }) {
+    this.#card.setFlag(this.#session.nameView.chosenForm(this.#card), flag);
+    this.decideRight();
+  }
+
+  decideBroader() {
+    this.#card.edits.broader = true;
+    this.decideRight();
   }
 
   /** `relative` is a concept to offer first. */
@@ -153,6 +168,8 @@ export class NameCommands {
   }
 
   skip() {
+    const card = this.#card;
+    if (card?.hasEdits) showWarning(`Skipped “${card.data.text}”. Its changes are not saved until you decide it.`);
     this.#session.next();
   }
 
@@ -182,21 +199,19 @@ export class NameCommands {
   }
 
   chooseForm(index) {
-    if (this.#card.data.forms[index]) this.#session.nameView.formIndex = index;
+    const { nameView } = this.#session;
+    if (this.#card.data.forms[index]) nameView.formIndex = index === nameView.formIndex ? null : index;
   }
 
   toggleFlag(flag) {
-    const { forms } = this.#card.data;
-    const form = forms[this.#session.nameView.formIndex];
-    if (!form) return;
-    this.#card.edits.flags[form.form] = this.#card.flagOf(form) === flag ? "none" : flag;
-    const others = forms.length > 1 ? ` That is for “${form.text}” only; a number chooses another form.` : "";
-    showMessage(`Enter saves it with your decision.${others}`);
+    const card = this.#card;
+    const chosen = this.#session.nameView.chosenForm(card);
+    const isSet = (chosen ? [chosen] : card.data.forms).every((form) => card.flagOf(form) === flag);
+    card.setFlag(chosen, isSet ? "none" : flag);
   }
 
   setFlag(menu) {
-    this.chooseForm(Number(menu.dataset.index));
-    this.#card.edits.flags[this.#card.data.forms[menu.dataset.index].form] = menu.value;
+    this.#card.setFlag(this.#card.data.forms[menu.dataset.index], menu.value);
   }
 
   toggleBroader() {

@@ -1,5 +1,5 @@
 // The deciding page's keyboard. `templates/review/deciding_keys.html` lists the keys for the reviewer.
-import { byId, showMessage } from "../annotating/dom.js";
+import { byId, showWarning } from "../annotating/dom.js";
 import { TEXT_FIELDS, TYPING_PAUSE_MS } from "../annotating/keys.js";
 import { edgeMoveOf } from "../annotating/selection.js";
 import { letterKeysAreOn, setLetterKeys } from "../annotating/storage.js";
@@ -10,9 +10,9 @@ const COMMANDS = {
   a: ["decideRight"],
   x: ["decideNone"],
   c: ["changeConcept"],
-  h: ["toggleFlag", "historical"],
-  o: ["toggleFlag", "obsolete"],
-  b: ["toggleBroader"],
+  h: ["decideFlag", { value: "historical" }],
+  o: ["decideFlag", { value: "obsolete" }],
+  b: ["decideBroader"],
   s: ["skip"],
   n: ["skip"],
   p: ["back"],
@@ -30,6 +30,7 @@ const COMMANDS = {
   "/": ["findName"],
   "?": ["showKeys"],
 };
+const WITH_SHIFT = { h: ["toggleFlag", "historical"], o: ["toggleFlag", "obsolete"], b: ["toggleBroader"] };
 const CONTROLS = { Enter: "a, button, summary", " ": "button, summary, input" }; // by the key that works them
 const TYPED_NOWHERE = "You typed outside a field. To search for a concept, press C first.";
 
@@ -54,7 +55,7 @@ export function listenToKeys(commands, picker) {
     const isStrayLetter = isCharacter && !command && /\p{L}/u.test(event.key);
     if (isStrayLetter || (typing.isOn && (isCharacter || event.key === "Enter"))) {
       typing.start();
-      showMessage(TYPED_NOWHERE);
+      showWarning(TYPED_NOWHERE);
     } else if (!command) return;
     else if (!event.repeat || command[0] === "moveLine") commands.run(...command);
     event.preventDefault();
@@ -74,5 +75,5 @@ function commandOf(event) {
   const isForControl = key in CONTROLS && target.matches(CONTROLS[key]);
   if (isForControl && !event.repeat) return null;
   if (/^[1-9]$/.test(key)) return ["chooseForm", Number(key) - 1];
-  return COMMANDS[key] ?? null;
+  return (event.shiftKey && WITH_SHIFT[key]) || COMMANDS[key] || null;
 }

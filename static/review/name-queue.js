@@ -1,4 +1,5 @@
 // The names that come next: the list in its own order, less those that the reviewer has decided or passed.
+// Those that another reviewer has in hand come last.
 import { get } from "../annotating/server.js";
 import { keyOfScope } from "./scopes.js";
 
@@ -60,12 +61,15 @@ export class NameQueue {
 
   async #fetch() {
     const names = [];
+    const taken = new Set();
     let list;
     do {
       list = await get(this.#url, { offset: names.length });
       names.push(...list.names);
+      for (const name of list.taken ?? []) taken.add(keyOfScope(name));
     } while (list.names.length && names.length < list.total && !this.#hasEnough(names));
-    this.#names = names;
+    const isTaken = (name) => taken.has(keyOfScope(name));
+    this.#names = [...names.filter((name) => !isTaken(name)), ...names.filter(isTaken)];
     this.list = list;
   }
 

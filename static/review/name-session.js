@@ -126,6 +126,7 @@ export class NameSession {
     byId("back").disabled = this.#path.length < 2 && !this.#earlier.length;
     fill(byId("footer"), { skip: this.#path.length > 0 });
     if (!card) return;
+    card.storeEdits();
     this.nameView.draw(card);
     this.linesView.draw(card);
     fill(byId("footer"), { verdicts: card.total > 0 });
@@ -161,7 +162,7 @@ export class NameSession {
     this.#cards.set(keyOfScope(card.target), card);
     this.#queue.pass(path[0].target);
     this.card = card;
-    this.nameView.formIndex = 0;
+    this.nameView.formIndex = null;
     byId("no-name").hidden = true;
     Object.assign(byId("name"), { hidden: false, ariaBusy: "false" });
     this.draw();

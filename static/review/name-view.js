@@ -8,8 +8,8 @@ import { hasNeighbours, neighbourCount, spanOf } from "./scopes.js";
 const FORMS_WITH_KEYS = 9;
 
 export class NameView {
-  /** Which of the printed forms the keys for flags act on. */
-  formIndex = 0;
+  /** Which of the printed forms the keys for flags act on; null for all. */
+  formIndex = null;
   #root = byId("name");
   #conceptUrl;
   #drawnConcept = null;
@@ -20,6 +20,10 @@ export class NameView {
 
   get heading() {
     return this.#root.querySelector("h1");
+  }
+
+  chosenForm(card) {
+    return card.data.forms[this.formIndex] ?? null;
   }
 
   draw(card) {
@@ -37,6 +41,8 @@ export class NameView {
       facts: wording.describeFacts(card),
       flags: flagged && (flags.has("none") ? `some forms ${flagged}` : flagged),
       broader: draft.broader,
+      unsaved: card.hasEdits,
+      "flagged-form": this.chosenForm(card) && `The flag is for “${this.chosenForm(card).text}” only.`,
       meaning: wording.describeMeaning(card),
       decisions: card.decisions.length > 0,
       legend: card.total > 0,
@@ -97,10 +103,11 @@ function commandButton(command, value, label, detail) {
   return button;
 }
 
-function otherNameButton({ scope, text, label, count }, index) {
+function otherNameButton({ scope, text, label, count, decided }, index) {
   const name = scope.source === "added" ? `“${text}”` : `“${text}” → ${label || "no suitable concept"}`;
   const details = [scope.source !== "added" && scope.source, wording.places(count)];
-  return commandButton("openOtherName", index, name, details.filter(Boolean).join(" in "));
+  const where = details.filter(Boolean).join(" in ");
+  return commandButton("openOtherName", index, name, decided ? `${where} · decided: ${decided}` : where);
 }
 
 function decisionRow(decision) {

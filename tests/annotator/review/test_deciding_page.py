@@ -3,6 +3,7 @@ from django.urls import reverse
 
 from annotator.models import Corpus, Exposure
 from tests.builders import make_passages, suggest
+from tests.reviewing import decide_name
 from tests.visiting import Visitor
 
 GOUT = "DOID:13189"
@@ -52,5 +53,26 @@ def test_a_row_in_a_file_of_names_is_shown_as_the_files(corpus, curator, passage
 
 def test_a_search_for_an_everyday_word_is_refused_with_the_reason(corpus, curator, passage, monkeypatch):
     monkeypatch.setattr("annotator.review.text_search.MOST_PLACES", 0)
-    answer = Visitor(curator).get(reverse("review_name", args=[corpus.pk]), {"add": "had"})
+    answer = Visitor(curator).get(reverse("review_name", args=[corpus.pk]), {"add": "badly"})
     assert (answer.status_code, "search for a longer name" in answer.json()["detail"]) == (400, True)
+
+
+@pytest.mark.parametrize(("words", "status"), [("the", 400), ("Of the", 400), ("ALL", 200), ("the gout", 200)])
+def test_small_words_alone_are_not_searched_for(corpus, curator, passage, words, status):
+    assert Visitor(curator).get(reverse("review_name", args=[corpus.pk]), {"add": words}).status_code == status
+
+
+def test_a_name_says_what_was_decided_on_the_same_words_elsewhere(corpus, curator, passage):
+    (other,) = make_passages(corpus, "A gout of blood.")
+    suggest(other, {"gout": "DOID:8622"}, corpus.runs.first())
+    decide_name(curator, corpus, "gout", "DOID:8622", None)
+    answer = Visitor(curator).get(reverse("review_name", args=[corpus.pk]), {"term": "gout", "suggested": GOUT})
+    assert [each["decided"] for each in answer.json()["other_names"]] == ["Not a disease"]
+
+
+def test_the_home_page_and_the_menu_lead_each_curator_to_their_part_of_review(corpus, curator, passage):
+    names, differences = (f'href="{reverse(route, args=[corpus.pk])}"' for route in ("review", "review_differences"))
+    assert names in Visitor(curator).get("/").text
+    corpus.memberships.filter(user=curator).update(may_review=False)
+    assert names not in Visitor(curator).get("/").text
+    assert differences in Visitor(curator).get(reverse("documents", args=[corpus.pk])).text

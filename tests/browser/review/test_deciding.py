@@ -52,6 +52,7 @@ def test_a_held_key_a_double_press_or_stray_typing_decides_no_unseen_name(open_n
     page.keyboard.press("Enter")
     reviewer.sees("measles")
     page.keyboard.down("Enter")
+    expect(page.locator("#message.warning")).to_contain_text("that press decided nothing")
     page.clock.run_for(2000)
     page.keyboard.down("Enter")  # held
     page.keyboard.up("Enter")
@@ -70,11 +71,60 @@ def test_a_flag_is_for_one_printed_form(open_names, corpus):
     suggest_name(corpus, "anaemia", COUGH, ["Of anaemia.", "In anaemia."])
     reviewer = open_names()
     reviewer.sees("anaemia", lines=3)
-    reviewer.press("2", "h", "b")
+    reviewer.press("2", "Shift+H", "Shift+B")
     expect(reviewer.header).to_contain_text("some forms historical")
     reviewer.press("Enter")
     reviewer.wait_until_saved()
     assert decided("flags", "broader") == [({"anæmia": "historical"}, True)]
+
+
+def test_one_key_decides_with_a_flag_on_every_form_or_as_broader(open_names, corpus):
+    spellings = [suggest_name(corpus, word, COUGH, [f"Of {word}."], confidence=0.5)[0] for word in ("cough", "coughs")]
+    suggest_name(corpus, "measles", MEASLES, ["Of measles."], confidence=0.6, flag="obsolete")
+    suggest_name(corpus, "gout", GOUT, ["Of gout."])
+    reviewer = open_names()
+    reviewer.sees("cough", lines=len(spellings))
+    reviewer.press("h")
+    reviewer.sees("measles")
+    reviewer.press("o")
+    reviewer.sees("gout")
+    reviewer.click("Broader")
+    expect(reviewer.no_name).to_contain_text("No name is left")
+    assert decided("flags", "broader") == [({"": "historical"}, None), ({}, None), ({}, True)]
+    reviewer.press("x")
+    expect(reviewer.page.locator("#message.warning")).to_contain_text("decided nothing")
+
+
+def test_changes_before_a_decision_outlast_a_skip_and_a_reload(open_names, passages):
+    reviewer = open_names()
+    reviewer.line("milk").get_by_role("checkbox").uncheck()
+    reviewer.press("Shift+O", "s")
+    expect(reviewer.page.locator("#message.warning")).to_contain_text("not saved until you decide it")
+    reviewer.sees("measles")
+    reviewer.page.reload()
+    reviewer.sees("measles")
+    reviewer.press("s")
+    reviewer.sees("consumption")
+    expect(reviewer.header.get_by_text("decide to save it")).to_be_visible()
+    reviewer.press("Enter")
+    reviewer.wait_until_saved()
+    assert decided("flags") == [{"": "obsolete"}]
+    assert checked(passages[1]) == []
+    reviewer.page.reload()
+    reviewer.sees("cough")
+    assert not reviewer.page.evaluate("Object.keys(sessionStorage).some((key) => key.includes('review-edits'))")
+
+
+def test_two_reviewers_at_once_are_given_different_names(open_names, corpus, lead, passages):
+    suggest_name(corpus, "gout", GOUT, ["Of gout."], confidence=0.98)
+    suggest_name(corpus, "podagra", GOUT, ["Of podagra."], confidence=0.99)
+    first = open_names()
+    first.sees("consumption")
+    first.wait_until_fetched(4)
+    second = open_names(user=lead)
+    second.sees("podagra")
+    second.press("Enter")
+    second.sees("consumption")  # nothing else is left
 
 
 def test_unticked_lines_are_exceptions_and_outlast_a_second_decision(open_names, passages):
