@@ -3,6 +3,7 @@ import { reversed } from "./change.js";
 import { tryStorage } from "./storage.js";
 
 const STEPS_KEPT = 100;
+const STORE_AFTER_MS = 200; // writing them all takes some milliseconds, for which the page should not wait
 
 /** A step has a `label`, the `url` of the passage where it was made, and its `changes`. */
 export class UndoStack {
@@ -10,13 +11,15 @@ export class UndoStack {
   #storageKey;
   #steps = { undo: [], redo: [] };
   #topic = "";
+  #storeTimer = null;
 
   /** Without a `storageKey`, the steps end with the page. */
   constructor(outbox, storageKey) {
     this.#outbox = outbox;
     this.#storageKey = storageKey;
     this.#load();
-    addEventListener("pageshow", () => this.#load());
+    addEventListener("pageshow", ({ persisted }) => persisted && this.#load());
+    addEventListener("pagehide", () => this.#storeTimer && this.#store());
   }
 
   /** The step that "undo" or "redo" would take. */
@@ -56,7 +59,13 @@ export class UndoStack {
   #send(changes, topic = "") {
     this.#topic = topic;
     this.#outbox.add(changes, topic);
-    if (this.#storageKey) tryStorage(() => sessionStorage.setItem(this.#storageKey, JSON.stringify(this.#steps)));
+    if (this.#storageKey) this.#storeTimer ??= setTimeout(() => this.#store(), STORE_AFTER_MS);
+  }
+
+  #store() {
+    clearTimeout(this.#storeTimer);
+    this.#storeTimer = null;
+    tryStorage(() => sessionStorage.setItem(this.#storageKey, JSON.stringify(this.#steps)));
   }
 
   #load() {

@@ -12,6 +12,7 @@ import { OwnDecisions } from "./own-decisions.js";
 import { keyOfScope, neighbourCount, sameName, wholeNameOf } from "./scopes.js";
 
 const PREFETCHED = 3; // their lines count as help that was shown, so no more than a quick reviewer needs
+const PREFETCH_AFTER_MS = 100; // once the name is painted, since the server may share the browser's processor
 const RETRY_MS = 2500;
 const PATIENCE_MS = 400; // the last name stays this long, dimmed, so that the page does not flash
 const REFRESH_PAUSE_MS = 1000; // the list is asked for at most this often
@@ -75,8 +76,10 @@ export class NameSession {
     return this.#show([...this.#path, card]);
   }
 
-  /** Lines that were unticked in it stay so. */
+  /** Lines that were unticked in it stay so. From a search that found nothing, it returns to the list's names. */
   leavePart() {
+    const isEmpty = this.card ? !this.card.total : this.#path[0]?.target.add;
+    if (this.#path.length === 1 && isEmpty) return this.next();
     if (this.#path.length < 2) return;
     const [rest, left] = this.#path.slice(-2);
     Object.assign(rest.edits.lines, left.edits.lines);
@@ -146,7 +149,6 @@ export class NameSession {
     this.#path = path;
     if (path.length && !path[0].target.add) this.#queue.pass(path[0].target);
     byId("name").ariaBusy = "true";
-    if (history.state) history.replaceState(null, "");
     setTimeout(() => {
       if (move === this.#move && !this.card && !byId("name").hidden) this.#showNoName(loading(path.at(-1)?.target));
     }, PATIENCE_MS);
@@ -174,7 +176,7 @@ export class NameSession {
     this.focusName();
     history.replaceState({ name: card.target }, "");
     this.#keepCardUp();
-    this.#prefetch();
+    setTimeout(() => this.#prefetch(), PREFETCH_AFTER_MS);
   }
 
   /** Unless the reviewer has meanwhile begun to type. */
@@ -196,6 +198,7 @@ export class NameSession {
 
   /** Asks until the server answers, saying meanwhile what is wrong. False if the reviewer has gone elsewhere. */
   async #insist(move, ask, willRetry = true) {
+    if (history.state) history.replaceState(null, ""); // a reload must not return to the name that was left
     while (move === this.#move) {
       const error = await errorOf(ask());
       if (move !== this.#move) break;

@@ -2,9 +2,12 @@
 export const formatCount = (count) => count.toLocaleString("en-GB");
 export const places = (count) => `${formatCount(count)} ${count === 1 ? "place" : "places"}`;
 
+export const GO_ON = "Skip, or Esc, returns to the names.";
+
 const conceptName = ({ label, concept }) => label || concept || "no suitable concept";
 
 export function describeOutcome(card) {
+  if (card.inForce?.verdict === "none" && !card.hasEdits) return "is not a disease";
   return card.draft.needsConcept ? "" : `→ ${conceptName(card.draft)}`;
 }
 
@@ -31,15 +34,15 @@ export function describeMeaning(card) {
   const { source } = card.scope;
   const { draft, total } = card;
   if (!total && card.decidedParts.length) return "Every place is in a part that has been decided.";
-  if (!total && source === "added") return "These words were found nowhere that is still unlinked.";
+  if (!total && source === "added") return `These words were found nowhere that is still unlinked. ${GO_ON}`;
   if (!total) return "This name now stands nowhere that reviewers are shown.";
-  const adds = `“${describeRight(card)}” adds a link to “${conceptName(draft)}” in these places`;
+  const adds = `“${describeRight(card)}” adds a link to “${conceptName(draft)}”`;
   if (card.inForce?.verdict === "none") return `This was decided to be no disease. ${adds} after all.`;
   if (draft.needsConcept) {
     return "The linker does not link these words here. Choose a concept to link them here, and in later texts.";
   }
   if (source === "dropped" && !card.inForce) {
-    return `The linker was too unsure to link these words. ${adds}; “Not a disease” leaves them unlinked.`;
+    return `The linker was too unsure to link these. ${adds}.`;
   }
   return "";
 }

@@ -1,6 +1,6 @@
 // What the deciding page says in the place of a name, and of the progress.
 import { byId, fill, part, pluralize } from "../annotating/dom.js";
-import { formatCount } from "./name-wording.js";
+import { GO_ON, formatCount } from "./name-wording.js";
 
 const NO_PARTS = { why: "", skipped: "", "sign-in": false, unfiltered: false, list: false };
 const KEPT = "Decisions that are waiting are kept in this browser.";
@@ -34,7 +34,7 @@ export function failure(error, willRetry) {
   }
   if (error.kind === "signed-out") return { heading: "Your sign-in has expired", why: KEPT, "sign-in": true };
   if (error.kind === "other-account") return { heading: "Another account has signed in", why: KEPT, "sign-in": true };
-  if (error.status === 400) return { heading: "These words can’t be looked for", why: error.detail };
+  if (error.status === 400) return { heading: "These words can’t be looked for", why: `${error.detail} ${GO_ON}` };
   if (error.detail) return { heading: "The name can’t be shown yet", why: error.detail };
   if (error.status === 500) return { heading: "The server failed on this name", why: "Skip it, and tell the lead." };
   if (!willRetry) return { heading: "The search got no answer", why: "Try it again, or search for a longer name." };

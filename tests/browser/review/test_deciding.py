@@ -150,6 +150,8 @@ def test_unticked_lines_are_exceptions_and_outlast_a_second_decision(open_names,
     reviewer.sees("measles")
     reviewer.wait_until_saved()
     assert [len(checked(passage)) for passage in passages] == [0, 0, 1, 0]
+    reviewer.press("p")
+    expect(reviewer.header.get_by_role("heading")).to_have_text("consumption is not a disease", use_inner_text=True)
 
 
 def test_only_lines_that_were_on_the_screen_count_as_seen(open_names, corpus):
@@ -221,6 +223,11 @@ def test_a_missed_name_is_added_from_the_address_or_the_box(open_names, corpus, 
     reviewer.page.keyboard.type("measles\n")
     expect(reviewer.header).to_contain_text("found nowhere that is still unlinked")
     reviewer.click("“measles” → measles")
+    reviewer.sees("measles", lines=2)
+    reviewer.press("/")
+    reviewer.page.keyboard.type("the\n")
+    expect(reviewer.no_name).to_contain_text("only everyday words")
+    reviewer.press("Escape")
     reviewer.sees("measles", lines=2)
 
 
