@@ -3,25 +3,28 @@
 A trigger's body names no table but that one, so SQLite can still rebuild any other.
 """
 
+from collections.abc import Iterator
+from typing import Any
+
 from django.db import migrations
 
 NOTE = "INSERT INTO annotator_indexchange (corpus, run, document, passage, is_addition) SELECT "
 SPAN_COLUMNS = ("run_id", "passage_id", "start", "end", "text", "term", "concept", "label", "flag", "broader")
 
 
-def of_passage(row, is_addition="FALSE"):
+def of_passage(row: str, is_addition: str = "FALSE") -> str:
     return f"{row}.corpus_id, NULL, NULL, {row}.id, {is_addition}"
 
 
-def of_run(row, is_addition="FALSE"):
+def of_run(row: str, is_addition: str = "FALSE") -> str:
     return f"NULL, {row}.run_id, NULL, {row}.passage_id, {is_addition}"
 
 
-def of_corpus(corpus_id):
+def of_corpus(corpus_id: str) -> str:
     return f"{corpus_id}, NULL, NULL, NULL, FALSE"
 
 
-def triggers():
+def triggers() -> Iterator[tuple[str, str, tuple[str, ...], list[str]]]:
     """Each as its table, its event, the columns that an update must change, and the rows that it notes."""
     yield "corpus", "UPDATE", ("shown_run_id", "namespaces", "unassisted_share"), [of_corpus("NEW.id")]
     both_corpora = [of_corpus("OLD.corpus_id"), of_corpus("NEW.corpus_id")]
@@ -45,7 +48,7 @@ def triggers():
         yield table, "DELETE", (), [of_run("OLD")]
 
 
-def create_triggers(apps, schema_editor):
+def create_triggers(apps: Any, schema_editor: Any) -> None:
     is_sqlite = schema_editor.connection.vendor == "sqlite"
     differs = "IS NOT" if is_sqlite else "IS DISTINCT FROM"
     for table, event, columns, rows in triggers():
@@ -62,7 +65,7 @@ def create_triggers(apps, schema_editor):
             schema_editor.execute(f"{head} EXECUTE FUNCTION {name}()")
 
 
-def drop_triggers(apps, schema_editor):
+def drop_triggers(apps: Any, schema_editor: Any) -> None:
     for table, event, _, _ in triggers():
         name = f"note_{table}_{event.lower()}"
         if schema_editor.connection.vendor == "sqlite":
