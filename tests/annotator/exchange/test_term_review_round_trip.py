@@ -11,23 +11,28 @@ from annotator.annotating import actions
 from annotator.checking.history import histories, in_force, reviewers_differ
 from annotator.formats.annotations.header import TermDecisionRecord
 from annotator.formats.annotations.records import KeptDifferenceRecord, ReviewedLineRecord
+from annotator.jobs.tasks import run_job
 from annotator.models import (
     Corpus,
     DroppedCandidate,
     Exposure,
     KeptDifference,
     Passage,
+    Removal,
     ReviewedLine,
+    Role,
     Source,
     TermDecision,
     User,
 )
+from annotator.removal.removing import restore
 from linking.spans import Prediction
 from tests.annotator.exchange.commands import ASTHMA, MEASLES, TUBERCULOSIS, export, import_files
 from tests.annotator.exchange.test_whole_round_trip import without_keys
 from tests.builders import make_corpus, make_member, make_passages, read
 from tests.commands import run
 from tests.reviewing import checked, decide_name, line
+from tests.visiting import Visitor
 
 
 def tier(name):
@@ -121,7 +126,7 @@ def test_a_newer_file_withdraws_a_decision_and_an_older_one_does_not_bring_it_ba
     assert checked(reviewed.seen) == [("asthma", ASTHMA, "suggested")]
 
 
-def test_removing_an_import_takes_back_its_decisions_and_withdrawals(reviewed, curator, tmp_path):
+def test_an_imports_decisions_and_withdrawals_go_and_come_back_with_it(reviewed, curator, tmp_path):
     import_files(export_whole(tmp_path / "older.jsonl"))
     before = tier("Copy")
     actions.withdraw_term_decision(curator, reviewed.consumption)
@@ -129,6 +134,22 @@ def test_removing_an_import_takes_back_its_decisions_and_withdrawals(reviewed, c
     import_files(export_whole(tmp_path / "newer.jsonl"))
     run("remove", "Copy", "--import", Corpus.objects.get(name="Copy").annotation_imports.first().pk, "--yes")
     assert tier("Copy") == before != tier("Journal")
+    restore(Removal.objects.get())
+    assert tier("Copy") == tier("Journal")
+
+
+def test_the_browser_previews_the_decisions_and_then_stores_them(reviewed, lead, tmp_path):
+    copy, visitor = make_corpus("Copy"), Visitor(lead)
+    copy.add_member(lead, Role.LEAD)
+    with export_whole(tmp_path / "out.jsonl").open("rb") as file:
+        address = visitor.send("import_annotations", copy.pk, files=file).url
+    preview = copy.jobs.get()
+    run_job(preview)
+    assert "4 term decisions as" in visitor.get(address).text
+    assert not copy.term_decisions.exists()
+    visitor.send("annotations_confirm", copy.pk, preview.pk)
+    run_job(copy.jobs.unfinished().get())
+    assert tier("Copy") == tier("Journal")
 
 
 def test_a_decision_from_elsewhere_does_not_overrule_one_that_its_author_never_saw(reviewed, corpus, lead, tmp_path):

@@ -7,11 +7,13 @@ from annotator.annotating import actions
 from annotator.exchange.texts.storing import store_document
 from annotator.formats.records import DocumentRecord, PassageRecord
 from annotator.formats.texts.books.scans import page_count
-from annotator.models import Annotation, Assignment, Correction, Document, Passage, Reading, UnplacedWork
+from annotator.models import Annotation, Assignment, Correction, Document, Passage, Reading, Source, UnplacedWork
 from tests.annotator.exchange.texts.test_import_corpus import problems, run, scan_of, stored, write
 from tests.books import page_xml, picture
 from tests.builders import make_corpus, make_member, read
 from tests.pdfs import column, make_pdf
+from tests.reviewing import checked, decide_name
+from tests.reviewing import line as reviewed_line
 
 FIRST, SECOND = "The carter and two of his children were removed with", "diphtheria, from which all three recovered."
 THIRD = "Measles closed the infant school in December."
@@ -156,6 +158,23 @@ def test_the_pages_that_a_longer_book_added_to_anothers_are_its_own():
     write(BOOK)
     import_again_and_replace("Book")
     assert sorted(Document.objects.values_list("name", flat=True)) == ["0001.xml", "0002.xml", "Book"]
+
+
+def test_reviewed_lines_follow_pages_that_are_gathered_and_come_back_with_them(corpus):
+    pages = store_pages()
+    for passage, text in ((pages[1], "diphtheria"), (pages[2], "Measles")):
+        lines = [reviewed_line(passage, text, is_exception=True, concept="DOID:2841")]
+        decide_name(None, corpus, text, "", "DOID:399", source=Source.ADDED, lines=lines)
+
+    def links():
+        return sorted(link for passage in corpus.passages.visible() for link in checked(passage))
+
+    expected = [("Measles", "DOID:2841", "seen"), ("diphtheria", "DOID:2841", "seen")]
+    write(BOOK)
+    run("Book", "Book.pdf", "--replace")
+    assert (Document.objects.get().name, links()) == ("Book", expected)
+    actions.take_back_correction(None, Correction.objects.get())
+    assert links() == expected
 
 
 def test_a_poorer_ocr_of_the_same_pages_is_gathered_with_them():
