@@ -8,13 +8,13 @@ from django.utils.text import slugify
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
+from annotator.checking.decision_records import decision_record
 from annotator.checking.rules import Rules
 from annotator.checking.suggested_marks import suggested_marks
-from annotator.formats.annotations.header import CorpusRecord, Header, ReleaseRecord, TermDecisionRecord
-from annotator.formats.annotations.records import Person, values_of
+from annotator.formats.annotations.header import CorpusRecord, Header, ReleaseRecord
 from annotator.formats.annotations.sssom import write_mappings
 from annotator.formats.report import Report
-from annotator.models import Corpus, OntologyRelease, TermDecision
+from annotator.models import Corpus, OntologyRelease
 from annotator.review.access import reviewer_in
 
 
@@ -36,16 +36,6 @@ def _header(corpus: Corpus) -> Header:
         corpora=(CorpusRecord(name=corpus.name, licence=corpus.licence, is_sample=corpus.is_sample),),
         releases=tuple(ReleaseRecord(**release) for release in releases),
         tier="checked",
-        term_decisions=tuple(_record(each, corpus) for each in decisions),
+        term_decisions=tuple(decision_record(each, corpus, with_comment=False) for each in decisions),
         suggested_marks=suggested_marks(decisions),
-    )
-
-
-def _record(decision: TermDecision, corpus: Corpus) -> TermDecisionRecord:
-    """Without its comment, which was written for the team."""
-    user = decision.user
-    return TermDecisionRecord(
-        **values_of(decision, TermDecisionRecord, "corpus", "reviewer", "withdrawn_by", "comment"),
-        corpus=corpus.name,
-        reviewer=Person(pseudonym=user.pseudonym, model_labelled=user.is_sample) if user else None,
     )

@@ -6,8 +6,8 @@ from uuid import UUID
 
 from django.db.models import F, Q
 
+from annotator.checking.decision_records import person_of
 from annotator.checking.links import CheckedLink, Checker
-from annotator.exchange.export.term_decisions import person_of
 from annotator.formats.annotations.records import (
     CheckedRecord,
     KeptDifferenceRecord,

@@ -9,10 +9,11 @@ from django.db.models import F, Model, QuerySet
 
 from annotator import vocabulary
 from annotator.annotating.exposure import record_help
+from annotator.checking.decision_records import person_of
 from annotator.corpora.details.filtering import column_spellings
 from annotator.exchange.export.checked_links import CheckedTier, dropped_candidates, kept_differences, reviewed_lines
 from annotator.exchange.export.scope import ExportScope
-from annotator.exchange.export.term_decisions import COMMENTS_UNASKED, person_of
+from annotator.exchange.export.term_decisions import COMMENTS_UNASKED
 from annotator.formats.annotations import records
 from annotator.formats.annotations.header import (
     CorpusRecord,

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.db.models import Q
 
+from annotator.checking.decision_records import decision_record
 from annotator.checking.history import histories, in_force, scope_of
 from annotator.checking.occurrences import occurrences_in
 from annotator.checking.records import Scope
@@ -13,7 +14,6 @@ from annotator.checking.suggested_marks import suggested_marks
 from annotator.checking.text_matching import NameMatcher
 from annotator.exchange.export.scope import ExportScope
 from annotator.formats.annotations.header import TermDecisionRecord
-from annotator.formats.annotations.records import Person, values_of
 from annotator.formats.annotations.splits import Splits
 from annotator.formats.annotations.without_text import (
     QUOTED_WORDS,
@@ -23,17 +23,13 @@ from annotator.formats.annotations.without_text import (
     words_of,
 )
 from annotator.formats.report import Report
-from annotator.models import Corpus, ReviewedLine, Source, TermDecision, User
+from annotator.models import Corpus, ReviewedLine, Source, TermDecision
 from annotator.models.passages import PassageQuerySet
 from annotator.progress import Progress
 from ontology.grouping import group_by_key
 
 BATCH = 500
 COMMENTS_UNASKED = "comments, which are exported only when asked for"
-
-
-def person_of(user: User) -> Person:
-    return Person.model_construct(pseudonym=user.pseudonym, expertise=user.expertise, model_labelled=user.is_sample)
 
 
 class ExportedDecisions:
@@ -75,7 +71,9 @@ class ExportedDecisions:
         comments = self._comments(kept, withheld)
         if scope.options.format == "sssom":
             self.suggested_marks |= suggested_marks(kept)
-        self._found += [(_record(each, corpus, comments), splits[scope_of(each)]) for each in kept]
+        for decision in kept:
+            record = decision_record(decision, corpus, with_comment=decision.comment in comments)
+            self._found.append((record, splits[scope_of(decision)]))
 
     def _stored(self, corpus: Corpus) -> list[TermDecision]:
         if self._scope.format.is_lossless:
@@ -129,16 +127,6 @@ class ExportedDecisions:
         quotes = quoting(comments, _texts(withheld))
         self._report.left_out["comments that quote a passage"] += sum(comment in quotes for comment in comments)
         return set(comments) - quotes
-
-
-def _record(decision: TermDecision, corpus: Corpus, comments: set[str]) -> TermDecisionRecord:
-    return TermDecisionRecord(
-        **values_of(decision, TermDecisionRecord, "corpus", "reviewer", "withdrawn_by", "comment"),
-        corpus=corpus.name,
-        reviewer=person_of(decision.user) if decision.user else None,
-        withdrawn_by=person_of(decision.withdrawn_by) if decision.withdrawn_by else None,
-        comment=decision.comment if decision.comment in comments else "",
-    )
 
 
 def _batches(passages: PassageQuerySet) -> Iterator[list[tuple[int, str, str]]]:
