@@ -13,7 +13,7 @@ from lxml import etree
 from pydantic import ConfigDict
 
 from annotator.formats.annotations import parsing
-from annotator.formats.annotations.checked import TIER, as_checked
+from annotator.formats.annotations.checked import as_checked, names_the_tier
 from annotator.formats.annotations.concept_keys import concepts_under_any_key, count_unread, ids_in
 from annotator.formats.annotations.parsing import Offsets, located
 from annotator.formats.annotations.records import AnnotatedPassage, BaseRecord, BigCount, DocumentDetails
@@ -201,7 +201,7 @@ def _passages(node: dict[str, Any], name: str, report: Report, is_ours: bool) ->
             passage = AnnotatedPassage(
                 document=details, text=text, offset=part.offset, spans=tuple(spans), where=where, **place
             )
-        yield from as_checked([passage]) if part.facts.get(TIER_INFON) == TIER else [passage]
+        yield from as_checked([passage]) if names_the_tier(part.facts.get(TIER_INFON)) else [passage]
 
 
 def _annotations_by_part(

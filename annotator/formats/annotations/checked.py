@@ -6,6 +6,7 @@ from typing import Final
 from annotator.formats.annotations.header import Header
 from annotator.formats.annotations.parsing import Item
 from annotator.formats.annotations.records import AnnotatedPassage, CheckedRecord, fields_of
+from annotator.formats.caseless import caseless
 from annotator.formats.report import Report
 from linking.spans import LinkedSpan
 
@@ -13,6 +14,11 @@ TIER: Final = "checked"
 TITLE = "checked tier"  # where a format names whose labels they are
 BASES = ("seen", "rule", "suggested")
 NOT_IMPORTED = "checked links, which are nobody's reading"
+
+
+def names_the_tier(mark: object) -> bool:
+    """However another tool has respelt it, since checked links that lost their mark would pass for a reading."""
+    return isinstance(mark, str) and caseless(mark).strip(" .") == TIER
 
 
 def basis_of(span: LinkedSpan) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import ConfigDict
 
-from annotator.formats.annotations.checked import TIER, TITLE, grounds_of
+from annotator.formats.annotations.checked import TIER, TITLE, grounds_of, names_the_tier
 from annotator.formats.annotations.concept_keys import span_concepts
 from annotator.formats.annotations.header import Header, RunRecord
 from annotator.formats.annotations.kinds import UNLABELLED
@@ -82,7 +82,7 @@ class _BareArticle(_ElevantObject):
 def linker_in(rows: Rows) -> str | None:
     """None for a benchmark or the checked tier; for predictions, the linker that they name, if any."""
     for _, row in rows:
-        if row.get("tier") == TIER:
+        if names_the_tier(row.get("tier")):
             return None
         if isinstance(mentions := row.get("entity_mentions"), list):
             return str(mentions[0].get("linked_by", "")) if mentions and isinstance(mentions[0], dict) else ""
@@ -109,7 +109,7 @@ def read_elevant(rows: Rows, name: str, linker: str | None, report: Report) -> I
             suggestions = {} if linker is None else {RUN: found}
             spans = _spans(article, report)
             passage = AnnotatedPassage(**place, text=article.text, spans=spans, suggestions=suggestions, where=where)
-        yield passage.model_copy(update={"checked": found}) if article.tier == TIER else passage
+        yield passage.model_copy(update={"checked": found}) if names_the_tier(article.tier) else passage
 
 
 def read_bare_predictions(

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from annotator.formats.annotations.checked import TIER
+from annotator.formats.annotations.checked import names_the_tier
 from annotator.formats.annotations.concept_keys import count_concepts_of_row, span_concepts
 from annotator.formats.annotations.header import Header
 from annotator.formats.annotations.parsing import Item, Row, Rows, details_of, document_and_line, located
@@ -95,7 +95,7 @@ def read_row(row: Row, name: str, number: int, where: str, report: Report) -> An
 def is_checked_row(row: Row) -> bool:
     """Whether it is a row of the Hugging Face layout's `checked`, in whatever file it has been saved since."""
     spans = _objects(row.get("entities"))
-    return row.get("tier") == TIER and all("basis" in span for span in spans) and "line" in row
+    return names_the_tier(row.get("tier")) and all("basis" in span for span in spans) and "line" in row
 
 
 def _refusal(row: Row) -> InputError:

@@ -198,6 +198,14 @@ def test_rows_saved_from_the_dataset_are_neither_readings_nor_a_benchmark(review
             read_gold(path)
 
 
+@pytest.mark.parametrize("format", ["elevant", "bioc-json"])
+def test_the_tiers_mark_holds_in_any_capitals(reviewed, tmp_path, format):
+    path = export_checked(tmp_path, format)
+    path.write_text(path.read_text().replace('"checked"', '"Checked "'))
+    assert any("checked links" in what for what in import_files(path)["left_out"])
+    assert not Reading.objects.exists()
+
+
 def test_bioc_documents_stay_checked_without_their_collection(reviewed, tmp_path):
     path = export_checked(tmp_path, "bioc-json")
     path.write_text(json.dumps(json.loads(path.read_text())["documents"]))
