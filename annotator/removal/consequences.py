@@ -50,7 +50,11 @@ NOT_COUNTED = (
     "These are not counted, since you have a queue."
 )
 ACCEPTED_STAY = "Annotations that were accepted from its suggestions stay, and those readings still count as assisted."
-OTHER_NAMES_STAY = "A term decision goes only if its name stands in no other document."
+OTHER_NAMES_STAY = (
+    "A term decision goes only if its name stands in no other document. "
+    "Until it is purged, it comes back with any text that you import with that name."
+)
+IMPORT_FIRST = "If you mean to import these texts again, do so before you purge, and their term review is kept."
 DECISIONS_STAY = "Term decisions stay, and apply to the suggestions of whichever run is shown."
 REMOVED_GO_TOO = "Whatever had been removed from it is erased too."
 JOBS_ARE_CLEARED = (
@@ -125,6 +129,8 @@ def of_purging(removal: Removal, viewer: User | None, document: Document | None 
     notes = [_size_of(documents)] if documents.exists() else []
     if removal.kind == Removal.Kind.RUN:
         notes.append(ACCEPTED_STAY)
+    if removal.kind == Removal.Kind.DOCUMENTS and term_decisions:
+        notes.append(IMPORT_FIRST)
     notes.append(REMOVED_GO_TOO if is_whole else JOBS_ARE_CLEARED)
     title = title_of(removal.kind, document.name, 1) if document else title_of_removal(removal)
     return _shown_to(viewer, corpus, title, work, notes)
@@ -132,7 +138,8 @@ def of_purging(removal: Removal, viewer: User | None, document: Document | None 
 
 def of_removing_and_purging(target: Target) -> Consequences:
     found = of_removing(target, None)
-    return replace(found, notes=[*found.notes, JOBS_ARE_CLEARED if target.is_a_part else REMOVED_GO_TOO])
+    notes = [IMPORT_FIRST if note == OTHER_NAMES_STAY else note for note in found.notes]
+    return replace(found, notes=[*notes, JOBS_ARE_CLEARED if target.is_a_part else REMOVED_GO_TOO])
 
 
 def _shown_to(viewer: User | None, corpus: Corpus, title: str, work: Work, notes: list[str]) -> Consequences:

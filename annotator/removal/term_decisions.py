@@ -1,19 +1,33 @@
-"""Which term decisions go with removed documents: those on names that stand nowhere else, since they quote them."""
+"""Which term decisions go with removed documents: those on names that stand nowhere else, since they quote them.
+
+They come back with any text that has the name, whether it is restored or imported anew.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from annotator.annotating.actions.removals import move_term_decisions
+from annotator.annotating.actions.removals import copy_reviewed_lines, move_term_decisions
 from annotator.annotating.carrying.stored_rows import BATCH
 from annotator.checking.history import scope_of
 from annotator.checking.neighbours import neighbours_of
 from annotator.checking.text_matching import NameMatcher
-from annotator.models import Corpus, DroppedCandidate, Passage, Removal, ReviewedLine, Source, Suggestion, TermDecision
+from annotator.models import (
+    Corpus,
+    Document,
+    DroppedCandidate,
+    Passage,
+    Removal,
+    ReviewedLine,
+    Suggestion,
+    TermDecision,
+)
 from ontology.grouping import batched, group_by_key
 
 Passages = QuerySet[Any]
+SHORTEST_DISTINCTIVE = 80  # characters: a shorter passage, such as a heading, may stand in unrelated documents
 
 
 def decisions_going_with(corpus: Corpus, documents: QuerySet[Any]) -> list[TermDecision]:
@@ -67,6 +81,35 @@ def release_decisions(removal: Removal) -> None:
     move_term_decisions(own | shared, corpus)
 
 
+def bring_back_review(corpus: Corpus, documents: Sequence[Document]) -> None:
+    """Give imported documents the review that went with removed ones. Hold the corpus's `text_lock`.
+
+    That is the decisions on their names, and the reviewed lines of passages that they have word for word.
+    """
+    holders = list(_holders(corpus))
+    if not holders:
+        return
+    passages = corpus.passages.visible().filter(document__in=documents)
+    held = [each for each in _held_by(*holders) if not _is_of_removed_import(each)]
+    returning = standing_in(held, passages)
+    removed_lines = ReviewedLine.objects.filter(passage__corpus__in=holders, passage__text__in=passages.values("text"))
+    if returning or removed_lines.exists():
+        with transaction.atomic():
+            move_term_decisions(returning, corpus)
+            copy_reviewed_lines(_with_same_passages(removed_lines.filter(decision__corpus=corpus), passages))
+
+
+def _with_same_passages(lines: QuerySet[ReviewedLine], passages: Passages) -> Iterator[tuple[ReviewedLine, Passage]]:
+    alike = passages.filter(text__in=lines.values("passage__text")).select_related("document")
+    by_text = group_by_key((passage.text, passage) for passage in alike)
+    for line in lines.select_related("passage__document").order_by("pk"):
+        old = line.passage
+        for new in by_text.get(old.text, ()):
+            is_in_same_place = (new.document.name, new.line) == (old.document.name, old.line)
+            if is_in_same_place or len(new.text) >= SHORTEST_DISTINCTIVE:
+                yield line, new
+
+
 def standing_in(decisions: Iterable[TermDecision], passages: Passages) -> set[TermDecision]:
     """Those whose name stands in one of the passages, with the neighbours that they ask for."""
     decisions = list(decisions)
@@ -80,10 +123,8 @@ def standing_in(decisions: Iterable[TermDecision], passages: Passages) -> set[Te
     for model in (Suggestion, DroppedCandidate):
         rows = model.objects.filter(passage__in=passages)
         found.update(_among_spans([each for each in decisions if each not in found], rows))
-    # Where a run has been, it has found the names that it finds. Only reading the text finds the rest.
-    found.update(_in_texts([each for each in decisions if each not in found], passages.filter(coverage=None)))
-    added = [each for each in decisions if each not in found and each.source == Source.ADDED]
-    found.update(_in_texts(added, passages))
+    # A name that this run has passed over may be found by the next.
+    found.update(_in_texts([each for each in decisions if each not in found], passages))
     return found
 
 
@@ -126,6 +167,9 @@ def _is_of_removed_import(decision: TermDecision) -> bool:
     return decision.annotation_import is not None and decision.annotation_import.corpus_id == decision.corpus_id
 
 
+def _holders(corpus: Corpus) -> QuerySet[Corpus]:
+    return Corpus.with_removed.filter(held_for__corpus=corpus, held_for__is_purging=False).order_by("pk")
+
+
 def _other_holders(removal: Removal) -> QuerySet[Corpus]:
-    holders = Corpus.with_removed.filter(held_for__corpus=removal.corpus, held_for__is_purging=False)
-    return holders.exclude(held_for=removal).order_by("pk")
+    return _holders(removal.corpus).exclude(held_for=removal)

@@ -1,5 +1,6 @@
 """Taking experts' work out of a corpus with a document or an import, and putting it back."""
 
+import copy
 import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -24,6 +25,7 @@ from annotator.models import (
     Rejection,
     Removal,
     RemovedWork,
+    ReviewedLine,
     TermDecision,
     UnplacedWork,
 )
@@ -71,6 +73,19 @@ def _merge_term_decision(decision: TermDecision, twin: TermDecision) -> None:
         twin.withdrawn_at, twin.withdrawn_by_id = decision.withdrawn_at, decision.withdrawn_by_id
     twin.save(update_fields=["annotation_import", "withdrawn_at", "withdrawn_by"])
     erase(TermDecision.objects.filter(pk=decision.pk))
+
+
+def copy_reviewed_lines(places: Iterable[tuple[ReviewedLine, Passage]]) -> None:
+    """Each to another passage with the same text, unless its decision has that line already."""
+    for few in batched(places, BATCH):
+        there = ReviewedLine.objects.filter(passage__in=[passage for _, passage in few])
+        known = set(there.values_list("decision", "passage", "start"))
+        copies = {}
+        for line, passage in few:
+            if (place := (line.decision_id, passage.pk, line.start)) not in known:
+                copies[place] = new = copy.copy(line)
+                new.pk, new.passage = None, passage
+        ReviewedLine.objects.bulk_create(copies.values())
 
 
 def take_back_withdrawals(annotation_import: AnnotationImport) -> list[Any]:

@@ -16,6 +16,7 @@ from annotator.exchange.texts.comparing import DocumentComparison, compare
 from annotator.formats.records import DocumentRecord, PassageRecord
 from annotator.models import Corpus, Document, Passage
 from annotator.progress import Progress, Silent
+from annotator.removal.term_decisions import bring_back_review
 
 BATCH = 500  # passages a transaction, so that an expert's save never waits long
 
@@ -45,6 +46,7 @@ def store_documents(
                 stored = _create_at_once(corpus, batch)
             else:
                 stored = [_store_in_batches(corpus, record, progress or Silent()) for record in batch]
+            bring_back_review(corpus, [each.document for each in stored])
         yield from stored
 
 

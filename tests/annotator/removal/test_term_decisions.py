@@ -4,6 +4,8 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from annotator.exchange.texts.storing import store_document
+from annotator.formats.records import DocumentRecord, PassageRecord
 from annotator.models import DroppedCandidate, Removal, ReviewedLine, Source, TermDecision, User
 from annotator.progress import Silent
 from annotator.removal.consequences import of_purging, of_removing
@@ -68,8 +70,48 @@ def test_a_part_or_an_added_name_goes_only_if_its_words_do(corpus, curator, pass
     ]
 
 
-def test_a_decision_stays_for_a_document_that_no_run_has_done(corpus, passages):
-    make_passages(corpus, "She had asthma.", name="new")
+def import_text(corpus, name, text):
+    return store_document(corpus, DocumentRecord(name, (PassageRecord(1, text),))).document.passages.get()
+
+
+@pytest.mark.parametrize("then", [restore, purge])
+def test_review_comes_back_when_the_removed_texts_are_imported_anew(corpus, passages, then):
+    before = checked(passages["a"])
+    removal = remove(document_target(corpus, *"abc"), None)
+    assert decided(corpus) == []
+    import_text(corpus, "other", "Only measles here.")
+    assert decided(corpus) == ["measles"]
+    for _ in range(2):
+        again = import_text(corpus, "a", passages["a"].text)
+    suggest(again, {"gout": GOUT, "measles": MEASLES, "asthma": ASTHMA}, corpus.runs.get())
+    assert (checked(again), again.reviewed_lines.count()) == (before, 2)
+    if then is purge:
+        purge([removal], Silent())
+    else:
+        restore(removal, "earlier")
+        assert checked(passages["a"]) == before
+    assert (checked(again), decided(corpus)) == (before, ["asthma", "gout", "measles"])
+
+
+@pytest.mark.parametrize(("more", "lines"), [("", 0), (" It was a long paragraph." * 4, 1)])
+def test_under_another_name_only_a_long_passage_is_known_by_its_text(corpus, curator, passages, more, lines):
+    (old,) = make_passages(corpus, f"Of gout.{more}", name="old")
+    decide_name(curator, corpus, "gout", GOUT, lines=[line(old, "gout", is_exception=True)])
+    remove(document_target(corpus, "old"), None)
+    assert import_text(corpus, "new", old.text).reviewed_lines.count() == lines
+
+
+def test_a_text_does_not_bring_back_the_decisions_of_a_removed_import(corpus, passages):
+    remove(as_imported(corpus.term_decisions.get(text="asthma"), corpus), None)
+    import_text(corpus, "new", "She had asthma.")
+    assert "asthma" not in decided(corpus)
+
+
+@pytest.mark.parametrize("is_covered", [False, True])
+def test_a_decision_stays_for_a_document_in_which_no_run_has_found_its_name(corpus, passages, is_covered):
+    (passage,) = make_passages(corpus, "She had asthma.", name="new")
+    if is_covered:
+        suggest(passage, {}, corpus.runs.get())
     remove(document_target(corpus, "a"), None)
     assert "asthma" in decided(corpus)
 
