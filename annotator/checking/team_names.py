@@ -14,6 +14,7 @@ from annotator.models.spans import term_of
 from ontology.concept import Concept
 from ontology.decision_columns import DecisionColumns
 from ontology.grouping import first_of_each, group_by_key
+from ontology.languages import Language
 from ontology.lexicon import Lexicon, Relation, Sense
 from ontology.mapping import ConceptMapper, may_be_suggested
 from ontology.release import Release
@@ -21,6 +22,8 @@ from ontology.release import Release
 FILE_KEYS = uuid.uuid5(uuid.NAMESPACE_URL, "urn:nosograph:file-of-names")
 # A concept that is only narrower than the name, or related to it, is the linker's to weigh.
 DECISIVE = (Relation.EXACT, Relation.BROADER, Relation.NONE)
+# Shares of everyday text. "Gravel" and "piles" are everyday words, and "dropsy" is not; "the" and "of" are small ones.
+EVERYDAY_WORD, SMALL_WORD = 1e-6, 2e-3
 
 
 def file_rules() -> Mapping[str, Sequence[Rule]]:
@@ -88,7 +91,8 @@ def _rules_of_senses(rows: Sequence[tuple[str, Sense]], mapper: ConceptMapper, l
     shipped = [sense for sense in lexicon.senses(senses[0].name) if not sense.from_lead]
     for_the_rest = _sense_for_the_rest(senses, shipped)
     # Where the words may be no disease, as in "consumption of milk", the linker had cause to pass over them.
-    may_be_no_disease = any(not sense.concept for sense in shipped) and all(sense.concept for sense in senses)
+    is_doubtful = any(not sense.concept for sense in shipped) or _may_mean_anything(senses[0].name, lexicon.language)
+    may_be_no_disease = is_doubtful and all(sense.concept for sense in senses)
     rules = []
     for file, sense in rows:
         forms = [other for other in senses if other.concept == sense.concept]
@@ -98,6 +102,16 @@ def _rules_of_senses(rows: Sequence[tuple[str, Sense]], mapper: ConceptMapper, l
             if sense is for_the_rest:
                 rules.append(_only_where_suggested(rule) if may_be_no_disease else rule)
     return list(first_of_each(rules, key=lambda rule: (rule.scope.before, rule.scope.after)))
+
+
+def _may_mean_anything(name: str, language: Language) -> bool:
+    """An abbreviation such as "M.D.", or everyday words such as "the rose" and "fits"."""
+    if is_abbreviation(name):
+        return True
+    words = [word for word in printed_form(name).split() if language.frequency(word) < SMALL_WORD]
+    if len(words) != 1:
+        return not words
+    return max(language.frequency(words[0]), language.frequency(language.fold(words[0]))) >= EVERYDAY_WORD
 
 
 def _sense_for_the_rest(senses: Sequence[Sense], shipped: Sequence[Sense]) -> Sense | None:

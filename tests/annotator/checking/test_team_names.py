@@ -78,9 +78,26 @@ def test_a_word_that_is_often_no_disease_is_decided_only_where_it_was_suggested(
     assert (checked(disease), checked(milk)) == ([("consumption", TUBERCULOSIS, "rule")], [])
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("the rose", "The rose garden."), ("gravel", "A gravel path."), ("MD", "J. Smith, M.D."), ("ALL", "ALL CASES")],
+)
+def test_an_everyday_word_or_an_abbreviation_is_not_looked_for_in_the_text(corpus, write_names, name, text):
+    disease, other = make_passages(corpus, f"Died of {name}.", text)
+    suggest(disease, {name: GOUT})
+    write_names(f"{HEADER}{name},{MALARIA},,,")
+    assert (checked(disease), checked(other)) == ([(name, MALARIA, "rule")], [])
+
+
+def test_a_phrase_of_everyday_words_is_looked_for(corpus, write_names):
+    (passage,) = make_passages(corpus, "Died of the marsh evil.")
+    write_names(f"{HEADER}marsh evil,{MALARIA},,,")
+    assert checked(passage) == [("marsh evil", MALARIA, "rule")]
+
+
 def test_an_abbreviation_and_a_word_are_two_names(corpus, write_names):
     (passage,) = make_passages(corpus, "AIDS and aids; GAP and gap.")
-    suggest(passage, {"AIDS": GOUT, "aids": GOUT, "gap": GOUT})
+    suggest(passage, {"AIDS": GOUT, "aids": GOUT, "GAP": GOUT, "gap": GOUT})
     write_names(f"{HEADER}aids,,none,,\nGAP,{MALARIA},,,")
     assert checked(passage) == [("AIDS", GOUT, "suggested"), ("GAP", MALARIA, "rule"), ("gap", GOUT, "suggested")]
 
