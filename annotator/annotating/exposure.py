@@ -6,7 +6,19 @@ from collections.abc import Collection, Iterable, Sequence
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 
-from annotator.models import Annotation, Corpus, Decision, Exposure, Help, Membership, Passage, Reading, Role, User
+from annotator.models import (
+    Annotation,
+    Corpus,
+    Decision,
+    Exposure,
+    Help,
+    Membership,
+    Passage,
+    Reading,
+    ReviewedLine,
+    Role,
+    User,
+)
 from annotator.models.exposures import OTHERS_LABELS
 from annotator.models.passages import PassageQuerySet
 from ontology.grouping import batched
@@ -33,6 +45,13 @@ def record_review_help(user: User, passage_ids: Iterable[int]) -> None:
         unmarked = Exposure.objects.filter(user=user, passage__in=ids, kind=Help.SUGGESTIONS, is_from_review=False)
         if unmarked.exists():  # or every page that is shown again would wait for the writers
             unmarked.update(is_from_review=True)
+
+
+def record_exceptions_shown(user: User, lines: Iterable[ReviewedLine]) -> None:
+    """Another's exception is their judgement on that very passage, as a curator's reply is."""
+    of_others = {line.passage_id for line in lines if line.is_exception and line.decision.user_id != user.pk}
+    for ids in batched(of_others, BATCH):
+        record_help(user, ids, [Help.OTHERS])
 
 
 def help_recorded(user_id: int, passage_ids: Collection[int]) -> dict[int, set[str]]:

@@ -1,21 +1,24 @@
 """The help that an expert gets with a passage. Pages and the API get it only here, and it is recorded here."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass, replace
 from itertools import chain
 
 import pydantic.dataclasses
 
 from annotator.annotating import hints
-from annotator.annotating.exposure import record_help
+from annotator.annotating.exposure import BATCH, record_exceptions_shown, record_help
 from annotator.annotating.intervals import Intervals
 from annotator.checking.records import Rule
+from annotator.checking.reviewed_lines import ReviewedLines
 from annotator.checking.rules import Rules
 from annotator.formats.annotations.kinds import UNLABELLED
 from annotator.models import Corpus, Flag, Help, Membership, Passage, Suggestion, User
 from annotator.models.spans import span_values, term_of
 from linking.spans import RECORD_CONFIG, Candidate, Prediction
 from ontology.concept import namespace_of
+from ontology.grouping import batched
 
 SUGGESTION_COLUMNS = [field.attname for field in Suggestion._meta.fields if field.name != "trail"]
 
@@ -71,6 +74,14 @@ def team_names(member: Membership, query: str, passage: Passage | None) -> list[
     if rules and passage:
         record_help(member.user, [passage.pk], [Help.HINTS])
     return rules
+
+
+def record_checked_links_shown(user: User, corpus: Corpus, links: Mapping[int, Sized]) -> None:
+    """`links` has each passage's. That a decision has taken a suggestion away is help too."""
+    for ids in batched(links, BATCH):
+        suggested = Suggestion.objects.filter(passage__in=ids).shown().values_list("passage", flat=True)
+        record_help(user, {*suggested, *(pk for pk in ids if links[pk])}, [Help.SUGGESTIONS])
+        record_exceptions_shown(user, chain.from_iterable(ReviewedLines(corpus, user).in_passages(ids).values()))
 
 
 def _proposals(user: User, passage: Passage) -> list[Proposal]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from itertools import islice
 from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -12,13 +11,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
-from annotator.annotating.exposure import record_help
+from annotator.annotating.help import record_checked_links_shown
 from annotator.api.pagination import LARGEST_PAGE, PAGE_SIZE, CursorPages
 from annotator.api.parsing import StrictSerializer, id_field
 from annotator.api.resource import ApiViewSet, query_of
 from annotator.api.spans import SpanSerializer
 from annotator.checking.links import Basis, CheckedLink, Checker
-from annotator.models import Corpus, Help, Passage
+from annotator.models import Corpus, Passage, User
 
 BATCH = 200  # passages; at a few links each, enough for the usual page
 LOOKUPS = {"corpus": "corpus", "document": "document", "passage": "pk"}
@@ -79,28 +78,31 @@ class CheckedLinkViewSet(ApiViewSet):
         passages = self.visible().filter(**{lookup: asked[name] for name, lookup in LOOKUPS.items() if name in asked})
         first_passage, first_place = map(int, asked["cursor"].split("-"))
         limit = min(asked["limit"], LARGEST_PAGE)
-        found = list(islice(_links_from(passages, first_passage, first_place), limit + 1))
-        following = None
-        if len(found) > limit:
-            passage_id, place, _ = found.pop()
-            following = replace_query_param(request.build_absolute_uri(), "cursor", f"{passage_id}-{place}")
-        record_help(self.user, (passage_id for passage_id, _, _ in found), [Help.SUGGESTIONS])
-        results = [_row(passage_id, link) for passage_id, _, link in found]
+        shown: dict[int, list[CheckedLink]] = {}
+        corpus, following = None, None
+        for passage, links in _links_from(self.user, passages, first_passage):
+            first = first_place if passage.pk == first_passage else 0
+            corpus = corpus or passage.corpus
+            page = links[first : first + limit]
+            if page or not links:
+                shown[passage.pk] = page
+            if first + limit < len(links):
+                following = replace_query_param(request.build_absolute_uri(), "cursor", f"{passage.pk}-{first + limit}")
+                break
+            limit -= len(page)
+        if corpus:
+            record_checked_links_shown(self.user, corpus, shown)
+        results = [_row(passage_id, link) for passage_id, links in shown.items() for link in links]
         return Response(CheckedLinkPageSerializer({"next": following, "results": results}).data)
 
 
-def _links_from(
-    passages: QuerySet[Any], first_passage: int, first_place: int
-) -> Iterator[tuple[int, int, CheckedLink]]:
-    """Each link of one corpus's passages, with its passage's id and its place among that passage's links."""
-    checker, start = None, first_passage
+def _links_from(user: User, passages: QuerySet[Any], start: int) -> Iterator[tuple[Passage, list[CheckedLink]]]:
+    """Each of one corpus's passages from the id `start` on, with its links."""
+    checker = None
     while batch := list(passages.filter(pk__gte=start).order_by("pk").only("text", "corpus")[:BATCH]):
-        checker = checker or Checker(batch[0].corpus)
+        checker = checker or Checker(batch[0].corpus, viewer=user)
         links = checker.links_in({passage.pk: passage.text for passage in batch})
-        for passage in batch:
-            for place, link in enumerate(links[passage.pk]):
-                if (passage.pk, place) >= (first_passage, first_place):
-                    yield passage.pk, place, link
+        yield from ((passage, links[passage.pk]) for passage in batch)
         start = batch[-1].pk + 1
 
 

@@ -5,6 +5,7 @@ from dataclasses import fields
 from typing import Any
 
 from django.db.models import F, QuerySet
+from django.forms import model_to_dict
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers, status
 from rest_framework.decorators import action
@@ -13,13 +14,14 @@ from rest_framework.response import Response
 
 from annotator import vocabulary
 from annotator.annotating import actions
-from annotator.annotating.exposure import record_review_help
+from annotator.annotating.exposure import record_exceptions_shown, record_review_help
 from annotator.api.errors import ErrorSerializer
 from annotator.api.parsing import StrictSerializer, count_field, example, id_field
 from annotator.api.resource import Filters, ListAndRetrieveViewSet
 from annotator.api.spans import ConceptField
 from annotator.checking.neighbours import neighbour_key
 from annotator.checking.records import Judgement, Line, Name, Scope
+from annotator.checking.reviewed_lines import visible_to
 from annotator.checking.rules import Rules
 from annotator.models import Corpus, Flag, Membership, Source, TermDecision, User, Verdict
 from annotator.models.spans import KEY_LIMIT, term_of
@@ -187,9 +189,10 @@ class TermDecisionViewSet(ListAndRetrieveViewSet):
         """
         decision = self.get_object()
         passages = decision.corpus.passages.included().assisted()
-        lines = list(decision.lines.filter(passage__in=passages).order_by("passage", "start").values(*Line._fields))
-        record_review_help(self.user, (line["passage"] for line in lines))
-        return Response(ReviewedLineSerializer(lines, many=True).data)
+        lines = visible_to(self.user, decision.lines.filter(passage__in=passages).order_by("passage", "start"))
+        record_review_help(self.user, (line.passage_id for line in lines))
+        record_exceptions_shown(self.user, lines)
+        return Response(ReviewedLineSerializer([model_to_dict(line) for line in lines], many=True).data)
 
     def _shown(self, decision: TermDecision) -> dict[str, Any]:
         return self.get_serializer(self.visible().get(pk=decision.pk)).data

@@ -1,8 +1,8 @@
 """Which of the decisions on the same occurrences stand, which of those is in force, and where reviewers differ."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
 
+from annotator import vocabulary
 from annotator.checking.records import Judgement, Name, Scope
 from annotator.models import Corpus, ReviewedLine, TermDecision, Verdict
 from ontology.grouping import batched, group_by_key
@@ -72,13 +72,24 @@ def with_lines_that_count(history: Sequence[TermDecision]) -> list[TermDecision]
 
 def makes_same_link(one: TermDecision | Judgement, other: TermDecision | Judgement) -> bool:
     """The same concept on the same words, or none, whatever the flags and marks."""
-    fields = ("verdict", "concept", "words_before", "words_after")
-    return all(getattr(one, name) == getattr(other, name) for name in fields)
+    fields = ("verdict", "words_before", "words_after")
+    return all(getattr(one, name) == getattr(other, name) for name in fields) and are_one(one.concept, other.concept)
+
+
+def are_one(*concepts: str) -> bool:
+    """Whether these ids are of one concept. A release may have merged two since they were chosen."""
+    distinct = set(concepts)
+    return len(distinct) == 1 or (all(distinct) and len(set(map(vocabulary.canonical(), distinct))) == 1)
+
+
+def say_the_same(lines: Collection[ReviewedLine]) -> bool:
+    """For lines at one place."""
+    return len({line.is_exception for line in lines}) == 1 and are_one(*(line.concept for line in lines))
 
 
 def judge_alike(one: TermDecision, other: TermDecision) -> bool:
     """Whether two decisions on the same occurrences come to the same, their lines aside."""
-    return _effect(one) == _effect(other)
+    return makes_same_link(one, other) and _marks(one) == _marks(other)
 
 
 def reviewers_differ(history: Sequence[TermDecision]) -> bool:
@@ -120,10 +131,10 @@ def _since_settled(history: Iterable[TermDecision]) -> list[TermDecision]:
     return kept
 
 
-def _effect(decision: TermDecision) -> Judgement:
+def _marks(decision: TermDecision) -> tuple[Mapping[str, str], bool | None]:
     """Another concept than the suggested one is broader only if the reviewer says so."""
-    judgement = judgement_of(decision)
-    return judgement if decision.concept == decision.suggested else replace(judgement, broader=bool(decision.broader))
+    is_as_suggested = are_one(decision.concept, decision.suggested)
+    return decision.flags, decision.broader if is_as_suggested else bool(decision.broader)
 
 
 def _lines_beside_exceptions(decisions: Sequence[TermDecision]) -> dict[int, list[ReviewedLine]]:
@@ -145,4 +156,4 @@ def _differing(decisions: Sequence[TermDecision], lines: Mapping[int, list[Revie
             by_reviewer.pop(decision.user_id, None)
             by_reviewer[decision.user_id] = line
     places = [list(by_place[place].values()) for place in sorted(by_place)]
-    return [place for place in places if len({(line.is_exception, line.concept) for line in place}) > 1]
+    return [place for place in places if not say_the_same(place)]

@@ -17,7 +17,7 @@ from annotator.checking.reviewed_lines import ReviewedLines, last_word, lines_at
 from annotator.checking.rules import Rules
 from annotator.checking.text_matching import NameMatcher
 from annotator.gold.replacements import Replacements
-from annotator.models import Corpus, Flag, ReviewedLine, Source, Verdict
+from annotator.models import Corpus, Flag, ReviewedLine, Source, User, Verdict
 from linking.spans import RECORD_CONFIG, LinkedSpan
 from ontology.concept import Concept, namespace_of
 from ontology.grouping import batched, first_of_each
@@ -47,13 +47,16 @@ class CheckedLink(LinkedSpan):
 
 
 class Checker:
-    """Applies a corpus's decisions, as they stood when it was made. It authorises nobody, and records no help."""
+    """Applies a corpus's decisions, as they stood when it was made. It authorises nobody, and records no help.
 
-    def __init__(self, corpus: Corpus, rules: Rules | None = None) -> None:
+    For a `viewer`, it applies no exception that would tell them of gold which they may not see.
+    """
+
+    def __init__(self, corpus: Corpus, rules: Rules | None = None, viewer: User | None = None) -> None:
         self.corpus = corpus
         self.rules = Rules.of(corpus) if rules is None else rules
         self._added = NameMatcher(self.rules.added_names())
-        self._lines = ReviewedLines(corpus)
+        self._lines = ReviewedLines(corpus, viewer)
         self._replacements = Replacements(corpus.settlements)
 
     def links_in(self, texts: Mapping[int, str]) -> dict[int, list[CheckedLink]]:
@@ -153,11 +156,11 @@ class Checker:
         return concept.label if concept else ""
 
     def _is_same(self, suggested: str, decided: str) -> bool:
-        """A decision names a concept that a release has merged by its new id."""
+        """A release may have merged the two, before the decision or after it."""
         if suggested == decided:
             return True
         concept = self._resolve(suggested)
-        return concept is not None and concept.id == decided
+        return concept is not None and concept == self._resolve(decided)
 
     def _resolve(self, concept_id: str) -> Concept | None:
         return self._release.resolve(concept_id) if concept_id and self._release else None

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 
 from annotator.checking.history import histories, makes_same_link, with_lines_that_count
 from annotator.checking.records import Rule
-from annotator.models import Corpus, ReviewedLine, TermDecision
+from annotator.models import Corpus, Passage, ReviewedLine, TermDecision, User
 from annotator.models.spans import term_of
 from ontology.grouping import batched, first_of_each, group_by_key
 
@@ -16,10 +16,10 @@ BATCH = 500
 
 
 class ReviewedLines:
-    """Reads each term's history once."""
+    """Reads each term's history once. With a `viewer`, it leaves out their `hidden_exceptions`."""
 
-    def __init__(self, corpus: Corpus) -> None:
-        self._corpus = corpus
+    def __init__(self, corpus: Corpus, viewer: User | None = None) -> None:
+        self._corpus, self._viewer = corpus, viewer
         self._terms: set[str] = set()
         self._decisions: dict[int, TermDecision] = {}
 
@@ -29,7 +29,7 @@ class ReviewedLines:
         for ids in batched(passage_ids, BATCH):
             stored = ReviewedLine.objects.filter(passage__in=ids, decision__corpus=self._corpus)
             self._read(set(stored.values_list("decision__term", flat=True)) - self._terms)
-            lines += [line for line in stored if line.decision_id in self._decisions]
+            lines += visible_to(self._viewer, [line for line in stored if line.decision_id in self._decisions])
         for line in lines:
             line.decision = self._decisions[line.decision_id]
         lines.sort(key=lambda line: (not line.decision.is_late, line.decision.at, line.decision.pk), reverse=True)
@@ -40,6 +40,26 @@ class ReviewedLines:
             for history in histories(self._corpus, batch).values():
                 self._decisions |= {decision.pk: decision for decision in with_lines_that_count(history)}
         self._terms.update(terms)
+
+
+def hidden_exceptions(viewer: User | None, passage_ids: Iterable[int]) -> set[ReviewedLine]:
+    """Those that a curator took from gold, where the viewer may not see the gold. Later decisions may repeat one."""
+    hidden: set[ReviewedLine] = set()
+    if viewer is None:
+        return hidden
+    for ids in batched(passage_ids, BATCH):
+        open_passages = Passage.objects.filter(pk__in=ids).labels_visible_to(viewer)
+        exceptions = ReviewedLine.objects.filter(passage__in=ids, is_exception=True).exclude(passage__in=open_passages)
+        oldest_first = exceptions.select_related("decision").order_by("decision__at", "decision")
+        for same in group_by_key(((line.passage_id, line.start, line.concept), line) for line in oldest_first).values():
+            if same[0].decision.settles:  # one that settles reviewers' differences only repeats an earlier exception
+                hidden.update(line for line in same if line.decision.user_id != viewer.pk)
+    return hidden
+
+
+def visible_to(viewer: User | None, lines: Collection[ReviewedLine]) -> list[ReviewedLine]:
+    hidden = hidden_exceptions(viewer, {line.passage_id for line in lines if line.is_exception})
+    return [line for line in lines if line not in hidden]
 
 
 def lines_at(lines: Iterable[ReviewedLine], term: str, start: int, end: int) -> list[ReviewedLine]:

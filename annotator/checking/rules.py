@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 
+from annotator.checking.history import are_one
 from annotator.checking.records import Name, Rule
 from annotator.checking.rules_in_force import rules_in_force
 from annotator.checking.team_names import file_rules
@@ -98,8 +99,9 @@ def _agreed(rules: list[Rule]) -> Rule | None:
     """The narrowest, if the decisions on all of their senses come to the same."""
     by_sense = group_by_key((rule.scope.name, rule) for rule in rules)
     narrowest = [_narrowest(each) for each in by_sense.values()]
-    outcomes = {(rule.judgement.verdict, rule.judgement.concept) for rule in narrowest}
-    return _narrowest(narrowest) if len(outcomes) == 1 else None
+    verdicts = {rule.judgement.verdict for rule in narrowest}
+    is_agreed = len(verdicts) == 1 and are_one(*(rule.judgement.concept for rule in narrowest))
+    return _narrowest(narrowest) if is_agreed else None
 
 
 def _narrowest(rules: list[Rule]) -> Rule:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.utils.safestring import SafeString
 
 from annotator.annotating.exposure import record_help
+from annotator.annotating.help import record_checked_links_shown
 from annotator.checking.links import Basis, Checker
 from annotator.gold.store import recompute_outdated
 from annotator.models import Annotation, Corpus, Dispute, GoldMention, Help, Membership, Passage, Reading, Suggestion
@@ -91,10 +92,8 @@ def _suggestions(member: Membership, ids: Sequence[int]) -> Highlights:
 
 
 def _checked_links(member: Membership, passages: Sequence[Passage]) -> Highlights:
-    links = Checker(member.corpus).links_in({passage.pk: passage.text for passage in passages})
-    # That a decision has taken a suggestion away is help too.
-    suggested = Suggestion.objects.filter(passage__in=list(links)).shown().values_list("passage", flat=True)
-    record_help(member.user, {*suggested, *(pk for pk in links if links[pk])}, [Help.SUGGESTIONS])
+    links = Checker(member.corpus, viewer=member.user).links_in({passage.pk: passage.text for passage in passages})
+    record_checked_links_shown(member.user, member.corpus, links)
     for passage_id, found in links.items():
         for link in found:
             kind, called = CHECKED_KINDS[link.basis]

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import groupby
 from operator import attrgetter, itemgetter
 
-from annotator.annotating.exposure import record_review_help
+from annotator.annotating.exposure import record_exceptions_shown, record_review_help
 from annotator.checking import index
 from annotator.checking.records import Name, Occurrence, Scope
 from annotator.checking.reviewed_lines import ReviewedLines, last_word, lines_at
@@ -160,16 +160,19 @@ class _Reader:
     def lines(self, chosen: Mapping[Name, list[Use]]) -> dict[Name, list[ConcordanceLine]]:
         """Records them as help."""
         passages = self._passages(use.passage for uses in chosen.values() for use in uses)
-        reviewed = ReviewedLines(self.corpus).in_passages(passages)
+        reviewed = ReviewedLines(self.corpus, self.user).in_passages(passages)
         lines: dict[Name, list[ConcordanceLine]] = {name: [] for name in chosen}
+        last_words = []
         for name, uses in chosen.items():
             for use in uses:
                 if passage := passages.get(use.passage):
                     here = lines_at(reviewed.get(use.passage, []), name.term, use.start, use.end)
                     said = last_word(here, self.rules.reaching(name, use.text, use.before, use.after)) if here else None
                     lines[name].append(_line(use, passage, said))
+                    last_words.append(said)
         if self.user:
             record_review_help(self.user, passages)
+            record_exceptions_shown(self.user, filter(None, last_words))
         return lines
 
     def _passages(self, ids: Iterable[int]) -> dict[int, Passage]:

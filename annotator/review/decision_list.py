@@ -10,7 +10,7 @@ from django.db.models import Max, QuerySet
 from django.urls import reverse
 
 from annotator import vocabulary
-from annotator.annotating.exposure import record_review_help
+from annotator.annotating.exposure import record_exceptions_shown, record_review_help
 from annotator.checking.history import disputed, histories, in_force, judge_alike, standing
 from annotator.checking.records import Name, Rule, Scope
 from annotator.checking.rules import Rules
@@ -80,9 +80,10 @@ def name_histories(member: Membership, rows: Iterable[Sequence[Any]]) -> list[Na
     by_scope = histories(corpus, {scope.name.term for scope in scopes})
     decisions = [decision for scope in scopes for decision in by_scope[scope]]
     descriptions.load_people(decisions)
-    lines = descriptions.lines_of(corpus, decisions)
-    excepted = [line.passage_id for each in lines.values() for line in each if line.is_exception]
-    record_review_help(member.user, excepted)
+    lines = descriptions.lines_of(member, decisions)
+    exceptions = [line for each in lines.values() for line in each if line.is_exception]
+    record_review_help(member.user, (line.passage_id for line in exceptions))
+    record_exceptions_shown(member.user, exceptions)
     in_dispute = disputed(by_scope)
     found = []
     for scope in scopes:

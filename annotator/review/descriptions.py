@@ -10,8 +10,9 @@ from django.utils.safestring import SafeString
 
 from annotator.checking.history import judgement_of, scope_of
 from annotator.checking.records import Judgement, Name, Rule, Scope
+from annotator.checking.reviewed_lines import visible_to
 from annotator.formats.report import counted
-from annotator.models import Corpus, Flag, Passage, ReviewedLine, Source, TermDecision, Verdict
+from annotator.models import Corpus, Flag, Membership, Passage, ReviewedLine, Source, TermDecision, Verdict
 from annotator.models.passages import PassageQuerySet
 from annotator.review.names import ReviewProgress
 from annotator.web.highlights import Highlight, excerpt
@@ -111,11 +112,11 @@ def quotable_passages(corpus: Corpus) -> PassageQuerySet:
     return corpus.passages.included().assisted()
 
 
-def lines_of(corpus: Corpus, decisions: Collection[TermDecision]) -> dict[int, list[ReviewedLine]]:
+def lines_of(viewer: Membership, decisions: Collection[TermDecision]) -> dict[int, list[ReviewedLine]]:
     """By decision, exceptions first. The lead may have made a passage unassisted since, and it is then left out."""
-    lines = ReviewedLine.objects.filter(decision__in=decisions, passage__in=quotable_passages(corpus))
-    ordered = lines.select_related("passage__document").order_by("-is_exception", "pk")
-    return group_by_key((line.decision_id, line) for line in ordered)
+    lines = ReviewedLine.objects.filter(decision__in=decisions, passage__in=quotable_passages(viewer.corpus))
+    ordered = lines.select_related("passage__document", "decision").order_by("-is_exception", "pk")
+    return group_by_key((line.decision_id, line) for line in visible_to(viewer.user, ordered))
 
 
 def quoted(line: ReviewedLine) -> QuotedLine:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from django.db import transaction
 
 from annotator.annotating.actions.imports import refuse_if_removed
+from annotator.annotating.actions.term_decisions import lock_term_decisions
 from annotator.annotating.exposure import record_review_help
 from annotator.models import AnnotationImport, Corpus, KeptDifference, ReviewedLine, TermDecision
 from ontology.grouping import group_by_key
@@ -28,6 +29,7 @@ def store_imported_term_decisions(
     """Hold up the corpus's reviewers, ask what a file adds to their decisions as they now stand, and store it."""
     list(Corpus.objects.filter(pk=annotation_import.corpus_id).select_for_update(no_key=True).values_list("pk"))
     refuse_if_removed(annotation_import)
+    lock_term_decisions(annotation_import.corpus)
     rows = rows_for()
     for decision in rows.decisions:
         decision.annotation_import = annotation_import

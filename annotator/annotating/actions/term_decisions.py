@@ -19,11 +19,13 @@ from annotator.checking.history import (
     in_force,
     judge_alike,
     judgement_of,
+    say_the_same,
     scope_of,
     standing,
     with_lines_that_count,
 )
 from annotator.checking.records import Judgement, Line, Name, Scope
+from annotator.checking.reviewed_lines import hidden_exceptions
 from annotator.models import AppliedSheet, Corpus, Membership, ReviewedLine, TermDecision, User, Verdict
 from ontology.concept import namespace_of
 from ontology.errors import InputError
@@ -68,6 +70,7 @@ def decide_term(
     check_decision(scope, text, judgement, lines, comment)
     judgement = plain_judgement(judgement)
     lines = lines_of_scope(corpus, scope, lines) if judgement.verdict != Verdict.OPEN else []
+    lines = _without_blind_ticks(user, lines)
     concept, label, digest = _concept_of_decision(corpus, scope, judgement.concept, release)
     concepts = {line.concept: _concept(corpus, line.concept, release) for line in lines}
     decision = _new_decision(user, corpus, scope, text, replace(judgement, concept=concept), key)
@@ -75,7 +78,7 @@ def decide_term(
     decision.sheet = sheet
     decision.label, decision.release, decision.comment, decision.settles = label, digest, comment, settles
     with transaction.atomic():
-        _lock(corpus)
+        lock_term_decisions(corpus)
         if stored := _stored(user, corpus, scope, key):
             return stored
         history = _history(corpus, scope)
@@ -98,7 +101,7 @@ def settle_term(
     decision.other_senses = chosen.other_senses
     decision.label, decision.release, decision.settles = chosen.label, chosen.release, True
     with transaction.atomic():
-        _lock(corpus)
+        lock_term_decisions(corpus)
         if stored := _stored(user, corpus, scope, key):
             return stored
         history = _history(corpus, scope)
@@ -120,7 +123,7 @@ def settle_term(
 def withdraw_term_decision(user: User | None, decision: TermDecision) -> None:
     """What it replaced stands again. A curator may withdraw anyone's."""
     _authorise(user, decision.corpus, needs_curator=user is not None and decision.user_id != user.pk)
-    _lock(decision.corpus)
+    lock_term_decisions(decision.corpus)
     stored = TermDecision.objects.filter(pk=decision.pk, withdrawn_at=None)
     stored.update(withdrawn_at=timezone.now(), withdrawn_by=user)
 
@@ -128,11 +131,11 @@ def withdraw_term_decision(user: User | None, decision: TermDecision) -> None:
 @transaction.atomic
 def restore_term_decision(user: User | None, decision: TermDecision) -> None:
     """Take a withdrawal back. The decision returns to its place in the history, so a later one stays in force."""
-    _lock(decision.corpus)
+    lock_term_decisions(decision.corpus)
     decision.refresh_from_db(fields=["withdrawn_at", "withdrawn_by"])
     is_own = user is not None and decision.user_id == user.pk and decision.withdrawn_by_id in (user.pk, None)
     _authorise(user, decision.corpus, needs_curator=decision.settles or not is_own)
-    TermDecision.objects.filter(pk=decision.pk).update(withdrawn_at=None, withdrawn_by=None)
+    TermDecision.objects.filter(pk=decision.pk).update(withdrawn_at=None, withdrawn_by=None, withdrawal_import=None)
 
 
 def _authorise(user: User | None, corpus: Corpus, needs_curator: bool) -> None:
@@ -143,7 +146,7 @@ def _authorise(user: User | None, corpus: Corpus, needs_curator: bool) -> None:
         raise PermissionDenied(f"Only a {'curator' if needs_curator else 'reviewer'} of this corpus can do this.")
 
 
-def _lock(corpus: Corpus) -> None:
+def lock_term_decisions(corpus: Corpus) -> None:
     """Make the corpus's other reviewers wait. A lock on its row would hold up the annotators' queue too.
 
     SQLite has one writer at a time anyway.
@@ -164,6 +167,12 @@ def _stored(user: User | None, corpus: Corpus, scope: Scope, key: uuid.UUID | No
     if stored and (stored.user_id != (user.pk if user else None) or scope_of(stored) != scope):
         raise InputError("Another decision has the key that was sent with this one, so it was not saved.")
     return stored
+
+
+def _without_blind_ticks(user: User | None, lines: Sequence[Line]) -> list[Line]:
+    """A line that was left ticked does not overrule an exception which its reviewer was not shown."""
+    hidden = {(each.passage_id, each.start) for each in hidden_exceptions(user, {line.passage for line in lines})}
+    return [line for line in lines if line.is_exception or (line.passage, line.start) not in hidden]
 
 
 def _new_decision(
@@ -210,11 +219,10 @@ def _place_in_history(decision: TermDecision, history: list[TermDecision], seen:
 
 def _agrees(decision: TermDecision, earlier: list[TermDecision]) -> bool:
     """With the judgement of the last of these, and with what any of them says of a line."""
-    columns = ("passage", "start", "is_exception", "concept")
     lines = ReviewedLine.objects.filter(decision__in=earlier).order_by("decision__at", "decision")
-    said = {row[:2]: row for row in lines.values_list(*columns)}
-    own_lines = decision.lines.values_list(*columns)
-    return judge_alike(decision, earlier[-1]) and all(said.get(row[:2], row) == row for row in own_lines)
+    said = {(line.passage_id, line.start): line for line in lines}
+    pairs = ((line, said.get((line.passage_id, line.start), line)) for line in decision.lines.all())
+    return judge_alike(decision, earlier[-1]) and all(map(say_the_same, pairs))
 
 
 def _concept_of_decision(corpus: Corpus, scope: Scope, concept_id: str, release: Release) -> tuple[str, str, str]:

@@ -99,7 +99,8 @@ class ExportScope:
     def record_help(self) -> None:
         """Call once the export is written, since labels may have been added meanwhile."""
         self.check_confirmed()
-        ids = list(self._in_viewers_queue().filter(self._shows_experts()).values_list("pk", flat=True))
+        shows_labels = self._shows_experts() | self._shows_exceptions()
+        ids = list(self._in_viewers_queue().filter(shows_labels).values_list("pk", flat=True))
         for first in range(0, len(ids), BATCH):
             assert self.viewer
             record_help(self.viewer, ids[first : first + BATCH], OTHERS_LABELS)
@@ -201,6 +202,13 @@ class ExportScope:
         if self.format.is_single_set:
             return others & ~Q(standing=Passage.Standing.WAITING)
         return others
+
+    def _shows_exceptions(self) -> Q:
+        """Where it would show what another reviewer made of a line, which may have been taken from gold."""
+        if not self.viewer or not (self.has_checked or (self.format.is_lossless and not self.person)):
+            return NOWHERE
+        exceptions = ReviewedLine.objects.filter(passage=OuterRef("pk"), is_exception=True)
+        return Q(Exists(exceptions.exclude(decision__user=self.viewer)))
 
     def _shows_suggestions(self) -> Q:
         if not self.has_suggestions:

@@ -8,7 +8,7 @@ from django.db.models import Count
 
 from annotator import vocabulary
 from annotator.annotating import actions
-from annotator.annotating.exposure import record_review_help
+from annotator.annotating.exposure import record_exceptions_shown, record_review_help
 from annotator.checking import history
 from annotator.checking.index import BeingPrepared
 from annotator.checking.records import Judgement, Scope
@@ -57,7 +57,7 @@ def reviewers_difference(curator: Membership, decisions: Sequence[TermDecision])
     standing, current = history.standing(decisions), history.in_force(decisions)
     scope = history.scope_of(standing[0])
     descriptions.load_people(standing)
-    lines = descriptions.lines_of(curator.corpus, decisions)
+    lines = descriptions.lines_of(curator, decisions)
     contested = {line.pk for place in history.differing_lines(decisions) for line in place}
     counting = {*standing, *history.with_lines_that_count(decisions)}
     sides = []
@@ -65,8 +65,7 @@ def reviewers_difference(curator: Membership, decisions: Sequence[TermDecision])
         theirs = [each for each in reversed(decisions) if each.user_id == decision.user_id and each in counting]
         said = (line for each in theirs for line in lines.get(each.pk, []))
         last_words = list(first_of_each(said, key=lambda line: (line.passage_id, line.start)))
-        sides.append(_side(decision, decision == current, last_words, contested))
-    record_review_help(curator.user, [line.passage.pk for side in sides for line in side.lines])
+        sides.append(_side(curator, decision, decision == current, last_words, contested))
     return ReviewersDifference(
         standing[-1].text,
         descriptions.part_in_words(scope),
@@ -77,10 +76,18 @@ def reviewers_difference(curator: Membership, decisions: Sequence[TermDecision])
     )
 
 
-def _side(decision: TermDecision, is_in_force: bool, lines: list[ReviewedLine], contested: Collection[int]) -> Side:
+def _side(
+    curator: Membership,
+    decision: TermDecision,
+    is_in_force: bool,
+    lines: list[ReviewedLine],
+    contested: Collection[int],
+) -> Side:
     shown = [line for line in lines if line.pk in contested]
     others = sorted((line for line in lines if line.pk not in contested), key=lambda line: not line.is_exception)
     shown += others[: max(EXAMPLES - len(shown), 0)]
+    record_review_help(curator.user, (line.passage_id for line in shown))
+    record_exceptions_shown(curator.user, shown)
     exceptions = sum(line.is_exception for line in lines)
     quoted = [descriptions.quoted(line) for line in shown]
     return Side(decision, descriptions.decision_in_words(decision), is_in_force, exceptions, quoted)

@@ -1,5 +1,8 @@
+import pytest
+
 from annotator import vocabulary
 from annotator.annotating import actions
+from annotator.checking.history import disputed, histories
 from annotator.checking.links import Checker
 from annotator.models import DroppedCandidate, OntologyRelease, Source, Suggestion
 from ontology.release import build_release
@@ -155,3 +158,17 @@ def test_right_means_right_after_a_release_has_merged_the_suggested_concept(corp
     decide_name(curator, corpus, "consumption", TUBERCULOSIS, lines=[line(odd, "consumption", is_exception=True)])
     assert [(link.concept, link.broader) for link in links_of(right)] == [("DOID:1", True)]
     assert checked(odd) == []
+
+
+@pytest.mark.parametrize("seen", [None, []])
+def test_reviewers_who_chose_a_merged_concepts_old_and_new_ids_agree(corpus, curator, lead, tmp_path, seen):
+    right, odd = suggested(corpus, "consumption", "Of consumption.", "Milk consumption.")
+    source = tmp_path / "merged.obo"
+    terms = term("DOID:1", "merged", f"alt_id: {TUBERCULOSIS}"), term("DOID:2", "other", f"alt_id: {GOUT}")
+    source.write_text(obo("2", *terms))
+    unticked = line(odd, "consumption", is_exception=True, concept=GOUT)
+    decide_name(curator, corpus, "consumption", TUBERCULOSIS, lines=[line(right, "consumption"), unticked])
+    OntologyRelease.objects.record(build_release(source, vocabulary.releases_folder())).activate()
+    assert not decide_name(lead, corpus, "consumption", TUBERCULOSIS, lines=[unticked], seen=seen).is_late
+    assert not disputed(histories(corpus))
+    assert checked(right) + checked(odd) == [("consumption", "DOID:1", "seen"), ("consumption", "DOID:2", "seen")]

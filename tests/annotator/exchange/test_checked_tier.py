@@ -12,7 +12,7 @@ from annotator.exchange.export.exporting import export as export_scope
 from annotator.exchange.export.scope import ConfirmationNeeded, ExportOptions, ExportScope
 from annotator.formats.annotations.gold import read_gold
 from annotator.formats.annotations.registry import FORMATS
-from annotator.models import Corpus, ExportedPassage, Exposure, Job, Passage, Reading, Suggestion, User
+from annotator.models import Corpus, ExportedPassage, Exposure, Job, Passage, Reading, ReviewedLine, Suggestion, User
 from annotator.progress import Silent
 from ontology.errors import InputError
 from tests.annotator.exchange.commands import ASTHMA, MEASLES, TUBERCULOSIS, export, import_files
@@ -232,6 +232,8 @@ def test_a_lead_who_reads_is_asked_first_and_then_counts_as_helped(reviewed, cor
     helped = set(Exposure.objects.filter(user=lead).values_list("passage", flat=True))
     assert {reviewed.seen.pk, reviewed.dropped.pk, reviewed.added.pk} <= helped
     assert reviewed.untouched.pk not in helped
+    excepted = ReviewedLine.objects.filter(is_exception=True).exclude(decision__user=lead).values("passage")
+    assert excepted and not excepted.exclude(passage__in=Exposure.objects.filter(kind="others").values("passage"))
 
 
 def test_the_page_and_the_api_offer_it(reviewed, corpus, lead, client):
