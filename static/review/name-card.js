@@ -136,6 +136,10 @@ export class NameCard {
 
   /** What "right" would make of it: the link in force or else the suggestion, with the reviewer's edits. */
   get draft() {
+    return this.#draftWith(this.edits);
+  }
+
+  #draftWith(edits) {
     const { suggested, source } = this.scope;
     const asSuggested = { concept: suggested, label: this.data.label, flags: {}, words_before: 0, words_after: 0 };
     const isLinked = this.inForce?.verdict === "link";
@@ -143,15 +147,14 @@ export class NameCard {
     return {
       ...pick(base, ["concept", "label"]),
       needsConcept: source === "added" && !isLinked,
-      flags: { ...base.flags, ...this.edits.flags },
-      broader: this.edits.broader ?? base.broader ?? (base.concept === suggested && this.data.broader),
-      words_before: this.edits.words_before ?? base.words_before,
-      words_after: this.edits.words_after ?? base.words_after,
+      flags: { ...base.flags, ...edits.flags },
+      broader: edits.broader ?? base.broader ?? (base.concept === suggested && this.data.broader),
+      words_before: edits.words_before ?? base.words_before,
+      words_after: edits.words_after ?? base.words_after,
     };
   }
 
-  flagOf(form) {
-    const { flags } = this.draft;
+  flagOf(form, { flags } = this.draft) {
     return (Object.hasOwn(flags, form.form) && flags[form.form]) || flags[""] || this.#suggestedFlagOf(form);
   }
 
@@ -165,6 +168,11 @@ export class NameCard {
   exceptionOf(line) {
     const key = keyOfLine(line);
     if (key in this.edits.lines) return this.edits.lines[key].exception;
+    return this.#earlierExceptionOf(line);
+  }
+
+  #earlierExceptionOf(line) {
+    const key = keyOfLine(line);
     const sent = this.#later.filter((state) => !state.withdrawn).flatMap((state) => state.lines);
     const last = sent.findLast((each) => keyOfLine(each) === key) ?? line;
     return last.is_exception ? { concept: last.concept, label: last.label, isEarlier: true } : null;
@@ -183,9 +191,17 @@ export class NameCard {
     }
   }
 
+  /** Not those that were taken back, nor those on lines of a part that has been decided. */
   get hasEdits() {
-    const { flags, lines, ...others } = this.edits;
-    return [flags, lines, others].some((each) => Object.keys(each).length);
+    const [draft, saved] = [this.draft, this.#draftWith(noEdits())];
+    const isFieldChanged = (field) => draft[field] !== saved[field];
+    const isFlagChanged = (form) => this.flagOf(form, draft) !== this.flagOf(form, saved);
+    const isLineChanged = (line) => this.exceptionOf(line)?.concept !== this.#earlierExceptionOf(line)?.concept;
+    return (
+      ["broader", "words_before", "words_after"].some(isFieldChanged) ||
+      this.data.forms.some(isFlagChanged) ||
+      this.lines.some(isLineChanged)
+    );
   }
 
   get #editsKey() {

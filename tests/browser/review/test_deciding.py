@@ -97,6 +97,9 @@ def test_one_key_decides_with_a_flag_on_every_form_or_as_broader(open_names, cor
 
 def test_changes_before_a_decision_outlast_a_skip_and_a_reload(open_names, passages):
     reviewer = open_names()
+    reviewer.sees("consumption")
+    reviewer.press("j", "Space", "Space", "Shift+H", "Shift+H", "Shift+B", "Shift+B")
+    expect(reviewer.header.get_by_text("decide to save it")).to_be_hidden()
     reviewer.line("milk").get_by_role("checkbox").uncheck()
     reviewer.press("Shift+O", "s")
     expect(reviewer.page.locator("#message.warning")).to_contain_text("not saved until you decide it")
