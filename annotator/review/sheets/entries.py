@@ -146,6 +146,7 @@ class EntryReader:
         names = self._names.get(term, [])
         # Someone who types a term means no rare dropped name, which the list has not shown them.
         known = names if row["count"] or row["source"] else [each for each in names if not _is_rare(each)]
+        self._check_is_no_part(row, names)
         chosen = self._of_either_source(row, known, concept) or _names_meant(row, known, concept, decision)
         flag = read_flag(row["flag"]) if row["flag"] else None
         broader = read_broader(row["broader"]) if row["broader"] else None
@@ -162,6 +163,19 @@ class EntryReader:
             entry = self._decided(entry, row, decision, concept or name.suggested)
             entries.append(replace(entry, flag=flag, broader=broader))
         return entries
+
+    def _check_is_no_part(self, row: SheetRow, names: Sequence[ListedName]) -> None:
+        """A part's row that has lost its key and its neighbours would decide the whole name. Only its count tells."""
+        if not row.is_from_the_site or row.key or ("before" in row.cells and "after" in row.cells):
+            return
+        if not any(rule.scope.words for each in names for rule in each.rules):
+            return
+        with_its_count = [each for each in self._keyless.get(_subject(row), []) if each["count"] == row["count"]]
+        if len(with_its_count) > 1 or row["count"] not in {str(each.count) for each in names}:
+            raise InputError(
+                f"{quoted(row['term'])} is decided in parts, and nothing tells which this row is about; keep the "
+                "column “key”, or both “before” and “after”"
+            )
 
     def _of_either_source(self, row: SheetRow, names: Sequence[ListedName], concept: str) -> list[ListedName]:
         """A term may be both suggested and dropped with one concept, and its rows may have lost their sources."""

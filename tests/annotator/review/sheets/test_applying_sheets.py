@@ -203,6 +203,16 @@ def test_a_parts_row_stays_a_part_without_its_columns(passages, corpus, curator,
     assert [concepts(each) for each in passages[3:]] == [[MALARIA], [TUBERCULOSIS]]
 
 
+def test_a_parts_row_without_its_key_and_neighbours_does_not_decide_the_whole_name(passages, corpus, curator, path):
+    decide_name(curator, corpus, "Tuberculosis", TUBERCULOSIS, None, after="Officer")
+    rows, without = write(path), ["key", "before", "after"]
+    with pytest.raises(CommandError, match="is decided in parts"):
+        apply(path, rows, without=without)
+    assert TermDecision.objects.count() == 1
+    apply(path, [row for row in filled(rows, tuberculosis=MALARIA) if not row["after"]], without=without)
+    assert [concepts(each) for each in passages[3:]] == [[], [MALARIA]]
+
+
 def drop_consumption(corpus, times):
     passages = make_passages(corpus, *["consumption of coal"] * times)
     for passage in passages:
