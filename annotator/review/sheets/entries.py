@@ -214,6 +214,8 @@ def _names_meant(row: SheetRow, names: Sequence[ListedName], concept: str, decis
     """Of the term's names in the list. None means that the row adds a name."""
     source = row["source"].casefold()
     fitting = [each for each in names if not concept or each.name.suggested == concept]
+    if row.is_from_the_site and not row.key and "concept" in row.cells:  # there an empty concept means none, not any
+        fitting = [each for each in names if each.name.suggested == concept] or fitting
     links_new_words = not concept and decision not in (RIGHT, NONE)
     for wanted in (source, Source.SUGGESTED, Source.ADDED, *([] if links_new_words else [Source.DROPPED])):
         if chosen := [each for each in fitting if each.name.source == wanted]:

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError
 
 from annotator.checking.links import Checker
-from annotator.models import AppliedSheet, DroppedCandidate, Run, TermDecision, write_turns
+from annotator.models import AppliedSheet, DroppedCandidate, Run, Source, TermDecision, write_turns
 from tests.builders import make_corpus, make_passages, suggest
 from tests.commands import run
 from tests.reviewing import checked, decide_name, line
@@ -211,6 +211,12 @@ def test_a_parts_row_without_its_key_and_neighbours_does_not_decide_the_whole_na
     assert TermDecision.objects.count() == 1
     apply(path, [row for row in filled(rows, tuberculosis=MALARIA) if not row["after"]], without=without)
     assert [concepts(each) for each in passages[3:]] == [[], [MALARIA]]
+
+
+def test_an_added_names_row_is_not_taken_for_its_suggested_twin(passages, corpus, curator, path):
+    suggest(make_passages(corpus, "Then measles came.")[0], {}, corpus.runs.get())
+    decide_name(curator, corpus, "measles", "", MALARIA, source=Source.ADDED)
+    assert "changes nothing" in apply(path, write(path), without=["key", "source"])
 
 
 def drop_consumption(corpus, times):
