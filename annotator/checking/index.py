@@ -1,6 +1,6 @@
 """The index of the occurrences that reviewers may be shown: none in an unassisted, excluded or removed passage.
 
-A page calls `prepare`, and a command or a job calls `refresh`. Decisions are not in it; they are applied on reading.
+A page calls `prepare`, and a command or a job calls `refresh`. Both count the newest decisions first.
 """
 
 from contextlib import suppress
@@ -9,22 +9,25 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from filelock import FileLock, Timeout
 
-from annotator.checking.index_steps import STEP, Steps, changes_to
+from annotator.checking.index_steps import STEP, Steps, changes_to, follow_rules
 from annotator.checking.occurrences import names_in_runs
 from annotator.checking.records import Name
-from annotator.checking.rules import Rules
+from annotator.checking.rules import added_names_in
 from annotator.jobs.tasks import start_job
-from annotator.models import Corpus, IndexChange, IndexedName, Job, NameIndex, Run
+from annotator.models import Corpus, IndexChange, IndexedName, Job, NameIndex, RuleChange, Run
 from annotator.progress import Progress, Silent
 from ontology.errors import InputError
 
 JOB = "index_names"
 TASK = "Preparing the names for review"
 REQUEST_WORK = 3 * STEP  # passages that a request does itself, which is a fraction of a second's work
+REQUEST_TALLYING = 5 * STEP  # the work of decisions on a thousand rare names, or on thirty common ones
 REQUEST_WAIT = 1.0  # seconds, for another request that is doing them
+MOST_CHANGES = 100_000  # that wait for someone to open term review; a few megabytes
 RETRY_AFTER = timedelta(minutes=1)  # when the job has failed or was cancelled
 
 
@@ -45,9 +48,11 @@ class BeingPrepared(InputError):
         self.preparation = preparation
 
 
-def prepare(corpus: Corpus, rules: Rules | None = None) -> Preparation:
-    """Catch up if that is quick, and otherwise see that a job does. `rules`, if given, are all of the corpus's."""
-    added_names = _added_names(corpus, rules)
+def prepare(corpus: Corpus) -> Preparation:
+    """Catch up if that is quick, and otherwise see that a job does."""
+    if not count_decisions(corpus):
+        return _left_to_a_job(corpus, may_be_shown=False)
+    added_names = added_names_in(corpus)
     if _is_complete(corpus, added_names):
         return COMPLETE
     has_job = _unfinished_job(corpus) is not None
@@ -57,21 +62,29 @@ def prepare(corpus: Corpus, rules: Rules | None = None) -> Preparation:
                 return COMPLETE
     if _is_complete(corpus, added_names):
         return COMPLETE
-    job = _job_for(corpus)
-    percent = 100 * job.done // job.total if job.total else None
-    return Preparation(is_ready(corpus), False, percent, "" if job.is_unfinished else job.summary)
+    return _left_to_a_job(corpus, is_ready(corpus))
 
 
-def require(corpus: Corpus, rules: Rules | None = None) -> Preparation:
+def require(corpus: Corpus) -> Preparation:
     """Call before reading the tables. Raises `BeingPrepared`."""
-    preparation = prepare(corpus, rules)
+    preparation = prepare(corpus)
     if not preparation.is_ready:
         raise BeingPrepared(preparation)
     return preparation
 
 
+def count_decisions(corpus: Corpus) -> bool:
+    """Return whether all are counted. It waits for no job, so that a decision shows in the very next list."""
+    done = 0
+    while (work := follow_rules(corpus.pk)) is not None:
+        done += max(work, 1)
+        if done > REQUEST_TALLYING:
+            return False
+    return True
+
+
 def is_ready(corpus: Corpus) -> bool:
-    """Whether it may be shown as it stands. This writes nothing, and starts nothing."""
+    """Whether it holds only occurrences that may be shown. This writes nothing, and starts nothing."""
     # In this order, as one step turns a change to the whole corpus into a check of every passage.
     return not _has_changes(corpus, False) and NameIndex.objects.filter(corpus=corpus, checked_to=None).exists()
 
@@ -85,7 +98,7 @@ def refresh(corpus: Corpus, progress: Progress | None = None) -> None:
         # The lock is let go between rounds, so that a second caller can be cancelled, and sees the progress.
         with suppress(Timeout), _lock(corpus).acquire(timeout=REQUEST_WAIT):
             corpus = Corpus.with_removed.filter(pk=corpus.pk).first() or corpus  # its namespaces bear on its rules
-            if (added_names := _added_names(corpus)) != steps.added_names:
+            if (added_names := added_names_in(corpus)) != steps.added_names:
                 steps = Steps(corpus.pk, added_names)
             if steps.take(10 * STEP):
                 break
@@ -93,7 +106,7 @@ def refresh(corpus: Corpus, progress: Progress | None = None) -> None:
         total = max(total, done + left)
         done = total - left
         progress.show(TASK, done, total)
-    _clear_changes_to_what_is_purged()
+    clear_needless_changes()
 
 
 def refresh_job(job: Job, progress: Progress) -> str:
@@ -108,6 +121,28 @@ def refresh_if_begun(corpus: Corpus, progress: Progress | None = None) -> None:
         refresh(corpus, progress)
 
 
+def limit_changes() -> None:
+    """Keep the tables of changes small on a site where nobody opens term review. The server calls this often."""
+    if any(model.objects.all()[MOST_CHANGES:].exists() for model in (IndexChange, RuleChange)):
+        clear_needless_changes()
+        for corpus in Corpus.objects.filter(pk__in=NameIndex.objects.values("corpus")):
+            if _has_changes(corpus, False) or _has_changes(corpus, True) or _rule_changes(corpus).exists():
+                _job_for(corpus)
+
+
+def clear_needless_changes() -> None:
+    """Those to what has no index: it is purged, or all of it will be read when it gets one."""
+    indexed = NameIndex.objects.values("corpus")
+    for changes in (
+        IndexChange.objects.filter(corpus__isnull=False).exclude(corpus__in=indexed),
+        IndexChange.objects.filter(run__isnull=False).exclude(run__in=Run.objects.filter(corpus__in=indexed)),
+        RuleChange.objects.exclude(corpus__in=indexed),
+    ):
+        # Deleting nothing would still keep the writers waiting while it looks.
+        while changes.exists():
+            changes.filter(pk__in=changes.values("pk")[: 50 * STEP]).delete()
+
+
 def names_of(corpus: Corpus, term: str) -> set[Name]:
     """The senses that a term has. It never waits for the index, so a save may call it."""
     if is_ready(corpus) and not _has_changes(corpus, additions=True):
@@ -116,8 +151,14 @@ def names_of(corpus: Corpus, term: str) -> set[Name]:
     return names_in_runs(corpus, term)
 
 
-def _added_names(corpus: Corpus, rules: Rules | None = None) -> dict[str, str]:
-    return (Rules.of(corpus) if rules is None else rules).added_names()
+def _left_to_a_job(corpus: Corpus, may_be_shown: bool) -> Preparation:
+    job = _job_for(corpus)
+    percent = 100 * job.done // job.total if job.total else None
+    return Preparation(may_be_shown, False, percent, "" if job.is_unfinished else job.summary)
+
+
+def _rule_changes(corpus: Corpus) -> QuerySet[RuleChange]:
+    return RuleChange.objects.filter(corpus=corpus.pk)
 
 
 def _has_changes(corpus: Corpus, additions: bool) -> bool:
@@ -139,7 +180,7 @@ def _work_left(corpus: Corpus) -> int:
     left = 0 if state.checked_to is None else max(last - state.checked_to, 0)
     left += max(last - state.searched_to, 0) if state.new_terms else 0
     changes = [*changes_to(corpus.pk, additions=False), *changes_to(corpus.pk, additions=True)]
-    return left + sum(each.count() for each in changes)
+    return left + _rule_changes(corpus).count() + sum(each.count() for each in changes)
 
 
 def _lock(corpus: Corpus) -> FileLock:
@@ -161,12 +202,3 @@ def _job_for(corpus: Corpus) -> Job:
         if last and (last.is_unfinished or has_just_stopped):
             return last
         return start_job(JOB, "Prepare the names for review", None, corpus, "review")
-
-
-def _clear_changes_to_what_is_purged() -> None:
-    changes = IndexChange.objects.all()
-    for column, owners in (("corpus", Corpus.with_removed.all()), ("run", Run.objects.all())):
-        named = set(changes.filter(**{f"{column}__isnull": False}).values_list(column, flat=True).distinct())
-        for pk in named - set(owners.values_list("pk", flat=True)):
-            while changes.filter(pk__in=changes.filter(**{column: pk}).values("pk")[: 50 * STEP]).delete()[0]:
-                pass

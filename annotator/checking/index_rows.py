@@ -1,29 +1,19 @@
 """Writing the index of names: working out how some passages' rows must change, and changing them."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
-from django.db import connection
-from django.db.models import Model
-
+from annotator.checking.index_statements import BATCH, for_each, insert
+from annotator.checking.index_tallies import Form, TallyChanges, outcome_of
 from annotator.checking.occurrences import occurrences_in
 from annotator.checking.records import Name
+from annotator.checking.rules import Rules
 from annotator.checking.text_matching import NameMatcher
-from annotator.models import Corpus, IndexedName, IndexedOccurrence, NameTally, Passage
+from annotator.models import Corpus, IndexedName, IndexedOccurrence, Passage
 from annotator.models.name_index import MILLION
 from annotator.models.spans import KEY_LIMIT
 from ontology.grouping import batched
-
-BATCH = 900  # values in one query
-
-
-class Form(NamedTuple):
-    text: str
-    flag: str
-    broader: bool
-    year: int
-    language: str
 
 
 class Place(NamedTuple):
@@ -57,16 +47,23 @@ class RowChanges:
             else:
                 self._gone[pk] = row
         self._find_names(self._labels)
+        self._tallies = self._tally()
 
-    def write(self, version: str) -> None:
+    def write(self) -> None:
         self._create_names()
         new = list(self._new.elements())
         columns = ("name_id", *Form._fields, *Place._fields)
-        _insert(IndexedOccurrence, columns, [(self._name_ids[row.name], *row.form, *row.place) for row in new])
-        _for_each(f"DELETE FROM {IndexedOccurrence._meta.db_table} WHERE id = %s", [(pk,) for pk in self._gone])
-        signed = [(row, 1) for row in new] + [(row, -1) for row in self._gone.values()]
-        self._change_tallies(signed)
-        self._change_names(signed, version)
+        insert(IndexedOccurrence, columns, [(self._name_ids[row.name], *row.form, *row.place) for row in new])
+        for_each(f"DELETE FROM {IndexedOccurrence._meta.db_table} WHERE id = %s", [(pk,) for pk in self._gone])
+        self._tallies.write(self._name_ids)
+
+    def _tally(self) -> TallyChanges:
+        signed = [(row, 1) for row in self._new.elements()] + [(row, -1) for row in self._gone.values()]
+        rules, tallies = Rules.of(self._corpus, {row.name.term for row, _ in signed}), TallyChanges()
+        for (name, form, place), sign in signed:
+            outcome = outcome_of(rules, name, form, place.before, place.after)
+            tallies.add(name, form, outcome, sign, sign * round(place.confidence * MILLION))
+        return tallies
 
     def _wanted(self, passage_ids: Collection[int], added: NameMatcher) -> Iterator[Row]:
         columns = ("pk", "corpus", "text", "document", "document__year", "document__language")
@@ -108,54 +105,8 @@ class RowChanges:
 
     def _create_names(self) -> None:
         missing = [name for name in self._labels if name not in self._name_ids]
-        columns = ("corpus_id", *Name._fields, "label", "count", "confidence_sum", "version")
-        _insert(IndexedName, columns, [(self._corpus.pk, *name, self._labels[name], 0, 0, "") for name in missing])
+        columns = ("corpus_id", *Name._fields, "label", "count", "confidence_sum", "unchecked", "unchecked_confidence")
+        insert(IndexedName, columns, [(self._corpus.pk, *name, self._labels[name], 0, 0, 0, 0) for name in missing])
         self._find_names(missing)
         labels = [(label, self._name_ids[name]) for name, label in self._labels.items()]
-        _for_each(f"UPDATE {IndexedName._meta.db_table} SET label = %s WHERE id = %s", labels)
-
-    def _change_tallies(self, signed: Sequence[tuple[Row, int]]) -> None:
-        table = NameTally._meta.db_table
-        sums = _sums(((self._name_ids[row.name], *row.form), row, sign) for row, sign in signed)
-        key = ("name_id", *Form._fields)
-        adding = (
-            f"ON CONFLICT ({_quoted(key)}) DO UPDATE SET count = {table}.count + excluded.count, "
-            f"confidence_sum = {table}.confidence_sum + excluded.confidence_sum"
-        )
-        _insert(NameTally, (*key, "count", "confidence_sum"), [(*tally, *sums[tally]) for tally in sums], adding)
-        emptied = [tally for tally, (count, _) in sums.items() if count < 0]
-        is_same = " AND ".join(f'"{column}" = %s' for column in key)
-        _for_each(f"DELETE FROM {table} WHERE {is_same} AND count = 0", emptied)
-
-    def _change_names(self, signed: Sequence[tuple[Row, int]], version: str) -> None:
-        table = IndexedName._meta.db_table
-        sums = _sums((self._name_ids[row.name], row, sign) for row, sign in signed)
-        adding = "count = count + %s, confidence_sum = confidence_sum + %s, version = %s"
-        _for_each(f"UPDATE {table} SET {adding} WHERE id = %s", [(*sums[pk], version, pk) for pk in sums])
-        emptied = [(pk,) for pk, (count, _) in sums.items() if count < 0]
-        _for_each(f"DELETE FROM {table} WHERE id = %s AND count = 0", emptied)
-
-
-def _sums(changes: Iterable[tuple[Any, Row, int]]) -> dict[Any, list[int]]:
-    """By key, how the count and the sum of confidences change."""
-    sums: dict[Any, list[int]] = defaultdict(lambda: [0, 0])
-    for key, row, sign in changes:
-        sums[key][0] += sign
-        sums[key][1] += sign * round(row.place.confidence * MILLION)
-    return sums
-
-
-def _insert(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]], on_conflict: str = "") -> None:
-    """`bulk_create` would build its statement inside the transaction, which takes longer than the writing."""
-    values = ", ".join(["%s"] * len(columns))
-    _for_each(f"INSERT INTO {model._meta.db_table} ({_quoted(columns)}) VALUES ({values}) {on_conflict}", rows)
-
-
-def _quoted(columns: Sequence[str]) -> str:
-    return ", ".join(map(connection.ops.quote_name, columns))
-
-
-def _for_each(statement: str, rows: Sequence[Sequence[Any]]) -> None:
-    if rows:
-        with connection.cursor() as cursor:
-            cursor.executemany(statement, rows)
+        for_each(f"UPDATE {IndexedName._meta.db_table} SET label = %s WHERE id = %s", labels)

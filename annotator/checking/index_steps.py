@@ -5,21 +5,38 @@ next. It stores its work with the place that it has reached, so a kill loses one
 """
 
 import uuid
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotator.checking.index_rows import BATCH, RowChanges
+from annotator.checking.index_rows import RowChanges
+from annotator.checking.index_statements import BATCH, insert
+from annotator.checking.index_tallies import TallyChanges
+from annotator.checking.records import Name
+from annotator.checking.rules import Rules, rules_from_files
 from annotator.checking.text_matching import NameMatcher
-from annotator.models import Corpus, IndexChange, IndexedOccurrence, NameIndex, Passage, Run, Source
-from ontology.grouping import batched
+from annotator.models import (
+    Corpus,
+    IndexChange,
+    IndexedName,
+    IndexedOccurrence,
+    NameIndex,
+    NameTally,
+    Passage,
+    RuleChange,
+    Run,
+    Source,
+)
+from ontology.grouping import batched, group_by_key
 
 # Passages in a step. With bench_review.py's texts, the transaction then takes some tens of milliseconds.
 STEP = 200
 SEARCH_STEP = 2000  # passages that are searched for a new name, which is about as much work
 DOCUMENT_STEP = 20
+TALLIES_A_PASSAGE = 10  # that are recounted with about as much work
+TALLIES_OF_A_COMMON_NAME = 300  # a few forms, in each year of a century
 
 
 def changes_to(corpus_id: int, additions: bool) -> list[QuerySet[IndexChange]]:
@@ -27,6 +44,58 @@ def changes_to(corpus_id: int, additions: bool) -> list[QuerySet[IndexChange]]:
     changes = IndexChange.objects.filter(is_addition__in=[additions])
     runs = Run.objects.filter(corpus=corpus_id).values("pk")
     return [changes.filter(corpus=corpus_id), changes.filter(run__in=runs)]
+
+
+def digest_of_files(corpus: Corpus) -> str:
+    """It changes with any rule that the site's files of names make for the corpus."""
+    return f"{sum(rule.key.int for rule in rules_from_files(corpus)) % 2**128:x}"
+
+
+def follow_rules(corpus_id: int) -> int | None:
+    """A step that recounts some names whose rules have changed. Return its work; None if there are none."""
+    state = NameIndex.objects.filter(corpus=corpus_id, corpus__is_removed=False).select_related("corpus").first()
+    if state is None:
+        return None
+    corpus = state.corpus
+    if state.file_rules != (digest := digest_of_files(corpus)):
+        return _follow_files(corpus, state, digest)
+    noted = group_by_key(RuleChange.objects.filter(corpus=corpus.pk).values_list("term", "pk")[:STEP])
+    if not noted:
+        return None
+    stored = IndexedName.objects.filter(corpus=corpus, term__in=noted).values_list("pk", "count", *Name._fields)
+    by_term = group_by_key((name[0], (Name(*name), pk, count)) for pk, count, *name in stored)
+    name_ids, terms, size = {}, [], 0
+    for term in noted:
+        terms.append(term)
+        for name, pk, count in by_term.get(term, ()):
+            name_ids[name] = pk
+            size += min(count, TALLIES_OF_A_COMMON_NAME)
+        if size >= STEP * TALLIES_A_PASSAGE:
+            break
+    tallies = TallyChanges()
+    tallies.recount(name_ids, Rules.of(corpus, terms))
+    followed = RuleChange.objects.filter(pk__in=[pk for term in terms for pk in noted[term]])
+    _commit(state, lambda: tallies.write(name_ids), followed)
+    return max(size // TALLIES_A_PASSAGE, len(terms))
+
+
+def _follow_files(corpus: Corpus, state: NameIndex, digest: str) -> int:
+    """Note the terms that files reached before, and those that they may reach now."""
+    reached = NameTally.objects.filter(name__corpus=corpus, rule__lt=0).values_list("name__term", flat=True)
+    terms = set(reached.distinct())
+    for few in batched({rule.scope.name.term for rule in rules_from_files(corpus)}, BATCH):
+        terms.update(IndexedName.objects.filter(corpus=corpus, term__in=few).values_list("term", flat=True))
+    rows = [(corpus.pk, term) for term in terms]
+    _commit(state, lambda: insert(RuleChange, ("corpus", "term"), rows), RuleChange.objects.none(), file_rules=digest)
+    return 0
+
+
+def _commit(state: NameIndex, write: Callable[[], None], followed: QuerySet[Any], **place: Any) -> None:
+    """Write, and clear the changes that are `followed`, unless another has written since `state` was read."""
+    with transaction.atomic():
+        if NameIndex.objects.filter(pk=state.pk, version=state.version).update(version=uuid.uuid4(), **place):
+            write()
+            followed.delete()
 
 
 class Steps:
@@ -49,6 +118,8 @@ class Steps:
 
     def take_one(self) -> int | None:
         """Return its work; None if nothing was left to do. Whatever takes rows away goes first."""
+        if (work := follow_rules(self._corpus_id)) is not None:
+            return work
         state = NameIndex.objects.filter(corpus=self._corpus_id, corpus__is_removed=False).first()
         if state is None:
             return self._begin()
@@ -147,14 +218,10 @@ class Steps:
     def _store(
         self, state: NameIndex, passage_ids: Collection[int] = (), followed: Collection[int] = (), **place: Any
     ) -> int:
-        """Do these passages again, and clear the changes that are `followed`, unless another has written meanwhile."""
+        """Do these passages again."""
         corpus = Corpus.objects.filter(pk=self._corpus_id).first()  # its settings may have changed since the last step
         if corpus is None:
             return 0
         rows = RowChanges(corpus, passage_ids, self._matcher)
-        version = uuid.uuid4()
-        with transaction.atomic():
-            if NameIndex.objects.filter(pk=state.pk, version=state.version).update(version=version, **place):
-                rows.write(version.hex)
-                IndexChange.objects.filter(pk__in=list(followed)).delete()
+        _commit(state, rows.write, IndexChange.objects.filter(pk__in=list(followed)), **place)
         return len(passage_ids)

@@ -25,7 +25,7 @@ class Rules:
     @classmethod
     def of(cls, corpus: Corpus, terms: Collection[str] | None = None, *, files: bool = True) -> Rules:
         own = rules_in_force(corpus, terms)
-        return cls([*(_from_files(corpus, terms) if files else ()), *own])
+        return cls([*(rules_from_files(corpus, terms) if files else ()), *own])
 
     def __iter__(self) -> Iterator[Rule]:
         return (rule for rules in self._by_term.values() for rule in rules)
@@ -67,7 +67,14 @@ class Rules:
         return _agreed([rule for rule in own if _is_new_to(rule, name, text)]) or from_file
 
 
-def _from_files(corpus: Corpus, terms: Collection[str] | None) -> Iterator[Rule]:
+def added_names_in(corpus: Corpus) -> dict[str, str]:
+    """What `Rules.of(corpus).added_names()` gives, without reading all the other decisions."""
+    added = corpus.term_decisions.filter(source=Source.ADDED, withdrawn_at=None).order_by()
+    terms = set(added.values_list("term", flat=True))
+    return Rules([*rules_from_files(corpus), *rules_in_force(corpus, terms)]).added_names()
+
+
+def rules_from_files(corpus: Corpus, terms: Collection[str] | None = None) -> Iterator[Rule]:
     by_term = file_rules()
     for term in by_term if terms is None else dict.fromkeys(terms):
         for rule in by_term.get(term, ()):

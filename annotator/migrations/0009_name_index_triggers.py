@@ -1,6 +1,6 @@
-"""Triggers that note, in `IndexChange`, every write which bears on the index of names.
+"""Triggers that note, in `IndexChange` and `RuleChange`, every write which bears on the index of names.
 
-A trigger's body names no table but that one, so SQLite can still rebuild any other.
+A trigger's body names no table but those, so SQLite can still rebuild any other.
 """
 
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from typing import Any
 from django.db import migrations
 
 NOTE = "INSERT INTO annotator_indexchange (corpus, run, document, passage, is_addition) SELECT "
+NOTE_TERM = "INSERT INTO annotator_rulechange (corpus, term) SELECT "
 SPAN_COLUMNS = ("run_id", "passage_id", "start", "end", "text", "term", "concept", "label", "flag", "broader")
 
 
@@ -46,6 +47,10 @@ def triggers() -> Iterator[tuple[str, str, tuple[str, ...], list[str]]]:
         yield table, "INSERT", (), [of_run("NEW", "TRUE")]
         yield table, "UPDATE", columns, [of_run("OLD"), arrived]
         yield table, "DELETE", (), [of_run("OLD")]
+    old_term, new_term = "OLD.corpus_id, OLD.term", "NEW.corpus_id, NEW.term"
+    yield "termdecision", "INSERT", (), [new_term]
+    yield "termdecision", "UPDATE", (), [old_term, new_term]
+    yield "termdecision", "DELETE", (), [old_term]
 
 
 def create_triggers(apps: Any, schema_editor: Any) -> None:
@@ -56,7 +61,8 @@ def create_triggers(apps: Any, schema_editor: Any) -> None:
         changed = " OR ".join(f'OLD."{column}" {differs} NEW."{column}"' for column in columns)
         head = f"CREATE TRIGGER {name} AFTER {event} ON annotator_{table} FOR EACH ROW"
         head += f" WHEN ({changed})" if changed else ""
-        body = "; ".join(NOTE + row for row in rows)
+        note = NOTE_TERM if table == "termdecision" else NOTE
+        body = "; ".join(note + row for row in rows)
         if is_sqlite:
             schema_editor.execute(f"{head} BEGIN {body}; END")
         else:

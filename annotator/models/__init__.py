@@ -10,7 +10,7 @@ from annotator.models.exposures import Exposure, Help
 from annotator.models.gold import Decision, Dispute, GoldMention
 from annotator.models.imports import AnnotationImport, ContinuedReading
 from annotator.models.jobs import Job
-from annotator.models.name_index import IndexChange, IndexedName, IndexedOccurrence, NameIndex, NameTally
+from annotator.models.name_index import IndexChange, IndexedName, IndexedOccurrence, NameIndex, NameTally, RuleChange
 from annotator.models.passages import Passage, Reading
 from annotator.models.people import User
 from annotator.models.questions import Notice, Reply
@@ -64,6 +64,7 @@ __all__ = [
     "ReviewedLine",
     "Revision",
     "Role",
+    "RuleChange",
     "Run",
     "Source",
     "Suggestion",

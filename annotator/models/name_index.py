@@ -25,6 +25,7 @@ class NameIndex(models.Model):
     checked_to = models.PositiveIntegerField(
         null=True, default=0, help_text="While every passage is being done again, the number of the last."
     )
+    file_rules = models.CharField(max_length=32, blank=True, help_text="A digest of those that it was counted with.")
     added_names = models.JSONField(default=dict, help_text="The printed form of each, by term.")
     new_terms = models.JSONField(default=list, help_text="Those of them for which the texts are being searched.")
     searched_to = models.PositiveIntegerField(default=0, help_text="The number of the last passage searched.")
@@ -44,7 +45,8 @@ class IndexedName(models.Model):
     label = models.TextField(blank=True)
     count = models.IntegerField(default=0)
     confidence_sum = models.BigIntegerField(default=0, help_text="In millionths.")
-    version = models.CharField(max_length=32, blank=True, help_text="The index's, when its occurrences last changed.")
+    unchecked = models.IntegerField(default=0, help_text="The occurrences that no rule reaches.")
+    unchecked_confidence = models.BigIntegerField(default=0, help_text="Their sum, in millionths.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["corpus", "term", "source", "suggested"], name="indexed_once")]
@@ -57,7 +59,7 @@ class IndexedForm(models.Model):
     """The columns by which a name's occurrences are tallied."""
 
     id = models.BigAutoField(primary_key=True)
-    name = models.ForeignKey(IndexedName, on_delete=models.CASCADE, related_name="+", db_index=False)
+    name = models.ForeignKey(IndexedName, on_delete=models.CASCADE, db_index=False)
     text = models.CharField(max_length=KEY_LIMIT, help_text="As printed; cut short if it is longer than this.")
     flag = models.CharField(max_length=10)
     broader = models.BooleanField()
@@ -69,18 +71,31 @@ class IndexedForm(models.Model):
 
 
 class NameTally(IndexedForm):
+    """A name's occurrences of one form that the same rule reaches, or none."""
+
+    rule = models.BigIntegerField(help_text="A number made from its key, negative for a file's; 0 if there is none.")
+    new_concept = models.CharField(max_length=KEY_LIMIT, blank=True, help_text="The rule's, unless it was suggested.")
+    new_flag = models.CharField(max_length=10, blank=True, help_text="The rule's, unless it was suggested.")
     count = models.IntegerField()
     confidence_sum = models.BigIntegerField(help_text="In millionths.")
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["name", "year", "language", "flag", "broader", "text"], name="tallied_once")
+            models.UniqueConstraint(
+                fields=["name", "year", "language", "flag", "broader", "text", "rule", "new_concept", "new_flag"],
+                name="tallied_once",
+            )
         ]
         indexes = [
+            # It holds all that a list asks for, since a name's rows lie all over the table.
             models.Index(
-                fields=["name", "text", "flag", "broader", "year", "language", "count", "confidence_sum"],
+                fields=[
+                    *("name", "year", "language", "rule", "count", "confidence_sum"),
+                    *("flag", "new_flag", "broader", "text"),
+                ],
                 name="tallies_by_name",
-            )
+            ),
+            models.Index(fields=["new_concept", "name"], condition=Q(new_concept__gt=""), name="tallies_by_concept"),
         ]
 
     def __str__(self) -> str:
@@ -101,11 +116,11 @@ class IndexedOccurrence(IndexedForm):
     class Meta:
         indexes = [
             models.Index(fields=["passage"], name="occurrences_by_passage"),
-            # It holds all that a concordance asks for, since a name's rows lie all over the table.
+            # It holds all that a concordance or a recount asks for, since a name's rows lie all over the table.
             models.Index(
                 fields=[
                     *("name", "passage", "start", "end", "text", "before", "after"),
-                    *("flag", "confidence", "document", "year", "language"),
+                    *("flag", "confidence", "document", "year", "language", "broader"),
                 ],
                 name="occurrences_by_name",
             ),
@@ -139,5 +154,16 @@ class IndexChange(models.Model):
         return f"Change {self.pk}"
 
 
+class RuleChange(models.Model):
+    """A term whose names are yet to be counted with its present rules. Triggers note every change to a decision."""
+
+    id = models.BigAutoField(primary_key=True)
+    corpus = models.BigIntegerField(db_index=True)
+    term = models.CharField(max_length=KEY_LIMIT)
+
+    def __str__(self) -> str:
+        return self.term
+
+
 # Each comes before those that it refers to. A backup may leave all of them out, but not some.
-INDEX_MODELS = (IndexChange, IndexedOccurrence, NameTally, IndexedName, NameIndex)
+INDEX_MODELS = (IndexChange, RuleChange, IndexedOccurrence, NameTally, IndexedName, NameIndex)

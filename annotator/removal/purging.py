@@ -52,6 +52,7 @@ def purge_job(job: Job, progress: Progress) -> str:
     # It may have been killed between its last deletion and the end.
     if job.corpus:
         index.refresh_if_begun(job.corpus, progress)
+    index.clear_needless_changes()
     return "\n".join(["It had been purged or restored already.", *_clear_free_space(progress)])
 
 
@@ -72,6 +73,7 @@ def purge(removals: Sequence[Removal], progress: Progress, with_paths: bool = Fa
     shared_scans = sum(_erase(removal, progress) for removal in removals)
     for corpus in Corpus.objects.filter(pk__in={removal.corpus_id for removal in removals}):
         index.refresh_if_begun(corpus, progress)
+    index.clear_needless_changes()
     shared = ["A scan stays on the site, since another document has the same file."] if shared_scans else []
     return [*shared, *_clear_free_space(progress), *backups]
 

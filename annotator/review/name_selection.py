@@ -1,26 +1,20 @@
 """Which names a filter lets through, in the order of the list."""
 
-import heapq
-import uuid
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from enum import StrEnum
-from functools import cache, lru_cache
-from itertools import islice
-from typing import NamedTuple
+from typing import Any
+
+from django.db import connection
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Sum
+from django.db.models.functions import Collate
 
 from annotator import vocabulary
 from annotator.checking.records import Name
-from annotator.checking.rules import Rules
-from annotator.models import Corpus, IndexedName, Source
+from annotator.corpora.filters import NO_LANGUAGE
+from annotator.models import Corpus, IndexedName, NameTally, Source
 from annotator.models.spans import term_of
-from annotator.review.name_counts import (
-    SUGGESTED,
-    Counts,
-    NameCount,
-    Subset,
-    count_names,
-)
+from annotator.review.doubt import expected_changes_in
 
 FORECAST = 100  # decisions
 FREQUENT = 3  # occurrences, with which a dropped candidate is listed unasked
@@ -35,7 +29,10 @@ class State(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class NameFilter:
-    """Language, years and documents narrow the counts too. A decision holds for the whole corpus all the same."""
+    """Language, years and documents narrow the counts too.
+
+    A name's concepts and flags are those that it has anywhere in the corpus, for that is where a decision holds.
+    """
 
     words: str = ""  # in the name
     concept: str = ""  # an id, with its narrower concepts; as suggested or as decided
@@ -60,114 +57,101 @@ class ReviewProgress:
     next_checked: int  # the suggestions that those would check
 
 
-class Selection:
-    """The names that a filter lets through, whatever their states.
-
-    Most terms have no rule. Which of those pass is remembered, so a request works only on the terms that have one.
-    """
-
-    def __init__(self, corpus: Corpus, version: uuid.UUID, wanted: NameFilter, rules: Rules) -> None:
-        release = vocabulary.current_release().digest if wanted.concept else ""
-        passing = _passing_without_rules(corpus.pk, version, replace(wanted, states=()), release)
-        self.counts, self._passing = passing.counts, passing
-        decided = self.counts.of_decided_terms(rules)
-        self._decided_ids = {each.pk for each in decided}
-        added = rules.added_names()
-        # The index may not yet have let go of an added name that was withdrawn.
-        present = [each for each in decided if each.name.source != Source.ADDED or each.name.term in added]
-        self._decided = _matching(present, wanted, passing.rare, passing.flagged)
-        self._open_count = len(passing.ids) - len(passing.ids & self._decided_ids)
-
-    def in_states(self, states: Collection[State], in_dispute: set[Name]) -> tuple[Iterator[NameCount], int]:
-        """In the order of the list, and their number."""
-        decided = sorted(_in_states(self._decided, states, in_dispute))
-        if State.OPEN not in states:
-            return iter(decided), len(decided)
-        others = (each for each in self._passing.in_order if each.pk not in self._decided_ids)
-        return heapq.merge(decided, others), len(decided) + self._open_count
-
-    def progress(self) -> ReviewProgress:
-        waiting, waiting_count = self.in_states((State.OPEN, State.PARTLY), set())
-        coming = list(islice(waiting, FORECAST))
-        names = self._open_count + len(self._decided)
-        return ReviewProgress(
-            suggestions=self.counts.suggestions,
-            checked=sum(each.total - each.unchecked for each in self._decided if each.name.source == SUGGESTED),
-            names=names,
-            decided_names=names - waiting_count,
-            next_decisions=len(coming),
-            next_checked=sum(each.unchecked for each in coming if each.name.source == SUGGESTED),
-        )
+UNCHECKED, REACHED = Q(left__gt=0), Q(left__lt=F("total"))  # of names that have been `counted`
 
 
-class _Passing(NamedTuple):
-    counts: Counts
-    in_order: list[NameCount]
-    ids: set[int]
-    rare: set[int]  # the dropped candidates that are listed only if a rule reaches them
-    flagged: set[int]  # the names that were suggested with the flag that is wanted
-
-
-@lru_cache(maxsize=4)
-def _passing_without_rules(corpus_id: int, version: uuid.UUID, wanted: NameFilter, release: str) -> _Passing:
-    """`version` and `release` say when it must be worked out again."""
-    counts = count_names(
-        Subset(corpus_id, wanted.language, wanted.since, wanted.until, wanted.document_prefix), version
-    )
-    rare, flagged = set(), set()
-    if wanted.source != Source.DROPPED:
-        dropped = IndexedName.objects.filter(corpus=corpus_id, source=Source.DROPPED, count__lt=FREQUENT)
-        rare = set(dropped.values_list("pk", flat=True))
-    if wanted.flag:
-        flagged = {pk for pk, _, _ in counts.subset.sums("name", flag=wanted.flag)}
-    added = Source.ADDED.value
-    passing = _matching([each for each in counts.in_order if each.name.source != added], wanted, rare, flagged)
-    return _Passing(counts, passing, {each.pk for each in passing}, rare, flagged)
-
-
-def _matching(counts: list[NameCount], wanted: NameFilter, rare: set[int], flagged: set[int]) -> list[NameCount]:
-    counts = [each for each in counts if each.rules or each.pk not in rare]
+def matching(corpus: Corpus, wanted: NameFilter) -> QuerySet[IndexedName]:
+    """By their words, source, concept and flag."""
+    names = IndexedName.objects.filter(corpus=corpus)
+    is_reached = Q(unchecked__lt=F("count"))
+    # The index may not yet have let go of an added name that was withdrawn.
+    added = corpus.term_decisions.filter(source=Source.ADDED, withdrawn_at=None).values("term")
+    is_listed = Q(source=Source.SUGGESTED) | is_reached | Q(source=Source.ADDED, term__in=added)
+    is_listed |= Q(source=Source.DROPPED, count__gte=1 if wanted.source == Source.DROPPED else FREQUENT)
+    names = names.filter(is_listed)
     if wanted.source:
-        counts = [each for each in counts if each.name.source == wanted.source]
+        names = names.filter(source=wanted.source)
     if typed := wanted.words.strip().casefold():
-        folded = term_of(typed) or typed  # a part of a word may fold otherwise than the whole, so both are tried
-        counts = [each for each in counts if folded in each.name.term or typed in each.name.term]
+        # A part of a word may fold otherwise than the whole, so both are tried.
+        names = names.filter(Q(term__contains=typed) | Q(term__contains=term_of(typed) or typed))
     if wanted.concept:
-        counts = _of_concept(counts, wanted.concept)
+        names = names.filter(_is_of_concept(corpus, wanted.concept))
     if wanted.flag:
-        counts = [
-            each
-            for each in counts
-            if each.pk in flagged or any(wanted.flag in rule.judgement.flags.values() for rule in each.rules)
-        ]
-    return counts
+        has_flag = Q(flag=wanted.flag) | Q(new_flag=wanted.flag)
+        names = names.filter(Exists(NameTally.objects.filter(has_flag, name=OuterRef("pk"))))
+    return names
 
 
-def _of_concept(counts: list[NameCount], concept_id: str) -> list[NameCount]:
-    release = vocabulary.current_release()
-    canonical = cache(release.canonical)
-    family = set(map(canonical, {concept_id, *release.descendants(concept_id)}))
-    return [
-        each
-        for each in counts
-        if canonical(each.name.suggested) in family
-        or (each.rules and any(canonical(rule.judgement.concept) in family for rule in each.rules))
-    ]
+def of_documents(wanted: NameFilter, path: str = "") -> Q:
+    """The tallies or occurrences of its language and years. An undated document is in no span of years."""
+    conditions: dict[str, Any] = {}
+    if wanted.language:
+        conditions["language"] = "" if wanted.language == NO_LANGUAGE else wanted.language
+    if wanted.since is not None or wanted.until is not None:
+        conditions["year__gte"] = max(wanted.since or 1, 1)
+    if wanted.until is not None:
+        conditions["year__lte"] = wanted.until
+    return Q(**{path + name: value for name, value in conditions.items()})
 
 
-def _in_states(counts: list[NameCount], states: Collection[State], in_dispute: set[Name]) -> list[NameCount]:
+def counted(names: QuerySet[IndexedName], wanted: NameFilter) -> QuerySet[Any]:
+    """Each with its `total` in the filter's language and years, how many are `left` unchecked, and their confidence."""
+    narrowing = of_documents(wanted, "nametally__")
+    if not narrowing:
+        return names.alias(total=F("count"), left=F("unchecked"), left_confidence=F("unchecked_confidence"))
+    if not {State.DECIDED, State.DISPUTED} & set(wanted.states):
+        names = names.filter(unchecked__gt=0)  # which spares adding up the tallies of the commonest names
+    is_left = Q(nametally__rule=0)
+    return (
+        names.filter(narrowing)
+        .values("term", "source", "suggested")
+        .annotate(total=Sum("nametally__count"))
+        .alias(
+            left=Sum("nametally__count", filter=is_left, default=0),
+            left_confidence=Sum("nametally__confidence_sum", filter=is_left, default=0),
+        )
+    )
+
+
+def in_states(names: QuerySet[Any], states: Collection[State], disputed_ids: Collection[int]) -> QuerySet[Any]:
     """A disputed name that has unchecked occurrences is also partly decided, so that it stays to be finished."""
-    wants_open, wants_partly = State.OPEN in states, State.PARTLY in states
-    return [
-        each
-        for each in counts
-        if (state_of(each, in_dispute) in states or (each.unchecked and wants_partly) if each.rules else wants_open)
-    ]
+    is_disputed = Q(pk__in=disputed_ids)
+    conditions = {
+        State.OPEN: ~REACHED,
+        State.PARTLY: REACHED & UNCHECKED,
+        State.DECIDED: ~UNCHECKED & ~is_disputed,
+        State.DISPUTED: REACHED & is_disputed,
+    }
+    return names.filter(Q.create([conditions[state] for state in states], Q.OR)) if states else names.none()
 
 
-def state_of(each: NameCount, in_dispute: set[Name]) -> State:
-    if not each.rules:
-        return State.OPEN
-    if each.name in in_dispute:
-        return State.DISPUTED
-    return State.PARTLY if each.unchecked else State.DECIDED
+def in_order(names: QuerySet[Any]) -> QuerySet[Any]:
+    by_code_point = "C" if connection.vendor == "postgresql" else "BINARY"
+    by_name = [Collate(column, by_code_point) for column in Name._fields]
+    return names.order_by(expected_changes_in("left", "left_confidence").desc(), "-total", *by_name)
+
+
+def progress_in(corpus: Corpus) -> ReviewProgress:
+    names, is_suggested = matching(corpus, NameFilter()), Q(source=Source.SUGGESTED)
+    sums = names.aggregate(
+        suggestions=Sum("count", filter=is_suggested, default=0),
+        checked=Sum(F("count") - F("unchecked"), filter=is_suggested, default=0),
+        names=Count("pk"),
+        decided_names=Count("pk", filter=Q(unchecked=0)),
+    )
+    coming = in_order(counted(names, NameFilter()).filter(UNCHECKED)).values_list("source", "unchecked")[:FORECAST]
+    next_checked = sum(unchecked for source, unchecked in coming if source == Source.SUGGESTED)
+    return ReviewProgress(**sums, next_decisions=len(coming), next_checked=next_checked)
+
+
+def _is_of_concept(corpus: Corpus, concept_id: str) -> Q:
+    release = vocabulary.current_release()
+    family = set(map(release.canonical, {concept_id, *release.descendants(concept_id)}))
+
+    def in_family(ids: Iterable[str]) -> list[str]:
+        return [each for each in ids if release.canonical(each) in family]
+
+    suggested = IndexedName.objects.filter(corpus=corpus).values_list("suggested", flat=True).distinct()
+    changed = NameTally.objects.filter(new_concept__gt="")
+    decided = in_family(changed.values_list("new_concept", flat=True).distinct())
+    return Q(suggested__in=in_family(suggested)) | Q(pk__in=changed.filter(new_concept__in=decided).values("name"))

@@ -1,22 +1,36 @@
 """The list of names, ordered by how much doubt one decision would remove."""
 
-import uuid
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import Count, Exists, OuterRef, QuerySet, Sum
+from django.db.models.functions import Substr
 
 from annotator.checking import index
 from annotator.checking.history import disputed, histories, scope_of, with_lines_that_count
+from annotator.checking.index_statements import BATCH
+from annotator.checking.index_tallies import rule_number
 from annotator.checking.records import Name, Rule
-from annotator.checking.rules import Rules
-from annotator.models import Corpus, IndexedName, IndexedOccurrence, NameIndex, Passage, ReviewedLine, Source
+from annotator.checking.rules import Rules, added_names_in
+from annotator.models import Corpus, IndexedName, IndexedOccurrence, NameTally, Passage, ReviewedLine, Source
 from annotator.models.name_index import MILLION
 from annotator.models.spans import KEY_LIMIT
-from annotator.review.name_counts import BATCH, NameCount, Subset, unchecked_counts, with_rules
-from annotator.review.name_selection import FORECAST, FREQUENT, NameFilter, ReviewProgress, Selection, State, state_of
+from annotator.review.doubt import expected_changes
+from annotator.review.name_selection import (
+    FORECAST,
+    FREQUENT,
+    NameFilter,
+    ReviewProgress,
+    State,
+    counted,
+    in_order,
+    in_states,
+    matching,
+    of_documents,
+    progress_in,
+)
 from ontology.grouping import batched, group_by_key
 
 __all__ = [
@@ -57,74 +71,141 @@ class NameList:
     preparation: index.Preparation = index.COMPLETE  # whether more is still coming in
 
 
+class _Tally(NamedTuple):
+    """Some of a name's occurrences."""
+
+    text: str
+    flag: str
+    broader: bool
+    rule: int  # its `rule_number`, or 0
+    size: int
+    confidence_sum: int
+
+
 def list_names(corpus: Corpus, wanted: NameFilter, offset: int = 0, limit: int | None = FORECAST) -> NameList:
     """Raises `index.BeingPrepared`."""
-    rules = Rules.of(corpus)
-    preparation = index.require(corpus, rules)
-    version = _version(corpus)
-    everything = Selection(corpus, version, NameFilter(), rules)
-    is_narrowed = replace(wanted, states=()) != NameFilter(states=())
-    selection = Selection(corpus, version, wanted, rules) if is_narrowed else everything
-    in_dispute = _disputed_names(corpus)
-    chosen, total = selection.in_states(wanted.states, in_dispute)
-    page = list(islice(chosen, offset, None if limit is None else offset + limit))
-    rows = list(_rows(corpus, selection.counts.subset, page, in_dispute))
-    return NameList(rows, total, everything.progress(), preparation)
+    preparation = index.require(corpus)
+    page = slice(offset, None if limit is None else offset + limit)
+    names = matching(corpus, wanted)
+    if wanted.document_prefix:
+        rows = _all_rows_of_documents(corpus, wanted, names)
+        return NameList(rows[page], len(rows), progress_in(corpus), preparation)
+    minds_disputes = {State.DECIDED, State.DISPUTED} & set(wanted.states) and set(wanted.states) != set(State)
+    chosen = in_states(counted(names, wanted), wanted.states, _disputed_ids(corpus) if minds_disputes else ())
+    ids = list(in_order(chosen).values_list("pk", flat=True)[page])
+    return NameList(list(_rows(corpus, wanted, ids)), chosen.count(), progress_in(corpus), preparation)
 
 
 def find_name(corpus: Corpus, name: Name) -> ListedName | None:
     """Raises `index.BeingPrepared`."""
     index.require(corpus)
-    whole, rules = Subset(corpus.pk), Rules.of(corpus, [name.term])
-    counts = unchecked_counts(IndexedName.objects.filter(corpus=corpus, **name._asdict()))
-    if name.source == Source.ADDED and name.term not in rules.added_names():
+    if name.source == Source.ADDED and name.term not in added_names_in(corpus):
         return None
-    in_dispute = {scope.name for scope in disputed(histories(corpus, [name.term]))}
-    return next(_rows(corpus, whole, with_rules(whole, counts, rules), in_dispute), None)
+    ids = IndexedName.objects.filter(corpus=corpus, **name._asdict()).values_list("pk", flat=True)
+    return next(_rows(corpus, NameFilter(), list(ids)), None)
 
 
 def review_progress(corpus: Corpus) -> ReviewProgress | None:
     """None unless the index is ready, for this builds nothing."""
-    if not index.is_ready(corpus):
-        return None
-    return Selection(corpus, _version(corpus), NameFilter(), Rules.of(corpus)).progress()
+    return progress_in(corpus) if index.is_ready(corpus) and index.count_decisions(corpus) else None
 
 
-def _version(corpus: Corpus) -> uuid.UUID:
-    return NameIndex.objects.values_list("version", flat=True).get(corpus=corpus)
-
-
-def _disputed_names(corpus: Corpus) -> set[Name]:
+def _disputed_ids(corpus: Corpus) -> list[int]:
     by_term = corpus.term_decisions.filter(withdrawn_at=None).order_by().values("term")
     decided_again = by_term.annotate(times=Count("pk")).filter(times__gt=1).values_list("term", flat=True)
-    return {scope.name for terms in batched(decided_again, BATCH) for scope in disputed(histories(corpus, terms))}
+    ids = []
+    for terms in batched(decided_again, BATCH):
+        in_dispute = _disputed_names(corpus, terms)
+        stored = IndexedName.objects.filter(corpus=corpus, term__in=terms).values_list("pk", *Name._fields)
+        ids += [pk for pk, *name in stored if Name(*name) in in_dispute]
+    return ids
 
 
-def _rows(corpus: Corpus, subset: Subset, counts: Sequence[NameCount], in_dispute: set[Name]) -> Iterator[ListedName]:
-    for few in batched(counts, BATCH):
-        ids = [each.pk for each in few]
-        labels = dict(IndexedName.objects.filter(pk__in=ids).values_list("pk", "label"))
-        sums = subset.sums("name", "text", "flag", "broader", name__in=ids)
-        forms = group_by_key((pk, (-count, *form)) for pk, *form, count, _ in sums)
-        exceptions = _exceptions(corpus, [each.name.term for each in few if each.rules])
-        for each in few:
-            if each.pk not in forms or each.pk not in labels:  # it has left the index this moment
-                continue
-            _, text, flag, broader = min(forms[each.pk])
-            yield ListedName(
-                name=each.name,
-                text=text if len(text) < KEY_LIMIT else _whole_text(each.pk, text),
-                label=labels[each.pk],
-                flag=flag,
-                broader=broader,
-                count=each.total,
-                unchecked=each.unchecked,
-                confidence=each.confidence_sum / MILLION / each.total,
-                doubt=abs(each.minus_doubt),
-                state=state_of(each, in_dispute),
-                rules=each.rules,
-                exceptions=exceptions[each.name],
-            )
+def _disputed_names(corpus: Corpus, terms: Collection[str]) -> set[Name]:
+    return {scope.name for scope in disputed(histories(corpus, terms))}
+
+
+def _all_rows_of_documents(corpus: Corpus, wanted: NameFilter, names: QuerySet[IndexedName]) -> list[ListedName]:
+    """Tallies don't know their documents, so the database can't order these. Only a command asks for them."""
+    rows = [
+        row
+        for row in _rows(corpus, wanted, list(names.values_list("pk", flat=True)))
+        if row.state in wanted.states or (row.rules and row.unchecked and State.PARTLY in wanted.states)
+    ]
+    return sorted(rows, key=lambda row: (-row.doubt, -row.count, row.name))
+
+
+def _rows(corpus: Corpus, wanted: NameFilter, ids: Sequence[int]) -> Iterator[ListedName]:
+    """Of these names, in this order. One that does not occur in the filter's documents is left out."""
+    for few in batched(ids, BATCH):
+        stored = IndexedName.objects.filter(pk__in=few).values_list("pk", "label", *Name._fields)
+        names = {pk: (Name(*name), label) for pk, label, *name in stored}
+        rules = Rules.of(corpus, {name.term for name, _ in names.values()})
+        decided = {rule.scope.name.term for rule in rules}
+        in_dispute, exceptions = _disputed_names(corpus, decided), _exceptions(corpus, decided)
+        if wanted.document_prefix:
+            tallies = group_by_key(_tallies_of_documents(corpus, wanted, {pk: names[pk][0] for pk in names}, rules))
+        else:
+            tallies = group_by_key(_stored_tallies(wanted, few))
+        for pk in few:
+            if pk in names and pk in tallies:
+                name, label = names[pk]
+                yield _row(pk, name, label, tallies[pk], rules, name in in_dispute, exceptions[name])
+
+
+def _stored_tallies(wanted: NameFilter, ids: Collection[int]) -> Iterator[tuple[int, _Tally]]:
+    rows = NameTally.objects.filter(of_documents(wanted), name__in=ids, count__gt=0)
+    sums = rows.values_list("name", "text", "flag", "broader", "rule").annotate(Sum("count"), Sum("confidence_sum"))
+    return ((pk, _Tally(*tally)) for pk, *tally in sums)
+
+
+def _tallies_of_documents(
+    corpus: Corpus, wanted: NameFilter, names: dict[int, Name], rules: Rules
+) -> Iterator[tuple[int, _Tally]]:
+    """One for each occurrence."""
+    # `startswith` ignores case on SQLite alone.
+    documents = corpus.documents.alias(head=Substr("name", 1, len(wanted.document_prefix)))
+    chosen = documents.filter(head=wanted.document_prefix).values("pk")
+    rows = IndexedOccurrence.objects.filter(of_documents(wanted), name__in=names, document__in=chosen)
+    columns = ("name", "text", "flag", "broader", "before", "after", "confidence")
+    for pk, text, flag, broader, before, after, confidence in rows.values_list(*columns):
+        rule = rules.reaching(names[pk], text, before, after)
+        yield pk, _Tally(text, flag, broader, rule_number(rule) if rule else 0, 1, round(confidence * MILLION))
+
+
+def _row(
+    pk: int, name: Name, label: str, tallies: list[_Tally], rules: Rules, is_disputed: bool, exceptions: int
+) -> ListedName:
+    forms: Counter[tuple[str, str, bool]] = Counter()
+    for each in tallies:
+        forms[each.text, each.flag, each.broader] += each.size
+    text, flag, broader = min(forms, key=lambda form: (-forms[form], form))
+    left = [each for each in tallies if not each.rule]
+    count, unchecked = forms.total(), sum(each.size for each in left)
+    numbers = {each.rule for each in tallies}
+    reaching = [rule for rule in rules.for_term(name.term) if rule_number(rule) in numbers]
+    return ListedName(
+        name=name,
+        text=text if len(text) < KEY_LIMIT else _whole_text(pk, text),
+        label=label,
+        flag=flag,
+        broader=broader,
+        count=count,
+        unchecked=unchecked,
+        confidence=sum(each.confidence_sum for each in tallies) / MILLION / count,
+        doubt=expected_changes(name.source, unchecked, sum(each.confidence_sum for each in left)) / MILLION,
+        state=_state(count, unchecked, is_disputed),
+        rules=tuple(sorted(reaching, key=lambda rule: (rule.scope.words, rule.scope))),
+        exceptions=exceptions,
+    )
+
+
+def _state(count: int, unchecked: int, is_disputed: bool) -> State:
+    if unchecked == count:
+        return State.OPEN
+    if is_disputed:
+        return State.DISPUTED
+    return State.PARTLY if unchecked else State.DECIDED
 
 
 def _whole_text(name_id: int, beginning: str) -> str:

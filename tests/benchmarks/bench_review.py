@@ -1,131 +1,107 @@
-"""Term review on a million invented suggestions: the list, a concordance, a decision, and saves made meanwhile."""
+"""Term review on a million invented suggestions: whole requests to a running server, and saves made meanwhile."""
 
-import random
+import statistics
 import threading
 import time
 import uuid
+from collections import defaultdict
 from contextlib import contextmanager
-from itertools import accumulate
+from pathlib import Path
 
-from ontology.grouping import batched
 from tests.benchmarks import campaign
-from tests.benchmarks.campaign import CORPUS, SAMPLE, Expert
-from tests.sites import wait_for
+from tests.benchmarks.campaign import CORPUS, Expert
+from tests.benchmarks.invented_archive import COMMONEST, CONCEPT, fill, set_decisions
+from tests.sites import Site, wait_for
 
-CONCEPT, COMMONEST = "DOID:2957", "consumption"
-NAMES_A_PASSAGE, PASSAGES_A_DOCUMENT = 4, 50
-# Real period texts have 2,902 names in 12,447 suggestions. Names are taken to grow with this power of the suggestions.
-GROWTH = 0.7
-WORDS = [word for word in SAMPLE.split() if word.isalpha() and word != COMMONEST]
-
-
-def invented_name(rank):
-    """It is its own term."""
-    return "morb " + "".join("bdfgklmnpr"[int(digit)] + "a" for digit in str(rank))
-
-
-def name_count(suggestions):
-    return round(2902 * (suggestions / 12447) ** GROWTH)
-
-
-def insert(model, rows):
-    """Each row is a dictionary by column. With `bulk_create`, filling the site would take most of the trial's time."""
-    from django.db import connection
-
-    fields = [field for field in model._meta.concrete_fields if not field.primary_key or "id" in rows[0]]
-    defaults = {field.column: field.get_db_prep_save(field.get_default(), connection) for field in fields}
-    columns, values = ", ".join(f'"{column}"' for column in defaults), ", ".join(["%s"] * len(defaults))
-    statement = f"INSERT INTO {model._meta.db_table} ({columns}) VALUES ({values})"
-    with connection.cursor() as cursor:
-        cursor.executemany(statement, [tuple((defaults | row).values()) for row in rows])
+FILTERS = {
+    "words": {"q": "ba"},
+    "concept": {"concept": "DOID:4"},  # "disease", which has the most narrower concepts
+    "flag": {"flag": "historical"},
+    "language": {"language": "en"},
+    "ten years": {"since": 1890, "until": 1899},
+    "all years": {"since": 1860},
+    "all years, any state": {"since": 1860, "state": "all"},
+    "every filter": {"q": "ba", "concept": "DOID:4", "flag": "none", "language": "en", "since": 1870},
+    "state": {"state": "decided"},
+    "source": {"found": "dropped"},
+    "page 200": {"page": 200},
+}
 
 
-def invented_passage(rng, names):
-    """Its text, and a span for each name."""
-    text, spans = "", []
-    for name in names:
-        text += " ".join(rng.choices(WORDS, k=8)) + " "
-        printed = name.capitalize() if rng.random() < 0.2 else name
-        spans.append({"start": len(text), "end": len(text) + len(name), "text": printed, "term": name})
-        text += f"{printed} "
-    return f"{text}again.", spans
+def add_people():
+    """Runs in the site. The logins of a reviewer and an annotator."""
+    from annotator.models import Membership
+
+    logins = campaign.add_experts(2)
+    Membership.objects.filter(corpus=logins[0][2]).update(may_review=True)
+    return logins
 
 
-def fill(suggestions):
-    """Runs in the site. A twentieth are one name, and the others follow Zipf's law. None is unassisted.
-
-    Each passage also has a dropped candidate.
-    """
-    from django.db import transaction
-
-    from annotator.models import Corpus, Coverage, Document, DroppedCandidate, Passage, Suggestion
-
-    corpus, rng = Corpus.objects.get_or_create_named(CORPUS, unassisted_share=0), random.Random(1)
-    run = corpus.runs.create(linker="retrieval")
-    names = [invented_name(rank) for rank in range(name_count(suggestions))]
-    weights = list(accumulate(1 / (rank + 2) for rank in range(len(names))))
-    documents = Document.objects.bulk_create(
-        Document(corpus=corpus, name=f"{n}.txt", year=1860 + n % 70, language="en" if n % 9 else "sv", is_visible=True)
-        for n in range(suggestions // NAMES_A_PASSAGE // PASSAGES_A_DOCUMENT)
-    )
-    for numbers in batched(range(1, len(documents) * PASSAGES_A_DOCUMENT + 1), 10_000):
-        rows = {Passage: [], Coverage: [], Suggestion: [], DroppedCandidate: []}
-        for number in numbers:
-            document, line = divmod(number - 1, PASSAGES_A_DOCUMENT)
-            chosen = rng.choices(names, cum_weights=weights, k=NAMES_A_PASSAGE + 1)
-            chosen[1] = COMMONEST if number % 5 == 0 else chosen[1]
-            text, (dropped, *suggested) = invented_passage(rng, chosen)
-            place = {"corpus_id": corpus.pk, "document_id": documents[document].pk, "line": line + 1, "number": number}
-            rows[Passage].append({"id": number, "text": text, "draw": rng.random(), **place})
-            of_run = {"run_id": run.pk, "passage_id": number}
-            rows[Coverage].append(of_run | {"is_of_earlier_text": False})
-            link = of_run | {"concept": CONCEPT}
-            rows[Suggestion] += [link | span | {"confidence": rng.uniform(0.5, 1)} for span in suggested]
-            rows[DroppedCandidate].append(link | dropped | {"confidence": rng.random() / 3})
-        with transaction.atomic():
-            for model, values in rows.items():
-                insert(model, values)
-
-
-def add_decisions(count, account):
-    """Runs in the site. Someone becomes a reviewer, who has decided the commonest invented names and split thirty."""
-    from annotator.models import Corpus, TermDecision, User
+def change_a_passage(how):
+    """Runs in the site. The passage has the commonest name."""
+    from annotator.annotating import actions
+    from annotator.corpora.settings import set_excluded
+    from annotator.models import Corpus
 
     corpus = Corpus.objects.get(name=CORPUS)
-    user = next(user for user in User.objects.all() if user.pseudonym == account)
-    corpus.memberships.filter(user=user).update(may_review=True)
-    same = {"corpus": corpus, "user": user, "suggested": CONCEPT, "verdict": "link", "concept": CONCEPT}
-    same["other_senses"] = [["dropped", CONCEPT]]
-    TermDecision.objects.bulk_create(
-        TermDecision(text=invented_name(rank), after="of" if rank < 30 else "", **same) for rank in range(count)
-    )
+    passage = corpus.passages.included().filter(text__contains=COMMONEST).order_by("number").first()
+    if how == "exclusion":
+        set_excluded(corpus, corpus.passages.filter(pk=passage.pk), True)
+    else:
+        actions.correct_passage(None, passage, f"So {passage.text}")
+
+
+def wait_for_index():
+    """Runs in the site, and leaves the work to the server's job."""
+    from annotator.checking import index
+    from annotator.models import Corpus
+
+    while not (preparation := index.prepare(Corpus.objects.get(name=CORPUS))).is_complete:
+        assert not preparation.problem, preparation.problem
+        time.sleep(2)
 
 
 class Reviewer(Expert):
-    def __init__(self, site, account, session, corpus):
+    """Also notes the processor time that the server spends meanwhile, which a busy machine changes less."""
+
+    def __init__(self, site, server, account, session, corpus):
         super().__init__(site, account, session, corpus)
-        self.corpus, self.review = corpus, f"/corpora/{corpus}/review"
+        self.server, self.corpus, self.review = server, corpus, f"/corpora/{corpus}/review"
         self.name = {"term": COMMONEST, "source": "suggested", "suggested": CONCEPT}
+        self.processor_times = defaultdict(list)
 
-    def list(self, kind, **narrowing):
-        assert "morb " in self.request(kind, "GET", f"{self.review}/", params=narrowing).text
+    def request(self, kind, method, path, **options):
+        before = sum(self.server.cpu_times()[:2])
+        response = super().request(kind, method, path, **options)
+        self.processor_times[kind].append(1000 * (sum(self.server.cpu_times()[:2]) - before))
+        return response
 
-    def concordance(self, kind):
-        return self.request(kind, "GET", f"{self.review}/names/lines/", params=self.name).json()
+    def list(self, when, **narrowing):
+        assert "morb " in self.request(f"list, {when}", "GET", f"{self.review}/", params=narrowing).text
 
-    def decide(self, after):
+    def next_names(self, when):
+        assert self.request(f"next names, {when}", "GET", f"{self.review}/names/next/").json()["names"]
+
+    def concordance(self, when, **part):
+        found = self.request(f"concordance, {when}", "GET", f"{self.review}/names/lines/", params=self.name | part)
+        assert found.json()["lines"]
+        return found.json()
+
+    def decide(self, after, lines):
         """Returns the state with which it is taken back."""
-        lines = self.concordance("concordance, before a decision")["lines"]
         state = {"id": str(uuid.uuid4()), "withdrawn": False, "text": COMMONEST, "after": after, **self.name}
-        state |= {"verdict": "link", "concept": CONCEPT}
-        state["lines"] = [] if after else [line | {"is_exception": False} for line in lines]
-        self.post("decision", state)
+        self.post("decision", state | {"verdict": "link", "concept": CONCEPT, "lines": lines})
         return {"id": state["id"], "withdrawn": True}
 
     def post(self, kind, state):
         change = {"id": str(uuid.uuid4()), "kind": "term", "corpus": self.corpus, "state": state, "before": {}}
         answer = self.request(kind, "POST", "/changes/", json={"account": self.account, "changes": [change]}).json()
         assert answer["results"][0]["outcome"] == "saved", answer
+
+    def print_times(self):
+        for kind, times in self.times.items():
+            processor = f"processor at most {max(self.processor_times[kind]):.0f} ms"
+            print(f"{kind}: slowest of {len(times)} {max(times):.0f} ms, {processor}", flush=True)
 
 
 @contextmanager
@@ -139,6 +115,7 @@ def saving(expert, when):
                 expert.next()
             expert.send(expert.annotation())
 
+    expert.next()
     thread = threading.Thread(target=work)
     thread.start()
     try:
@@ -146,55 +123,88 @@ def saving(expert, when):
     finally:
         stopping.set()
         thread.join()
-    times = expert.times[f"save, {when}"] = expert.times.pop("save")
-    print(f"slowest save, {when}: {max(times):.0f} ms", flush=True)
+    times = expert.times.pop("save")
+    print(f"{len(times)} saves {when}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
 
 
-def wait_for_index():
-    """Runs in the site."""
-    from annotator.checking import index
-    from annotator.models import Corpus
+@contextmanager
+def restarted(site, logins):
+    """A reviewer and an annotator, once the server has built its search."""
+    site.log.write_text("")
+    with site.serving() as server:
+        wait_for(lambda: "Search by name is ready" in site.log.read_text())
+        reviewer = Reviewer(site, server, *logins[0])
+        yield reviewer, Expert(site, *logins[1])
+        reviewer.print_times()
 
-    while not (preparation := index.prepare(Corpus.objects.get(name=CORPUS))).is_complete:
-        assert not preparation.problem, preparation.problem
-        time.sleep(2)
 
-
-def review(reviewer, expert):
-    for first_time in (lambda: reviewer.list("first"), lambda: reviewer.concordance("first")):
-        first_time()
-    print("the server's first list and concordance: {:.0f} and {:.0f} ms".format(*reviewer.times.pop("first")))
-    with saving(expert, "with nothing else going on"):
-        time.sleep(5)
-    with saving(expert, "during decisions"):
-        for after in ["", "of"] * 10:
-            taking_back = reviewer.decide(after)
-            reviewer.list("list, after a decision")
-            reviewer.concordance("concordance, after a decision")
+def decide_and_undo(reviewer, when):
+    lines = [line | {"is_exception": False} for line in reviewer.concordance(f"again{when}")["lines"]]
+    for kind, after, seen in (("a decision", "", lines), ("a split", "the", [])):
+        for look in (reviewer.list, reviewer.concordance):
+            taking_back = reviewer.decide(after, seen)
+            look(f"after {kind}{when}")
             reviewer.post("undo", taking_back)
-    for year in range(1861, 1871):
-        reviewer.list("list, by other years each time", since=year)
-        reviewer.list("list, by concept and flag", concept="DOID:399", flag="none")
+            reviewer.next_names(f"after an undo{when}")
+
+
+def review(site, logins):
+    with restarted(site, logins) as (reviewer, _):
+        reviewer.concordance("first after a restart")
+    with restarted(site, logins) as (reviewer, expert):
+        reviewer.list("first after a restart")
+        reviewer.list("again")
+        for name, narrowing in FILTERS.items():
+            reviewer.list(f"first by {name}", **narrowing)
+        decide_and_undo(reviewer, "")
+        reviewer.concordance("of a part", after="the")
+        for how in ("exclusion", "correction"):
+            for look in (reviewer.list, reviewer.concordance):
+                site.call(change_a_passage, how)
+                look(f"after one {how}")
+        with saving(expert, "with nothing else going on"):
+            time.sleep(2)
+        with saving(expert, "during decisions"):
+            decide_and_undo(reviewer, ", beside saves")
+
+
+def build(site, suggestions):
+    site.call(fill, suggestions)
+    with restarted(site, site.call(add_people)) as (_, expert):
+        began = time.monotonic()
+        with saving(expert, "while the index is built"):
+            site.call(wait_for_index)
+        print(f"building the index: {time.monotonic() - began:.0f} s", flush=True)
+
+
+@contextmanager
+def large_site(options):
+    if options.site is None:
+        with campaign.scratch_site(options) as site:
+            build(site, options.suggestions)
+            yield site
+        return
+    site = Site(options.site.resolve(), NOSOGRAPH_ONTOLOGY=options.ontology)
+    if not site.data.exists():
+        site.run("setup", "--no-demo")
+        build(site, options.suggestions)
+    yield site
 
 
 def main():
     parser = campaign.parser(__doc__)
     parser.add_argument("--suggestions", type=int, default=1_000_000)
-    parser.add_argument("--decisions", type=int, default=10_000, help="made before the trial")
+    parser.add_argument("--decisions", type=int, nargs="+", default=[300, 10_000], help="a trial with each number")
+    parser.add_argument("--site", type=Path, help="a folder in which the site is kept, on SQLite, for the next trial")
     options = parser.parse_args()
-    with campaign.scratch_site(options) as site:
-        site.call(fill, options.suggestions)
-        logins = site.call(campaign.add_experts, 2)
-        site.call(add_decisions, options.decisions, logins[0][0])
-        with site.serving():
-            wait_for(lambda: "Search by name is ready" in site.log.read_text())
-            reviewer, expert = Reviewer(site, *logins[0]), Expert(site, *logins[1])
-            began = time.monotonic()
-            with saving(expert, "while the index is built"):
-                site.call(wait_for_index)
-            print(f"building the index: {time.monotonic() - began:.0f} s", flush=True)
-            review(reviewer, expert)
-        campaign.print_times([reviewer, expert])
+    if options.site and (options.postgres or options.releases):
+        parser.error("--site goes with neither --postgres nor --releases")
+    with large_site(options) as site:
+        logins = site.call(add_people)
+        for count in options.decisions:
+            print(f"With {count:,} decisions", flush=True)
+            site.call(set_decisions, count)
+            review(site, logins)
 
 
 if __name__ == "__main__":

@@ -98,6 +98,7 @@ def apply_sheet(
     if plan.changes:
         applied = AppliedSheet(corpus=corpus, user=user, name=sheet.name, written=sheet.written)
         _store(applied, plan, release, report, progress)
+        index.refresh(corpus)  # or the list would wait for a job to count so many decisions
     return report
 
 

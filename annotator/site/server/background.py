@@ -9,6 +9,7 @@ from django.db import close_old_connections
 from threadpoolctl import threadpool_limits
 
 from annotator import vocabulary
+from annotator.checking.index import limit_changes
 from annotator.gold.store import recompute_outdated
 from annotator.jobs.tasks import start_job
 from annotator.models import Job
@@ -71,7 +72,7 @@ def background_threads() -> Iterator[None]:
     supervisor = Supervisor()
     jobs = threading.Thread(target=_repeat, args=(supervisor.check, stopping), daemon=True)
     jobs.start()
-    for step in (SearchLoader().check, _finish_outdated_gold):
+    for step in (SearchLoader().check, _finish_outdated_gold, limit_changes):
         threading.Thread(target=_repeat, args=(step, stopping), daemon=True).start()
     try:
         yield

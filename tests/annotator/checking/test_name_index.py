@@ -9,6 +9,8 @@ from django.db.migrations.executor import MigrationExecutor
 from annotator.annotating import actions
 from annotator.checking import index, index_steps
 from annotator.checking.index_rows import RowChanges
+from annotator.checking.index_tallies import TallyChanges, rule_number
+from annotator.checking.rules import Rules
 from annotator.corpora.settings import set_excluded
 from annotator.jobs.tasks import run_job
 from annotator.models import (
@@ -21,6 +23,7 @@ from annotator.models import (
     Job,
     NameTally,
     Passage,
+    RuleChange,
     Source,
     Suggestion,
 )
@@ -35,6 +38,8 @@ from tests.builders import make_corpus, make_passages, suggest
 from tests.reviewing import decide_name, live_occurrences
 
 LUNG, MEASLES, FEVER = "DOID:2957", "DOID:8622", "SYMP:0000613"
+UNCHECKED = {"count": "unchecked", "confidence_sum": "unchecked_confidence"}
+TALLY_COLUMNS = ("name__term", "name__source", "name__suggested", "text", "year", "language", "rule", *UNCHECKED)
 
 
 @pytest.fixture
@@ -61,24 +66,27 @@ def assert_is_true_to(corpus):
     corpus = Corpus.objects.get(pk=corpus.pk)
     assert index.prepare(corpus).is_complete
     rows, tallies, names = [], Counter(), Counter()
+    rules = Rules.of(corpus)
     for each in live_occurrences(corpus):
         document = Passage.objects.get(pk=each.passage).document
         details = document.year or 0, document.language
         place = each.passage, each.start, each.end, each.text, each.before, each.after
         rows.append((*each.name, *place, each.flag, each.confidence, *details))
+        rule = rules.reaching(each.name, each.text, each.before, each.after)
         for what, amount in (("count", 1), ("confidence_sum", round(each.confidence * MILLION))):
-            tallies[what, *each.name, each.text, *details] += amount
+            tallies[what, *each.name, each.text, *details, rule_number(rule) if rule else 0] += amount
             names[what, *each.name] += amount
+            names[UNCHECKED[what], *each.name] += 0 if rule else amount
     assert stored(corpus) == sorted(rows)
     assert dict(tallies) == {
-        (what, row.name.term, row.name.source, row.name.suggested, row.text, row.year, row.language): getattr(row, what)
-        for row in NameTally.objects.filter(name__corpus=corpus)
-        for what in ("count", "confidence_sum")
+        (what, *key): amount
+        for *key, count, confidence_sum in NameTally.objects.filter(name__corpus=corpus).values_list(*TALLY_COLUMNS)
+        for what, amount in (("count", count), ("confidence_sum", confidence_sum))
     }
     assert dict(names) == {
         (what, row.term, row.source, row.suggested): getattr(row, what)
         for row in IndexedName.objects.filter(corpus=corpus)
-        for what in ("count", "confidence_sum")
+        for what in (*UNCHECKED, *UNCHECKED.values())
     }
 
 
@@ -157,6 +165,55 @@ def test_it_follows(corpus, passages, event):
     event(corpus, passages)
     assert_is_true_to(corpus)
     assert stored(corpus) != before
+
+
+@pytest.mark.parametrize("event", EVENTS)
+def test_what_is_checked_follows_too(corpus, passages, event):
+    decide_name(None, corpus, "fever", FEVER)
+    part = decide_name(None, corpus, "phthisis", LUNG, None, after="at")
+    assert_is_true_to(corpus)
+    event(corpus, passages)
+    assert_is_true_to(corpus)
+    actions.withdraw_term_decision(None, part)
+    assert_is_true_to(corpus)
+
+
+def test_what_is_checked_follows_the_files_of_names(corpus, passages, write_names):
+    for row in (f"phthisis,{MEASLES},", f"phthisis,{MEASLES},_ at", f"measles,{LUNG},"):
+        path = write_names(f"name,concept,cues\n{row}")
+        assert_is_true_to(corpus)
+        assert NameTally.objects.exclude(rule=0).exists()
+    path.unlink()
+    assert_is_true_to(corpus)
+    assert not NameTally.objects.exclude(rule=0).exists()
+
+
+@pytest.mark.parametrize("leaving", ["Phthisis with", "Measles"])
+def test_a_decision_made_while_its_occurrence_leaves_is_counted_rightly(corpus, passages, monkeypatch, leaving):
+    set_excluded(corpus, corpus.passages.filter(text__startswith=leaving), True)
+
+    def overtaken(*arguments):
+        monkeypatch.undo()
+        decide_name(None, corpus, "phthisis", LUNG)
+        decide_name(None, corpus, "measles", MEASLES)
+        return RowChanges(*arguments)
+
+    monkeypatch.setattr(index_steps, "RowChanges", overtaken)
+    assert_is_true_to(corpus)
+
+
+def test_changes_do_not_pile_up_where_nobody_opens_term_review(corpus, passages, monkeypatch):
+    monkeypatch.setattr(index, "MOST_CHANGES", 1)
+    other = make_corpus("Other")
+    suggest(make_passages(other, "Phthisis.")[0], {"Phthisis": LUNG})
+    decide_name(None, other, "phthisis", LUNG)
+    new_document(corpus, passages)
+    index.limit_changes()
+    run_job(Job.objects.get())
+    assert not IndexChange.objects.exists() and not RuleChange.objects.exists()
+    assert not index.is_ready(other)
+    assert_is_true_to(corpus)
+    assert_is_true_to(other)
 
 
 def test_a_stopped_run_is_not_shown_until_it_is_resumed_and_ends(corpus, passages):
@@ -248,6 +305,23 @@ def test_it_is_shown_while_a_run_or_an_added_name_comes_in(corpus, passages, sma
     assert_is_true_to(corpus)
 
 
+def test_a_decision_is_counted_at_once_while_a_job_is_at_work(corpus, passages, small_steps):
+    new_document(corpus, passages)
+    assert not index.prepare(corpus).is_complete
+    decide_name(None, corpus, "measles", MEASLES)
+    assert index.prepare(corpus).is_ready
+    assert IndexedName.objects.get(suggested=MEASLES).unchecked == 0
+
+
+def test_more_decisions_than_a_request_counts_hide_it_until_a_job_has(corpus, passages, small_steps, monkeypatch):
+    monkeypatch.setattr(index, "REQUEST_TALLYING", 0)
+    decide_name(None, corpus, "measles", MEASLES)
+    decide_name(None, corpus, "fever", FEVER)
+    assert not index.prepare(corpus).is_ready
+    run_job(Job.objects.get())
+    assert_is_true_to(corpus)
+
+
 def test_a_job_that_was_cancelled_is_reported_and_not_started_again_at_once(corpus, passages, small_steps):
     fewer_namespaces(corpus, passages)
     index.prepare(corpus)
@@ -262,11 +336,11 @@ def test_a_refresh_that_is_killed_while_it_writes_is_harmless(corpus, passages, 
     other_year(corpus, passages)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
 
-        def die(changes, signed, version):
-            if signed:
+        def die(changes, name_ids):
+            if name_ids:
                 raise KeyboardInterrupt
 
-        patch.setattr(RowChanges, "_change_names", die)
+        patch.setattr(TallyChanges, "_write_totals", die)
         index.refresh(corpus)
     assert not index.is_ready(corpus)
     index.refresh(corpus)

@@ -30,7 +30,7 @@ from tests.builders import make_passages, read, suggest
 from tests.commands import run
 
 # Models that hold nothing of any corpus. Any other must lead to one through foreign keys that a purge follows.
-OF_THE_WHOLE_SITE = {"User", "Token", "OntologyRelease", "ExportedFile", "Receipt", "IndexChange"}
+OF_THE_WHOLE_SITE = {"User", "Token", "OntologyRelease", "ExportedFile", "Receipt", "IndexChange", "RuleChange"}
 
 
 @pytest.fixture

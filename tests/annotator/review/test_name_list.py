@@ -170,6 +170,15 @@ def test_rare_dropped_candidates_are_listed_only_when_asked_for_or_decided(corpu
     assert counts(corpus, states=(State.DECIDED,)) == [("gin", 1)]
 
 
+@pytest.mark.parametrize("wanted", [{}, {"since": 1885}, {"document_prefix": "late"}])
+def test_every_list_is_in_the_order_of_its_rows_doubt(corpus, passages, wanted):
+    drop(passages[4], "fever", times=3)
+    decide_name(None, corpus, "consumption", LUNG, None, after="of")
+    found = list_names(corpus, NameFilter(states=ANY, **wanted))
+    assert found.total == len(found.rows) >= 3
+    assert found.rows == sorted(found.rows, key=lambda row: (-row.doubt, -row.count, row.name))
+
+
 def test_an_added_name_is_listed_until_it_is_withdrawn(corpus, passages):
     decision = decide_name(None, corpus, "fever", "", FEVER, source=Source.ADDED)
     assert counts(corpus, states=(State.DECIDED,)) == [("fever", 1)]
