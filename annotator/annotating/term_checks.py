@@ -6,7 +6,7 @@ from dataclasses import replace
 from annotator.checking.neighbours import MOST_NEIGHBOURS, WORD, neighbours_of
 from annotator.checking.records import Judgement, Line, Scope, printed_form
 from annotator.formats.texts.names import storable
-from annotator.models import Corpus, Flag, Source, Verdict
+from annotator.models import Corpus, Flag, Passage, Source, Verdict
 from annotator.models.spans import KEY_LIMIT, term_of
 from linking.spans import COMMENT_LIMIT
 from ontology.errors import InputError
@@ -44,7 +44,8 @@ def lines_of_scope(corpus: Corpus, scope: Scope, lines: Sequence[Line]) -> list[
 
     Those of a passage that has been corrected or removed since are left in.
     """
-    passages = corpus.passages.in_bulk({line.passage for line in lines})
+    by_id = Passage.objects.in_bulk({line.passage for line in lines})  # by id alone, or SQLite would walk the corpus
+    passages = {pk: passage for pk, passage in by_id.items() if passage.corpus_id == corpus.pk}
     exceptions_first = sorted(lines, key=lambda line: not line.is_exception)
     kept = []
     for line in first_of_each(exceptions_first, key=lambda line: (line.passage, line.start, line.end)):

@@ -50,6 +50,13 @@ class IndexedName(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["corpus", "term", "source", "suggested"], name="indexed_once")]
+        # Every list goes through all of a corpus's names, and this holds all that it asks of them.
+        indexes = [
+            models.Index(
+                fields=["corpus", "term", "source", "suggested", "count", "unchecked", "unchecked_confidence"],
+                name="names_to_list",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.term} → {self.suggested}"

@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import groupby
-from operator import attrgetter, itemgetter
+from operator import attrgetter
+from typing import Any
+
+from django.db import connection
+from django.db.models import QuerySet
 
 from annotator.annotating.exposure import record_exceptions_shown, record_review_help
 from annotator.checking import index
@@ -177,9 +180,10 @@ class _Reader:
 
     def _passages(self, ids: Iterable[int]) -> dict[int, Passage]:
         """Without any that reviewers may not be shown, whatever the index holds."""
-        passages = self.corpus.passages.included().assisted().select_related("document")
+        passages = Passage.objects.included().assisted().select_related("document")
         fields = ["corpus", "number", "text", "document__name", "document__title", "document__journal"]
-        return passages.only(*fields).in_bulk(set(ids))
+        found = passages.only(*fields).in_bulk(set(ids))  # by id alone, or SQLite would walk the whole corpus
+        return {pk: passage for pk, passage in found.items() if passage.corpus_id == self.corpus.pk}
 
     def _parts(self, scope: Scope, side: Side, reached: list[Use], taken_over: list[Use]) -> list[Part]:
         found = splits(scope, side, reached, taken_over, self.small_words)
@@ -233,11 +237,16 @@ def _uses(corpus: Corpus, names: Collection[Name]) -> Iterator[tuple[Name, list[
     index.require(corpus)
     indexed = IndexedName.objects.filter(corpus=corpus, term__in={name.term for name in names})
     by_name = {Name(*name): pk for pk, *name in indexed.values_list("pk", *Name._fields)}
-    wanted = {by_name[name]: name for name in names if name in by_name}
-    rows = IndexedOccurrence.objects.filter(name__in=wanted).order_by("name", "passage", "start", "end")
-    for pk, of_name in groupby(rows.values_list("name", *Use._fields).iterator(), key=itemgetter(0)):
-        yield wanted.pop(pk), [Use._make(row[1:]) for row in of_name]
-    yield from ((name, []) for name in names if name not in by_name or by_name[name] in wanted)
+    rows = IndexedOccurrence.objects.order_by("passage", "start", "end").values_list(*Use._fields)
+    for name in names:
+        yield name, _read(rows.filter(name=by_name[name])) if name in by_name else []
+
+
+def _read(rows: QuerySet[Any]) -> list[Use]:
+    """Straight from the database, which for 50,000 is much quicker than through the queryset."""
+    with connection.cursor() as cursor:
+        cursor.execute(*rows.query.sql_with_params())
+        return list(map(Use._make, cursor))
 
 
 def _with_documents(occurrences: Sequence[Occurrence]) -> list[Use]:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from django.db import connection
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Sum
+from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet, Sum
 from django.db.models.functions import Collate
 
 from annotator import vocabulary
@@ -57,9 +57,6 @@ class ReviewProgress:
     next_checked: int  # the suggestions that those would check
 
 
-UNCHECKED, REACHED = Q(left__gt=0), Q(left__lt=F("total"))  # of names that have been `counted`
-
-
 def matching(corpus: Corpus, wanted: NameFilter) -> QuerySet[IndexedName]:
     """By their words, source, concept and flag."""
     names = IndexedName.objects.filter(corpus=corpus)
@@ -94,41 +91,44 @@ def of_documents(wanted: NameFilter, path: str = "") -> Q:
     return Q(**{path + name: value for name, value in conditions.items()})
 
 
-def counted(names: QuerySet[IndexedName], wanted: NameFilter) -> QuerySet[Any]:
-    """Each with its `total` in the filter's language and years, how many are `left` unchecked, and their confidence."""
-    narrowing = of_documents(wanted, "nametally__")
-    if not narrowing:
-        return names.alias(total=F("count"), left=F("unchecked"), left_confidence=F("unchecked_confidence"))
-    if not {State.DECIDED, State.DISPUTED} & set(wanted.states):
-        names = names.filter(unchecked__gt=0)  # which spares adding up the tallies of the commonest names
-    is_left = Q(nametally__rule=0)
-    return (
-        names.filter(narrowing)
-        .values("term", "source", "suggested")
-        .annotate(total=Sum("nametally__count"))
-        .alias(
-            left=Sum("nametally__count", filter=is_left, default=0),
-            left_confidence=Sum("nametally__confidence_sum", filter=is_left, default=0),
-        )
-    )
+def in_states(names: QuerySet[IndexedName], wanted: NameFilter, disputed_ids: Collection[int]) -> QuerySet[IndexedName]:
+    """By their occurrences in the filter's language and years.
 
-
-def in_states(names: QuerySet[Any], states: Collection[State], disputed_ids: Collection[int]) -> QuerySet[Any]:
-    """A disputed name that has unchecked occurrences is also partly decided, so that it stays to be finished."""
+    A disputed name that has unchecked occurrences is also partly decided, so that it stays to be finished.
+    """
+    is_left, is_reached = Q(unchecked__gt=0), Q(unchecked__lt=F("count"))
+    if narrowing := of_documents(wanted):
+        tallies = NameTally.objects.filter(narrowing, name=OuterRef("pk"))
+        is_left, is_reached = is_left & Exists(tallies.filter(rule=0)), is_reached & Exists(tallies.exclude(rule=0))
     is_disputed = Q(pk__in=disputed_ids)
     conditions = {
-        State.OPEN: ~REACHED,
-        State.PARTLY: REACHED & UNCHECKED,
-        State.DECIDED: ~UNCHECKED & ~is_disputed,
-        State.DISPUTED: REACHED & is_disputed,
+        State.OPEN: is_left & ~is_reached,
+        State.PARTLY: is_left & is_reached,
+        State.DECIDED: is_reached & ~is_left & ~is_disputed,
+        State.DISPUTED: is_disputed & is_reached,
     }
-    return names.filter(Q.create([conditions[state] for state in states], Q.OR)) if states else names.none()
+    chosen = [conditions[state] for state in wanted.states]
+    return names.filter(Q.create(chosen, Q.OR)) if chosen else names.none()
 
 
-def in_order(names: QuerySet[Any]) -> QuerySet[Any]:
-    by_code_point = "C" if connection.vendor == "postgresql" else "BINARY"
-    by_name = [Collate(column, by_code_point) for column in Name._fields]
-    return names.order_by(expected_changes_in("left", "left_confidence").desc(), "-total", *by_name)
+def ids_in_order(names: QuerySet[IndexedName], wanted: NameFilter) -> QuerySet[Any]:
+    """By the doubt and the number of their occurrences in the filter's language and years."""
+    # PostgreSQL would otherwise order words as the server's language does.
+    by_name = [Collate(column, "C") if connection.vendor == "postgresql" else F(column) for column in Name._fields]
+    narrowing = of_documents(wanted, "nametally__")
+    if not narrowing:
+        doubt = expected_changes_in("unchecked", "unchecked_confidence")
+        return names.order_by(doubt.desc(), "-count", *by_name).values_list("pk", flat=True)
+    # Grouped by name and not by id, which is the order in which SQLite finds them.
+    grouped = names.filter(narrowing).values(*Name._fields).annotate(name_id=Min("pk"))
+    is_left = Q(nametally__rule=0)
+    counted = grouped.alias(
+        total=Sum("nametally__count"),
+        left=Sum("nametally__count", filter=is_left, default=0),
+        left_confidence=Sum("nametally__confidence_sum", filter=is_left, default=0),
+    )
+    doubt = expected_changes_in("left", "left_confidence")
+    return counted.order_by(doubt.desc(), "-total", *by_name).values_list("name_id", flat=True)
 
 
 def progress_in(corpus: Corpus) -> ReviewProgress:
@@ -139,7 +139,7 @@ def progress_in(corpus: Corpus) -> ReviewProgress:
         names=Count("pk"),
         decided_names=Count("pk", filter=Q(unchecked=0)),
     )
-    coming = in_order(counted(names, NameFilter()).filter(UNCHECKED)).values_list("source", "unchecked")[:FORECAST]
+    coming = ids_in_order(names.filter(unchecked__gt=0), NameFilter()).values_list("source", "unchecked")[:FORECAST]
     next_checked = sum(unchecked for source, unchecked in coming if source == Source.SUGGESTED)
     return ReviewProgress(**sums, next_decisions=len(coming), next_checked=next_checked)
 

@@ -24,8 +24,7 @@ from annotator.review.name_selection import (
     NameFilter,
     ReviewProgress,
     State,
-    counted,
-    in_order,
+    ids_in_order,
     in_states,
     matching,
     of_documents,
@@ -91,9 +90,9 @@ def list_names(corpus: Corpus, wanted: NameFilter, offset: int = 0, limit: int |
         rows = _all_rows_of_documents(corpus, wanted, names)
         return NameList(rows[page], len(rows), progress_in(corpus), preparation)
     minds_disputes = {State.DECIDED, State.DISPUTED} & set(wanted.states) and set(wanted.states) != set(State)
-    chosen = in_states(counted(names, wanted), wanted.states, _disputed_ids(corpus) if minds_disputes else ())
-    ids = list(in_order(chosen).values_list("pk", flat=True)[page])
-    return NameList(list(_rows(corpus, wanted, ids)), chosen.count(), progress_in(corpus), preparation)
+    chosen = in_states(names, wanted, _disputed_ids(corpus) if minds_disputes else ())
+    rows = list(_rows(corpus, wanted, list(ids_in_order(chosen, wanted)[page])))
+    return NameList(rows, chosen.count(), progress_in(corpus), preparation)
 
 
 def find_name(corpus: Corpus, name: Name) -> ListedName | None:

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from annotator.checking.neighbours import neighbour_key, words_after, words_before
 from annotator.checking.records import Scope
-from annotator.models import Corpus
+from annotator.models import Corpus, Document
 from annotator.review.variety import Use
 from ontology.languages import DEFAULT_LANGUAGE
 
@@ -67,6 +67,12 @@ def small_words_of(corpus: Corpus) -> frozenset[str]:
     """Those of its documents' languages, as neighbours' keys."""
     languages = corpus.documents.order_by().values_list("language", flat=True).distinct()
     return frozenset[str]().union(*map(small_words_in, {DEFAULT_LANGUAGE, *languages}))
+
+
+def warm_small_words() -> None:
+    """Or the first concordance after a start would wait for the word lists."""
+    for language in {DEFAULT_LANGUAGE, *Document.objects.order_by().values_list("language", flat=True).distinct()}:
+        small_words_in(language)
 
 
 def _keys(uses: Sequence[Use], side: Side, size: int) -> list[str]:

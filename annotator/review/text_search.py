@@ -11,7 +11,7 @@ from annotator.checking.text_matching import NameMatcher
 from annotator.models import Corpus, Source
 from annotator.models.spans import term_of
 from ontology.errors import InputError
-from ontology.grouping import batched, group_by_key
+from ontology.grouping import group_by_key
 from ontology.languages import DEFAULT_LANGUAGE, load_language
 
 BATCH = 500  # passages
@@ -66,21 +66,23 @@ def _likely_passages(corpus: Corpus, term: str) -> Iterator[tuple[dict[int, str]
     likely: set[str] = set()
     spellings: dict[str, str] = {}
     rows = corpus.passages.included().assisted().order_by("number").values_list("pk", "text")
-    for batch in batched(rows.iterator(chunk_size=BATCH), BATCH):
-        texts = {}
-        for pk, text in batch:
-            words = text.split()
-            if not known.issuperset(words):
-                for word in set(words) - known:
-                    letters = fold(word).replace(" ", "")
-                    if longest in letters:
-                        likely.add(word)
-                    if letters == joined and fold(word) != term:
-                        spellings.setdefault(fold(word), OUTER_MARKS.sub("", word))
-                known.update(words)
-            if not likely.isdisjoint(words):
-                texts[pk] = text
-        yield texts, spellings
+    texts: dict[int, str] = {}
+    for pk, text in rows.iterator(chunk_size=BATCH):
+        words = text.split()
+        if not known.issuperset(words):
+            for word in set(words) - known:
+                letters = fold(word).replace(" ", "")
+                if longest in letters:
+                    likely.add(word)
+                if letters == joined and fold(word) != term:
+                    spellings.setdefault(fold(word), OUTER_MARKS.sub("", word))
+            known.update(words)
+        if likely and not likely.isdisjoint(words):
+            texts[pk] = text
+            if len(texts) == BATCH:
+                yield texts, spellings
+                texts = {}
+    yield texts, spellings
 
 
 def _in_other_spellings(corpus: Corpus, texts: dict[int, str], spellings: dict[str, str]) -> list[Occurrence]:

@@ -38,23 +38,23 @@ def varied(uses: Sequence[Use], count: int, small_words: Collection[str], is_dro
 
     Among a linker's dropped candidates, the odd ones are those of which it was surest.
     """
-    shuffled = sorted(uses, key=_shuffle_key)
+    shuffled = nsmallest(max(count, SAMPLE), uses, key=_shuffle_key)
     if len(shuffled) < 2:
         return shuffled[:count]
-    chosen = list(_Chooser(_sample(shuffled, is_dropped), small_words, is_dropped).choose(min(count, VARIED)))
+    sample = list(dict.fromkeys([*shuffled[:SAMPLE], *_rare(uses, is_dropped)]))
+    chosen = list(_Chooser(sample, small_words, is_dropped).choose(min(count, VARIED)))
     taken = set(chosen)
     rest = [use for use in shuffled[:count] if use not in taken]
     return (chosen + rest)[:count]
 
 
-def _sample(shuffled: list[Use], is_dropped: bool) -> list[Use]:
+def _rare(uses: Sequence[Use], is_dropped: bool) -> list[Use]:
     """Frequent collocations show in any sample. Rare forms and years, and the most doubtful lines, are added to it."""
-    sample, rest = shuffled[:SAMPLE], shuffled[SAMPLE:]
-    rare = (nlargest if is_dropped else nsmallest)(POOL, rest, key=attrgetter("confidence"))
+    rare = (nlargest if is_dropped else nsmallest)(POOL, uses, key=attrgetter("confidence"))
     for field in ("text", "year"):
-        one_of_each = dict(zip(map(attrgetter(field), rest), rest, strict=True))
+        one_of_each = dict(zip(map(attrgetter(field), uses), uses, strict=True))
         rare += one_of_each.values()
-    return sample + list(dict.fromkeys(rare))
+    return rare
 
 
 def _shuffle_key(use: Use) -> int:

@@ -13,6 +13,7 @@ from annotator.checking.index import limit_changes
 from annotator.gold.store import recompute_outdated
 from annotator.jobs.tasks import start_job
 from annotator.models import Job
+from annotator.review.parts import warm_small_words
 from annotator.site.server.supervisor import Supervisor
 from ontology.search import ConceptSearch
 
@@ -50,6 +51,7 @@ class SearchLoader:
 
 def _warm(search: ConceptSearch) -> None:
     search.warm()
+    warm_small_words()
     vocabulary.freeze_gc()
 
 
