@@ -44,7 +44,8 @@ def lines_of_scope(corpus: Corpus, scope: Scope, lines: Sequence[Line]) -> list[
 
     Those of a passage that has been corrected or removed since are left in.
     """
-    by_id = Passage.objects.in_bulk({line.passage for line in lines})  # by id alone, or SQLite would walk the corpus
+    # By id alone, or SQLite would walk the whole corpus.
+    by_id = Passage.objects.select_related("corpus").in_bulk({line.passage for line in lines})
     passages = {pk: passage for pk, passage in by_id.items() if passage.corpus_id == corpus.pk}
     exceptions_first = sorted(lines, key=lambda line: not line.is_exception)
     kept = []
