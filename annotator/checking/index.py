@@ -6,6 +6,7 @@ A page calls `prepare`, and a command or a job calls `refresh`. Both count the n
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -133,11 +134,12 @@ def limit_changes() -> None:
 def clear_needless_changes() -> None:
     """Those to what has no index: it is purged, or all of it will be read when it gets one."""
     indexed = NameIndex.objects.values("corpus")
-    for changes in (
+    needless: list[QuerySet[Any]] = [
         IndexChange.objects.filter(corpus__isnull=False).exclude(corpus__in=indexed),
         IndexChange.objects.filter(run__isnull=False).exclude(run__in=Run.objects.filter(corpus__in=indexed)),
         RuleChange.objects.exclude(corpus__in=indexed),
-    ):
+    ]
+    for changes in needless:
         # Deleting nothing would still keep the writers waiting while it looks.
         while changes.exists():
             changes.filter(pk__in=changes.values("pk")[: 50 * STEP]).delete()
