@@ -87,18 +87,6 @@ def concordance(
     return reader.concordance(scope, dict(_uses(corpus, [scope.name]))[scope.name], offset, limit)
 
 
-def first_screens(user: User | None, corpus: Corpus, scopes: Collection[Scope]) -> dict[Scope, Concordance]:
-    """For a few names of the list, or their parts."""
-    listed = {scope.name for scope in scopes if scope.name.source != Source.ADDED}
-    reader, uses = _Reader(user, corpus, {name.term for name in listed}), dict(_uses(corpus, listed))
-    return {
-        scope: reader.concordance(scope, uses[scope.name], 0, FIRST_SCREEN)
-        if scope.name in listed
-        else concordance(user, corpus, scope)
-        for scope in scopes
-    }
-
-
 def example_lines(
     user: User | None, corpus: Corpus, names: Iterable[Name], limit: int = EXAMPLES
 ) -> dict[Name, list[ConcordanceLine]]:

@@ -4,7 +4,7 @@ from annotator.checking.records import Name, Scope
 from annotator.models import Document, Exposure, Passage, Source
 from annotator.models.spans import term_of
 from annotator.review import text_search
-from annotator.review.concordance import FIRST_SCREEN, concordance, example_lines, first_screens, source_of
+from annotator.review.concordance import FIRST_SCREEN, concordance, example_lines, source_of
 from ontology.errors import InputError
 from tests.builders import make_passages, suggest
 from tests.reviewing import decide_name, line, suggested
@@ -48,7 +48,6 @@ def test_pages_of_any_size_give_each_line_once_in_one_order(corpus):
     whole = concordance(None, corpus, WHOLE, limit=100).lines
     paged = [each for offset in range(0, 80, 20) for each in concordance(None, corpus, WHOLE, offset, 20).lines]
     assert paged == whole and len(set(whole)) == 70
-    assert first_screens(None, corpus, [WHOLE])[WHOLE].lines == whole[:FIRST_SCREEN]
     assert example_lines(None, corpus, [NAME]) == {NAME: whole[:3]}
 
 
