@@ -5,6 +5,7 @@ no answer may change, which finds what a count, an order or a filter gives away.
 """
 
 import logging
+import re
 
 import pytest
 from django.http import HttpResponse
@@ -48,6 +49,7 @@ SHOWING |= {"questions", "answer_question", "change_reply"}
 REVIEW_API = ("api:name", "api:concordance", "api:term_decision")
 # Where a reviewer must find lines of text.
 QUOTING = {"review_name", "review_passage", "review_differences", "review_sheet_download", "api:concordance-list"}
+ASKED_FOR = re.compile(rf"(?:term|add)(?:=|%3d){TEXT}")  # a page may link to its own address, as for signing in
 CHANGING = {"home", "overview", "member", "curate", "document", "notices", "metrics_passages"}
 
 
@@ -65,7 +67,8 @@ def walk(walker, planned):
 
 
 def marks_in(answers, marks):
-    return {(visit.address, mark) for visit, answer in answers.items() for mark in marks if mark in answer.text.lower()}
+    texts = {visit: ASKED_FOR.sub("", answer.text.lower()) for visit, answer in answers.items()}
+    return {(visit.address, mark) for visit, text in texts.items() for mark in marks if mark in text}
 
 
 def leaks(world, user, hidden, planned):
