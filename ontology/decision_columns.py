@@ -38,7 +38,7 @@ class DecisionColumns:
     before: str = ""
     after: str = ""
     other_senses: tuple[tuple[str, str], ...] = ()  # each a source and a suggested concept, which it leaves be
-    flags: Mapping[str, str] = field(default_factory=dict, hash=False)  # by printed form; under "", for the others
+    flags: Mapping[str, str] = field(default_factory=dict, hash=False)  # by printed form; under "", for the name
     broader: bool | None = None
     words_before: int = 0
     words_after: int = 0

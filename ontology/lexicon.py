@@ -134,8 +134,7 @@ class Lexicon:
         def spelling(text: str) -> str:
             return " ".join(language.plain_words(text))
 
-        def age_key(text: str) -> str:
-            return language.same_age.apply_all(spelling(text))
+        age_key = language.age_key
 
         def distance(form: Sense) -> tuple[int, int]:
             return OSA.distance(age_key(name), age_key(form.name)), OSA.distance(name, spelling(form.name))

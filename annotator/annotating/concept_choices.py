@@ -120,7 +120,7 @@ def _with_rule(
     choice = replace(choice, reason="; ".join(dict.fromkeys(filter(None, [reason, choice.reason]))))
     if search_request.query != search_request.words:
         return choice
-    flag = rule.judgement.flag_of(search_request.words) or choice.flag
+    flag = rule.flag_of(search_request.words) or choice.flag
     broader = choice.broader if rule.judgement.broader is None else rule.judgement.broader
     return replace(choice, flag=flag, broader=broader)
 

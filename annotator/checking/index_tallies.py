@@ -41,7 +41,7 @@ def outcome_of(rules: Rules, name: Name, form: Form, before: str = "", after: st
     rule = rules.reaching(name, form.text, before, after) if rules.for_term(name.term) else None
     if rule is None:
         return Outcome()
-    concept, flag = rule.judgement.concept, rule.judgement.flag_of(form.text) if rule.judgement.flags else ""
+    concept, flag = rule.judgement.concept, rule.flag_of(form.text)
     return Outcome(rule_number(rule), "" if concept == name.suggested else concept, "" if flag == form.flag else flag)
 
 

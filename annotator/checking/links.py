@@ -98,8 +98,7 @@ class Checker:
         is_same_span = (start, end) == (occurrence.start, occurrence.end)
         # A flag that came with the old words needs all of them.
         old_flag = occurrence.flag if start <= occurrence.start and occurrence.end <= end else Flag.NONE
-        flags = judgement.flags
-        given_flag = flags and (flags.get(printed_form(text[start:end])) or flags.get(printed_form(occurrence.text)))
+        given_flag = judgement.flags.get(printed_form(text[start:end])) or rule.flag_of(occurrence.text)
         return CheckedLink(
             start,
             end,
@@ -107,7 +106,7 @@ class Checker:
             (judgement.concept,) if judgement.concept else (),
             rule.label,
             rule.release,
-            flag=given_flag or flags.get("") or old_flag,
+            flag=given_flag or old_flag,
             broader=(was_broader and is_same_span) if judgement.broader is None else judgement.broader,
             typo=occurrence.typo if is_same_span else "",
             basis=Basis.RULE if rule.file else basis,

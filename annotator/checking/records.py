@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ontology.languages import WORD
+from ontology.languages import DEFAULT_LANGUAGE, WORD, load_language
 
 
 class Name(NamedTuple):
@@ -57,14 +57,10 @@ class Judgement:
 
     verdict: str  # a value of `Verdict`
     concept: str = ""
-    flags: Mapping[str, str] = field(default_factory=dict, hash=False)  # by `printed_form`; under "", for the others
+    flags: Mapping[str, str] = field(default_factory=dict, hash=False)  # by `printed_form`; see `Rule.flag_of`
     broader: bool | None = None  # None leaves it as it was suggested
     words_before: int = 0  # taken into the span or, if negative, left out of it
     words_after: int = 0
-
-    def flag_of(self, printed: str) -> str:
-        """Empty if it leaves the flag of these words as it was."""
-        return self.flags.get(printed_form(printed)) or self.flags.get("", "")
 
 
 class Line(NamedTuple):
@@ -91,6 +87,20 @@ class Rule:
     other_senses: frozenset[tuple[str, str]] = frozenset()  # each a source and a suggested concept
     file: str = ""  # of names, if that is its author. No `TermDecision` then has its key
     sources: tuple[str, ...] = ()  # for a file's plain row, which holds in these whatever concept the run gave
+
+    def flag_of(self, printed: str) -> str:
+        """Empty if it leaves the flag of these words as it was. That under "" is for the forms as old as its text."""
+        flags = self.judgement.flags
+        if not flags:
+            return ""
+        if own := flags.get(printed_form(printed)):
+            return own
+        return flags.get("", "") if self.file or is_as_old(printed, self.text) else ""
+
+
+def is_as_old(printed: str, other: str) -> bool:
+    language = load_language(DEFAULT_LANGUAGE)
+    return language.age_key(printed) == language.age_key(other)
 
 
 def printed_form(text: str) -> str:

@@ -42,7 +42,7 @@ def sense_of(rule: Rule, printed: str) -> Sense:
         concept=judgement.concept,
         label=rule.label,
         relation=Relation.NONE if judgement.verdict == Verdict.NONE else relation,
-        flag=judgement.flag_of(printed) or Flag.NONE.value,
+        flag=rule.flag_of(printed) or Flag.NONE.value,
         cues=(f"{scope.before} _ {scope.after}".strip(),) if scope.words else (),
         from_lead=True,
     )

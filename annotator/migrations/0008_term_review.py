@@ -142,7 +142,7 @@ class Migration(migrations.Migration):
                 ('concept', models.CharField(blank=True, help_text='Empty means no suitable concept.', max_length=200)),
                 ('label', models.TextField(blank=True)),
                 ('release', models.CharField(blank=True, help_text='The hash of the release that the reviewer saw.', max_length=64)),
-                ('flags', models.JSONField(blank=True, default=dict, help_text='By printed form; under “”, for every other form.')),
+                ('flags', models.JSONField(blank=True, default=dict, help_text='By printed form; under “”, for the forms as old as `text`.')),
                 ('broader', models.BooleanField(blank=True, help_text='None leaves it as it was suggested.', null=True)),
                 ('words_before', models.SmallIntegerField(default=0, help_text='Taken into the span or, if negative, left out of it.')),
                 ('words_after', models.SmallIntegerField(default=0)),

@@ -70,7 +70,9 @@ class TermDecision(models.Model):
     concept = models.CharField(max_length=KEY_LIMIT, blank=True, help_text="Empty means no suitable concept.")
     label = models.TextField(blank=True)
     release = models.CharField(max_length=64, blank=True, help_text="The hash of the release that the reviewer saw.")
-    flags = models.JSONField(default=dict, blank=True, help_text="By printed form; under “”, for every other form.")
+    flags = models.JSONField(
+        default=dict, blank=True, help_text="By printed form; under “”, for the forms as old as `text`."
+    )
     broader = models.BooleanField(null=True, blank=True, help_text="None leaves it as it was suggested.")
     words_before = models.SmallIntegerField(default=0, help_text="Taken into the span or, if negative, left out of it.")
     words_after = models.SmallIntegerField(default=0)

@@ -15,7 +15,7 @@ from annotator.annotating.term_changes import decision_state
 from annotator.checking import index
 from annotator.checking.history import histories, in_force, standing
 from annotator.checking.neighbours import WORD, resized, words_after, words_before
-from annotator.checking.records import Name, Rule, Scope, printed_form
+from annotator.checking.records import Name, Rule, Scope, is_as_old, printed_form
 from annotator.checking.text_matching import is_abbreviation
 from annotator.models import Corpus, Coverage, Source, TermDecision, User
 from annotator.models.spans import term_of
@@ -95,7 +95,7 @@ def name_state(user: User, corpus: Corpus, scope: Scope, text: str, limit: int) 
         "broader": bool(listed and listed.broader),
         "confidence": listed.confidence if listed else None,
         "total": found.total,
-        "forms": _forms(found),
+        "forms": _forms(found, text),
         "lines": [_line_state(corpus, line, text) for line in found.lines],
         "parts_before": [_part_state(part) for part in found.parts_before],
         "parts_after": [_part_state(part) for part in found.parts_after],
@@ -117,13 +117,13 @@ def _label_of(concept_id: str, fallback: str = "") -> str:
     return concept.label if concept else fallback or concept_id
 
 
-def _forms(found: Concordance) -> list[dict[str, Any]]:
+def _forms(found: Concordance, name: str) -> list[dict[str, Any]]:
     """One for each form that can have a flag of its own, with its commonest printing and that printing's flag."""
     forms = []
     for form, printings in group_by_key((printed_form(each[0]), each) for each in found.forms).items():
         texts, counts, flags = zip(*printings, strict=True)
-        is_mixed = len(set(flags)) > 1
-        forms.append({"form": form, "text": texts[0], "count": sum(counts), "flag": flags[0], "is_mixed": is_mixed})
+        about_flag = {"flag": flags[0], "is_mixed": len(set(flags)) > 1, "is_as_old": is_as_old(texts[0], name)}
+        forms.append({"form": form, "text": texts[0], "count": sum(counts), **about_flag})
     return sorted(forms, key=itemgetter("count"), reverse=True)
 
 

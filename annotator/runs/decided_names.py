@@ -81,7 +81,7 @@ class DecidedNames:
             concepts=(concept.id,),
             label=concept.label,
             release=self._release.digest,
-            flag=judgement.flag_of(link.text) or link.flag,
+            flag=rule.flag_of(link.text) or link.flag,
             broader=was_broader if judgement.broader is None else judgement.broader,
             confidence=1.0,
             reason=f"{sense.title}: {sense.name}",

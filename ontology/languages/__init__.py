@@ -140,6 +140,10 @@ class Language:
         """Folded words joined by spaces: "Bright's Diseases" gives "bright disease", "hæmorrhages" "hemorrhage"."""
         return " ".join(map(self._cached_fold_plain, self.plain_words(name)))
 
+    def age_key(self, name: str) -> str:
+        """The same for forms that are equally old, such as "lipoma" and "lipomas", but not "lipomata"."""
+        return self.same_age.apply_all(" ".join(self.plain_words(name)))
+
     def frequency(self, word: str) -> float:
         """The share of everyday text that is this word; 0 for one that isn't listed."""
         return self._frequencies.get(word, 0.0)

@@ -155,7 +155,13 @@ export class NameCard {
   }
 
   flagOf(form, { flags } = this.draft) {
-    return (Object.hasOwn(flags, form.form) && flags[form.form]) || flags[""] || this.#suggestedFlagOf(form);
+    const own = Object.hasOwn(flags, form.form) && flags[form.form];
+    return own || (form.is_as_old && flags[""]) || this.#suggestedFlagOf(form);
+  }
+
+  /** Those that share the name's flag: "lipomas" shares that of "lipoma", and "lipomata" does not. */
+  get formsAsOld() {
+    return this.data.forms.filter((form) => form.is_as_old);
   }
 
   /** A flag that came with the name needs all of its words. */
@@ -182,12 +188,13 @@ export class NameCard {
     this.edits.lines[keyOfLine(line)] = { line, exception };
   }
 
-  /** Without a `form`, for all of them: also for those that only a later text has. */
+  /** Without a `form`, for all that are as old as the name, also those that only a later text has. */
   setFlag(form, flag) {
     const isSetAlready = (each) => this.flagOf(each) === flag && !each.is_mixed;
     if (form) this.edits.flags[form.form] = flag;
-    else if (!this.data.forms.every(isSetAlready)) {
-      for (const key of ["", ...Object.keys(this.draft.flags)]) this.edits.flags[key] = flag;
+    else if (!this.formsAsOld.every(isSetAlready)) {
+      const withOwnFlag = this.formsAsOld.map((each) => each.form).filter((key) => Object.hasOwn(this.draft.flags, key));
+      for (const key of ["", ...withOwnFlag]) this.edits.flags[key] = flag;
     }
   }
 
@@ -249,7 +256,7 @@ export class NameCard {
     const isFlagOpen = form && !isFlagSet && this.flagOf(form) === "none";
     if (isFlagOpen && choice.flag && choice.flag !== "none") flags[form.form] = choice.flag;
     const isAsSuggested = (each) => flags[""] === this.#suggestedFlagOf(each) && !each.is_mixed;
-    if (this.data.forms.every(isAsSuggested)) delete flags[""];
+    if (this.formsAsOld.every(isAsSuggested)) delete flags[""];
     for (const each of this.data.forms) {
       if (flags[each.form] === this.#suggestedFlagOf(each) && !each.is_mixed && !flags[""]) delete flags[each.form];
     }

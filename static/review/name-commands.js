@@ -206,7 +206,7 @@ export class NameCommands {
   toggleFlag(flag) {
     const card = this.#card;
     const chosen = this.#session.nameView.chosenForm(card);
-    const isSet = (chosen ? [chosen] : card.data.forms).every((form) => card.flagOf(form) === flag);
+    const isSet = (chosen ? [chosen] : card.formsAsOld).every((form) => card.flagOf(form) === flag);
     card.setFlag(chosen, isSet ? "none" : flag);
   }
 

@@ -8,7 +8,7 @@ import { hasNeighbours, neighbourCount, spanOf } from "./scopes.js";
 const FORMS_WITH_KEYS = 9;
 
 export class NameView {
-  /** Which of the printed forms the keys for flags act on; null for all. */
+  /** Which of the printed forms the keys for flags act on; null for the name as it is shown. */
   formIndex = null;
   #root = byId("name");
   #conceptUrl;

@@ -24,7 +24,7 @@ from ontology.grouping import group_by_key
 PASSAGES_A_REQUEST = 1000
 RULES_A_REQUEST = 20
 PLACES_A_RULE = 5
-CHANGED = "The rule or the gold has changed there since you opened the page; nothing is saved."
+CHANGED = "The rule or the gold has changed there since you opened the page, so this changed nothing more."
 
 
 @dataclass(frozen=True, slots=True)

@@ -86,7 +86,13 @@ def test_a_flag_goes_by_the_printed_form(corpus, curator):
     decide_name(curator, corpus, "lipoma", TUBERCULOSIS, flags={"LIPOMATA": "historical"})
     assert [links_of(passage)[0].flag for passage in passages] == ["historical", "none", "none"]
     decide_name(curator, corpus, "lipoma", TUBERCULOSIS, flags={"": "obsolete", "lipoma": "none"})
-    assert [links_of(passage)[0].flag for passage in passages] == ["obsolete", "none", "obsolete"]
+    assert [links_of(passage)[0].flag for passage in passages] == ["none", "none", "obsolete"]
+
+
+def test_flagging_an_old_form_leaves_the_modern_one_alone(corpus, curator):
+    passages = [suggested(corpus, form, f"Of {form}.")[0] for form in ("LIPOMATA", "lipoma")]
+    decide_name(curator, corpus, "lipomata", TUBERCULOSIS, flags={"": "historical"})
+    assert [links_of(passage)[0].flag for passage in passages] == ["historical", "none"]
 
 
 def test_a_shorter_span_loses_what_was_suggested_of_the_old_words(corpus, curator):

@@ -205,7 +205,7 @@ def test_gold_of_an_unassisted_passage_is_neither_shown_nor_answered(client, cor
     (place,) = places(client, curator, corpus)
     make_unassisted(corpus, passage)
     assert "There is no gold that you may see" in words(visit(client, curator, "review_differences", corpus))
-    assert "nothing is saved" in words(answer(client, curator, place, "except"))
+    assert "changed nothing more" in words(answer(client, curator, place, "except"))
 
 
 def test_gold_in_the_curators_own_queue_is_left_out(client, corpus, curator, expert, gold):
