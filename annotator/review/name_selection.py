@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from django.db import connection
@@ -99,7 +101,8 @@ def in_states(names: QuerySet[IndexedName], wanted: NameFilter, disputed_ids: Co
     is_left, is_reached = Q(unchecked__gt=0), Q(unchecked__lt=F("count"))
     if narrowing := of_documents(wanted):
         tallies = NameTally.objects.filter(narrowing, name=OuterRef("pk"))
-        is_left, is_reached = is_left & Exists(tallies.filter(rule=0)), is_reached & Exists(tallies.exclude(rule=0))
+        is_left &= Q(Exists(tallies.filter(rule=0)))
+        is_reached &= Q(Exists(tallies.exclude(rule=0)))
     is_disputed = Q(pk__in=disputed_ids)
     conditions = {
         State.OPEN: is_left & ~is_reached,
@@ -108,7 +111,7 @@ def in_states(names: QuerySet[IndexedName], wanted: NameFilter, disputed_ids: Co
         State.DISPUTED: is_disputed & is_reached,
     }
     chosen = [conditions[state] for state in wanted.states]
-    return names.filter(Q.create(chosen, Q.OR)) if chosen else names.none()
+    return names.filter(reduce(or_, chosen)) if chosen else names.none()
 
 
 def ids_in_order(names: QuerySet[IndexedName], wanted: NameFilter) -> QuerySet[Any]:
