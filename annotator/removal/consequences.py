@@ -38,7 +38,7 @@ from annotator.removal.imports import (
     term_decisions_going_with,
 )
 from annotator.removal.target import Target, title_of, title_of_removal
-from annotator.removal.term_decisions import decisions_going_with, decisions_purged_with
+from annotator.review.removed_decisions import decisions_going_with, decisions_purged_with
 from ontology.grouping import batched
 
 Work = dict[str, Counter[str]]  # by person, the count of each of `KINDS`

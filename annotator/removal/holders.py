@@ -14,7 +14,7 @@ from annotator.formats.report import counted
 from annotator.formats.texts.names import NAME_LIMIT
 from annotator.gold.store import mark_outdated
 from annotator.models import Corpus, Document, Passage, Removal, Run, User
-from annotator.removal.term_decisions import release_decisions
+from annotator.review.removed_decisions import release_decisions
 from annotator.runs.names import check_run_name
 from ontology.errors import InputError
 from ontology.grouping import batched

@@ -53,7 +53,7 @@ from annotator.removal.holders import (
     remember,
 )
 from annotator.removal.run_records import take_out_of_runs
-from annotator.removal.term_decisions import decisions_going_with
+from annotator.review.removed_decisions import decisions_going_with
 from ontology.errors import InputError
 from ontology.grouping import batched
 

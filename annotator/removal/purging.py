@@ -20,7 +20,7 @@ from annotator.removal.backups import backups_holding
 from annotator.removal.correction_records import forget_imported_work
 from annotator.removal.holders import locked
 from annotator.removal.imports import take_out_work
-from annotator.removal.term_decisions import gather_for_purge
+from annotator.review.removed_decisions import gather_for_purge
 from linking.llm.answers import forget_written_answers
 from ontology.errors import InputError
 

@@ -24,7 +24,7 @@ from annotator.removal.holders import (
 )
 from annotator.removal.run_records import put_back_into_runs, split_run_records, take_out_of_runs
 from annotator.removal.target import Target, name_of_documents, title_of_removal
-from annotator.removal.term_decisions import decisions_going_with, split_decisions
+from annotator.review.removed_decisions import decisions_going_with, split_decisions
 from ontology.errors import InputError
 
 MAX_PASSAGES_WITHOUT_JOB = 500

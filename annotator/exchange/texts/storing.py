@@ -16,7 +16,7 @@ from annotator.exchange.texts.comparing import DocumentComparison, compare
 from annotator.formats.records import DocumentRecord, PassageRecord
 from annotator.models import Corpus, Document, Passage
 from annotator.progress import Progress, Silent
-from annotator.removal.term_decisions import bring_back_review
+from annotator.review.removed_decisions import bring_back_review
 
 BATCH = 500  # passages a transaction, so that an expert's save never waits long
 
