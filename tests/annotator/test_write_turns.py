@@ -6,10 +6,7 @@ from annotator.models import Corpus, write_turns
 from annotator.models.write_turns import WriteTurns
 from tests.builders import make_corpus
 
-pytestmark = [
-    pytest.mark.django_db(transaction=True),
-    pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL keeps a queue of its own."),
-]
+pytestmark = pytest.mark.django_db(transaction=True)
 
 
 @pytest.fixture
@@ -28,6 +25,7 @@ def test_there_is_no_pause_while_the_turn_lasts_or_the_lock_is_held(pauses, monk
     assert not pauses
 
 
-def test_erasing_leaves_gaps_for_other_writers(pauses):
+def test_erasing_leaves_gaps_for_other_writers_on_sqlite_alone(pauses):
+    """PostgreSQL keeps a queue of its own."""
     erase(Corpus.objects.filter(pk=make_corpus("Gone").pk))
-    assert write_turns.PAUSE_SECONDS in pauses
+    assert (write_turns.PAUSE_SECONDS in pauses) == (connection.vendor == "sqlite")
