@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from annotator.checking.neighbours import MOST_NEIGHBOURS, WORD, neighbours_of
-from annotator.checking.records import Judgement, Line, Scope, printed_form
+from annotator.checking.records import Judgement, Line, Scope
 from annotator.formats.texts.names import storable
 from annotator.models import Corpus, Flag, Passage, Source, Verdict
 from annotator.models.spans import KEY_LIMIT, term_of
 from linking.spans import COMMENT_LIMIT
 from ontology.errors import InputError
 from ontology.grouping import first_of_each
+from ontology.languages import printed_form
 
 LONGEST_NAME = 1000  # characters, as a span's typo may have
 MOST_LINES = 5000

@@ -12,7 +12,7 @@ from annotator import vocabulary
 from annotator.checking.history import makes_same_link, scope_of
 from annotator.checking.neighbours import resized
 from annotator.checking.occurrences import occurrences_in
-from annotator.checking.records import Judgement, Occurrence, Rule, printed_form
+from annotator.checking.records import Judgement, Occurrence, Rule
 from annotator.checking.reviewed_lines import ReviewedLines, last_word, lines_at
 from annotator.checking.rules import Rules
 from annotator.checking.text_matching import NameMatcher
@@ -21,6 +21,7 @@ from annotator.models import Corpus, Flag, ReviewedLine, Source, User, Verdict
 from linking.spans import RECORD_CONFIG, LinkedSpan
 from ontology.concept import Concept, namespace_of
 from ontology.grouping import batched, first_of_each
+from ontology.languages import printed_form
 from ontology.release import Release
 
 BATCH = 500

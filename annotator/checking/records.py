@@ -1,12 +1,11 @@
 """The plain records of term review."""
 
-import unicodedata
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ontology.languages import DEFAULT_LANGUAGE, WORD, load_language
+from ontology.languages import DEFAULT_LANGUAGE, load_language, printed_form
 
 
 class Name(NamedTuple):
@@ -101,8 +100,3 @@ class Rule:
 def is_as_old(printed: str, other: str) -> bool:
     language = load_language(DEFAULT_LANGUAGE)
     return language.age_key(printed) == language.age_key(other)
-
-
-def printed_form(text: str) -> str:
-    """What a flag belongs to: the words letter for letter, whatever their capitals and whatever parts them."""
-    return " ".join(WORD.findall(unicodedata.normalize("NFKC", text).casefold()))

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 from django.db.models import Count, F
 
-from annotator.checking.records import printed_form
 from annotator.models import DroppedCandidate, Source, Suggestion, TermDecision, Verdict
 from ontology.grouping import batched
+from ontology.languages import printed_form
 
 BATCH = 500
 MODELS: dict[Source, type[Suggestion | DroppedCandidate]] = {

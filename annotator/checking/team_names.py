@@ -7,14 +7,14 @@ from functools import lru_cache
 
 from annotator import vocabulary
 from annotator.checking.neighbours import MOST_NEIGHBOURS, neighbour_key
-from annotator.checking.records import Judgement, Name, Rule, Scope, printed_form
+from annotator.checking.records import Judgement, Name, Rule, Scope
 from annotator.checking.text_matching import is_abbreviation
 from annotator.models import Flag, Source, Verdict
 from annotator.models.spans import term_of
 from ontology.concept import Concept
 from ontology.decision_columns import DecisionColumns
 from ontology.grouping import first_of_each, group_by_key
-from ontology.languages import Language
+from ontology.languages import Language, printed_form
 from ontology.lexicon import Lexicon, Relation, Sense
 from ontology.mapping import ConceptMapper, may_be_suggested
 from ontology.release import Release

@@ -19,6 +19,8 @@ from annotator.models.imports import import_field
 from annotator.models.people import User
 from ontology.errors import InputError
 
+SHORTEST_DISTINCTIVE = 80  # characters: a shorter passage, such as a heading, may stand in unrelated documents
+
 
 def _in_queue_of(user: User) -> Q:
     """Whatever the assignments and languages are, since a lead can change those at any time."""

@@ -1,7 +1,6 @@
 """The columns that hold a `LinkedSpan`, for annotations, gold and suggestions."""
 
 import hashlib
-import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,7 +8,7 @@ from django.db import models
 
 from linking.spans import SPAN_FIELDS, LinkedSpan
 from ontology.concept import namespace_of
-from ontology.languages import DEFAULT_LANGUAGE, WORD, load_language, needs_capitals
+from ontology.languages import DEFAULT_LANGUAGE, WORD, load_language, needs_capitals, printed_form
 
 KEY_LIMIT = 200
 FORM_DIGEST_LENGTH = 12
@@ -34,9 +33,7 @@ def first_word_of(text: str) -> str:
 
 
 def form_digest_of(text: str) -> str:
-    """Of what a flag belongs to: the words letter for letter, whatever their capitals and whatever parts them."""
-    words = WORD.findall(unicodedata.normalize("NFKC", text).casefold())
-    return hashlib.sha256(" ".join(words).encode()).hexdigest()[:FORM_DIGEST_LENGTH]
+    return hashlib.sha256(printed_form(text).encode()).hexdigest()[:FORM_DIGEST_LENGTH]
 
 
 class TermField(models.CharField):

@@ -15,7 +15,7 @@ from annotator.annotating.term_changes import decision_state
 from annotator.checking import index
 from annotator.checking.history import histories, in_force, standing
 from annotator.checking.neighbours import WORD, resized, words_after, words_before
-from annotator.checking.records import Name, Rule, Scope, is_as_old, printed_form
+from annotator.checking.records import Name, Rule, Scope, is_as_old
 from annotator.checking.text_matching import is_abbreviation
 from annotator.models import Corpus, Coverage, Source, TermDecision, User
 from annotator.models.spans import term_of
@@ -27,6 +27,7 @@ from annotator.review.parts import small_words_of
 from annotator.review.text_search import OtherName
 from ontology.errors import InputError
 from ontology.grouping import group_by_key
+from ontology.languages import printed_form
 
 MOST_LINES = 480  # of one name, with every request for more
 MOST_OTHER_NAMES = 12

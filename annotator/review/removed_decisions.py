@@ -24,10 +24,10 @@ from annotator.models import (
     Suggestion,
     TermDecision,
 )
+from annotator.models.passages import SHORTEST_DISTINCTIVE
 from ontology.grouping import batched, group_by_key
 
 Passages = QuerySet[Any]
-SHORTEST_DISTINCTIVE = 80  # characters: a shorter passage, such as a heading, may stand in unrelated documents
 
 
 def decisions_going_with(corpus: Corpus, documents: QuerySet[Any]) -> list[TermDecision]:

@@ -11,6 +11,7 @@ from django.db.models.functions import Length
 from annotator import vocabulary
 from annotator.gold.store import recompute_outdated
 from annotator.models import Annotation, Corpus, Document, ExportedPassage, GoldMention, Passage, Reading, Run
+from annotator.models.passages import SHORTEST_DISTINCTIVE
 from annotator.runs.decided_names import DECIDED_BY
 from linking.detection.detected import may_be_trained
 from linking.detection.spacy import last_written
@@ -21,7 +22,6 @@ from ontology.languages import DEFAULT_LANGUAGE, load_language
 from ontology.lexicon import OWN_NAME
 
 NOT_FOR_TRAINING = ("jsonl", "csv", "xlsx", "api", "")  # the last: before exports were recorded
-SHORTEST_DISTINCTIVE = 80  # characters: a shorter passage, such as a heading, may stand in unrelated documents
 
 
 def learned_names(corpus: Corpus) -> tuple[tuple[LearnedName, ...], list[int]]:

@@ -246,6 +246,11 @@ def load_language(code: str) -> Language:
     return Language(LANGUAGES_FOLDER / code)
 
 
+def printed_form(text: str) -> str:
+    """What a flag belongs to: the words letter for letter, whatever their capitals and whatever parts them."""
+    return " ".join(WORD.findall(unicodedata.normalize("NFKC", text).casefold()))
+
+
 def needs_capitals(name: str) -> bool:
     """An abbreviation such as "ALL", which is not "all". A longer word in capitals is more often part of a heading."""
     return len(name) <= 4 and name.isalnum() and name.isupper()

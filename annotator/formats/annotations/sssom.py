@@ -20,7 +20,7 @@ from annotator.formats.spreadsheet import as_text
 from linking.spans import LinkedSpan
 from ontology.concept import namespace_of
 from ontology.decision_columns import COLUMN_TYPES, ONLY_IN_PART, DecisionColumns
-from ontology.languages import WORD
+from ontology.languages import printed_form
 from ontology.lexicon_file import BARE_ID_PREFIX, CONCEPT_ID, NO_TERM
 
 COLUMNS = (
@@ -118,7 +118,7 @@ def _marks(header: Header, decision: TermDecisionRecord) -> tuple[str, bool]:
     if decision.verdict == "none":
         return "", False
     flag, was_broader = header.suggested_marks.get(decision.key, ("none", False))
-    form = " ".join(WORD.findall(decision.text.casefold()))
+    form = printed_form(decision.text)
     stays_broader = was_broader and decision.concept == decision.suggested
     broader = stays_broader if decision.broader is None else decision.broader
     return decision.flags.get(form) or decision.flags.get("") or flag, broader

@@ -4,12 +4,13 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 
-from annotator.checking.records import Judgement, printed_form
+from annotator.checking.records import Judgement
 from annotator.formats.annotations.iris import id_of
 from annotator.formats.review_sheet.writer import NO_CONCEPT, NONE, RIGHT
 from annotator.models import Flag, TermDecision, Verdict
 from ontology.concept import Concept
 from ontology.errors import InputError
+from ontology.languages import printed_form
 from ontology.release import Release
 
 WORDS = {RIGHT: RIGHT, NONE: NONE, "not a disease": NONE, NO_CONCEPT: NO_CONCEPT, "no suitable concept": NO_CONCEPT}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from annotator.checking.history import judgement_of, scope_of, standing
-from annotator.checking.records import Judgement, printed_form
+from annotator.checking.records import Judgement
 from annotator.checking.rules_in_force import rule_of
 from annotator.formats.caseless import caseless
 from annotator.formats.review_sheet.reader import Sheet, SheetRow
@@ -18,6 +18,7 @@ from annotator.review.sheets.entries import Entry, EntryReader
 from annotator.review.sheets.known import KnownDecisions, Origin, corpus_digests, file_rule, ruling, state_digest
 from ontology.errors import InputError
 from ontology.grouping import group_by_key
+from ontology.languages import printed_form
 from ontology.release import Release
 
 CLOCK_TICK = timedelta(milliseconds=20)  # by which a file's time may lag behind the clock
