@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from annotator.explore import my_annotations, search, views
+from annotator.explore import my_annotations, page, search, views
 
 pages = [
     path("", views.terms, name="terms"),
@@ -11,6 +11,7 @@ pages = [
     path("unmatched.csv", views.unmatched_csv, name="unmatched_csv"),
 ]
 urlpatterns = [
+    path("corpora/<int:corpus_id>/explore/", page.explore, name="explore"),
     path("corpora/<int:corpus_id>/search/", search.text_search, name="text_search"),
     path("corpora/<int:corpus_id>/my-annotations/", my_annotations.my_annotations, name="my_annotations"),
     path("corpora/<int:corpus_id>/terms/", include(pages)),
