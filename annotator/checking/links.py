@@ -1,7 +1,7 @@
 """Checked links. They are worked out whenever they are asked for, so a decision holds at once."""
 
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from functools import cached_property
@@ -62,12 +62,23 @@ class Checker:
 
     def links_in(self, texts: Mapping[int, str]) -> dict[int, list[CheckedLink]]:
         """For passages, given as their texts by id. Each passage's links are in the order of the text."""
-        links = {}
+        return {pk: self._links(texts[pk], occurrences, lines) for pk, occurrences, lines in self._read(texts)}
+
+    def both_tiers_in(self, texts: Mapping[int, str]) -> dict[int, tuple[list[CheckedLink], list[CheckedLink]]]:
+        """What `links_in` gives, and beside it the shown run's suggestions, which no decision or replacement alters."""
+        return {
+            pk: (
+                self._links(texts[pk], occurrences, lines),
+                [_as_suggested(each) for each in occurrences if each.name.source == Source.SUGGESTED],
+            )
+            for pk, occurrences, lines in self._read(texts)
+        }
+
+    def _read(self, texts: Mapping[int, str]) -> Iterator[tuple[int, list[Occurrence], list[ReviewedLine]]]:
         for ids in batched(texts, BATCH):
             lines = self._lines.in_passages(ids)
             for pk, occurrences in occurrences_in(self.corpus, {pk: texts[pk] for pk in ids}, self._added).items():
-                links[pk] = self._links(texts[pk], occurrences, lines.get(pk, []))
-        return links
+                yield pk, occurrences, lines.get(pk, [])
 
     def _links(self, text: str, occurrences: list[Occurrence], lines: list[ReviewedLine]) -> list[CheckedLink]:
         links, suggested = [], set()

@@ -3,12 +3,19 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
+from annotator.annotating.exposure import BATCH, record_exceptions_shown, record_help
 from annotator.checking.links import Checker
-from annotator.counting.records import Extent, Hit, PassageHits, Selection, Size
+from annotator.checking.reviewed_lines import ReviewedLines
+from annotator.counting.records import Extent, Hit, PassageHits, Selection, Size, Tier
 from annotator.counting.words import name_key
-from annotator.models import Coverage
+from annotator.gold.store import recompute_outdated
+from annotator.models import Corpus, Coverage, GoldMention, Help
+from annotator.models.exposures import OTHERS_LABELS
+from ontology.concept import namespace_of
+from ontology.grouping import batched, group_by_key
 
 
 class NameTotal(NamedTuple):
@@ -19,6 +26,12 @@ class NameTotal(NamedTuple):
     is_flagged: bool  # historical or obsolete, anywhere
 
 
+class DocumentHits(NamedTuple):
+    document: int
+    hits: int
+    passages: int  # with a hit
+
+
 class Links:
     """Of the whole corpus, whatever the selection's years and facets. It records no help.
 
@@ -27,7 +40,7 @@ class Links:
     """
 
     def __init__(self, selection: Selection) -> None:
-        self._corpus = selection.corpus
+        self._corpus, self._viewer, self._tier = selection.corpus, selection.viewer, selection.tier
 
     def extents(self) -> dict[int, Extent]:
         """Of the included passages, by document."""
@@ -43,7 +56,12 @@ class Links:
         for pk, (document, text) in self._passages.items():
             if document in documents:
                 size = Size(1, len(text.split()), len(self._links.get(pk, ())))
-                extents[pk] = Extent(counted=size) if pk in self._links else Extent(uncovered=size)
+                if pk in self._links:
+                    extents[pk] = Extent(counted=size)
+                elif pk not in self._visible and (self._tier == Tier.GOLD or pk in self._covered):
+                    extents[pk] = Extent(hidden=size)
+                else:
+                    extents[pk] = Extent(uncovered=size)
         return extents
 
     def counted(self, passages: Collection[int]) -> set[int]:
@@ -54,6 +72,11 @@ class Links:
         """For each counted passage with a link to any of the concepts; with a name, only under that."""
         counts = Counter(hit.passage for hit in self.of_concepts(concepts) if name in ("", hit.name))
         return [PassageHits(pk, self._passages[pk][0], count) for pk, count in counts.items()]
+
+    def hits_by_document(self, concepts: Collection[str], name: str = "") -> list[DocumentHits]:
+        """The sums of `hits`, without a row for each passage."""
+        by_document = group_by_key((each.document, each.hits) for each in self.hits(concepts, name))
+        return [DocumentHits(document, sum(hits), len(hits)) for document, hits in by_document.items()]
 
     def of_concepts(self, concepts: Collection[str]) -> list[Hit]:
         return [hit for hits in self._links.values() for hit in hits if any(id_ in concepts for id_ in hit.concepts)]
@@ -76,6 +99,8 @@ class Links:
 
     def runs(self) -> list[int]:
         """The ids of those whose suggestions are counted; none for gold."""
+        if self._tier == Tier.GOLD:
+            return []
         shown = Coverage.objects.filter(run__corpus=self._corpus).shown()
         return sorted(set(shown.values_list("run", flat=True)))
 
@@ -85,12 +110,57 @@ class Links:
         return {pk: (document, text) for pk, document, text in rows}
 
     @cached_property
+    def _covered(self) -> set[int]:
+        if self._tier == Tier.GOLD:
+            recompute_outdated()
+            return set(self._corpus.passages.gold().values_list("pk", flat=True))
+        return set(Coverage.objects.filter(run__corpus=self._corpus).shown().values_list("passage", flat=True))
+
+    @cached_property
+    def _visible(self) -> set[int]:
+        viewer, passages = self._viewer, self._corpus.passages.included()
+        if viewer is None:
+            return set(self._passages)
+        visible = set(passages.labels_visible_to(viewer.user).values_list("pk", flat=True))
+        if self._tier != Tier.GOLD and (viewer.reviews or self._corpus.suggestions != Corpus.Suggestions.NEVER):
+            visible.update(passages.assisted().values_list("pk", flat=True))
+        return visible
+
+    @cached_property
     def _links(self) -> dict[int, list[Hit]]:
-        covered = set(Coverage.objects.filter(run__corpus=self._corpus).shown().values_list("passage", flat=True))
-        texts = {pk: text for pk, (_, text) in self._passages.items() if pk in covered}
-        return {
-            pk: [
-                Hit(pk, *link.offsets, link.text, name_key(link.text), link.concepts) for link in links if link.concept
-            ]
-            for pk, links in Checker(self._corpus).links_in(texts).items()
-        }
+        texts = {pk: text for pk, (_, text) in self._passages.items() if pk in self._covered and pk in self._visible}
+        spans: dict[int, list[Any]] = {pk: [] for pk in texts}
+        if self._tier == Tier.GOLD:
+            for mention in GoldMention.objects.filter(corpus=self._corpus, unsure=False).order_by("start", "end", "pk"):
+                if mention.passage_id in spans:
+                    spans[mention.passage_id].append(mention)
+        else:
+            checker = Checker(self._corpus, viewer=self._viewer.user if self._viewer else None)
+            for pk, (checked, suggested) in checker.both_tiers_in(texts).items():
+                spans[pk] = checked if self._tier == Tier.CHECKED else suggested
+        return {pk: self._hits(pk, found) for pk, found in spans.items()}
+
+    def _hits(self, passage: int, spans: list[Any]) -> list[Hit]:
+        namespaces = self._corpus.namespaces
+        by_words = group_by_key(
+            ((span.start, span.end, span.text), concept)
+            for span in spans
+            for concept in span.concepts
+            if not namespaces or namespace_of(concept) in namespaces
+        )
+        return [
+            Hit(passage, start, end, text, name_key(text), tuple(dict.fromkeys(concepts)))
+            for (start, end, text), concepts in by_words.items()
+        ]
+
+
+def record_links_shown(selection: Selection, passages: Collection[int]) -> None:
+    """Record the help that the viewer has had from seeing these passages' links of the selection's tier."""
+    if selection.viewer is None or selection.tier == Tier.TEXT:
+        return
+    user = selection.viewer.user
+    for ids in batched(passages, BATCH):
+        record_help(user, ids, OTHERS_LABELS if selection.tier == Tier.GOLD else [Help.SUGGESTIONS])
+        if selection.tier == Tier.CHECKED:
+            lines = ReviewedLines(selection.corpus, user).in_passages(ids)
+            record_exceptions_shown(user, chain.from_iterable(lines.values()))
