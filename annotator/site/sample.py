@@ -2,6 +2,7 @@
 
 import csv
 import uuid
+from collections.abc import Iterator
 from dataclasses import replace
 
 from django.conf import settings
@@ -10,7 +11,7 @@ from fpdf import FPDF
 
 from annotator import vocabulary
 from annotator.annotating import actions
-from annotator.exchange.texts.storing import store_document
+from annotator.exchange.texts.storing import store_documents
 from annotator.formats.records import DocumentRecord
 from annotator.formats.texts.documents import read_documents
 from annotator.models import Corpus, Origin, Reading, User
@@ -20,7 +21,7 @@ from linking.options import LinkerOptions
 from ontology.search import ConceptSearch
 
 NAME = "Sample 1929"
-SOURCE = "Invented text in the style of 1929, written for Nosograph; not from any journal."
+SOURCE = "Invented text in the style of its year, written for Nosograph; not from any journal."
 READERS = {"A": User.Expertise.DOCTOR, "B": User.Expertise.HISTORIAN}
 
 
@@ -32,17 +33,27 @@ def install_sample(progress: Progress) -> None:
     if corpus is None and Corpus.with_removed.exists():  # a site that began without it does not want it on upgrading
         return
     corpus = corpus or Corpus.objects.get_or_create_named(NAME, is_sample=True, unassisted_share=0)
-    for index, path in enumerate(sorted((settings.FIXTURES / "sample").glob("*.txt"))):
-        (record,) = read_documents(path)
-        title = f"{path.stem.split('_', 4)[-1].replace('_', ' ').capitalize()} (invented sample)"
-        record = replace(record, title=title, journal="Invented sample", source=SOURCE)
-        if index == 0:
-            record = replace(record, scan=_as_pdf(record))
-        store_document(corpus, record)
+    list(store_documents(corpus, [*_articles(), *_health_reports()]))
     site = vocabulary.current_search()
     without_embeddings = ConceptSearch(site.release, site.lexicon, None)
     list(prelink(corpus.documents.visible(), without_embeddings, Plan(LinkerOptions("retrieval")), progress))
     _add_readings(corpus)
+
+
+def _articles() -> Iterator[DocumentRecord]:
+    """Of 1929. The readers have read these, and the first has a scan."""
+    for index, path in enumerate(sorted((settings.FIXTURES / "sample").glob("*.txt"))):
+        (record,) = read_documents(path)
+        title = f"{path.stem.split('_', 4)[-1].replace('_', ' ').capitalize()} (invented sample)"
+        record = replace(record, title=title, journal="Invented sample", source=SOURCE)
+        yield replace(record, scan=_as_pdf(record)) if index == 0 else record
+
+
+def _health_reports() -> Iterator[DocumentRecord]:
+    """Of the years before, so that there is something to chart. Two years have none, which shows a gap."""
+    for record in read_documents(settings.FIXTURES / "sample" / "health_reports.tsv"):
+        title = f"Health report for {record.year} (invented sample)"
+        yield replace(record, title=title, journal="Invented health reports", source=SOURCE)
 
 
 def _as_pdf(record: DocumentRecord) -> bytes:

@@ -23,7 +23,8 @@ def test_the_sample_is_invented_prelinked_read_and_installed_once():
     set_up()
 
     assert [model.objects.count() for model in (Passage, Suggestion, Annotation, User, Run)] == counts
-    assert Passage.objects.count() == 30
+    assert Passage.objects.count() == 111
+    assert set(Document.objects.values_list("year", flat=True)) == set(range(1900, 1930)) - {1916, 1917}
     assert Run.objects.get().linker == "retrieval"
     assert Suggestion.objects.filter(text="phthisis", concept="DOID:2957").exists()
     assert all("invented" in document.title for document in Document.objects.all())
