@@ -37,6 +37,14 @@ class Groups:
         return sorted(groups, key=lambda group: (group == UNKNOWN, group))
 
     def label(self, by: str, group: str) -> str:
-        if group == UNKNOWN:
-            return "Undated" if by in ORDERED else "Not known" if by else "All"
-        return f"{group}s" if by == "decade" else group
+        return group_label(by, group)
+
+
+def grouping_label(by: str) -> str:
+    return by.removeprefix("column:") if by.startswith("column:") else by.capitalize()
+
+
+def group_label(by: str, group: str) -> str:
+    if group == UNKNOWN:
+        return "Undated" if by in ORDERED else "Not known" if by else "All"
+    return f"{group}s" if by == "decade" else group

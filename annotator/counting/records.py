@@ -43,6 +43,7 @@ class Query:
     without_concepts: frozenset[str] = frozenset()  # nor are words within a link to one of these
     beside: tuple[Query, ...] = ()  # hits count only in passages that hold all of these too
     name: str = ""  # and only under this `Hit.name`
+    without_names: frozenset[str] = frozenset()  # or under any but these
 
     @property
     def needs_links(self) -> bool:
@@ -63,6 +64,11 @@ class Selection:
 
     def tier_of(self, query: Query) -> Tier:
         return self.tier if query.needs_links else Tier.TEXT
+
+    @property
+    def drops_undated(self) -> bool:
+        by_time = (kept for by, kept in self.facets.items() if by in ("year", "decade"))
+        return bool(self.since or self.until) or any(UNKNOWN not in kept for kept in by_time)
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +100,10 @@ class Extent(NamedTuple):
 
     def plus(self, other: Extent) -> Extent:
         return Extent(*(mine.plus(theirs) for mine, theirs in zip(self, other, strict=True)))
+
+    @property
+    def whole(self) -> Size:
+        return self.counted.plus(self.uncovered).plus(self.hidden)
 
 
 class PassageHits(NamedTuple):
@@ -147,12 +157,14 @@ class Series:
     rows: list[Row]  # every series of a search has the same groups, in the same order; `UNKNOWN` is last
     total: Row
     correction: str = ""  # a sentence on the sample behind `Row.corrected`, or on why there is none yet
+    undated: Extent = Extent()  # whether or not the selection's years drop it
 
 
 @dataclass(frozen=True, slots=True)
 class Counts:
     search: Search
     series: list[Series]
+    runs: tuple[int, ...] = ()  # whose suggestions are counted
 
     def value(self, series: Series, row: Row, hits: float | None = None) -> float | None:
         """In the search's measure, with shares in per cent; None for a gap. `hits` stands in for the row's own."""

@@ -12,7 +12,8 @@ MOST_SERIES = 6  # that a chart can tell apart
 def count(search: Search, finder: Finder | None = None) -> Counts:
     """Raises `InputError`, of which `BeingPrepared` is one."""
     finder = finder or Finder(search.selection)
-    return Counts(search, [_series(finder, query, search.by) for query in search.queries])
+    runs = finder.links.runs() if any(query.needs_links for query in search.queries) else []
+    return Counts(search, [_series(finder, query, search.by) for query in search.queries], tuple(runs))
 
 
 def _series(finder: Finder, query: Query, by: str) -> Series:

@@ -141,6 +141,7 @@ def _queries(world):
         "remove_documents": [{"all_up_to": 10**6}],
         "text_search": [{"q": "the"}],
         "my_annotations": [{"concept": MEASLES}],
+        "explore_table": [{"q": MEASLES, "tier": tier, "names": "on"} for tier in ("checked", "suggested", "gold")],
         "passage_work": [{"proposals": ""}],
         "passage_repeats": [{"start": 0, "end": 3, "show": "", "concept": MEASLES}],
         "annotate_search": searches,
