@@ -157,7 +157,7 @@ class Series:
     rows: list[Row]  # every series of a search has the same groups, in the same order; `UNKNOWN` is last
     total: Row
     correction: str = ""  # a sentence on the sample behind `Row.corrected`, or on why there is none yet
-    undated: Extent = Extent()  # whether or not the selection's years drop it
+    undated: Extent = field(default_factory=Extent)  # whether or not the selection's years drop it
 
 
 @dataclass(frozen=True, slots=True)
