@@ -44,6 +44,9 @@ class Query:
     beside: tuple[Query, ...] = ()  # hits count only in passages that hold all of these too
     name: str = ""  # and only under this `Hit.name`
     without_names: frozenset[str] = frozenset()  # or under any but these
+    pinned_text: str = ""  # of a category: the query that always means the version that is counted
+    description: str = ""  # for captions: which version that is, and what it holds
+    notices: tuple[str, ...] = ()  # sentences to show with the count, such as that one of its concepts is retired
 
     @property
     def needs_links(self) -> bool:

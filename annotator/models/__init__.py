@@ -2,6 +2,7 @@
 
 from annotator.models.annotations import Annotation, Origin, Receipt, Revision
 from annotator.models.assignments import Assignment
+from annotator.models.categories import CategoryVersion
 from annotator.models.corpora import Corpus, EarlierGuideline, Membership, Role
 from annotator.models.corrections import Correction, ReplacedPassage, UnplacedWork
 from annotator.models.documents import Document
@@ -27,6 +28,7 @@ __all__ = [
     "AnnotationImport",
     "AppliedSheet",
     "Assignment",
+    "CategoryVersion",
     "ContinuedReading",
     "Corpus",
     "Correction",

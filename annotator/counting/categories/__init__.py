@@ -1,0 +1,1 @@
+"""Historians' own named sets of concepts and terms: finding, saving and counting them."""
