@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterable
 from datetime import datetime
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -57,6 +58,15 @@ class PassageQuerySet(models.QuerySet["Passage"]):
         return self.filter(standing=Passage.Standing.GOLD, is_excluded=False)
 
 
+class WordCountField(models.PositiveIntegerField):
+    """Worked out from the row's text on every save, `bulk_create` included."""
+
+    def pre_save(self, model_instance: Any, add: bool) -> int:
+        count = len(model_instance.text.split())
+        setattr(model_instance, self.attname, count)
+        return count
+
+
 class Passage(models.Model):
     """One paragraph. Its text never changes once imported."""
 
@@ -71,6 +81,7 @@ class Passage(models.Model):
     number = models.PositiveIntegerField(null=True, help_text="Its place in the corpus, from 1; none while hidden.")
     offset = models.PositiveBigIntegerField(default=0, help_text="Of its first character in the document.")
     text = models.TextField()
+    word_count = WordCountField(default=0, editable=False, help_text="A word is what stands between spaces.")
     page = models.PositiveIntegerField(null=True, blank=True, help_text="Of the scan, from 1.")
     box = models.JSONField(null=True, blank=True, help_text="Left, top, right, bottom, as shares of the page.")
     continues_in = models.JSONField(
@@ -106,6 +117,8 @@ class Passage(models.Model):
                 name="boilerplate",
             ),
             models.Index(fields=["gold_is_outdated"], condition=Q(gold_is_outdated=True), name="outdated_gold"),
+            # It has all that counting asks of the passages that a search found, so no row with its text is read.
+            models.Index(fields=["corpus", "id", "is_excluded", "number", "document", "word_count"], name="counting"),
         ]
 
     def __str__(self) -> str:

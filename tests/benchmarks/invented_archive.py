@@ -86,6 +86,7 @@ def fill(suggestions):
             chosen += [next(suggested_ranks) for _ in range(NAMES_A_PASSAGE - 1)]
             text, (dropped, *suggested) = invented_passage(rng, chosen, concepts)
             place = {"corpus_id": corpus.pk, "document_id": documents[document].pk, "line": line + 1, "number": number}
+            place["word_count"] = len(text.split())
             rows[Passage].append({"id": number, "text": text, "draw": rng.random(), **place})
             of_run = {"run_id": run.pk, "passage_id": number}
             rows[Coverage].append(of_run | {"is_of_earlier_text": False})

@@ -31,7 +31,7 @@ from ontology.errors import InputError
 from ontology.grouping import batched
 
 KEYS = ("id", "corpus_id", "document_id", "number", "line", "text")
-WORKED_OUT = ("finished_readings", "standing", "gold_is_outdated")
+WORKED_OUT = ("word_count", "finished_readings", "standing", "gold_is_outdated")
 EXCLUSION = ("is_excluded", "exclusion_reason", "excluded_by_import")
 SECONDS_TO_WAIT = 10  # for an import into the same corpus
 
