@@ -11,7 +11,7 @@ from ontology.fuzzy import CEILING, FuzzyIndex
 from ontology.grouping import first_of_each
 from ontology.lexicon import Lexicon
 from ontology.lexicon_file import read_descriptions
-from ontology.lookup import Match, MatchKind, NameIndex
+from ontology.lookup import IndexedName, Match, MatchKind, NameIndex
 from ontology.mapping import ConceptMapper
 from ontology.ocr import OcrCorrector
 from ontology.release import Release
@@ -47,6 +47,11 @@ class ConceptSearch:
     def semantic(self) -> bool:
         """Are the embeddings in memory? Search never loads them itself, and works without them."""
         return self.embeddings is not None and self.embeddings.loaded
+
+    @property
+    def names(self) -> list[IndexedName]:
+        """Every name of every concept, those from the lexicon among them."""
+        return self._index.names
 
     @cached_property
     def corrector(self) -> OcrCorrector:

@@ -47,6 +47,14 @@ class Query:
     pinned_text: str = ""  # of a category: the query that always means the version that is counted
     description: str = ""  # for captions: which version that is, and what it holds
     notices: tuple[str, ...] = ()  # sentences to show with the count, such as that one of its concepts is retired
+    typed_beside: int = 0  # how many of `beside`, from the first, are part of `text`
+    concept: str = ""  # if it is one disease, that one's id
+    is_alone: bool = False  # and if its narrower concepts are left out
+
+    @property
+    def narrowed_by(self) -> tuple[Query, ...]:
+        """Those of `beside` that an address gives as `with`."""
+        return self.beside[self.typed_beside :]
 
     @property
     def needs_links(self) -> bool:

@@ -1,19 +1,38 @@
 """A table as a download that spreadsheets open."""
 
+import codecs
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from django.http import HttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from annotator.formats.spreadsheet import CSV_ENCODING, write_csv
+from ontology.grouping import batched
+
+ROWS_A_CHUNK = 500
 
 
 def csv_download(name: str, rows: Iterable[Iterable[Any]]) -> HttpResponse:
     text = io.StringIO()
     write_csv(text, rows)
+    return HttpResponse(text.getvalue().encode(CSV_ENCODING), headers=_headers(name))
+
+
+def streamed_csv_download(name: str, rows: Iterable[Iterable[Any]]) -> StreamingHttpResponse:
+    """For any number of rows, which are read while the file is sent."""
+    return StreamingHttpResponse(codecs.iterencode(_chunks(rows), CSV_ENCODING), headers=_headers(name))
+
+
+def _chunks(rows: Iterable[Iterable[Any]]) -> Iterator[str]:
+    for batch in batched(rows, ROWS_A_CHUNK):
+        text = io.StringIO()
+        write_csv(text, batch)
+        yield text.getvalue()
+
+
+def _headers(name: str) -> dict[str, str]:
     disposition = content_disposition_header(True, f"{slugify(name)[:80] or 'table'}.csv")
-    headers = {"Content-Type": "text/csv; charset=utf-8", "Content-Disposition": disposition}
-    return HttpResponse(text.getvalue().encode(CSV_ENCODING), headers=headers)
+    return {"Content-Type": "text/csv; charset=utf-8", "Content-Disposition": disposition or ""}
