@@ -5,18 +5,17 @@ once in a passage, and a side's size is the sum of those counts, so long passage
 """
 
 import random
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from math import log
 
 from annotator.counting.concept_ids import Diseases
 from annotator.counting.finding import Finder
-from annotator.counting.line_order import BATCH, texts_of
+from annotator.counting.line_order import texts_of
 from annotator.counting.queries import words_query
 from annotator.counting.records import Hit, Query, Search
 from annotator.counting.words import name_key
-from ontology.grouping import batched
 from ontology.languages import DEFAULT_LANGUAGE, WORD, Language, load_language
 
 LISTED = 20

@@ -4,13 +4,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from annotator import vocabulary
-from annotator.counting.concept_ids import Diseases
-from annotator.counting.queries import LONGEST_QUERY, parse_query
-from annotator.models import Corpus
-from annotator.models.categories import CATEGORY
-from annotator.formats.caseless import caseless
 from annotator.counting.categories.lookup import categories_in
 from annotator.counting.categories.queries import describe
+from annotator.counting.concept_ids import Diseases
+from annotator.counting.queries import LONGEST_QUERY, parse_query
+from annotator.formats.caseless import caseless
+from annotator.models import Corpus
+from annotator.models.categories import CATEGORY
 from ontology.concept import CLINICAL
 from ontology.errors import InputError
 from ontology.grouping import first_of_each
@@ -48,7 +48,9 @@ def _categories(typed: str, corpus: Corpus) -> list[Completion]:
     part = caseless(typed).removeprefix(CATEGORY).strip()
     holding = [each for each in categories_in(corpus) if part in caseless(each.name) or part in each.key]
     holding.sort(key=lambda each: not caseless(each.name).startswith(part))
-    return [Completion("category", each.name, each.query_text, describe(each.entries)) for each in holding[:MOST_CATEGORIES]]
+    return [
+        Completion("category", each.name, each.query_text, describe(each.entries)) for each in holding[:MOST_CATEGORIES]
+    ]
 
 
 def _diseases(typed: str, corpus: Corpus) -> list[Completion]:

@@ -9,11 +9,11 @@ from typing import Any
 
 from django import forms
 
-from annotator.counting.links import record_links_shown
 from annotator.corpora.filters import FilterForm, number_field
 from annotator.counting.concept_ids import Diseases
 from annotator.counting.finding import Finder
 from annotator.counting.line_order import BATCH, Order, Place, places
+from annotator.counting.links import record_links_shown
 from annotator.counting.records import Hit, Query
 from annotator.formats.context import words_around
 from annotator.models import Document, Passage
@@ -124,7 +124,9 @@ class _Reader:
         selection = self._finder.selection
         # By id alone, or SQLite would walk the whole corpus.
         by_id = Passage.objects.filter(pk__in={place.passage for place in chosen}).included()
-        passages = {each.pk: each for each in by_id.prefetch_related("document") if each.corpus_id == selection.corpus.pk}
+        passages = {
+            each.pk: each for each in by_id.prefetch_related("document") if each.corpus_id == selection.corpus.pk
+        }
         hits = self._finder.hits_in(self._query, {pk: passage.text for pk, passage in passages.items()})
         lines = [self._line(passages[pk], hits[pk][index]) for pk, index in chosen if index < len(hits.get(pk, ()))]
         if self._query.needs_links:

@@ -70,7 +70,13 @@ def _names(finder: Finder, search: Search, query: Query, words: int) -> Facet | 
     hits = [hit for each in finder.hits_in(unnamed, texts).values() for hit in each]
     printed = {hit.name: hit.text for hit in hits}
     choices = [
-        Choice(printed[name], total, words, name == query.name, _only(search, replace(query, name="" if name == query.name else name)))
+        Choice(
+            printed[name],
+            total,
+            words,
+            name == query.name,
+            _only(search, replace(query, name="" if name == query.name else name)),
+        )
         for name, total in Counter(hit.name for hit in hits).most_common()
     ]
     return Facet("name", "Name", choices[:MOST_CHOICES], len(choices[MOST_CHOICES:])) if len(choices) > 1 else None

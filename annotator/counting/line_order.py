@@ -57,7 +57,7 @@ class Place(NamedTuple):
 def places(
     finder: Finder, query: Query, found: Sequence[PassageHits], order: Order, seed: int = 1, skip: int = 0
 ) -> Iterator[Place]:
-    """Of the hits in `found`, after the first `skip`. Raises `InputError` at once if they are too many for the order."""
+    """Of the hits in `found`, after the first `skip`. Raises `InputError` if they are too many for the order."""
     total = sum(each.hits for each in found)
     if not order.allows(total):
         raise InputError(

@@ -1,6 +1,5 @@
 """Every disease that is linked in a corpus, and every name under which it is."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 from annotator import vocabulary
@@ -74,7 +73,14 @@ def _disease(concept_id: str, totals: list[NameTotal], diseases: Diseases) -> Li
     label = diseases.label(concept_id)
     text = concept_id + ALONE if diseases.narrower(concept_id) else concept_id
     names = [
-        LinkedName(name, alike[0].printed, sum(each.hits for each in alike), any(each.is_flagged for each in alike), label, text)
+        LinkedName(
+            name,
+            alike[0].printed,
+            sum(each.hits for each in alike),
+            any(each.is_flagged for each in alike),
+            label,
+            text,
+        )
         for name, alike in group_by_key((total.name, total) for total in totals).items()
     ]
     names.sort(key=lambda name: (-name.hits, name.name))

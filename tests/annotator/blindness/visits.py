@@ -142,6 +142,7 @@ def _queries(world):
         "text_search": [{"q": "the"}],
         "my_annotations": [{"concept": MEASLES}],
         "explore_table": [{"q": MEASLES, "tier": tier, "names": "on"} for tier in ("checked", "suggested", "gold")],
+        "explore_lines": [{"q": MEASLES, "tier": tier, "sort": "before"} for tier in ("checked", "suggested", "gold")],
         "passage_work": [{"proposals": ""}],
         "passage_repeats": [{"start": 0, "end": 3, "show": "", "concept": MEASLES}],
         "annotate_search": searches,
