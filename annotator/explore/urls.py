@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from annotator.explore import my_annotations, page, search, views
+from annotator.explore.charts.views import explore_figure
 from annotator.explore.lines import explore_lines
 from annotator.explore.table import explore_table
 
@@ -16,6 +17,7 @@ urlpatterns = [
     path("corpora/<int:corpus_id>/explore/", page.explore, name="explore"),
     path("corpora/<int:corpus_id>/explore/counts.csv", explore_table, name="explore_table"),
     path("corpora/<int:corpus_id>/explore/lines.csv", explore_lines, name="explore_lines"),
+    path("corpora/<int:corpus_id>/explore/figure.<str:file_format>", explore_figure, name="explore_figure"),
     path("corpora/<int:corpus_id>/search/", search.text_search, name="text_search"),
     path("corpora/<int:corpus_id>/my-annotations/", my_annotations.my_annotations, name="my_annotations"),
     path("corpora/<int:corpus_id>/terms/", include(pages)),

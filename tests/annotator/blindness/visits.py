@@ -94,6 +94,7 @@ def _values(world):
         "import_id": imports,
         "removal_id": removals,
         "decision_key": list(TermDecision.objects.filter(text=TEXT).values_list("key", flat=True)),
+        "file_format": ["svg"],
         "ticket": ["unknown"],
         "sheet_id": [1],
     }
@@ -141,6 +142,7 @@ def _queries(world):
         "remove_documents": [{"all_up_to": 10**6}],
         "text_search": [{"q": "the"}],
         "my_annotations": [{"concept": MEASLES}],
+        "explore_figure": [{"q": MEASLES, "tier": tier, "names": "on"} for tier in ("checked", "gold")],
         "explore_table": [{"q": MEASLES, "tier": tier, "names": "on"} for tier in ("checked", "suggested", "gold")],
         "explore_lines": [{"q": MEASLES, "tier": tier, "sort": "before"} for tier in ("checked", "suggested", "gold")],
         "passage_work": [{"proposals": ""}],

@@ -1,0 +1,1 @@
+"""Counts as a chart on the page, and as a figure with its caption."""

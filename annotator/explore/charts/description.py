@@ -1,0 +1,243 @@
+"""What a chart shows, as plain records from which both the page and the figure are drawn."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import cycle
+from typing import NamedTuple
+
+from annotator.counting.groups import ORDERED, grouping_label
+from annotator.counting.records import UNKNOWN, Counts, Measure, Query, Row, Series
+from annotator.explore.charts.axes import LONGEST_GAP, TimeAxis, ValueAxis, value_axis
+from annotator.explore.charts.measures import CORRECTABLE, FEW_FOR_A_SHARE, FEW_WORDS, WORDINGS, Wording, number
+from annotator.explore.charts.styles import STYLES, Style
+from annotator.formats.report import counted
+
+# What fits on one page of a journal, above the caption.
+MOST_GROUPS = 20
+MOST_BARS = 48
+LONGEST_LABEL = 120
+# Series stand side by side within a year, so that equal values don't hide each other.
+SPREAD = 0.7  # of the year's width
+WIDEST_SHIFT = 0.02  # of the axis: about one marker
+CROWDED = 40  # years with text: about as many markers as stand side by side in a figure
+
+
+class Corrected(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+class Point(NamedTuple):
+    row: Row
+    value: float
+    denominator: int
+    is_thin: bool  # it rests on very little
+    corrected: Corrected | None
+
+
+@dataclass(frozen=True, slots=True)
+class Plotted:
+    """One series. It has an entry for each of the chart's groups, which is None for a gap."""
+
+    query: Query
+    label: str
+    style: Style
+    points: list[Point | None]
+    words: list[int]
+
+
+class Strip(NamedTuple):
+    """The words in each group, for the series that have these as their text."""
+
+    tier: str  # empty if all series have the same text
+    words: list[int]
+
+    @property
+    def title(self) -> str:
+        return f"Words counted ({self.tier})" if self.tier else "Words counted"
+
+
+@dataclass(frozen=True, slots=True)
+class Chart:
+    """With `time` it has points along a time axis, and without it horizontal bars."""
+
+    wording: Wording
+    grouping: str  # such as "Year"; empty for a single row
+    groups: list[str]
+    labels: list[str]  # of the groups
+    series: list[Plotted]
+    values: ValueAxis
+    time: TimeAxis | None
+    places: list[float]  # of the groups on the time axis
+    strips: list[Strip]
+    notes: list[str]  # on how to read it
+
+    @property
+    def title(self) -> str:
+        return f"{self.values.title}, by {self.grouping.lower()}" if self.grouping else self.values.title
+
+    @property
+    def has_corrected(self) -> bool:
+        return any(point and point.corrected for series in self.series for point in series.points)
+
+    @property
+    def is_crowded(self) -> bool:
+        """Markers are then smaller, or they would hide the lines."""
+        return len(self.places) > CROWDED
+
+    @property
+    def words_title(self) -> str:
+        return f"Words ({' / '.join(strip.tier for strip in self.strips)})" if len(self.strips) > 1 else "Words"
+
+    def words_in(self, group: int) -> str:
+        """The words behind the group with this index: a number for each strip."""
+        return " / ".join(f"{strip.words[group]:,}" for strip in self.strips)
+
+    def places_of(self, series: int) -> list[float]:
+        """Where the points of the series with this index stand on the time axis."""
+        width = self.time.column_width if self.time else 0
+        shift = min(SPREAD * width / len(self.series), WIDEST_SHIFT) * (series - (len(self.series) - 1) / 2)
+        return [place + shift for place in self.places]
+
+    def lines_of(self, series: int) -> list[list[tuple[float, float]]]:
+        """The positions along each line. A line joins only years that follow each other."""
+        lines: list[list[tuple[float, float]]] = []
+        next_year = None
+        for group, place, point in zip(self.groups, self.places_of(series), self.series[series].points, strict=True):
+            if point and self.time and group != UNKNOWN:
+                if int(group) != next_year:
+                    lines.append([])
+                lines[-1].append((place, self.values.position(point.value)))
+                next_year = int(group) + self.time.step
+        return [line for line in lines if len(line) > 1]
+
+    def in_words(self, point: Point) -> str:
+        """The value, and what it rests on."""
+        row, wording = point.row, self.wording
+        hits, words = counted(row.hits, "hit"), counted(row.words, "word")
+        unit = wording.unit + wording.after_value
+        if wording.unit:
+            part = row.passages if wording.denominator == "passage" else row.hits
+            whole = counted(point.denominator, wording.denominator)
+            text = f"{number(point.value)}{unit} ({part:,} of {whole}, in {words})"
+        elif wording is WORDINGS[Measure.HITS]:
+            text = f"{hits} in {words}"
+        else:
+            text = f"{number(point.value)}{unit} ({hits} in {words})"
+        if point.corrected:
+            value, low, high = map(number, point.corrected)
+            text += f", uncorrected. Corrected: {value}{unit} (95% interval {low} to {high})"
+        return f"{text}. It rests on very little." if point.is_thin else f"{text}."
+
+
+def describe(counts: Counts) -> Chart | None:
+    """None if there is no value to draw."""
+    if not counts.series:
+        return None
+    by, measure = counts.search.by, counts.search.measure
+    wording, all_rows = WORDINGS[measure], counts.series[0].rows
+    shown = range(len(all_rows)) if by in ORDERED else _with_most_hits(counts.series)
+    plotted = [_plotted(counts, series, style, shown) for series, style in zip(counts.series, cycle(STYLES))]
+    points = [point for series in plotted for point in series.points if point]
+    if not points:
+        return None
+    highest = max(max(point.value, *(point.corrected or (0,))) for point in points)
+    title = "Share of the hits under all names" if counts.search.by_name and measure == Measure.SHARE_OF_SERIES else ""
+    groups = [all_rows[index].group for index in shown]
+    time, places = _time_axis(by, groups) if by in ORDERED else (None, [])
+    chart = Chart(
+        wording=wording,
+        grouping=printable(grouping_label(by), LONGEST_LABEL),
+        groups=groups,
+        labels=[printable(all_rows[index].label, LONGEST_LABEL) for index in shown],
+        series=plotted,
+        values=value_axis(title or wording.title, highest, is_whole=measure == Measure.HITS, unit=wording.unit),
+        time=time,
+        places=places,
+        strips=_strips(counts.series, plotted),
+        notes=[],
+    )
+    chart.notes.extend(_notes(chart, counts, points))
+    return chart
+
+
+def printable(text: str, longest: int | None = None) -> str:
+    """On one line, without what XML forbids or what turns the direction of writing. A long text loses its middle."""
+    text = " ".join(text.split())
+    if not text.isprintable():
+        text = "".join(letter for letter in text if letter.isprintable() or letter in "\u200c\u200d")
+    text = unicodedata.normalize("NFC", text)
+    if longest is None or len(text) <= longest:
+        return text
+    end = longest // 3  # the names of a journal's issues differ at their ends
+    return f"{text[: longest - end - 1]}…{text[-end:]}"
+
+
+def _with_most_hits(series: Sequence[Series]) -> Sequence[int]:
+    """The indexes of the rows that get bars. If not all do, `UNKNOWN` still does."""
+    rows, most = series[0].rows, min(MOST_GROUPS, MOST_BARS // len(series))
+    if len(rows) <= most:
+        return range(len(rows))
+    hits = [sum(row.hits for row in same) for same in zip(*(each.rows for each in series), strict=True)]
+    unknown = [len(rows) - 1] if rows[-1].group == UNKNOWN else []
+    known = sorted(range(len(rows) - len(unknown)), key=lambda index: (-hits[index], -rows[index].words))
+    return known[:most] + unknown
+
+
+def _plotted(counts: Counts, series: Series, style: Style, shown: Sequence[int]) -> Plotted:
+    label = printable(series.query.title, LONGEST_LABEL)
+    if len({each.tier for each in counts.series}) > 1:
+        label += f" ({series.tier})"
+    rows = [series.rows[index] for index in shown]
+    points = [_point(counts, series, row) for row in rows]
+    return Plotted(series.query, label, style, points, [row.words for row in rows])
+
+
+def _point(counts: Counts, series: Series, row: Row) -> Point | None:
+    value, measure = counts.value(series, row), counts.search.measure
+    if value is None:
+        return None
+    denominator = counts.denominator(series, row)
+    is_thin = row.words < FEW_WORDS or denominator < FEW_FOR_A_SHARE
+    corrected = None
+    if row.corrected and measure in CORRECTABLE:
+        estimates = (row.corrected.hits, row.corrected.low, row.corrected.high)
+        corrected = Corrected(*(counts.value(series, row, max(hits, 0)) or 0 for hits in estimates))
+    return Point(row, value, denominator, is_thin, corrected)
+
+
+def _time_axis(by: str, groups: Sequence[str]) -> tuple[TimeAxis, list[float]]:
+    years = [int(group) for group in groups if group != UNKNOWN]
+    axis = TimeAxis(years, 10 if by == "decade" else 1, has_undated=UNKNOWN in groups)
+    return axis, [*map(axis.position, years), *([] if axis.undated is None else [axis.undated])]
+
+
+def _strips(series: Sequence[Series], plotted: Sequence[Plotted]) -> list[Strip]:
+    """All series of one tier have the same text."""
+    words = {each.tier: drawn.words for each, drawn in zip(series, plotted, strict=True)}
+    if all(each == plotted[0].words for each in words.values()):
+        return [Strip("", plotted[0].words)]
+    return [Strip(tier, each) for tier, each in words.items()]
+
+
+def _notes(chart: Chart, counts: Counts, points: Sequence[Point]) -> list[str]:
+    notes, wording, rows = [], chart.wording, counts.series[0].rows
+    if chart.time:
+        columns = len(chart.time.columns()) + (UNKNOWN in chart.groups)
+        if len(points) < columns * len(chart.series):
+            lacking = f"no counted {wording.denominator}s" if wording.unit else "no counted text"
+            notes.append(f"A {chart.grouping.lower()} with {lacking} is a gap, not a zero.")
+        if chart.time.cuts:
+            notes.append(f"The time axis is cut (//) where over {LONGEST_GAP} years have no text.")
+    elif len(chart.groups) < len(rows):
+        unknown = UNKNOWN in chart.groups
+        kind = "documents" if counts.search.by == "document" else "groups"
+        notes.append(f"Of {len(rows) - unknown:,} {kind}, the {len(chart.groups) - unknown} with most hits are shown.")
+    if any(point.is_thin for point in points):
+        few = f" or {FEW_FOR_A_SHARE} {wording.denominator}s" if wording.unit else ""
+        notes.append(f"Hollow {'markers' if chart.time else 'bars'} rest on fewer than {FEW_WORDS:,} words{few}.")
+    if counts.search.measure not in CORRECTABLE and any(point.row.corrected for point in points):
+        notes.append("Shares are shown uncorrected.")
+    return notes
