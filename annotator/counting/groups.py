@@ -1,50 +1,77 @@
 """Parting a corpus by year, decade, document or any detail, and narrowing it to some of those groups."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
 
-from annotator.counting.records import UNKNOWN, Selection
+from annotator.counting.details import ORDERED, Details, group_label, grouping_label
+from annotator.counting.records import UNKNOWN, PassageHits, Selection
+from annotator.formats.texts.books.page_names import natural_order
 
-ORDERED = ("year", "decade")  # a chart of these has a time axis
+__all__ = ["ORDERED", "Groups", "group_label", "grouping_label", "in_order"]
+
+
+def in_order(by: str, groups: Iterable[str]) -> list[str]:
+    """With 2 before 10, and `UNKNOWN` last."""
+    return sorted(groups, key=lambda group: (group == UNKNOWN, natural_order(group_label(by, group).casefold()), group))
 
 
 class Groups:
-    """A grouping's key is "year", "decade", "document", a detail such as "journal", or "column:" and a name."""
+    """A grouping's key is "year", "decade", "document", a detail such as "journal", or "column:" and a name.
 
-    def __init__(self, selection: Selection) -> None:
+    A document that was added after the details were read is in no selection.
+    """
+
+    def __init__(self, selection: Selection, details: Details | None = None) -> None:
         self._selection = selection
-        self._documents = {each.pk: each for each in selection.corpus.documents.visible()}
+        self.details = details or Details(selection.corpus)
 
     def groupings(self) -> dict[str, str]:
         """The label of each that this corpus has, by key."""
-        return {"year": "Year", "decade": "Decade", "document": "Document", "journal": "Journal"}
+        return self.details.groupings
 
     def group_of(self, by: str, passage: int, document: int) -> str:
-        details = self._documents[document]
-        if by in ORDERED and details.year:
-            return str(details.year if by == "year" else details.year // 10 * 10)
-        return {"document": details.name, "journal": details.journal}.get(by, UNKNOWN)
+        return self.details.of_passages(by).get(passage) or self.details.of_documents(by).get(document, UNKNOWN)
 
     def is_selected(self, passage: int, document: int) -> bool:
-        selection, year = self._selection, self._documents[document].year
-        if (selection.since or selection.until) and not (selection.since or 1) <= (year or 0) <= (
-            selection.until or 9999
-        ):
+        if document not in self.documents:
             return False
-        return all(self.group_of(by, passage, document) in kept for by, kept in selection.facets.items())
+        return all(self.group_of(by, passage, document) in kept for by, kept in self.passage_facets.items())
+
+    def selected(self, found: Iterable[PassageHits]) -> list[PassageHits]:
+        documents = self.documents
+        if self.passage_facets:
+            return [each for each in found if self.is_selected(each.passage, each.document)]
+        return [each for each in found if each.document in documents]
 
     def in_order(self, by: str, groups: Iterable[str]) -> list[str]:
         """Only those that are given: a year with no text has no row, and a chart leaves a gap for it."""
-        return sorted(groups, key=lambda group: (group == UNKNOWN, group))
+        return in_order(by, groups)
 
     def label(self, by: str, group: str) -> str:
         return group_label(by, group)
 
+    def undated(self) -> "Groups":
+        """The undated text that the selection has, or would have but for its years."""
+        facets = {by: kept for by, kept in self._selection.facets.items() if by not in ORDERED}
+        selection = replace(self._selection, since=None, until=None, facets=facets | {"year": (UNKNOWN,)})
+        return Groups(selection, self.details)
 
-def grouping_label(by: str) -> str:
-    return by.removeprefix("column:") if by.startswith("column:") else by.capitalize()
+    @cached_property
+    def passage_facets(self) -> dict[str, set[str]]:
+        """Those that may keep one passage of a document and drop another."""
+        facets = self._selection.facets.items()
+        return {by: set(kept) for by, kept in facets if self.details.may_differ_within_documents(by)}
 
-
-def group_label(by: str, group: str) -> str:
-    if group == UNKNOWN:
-        return "Undated" if by in ORDERED else "Not known" if by else "All"
-    return f"{group}s" if by == "decade" else group
+    @cached_property
+    def documents(self) -> set[int]:
+        """Those that are selected, whole unless there are `passage_facets`."""
+        selection, years = self._selection, self.details.of_documents("year")
+        documents = set(years) if selection.documents is None else years.keys() & selection.documents
+        facets = [(by, set(kept)) for by, kept in selection.facets.items() if by not in self.passage_facets]
+        if selection.since or selection.until:
+            first, last = selection.since or 1, selection.until or float("inf")
+            facets.append(("year", {year for year in set(years.values()) if year and first <= int(year) <= last}))
+        for by, kept in facets:
+            documents &= {pk for pk, group in self.details.of_documents(by).items() if group in kept}
+        return documents

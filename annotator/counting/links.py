@@ -68,15 +68,26 @@ class Links:
         """Those of these passages that are neither uncovered nor hidden."""
         return self._links.keys() & passages
 
-    def hits(self, concepts: Collection[str], name: str = "") -> list[PassageHits]:
+    def hits(self, concepts: Collection[str], name: str = "", without_names: Collection[str] = ()) -> list[PassageHits]:
         """For each counted passage with a link to any of the concepts; with a name, only under that."""
-        counts = Counter(hit.passage for hit in self.of_concepts(concepts) if name in ("", hit.name))
+        counts = Counter(
+            hit.passage
+            for hit in self.of_concepts(concepts)
+            if name in ("", hit.name) and hit.name not in without_names
+        )
         return [PassageHits(pk, self._passages[pk][0], count) for pk, count in counts.items()]
 
-    def hits_by_document(self, concepts: Collection[str], name: str = "") -> list[DocumentHits]:
+    def hits_by_document(
+        self, concepts: Collection[str], name: str = "", without_names: Collection[str] = ()
+    ) -> list[DocumentHits]:
         """The sums of `hits`, without a row for each passage."""
-        by_document = group_by_key((each.document, each.hits) for each in self.hits(concepts, name))
+        by_document = group_by_key((each.document, each.hits) for each in self.hits(concepts, name, without_names))
         return [DocumentHits(document, sum(hits), len(hits)) for document, hits in by_document.items()]
+
+    def names_by_document(self, concepts: Collection[str]) -> list[tuple[str, str, int, int]]:
+        """Each name, printed form and document, with its hits."""
+        counts = Counter((hit.name, hit.text, self._passages[hit.passage][0]) for hit in self.of_concepts(concepts))
+        return [(*key, hits) for key, hits in counts.items()]
 
     def of_concepts(self, concepts: Collection[str]) -> list[Hit]:
         return [hit for hits in self._links.values() for hit in hits if any(id_ in concepts for id_ in hit.concepts)]

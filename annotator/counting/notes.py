@@ -1,7 +1,7 @@
 """What every page, figure, file and answer must say of the text that a count leaves out."""
 
 from annotator.counting.groups import ORDERED
-from annotator.counting.records import Counts, Extent, Selection, Series, Size, Tier
+from annotator.counting.records import Counts, Extent, Query, Selection, Series, Size, Tier
 from annotator.formats.report import counted
 from annotator.models import Corpus
 
@@ -21,7 +21,12 @@ def notes(counts: Counts) -> list[str]:
             sentences.append("Words alone are counted in all of the text, so their denominators are larger.")
     sentences += _undated(counts, counts.series[0])
     sentences += [series.correction for series in counts.series if series.correction]
+    sentences += [notice for query in counts.search.queries for notice in _notices(query)]
     return list(dict.fromkeys(sentences))
+
+
+def _notices(query: Query) -> list[str]:
+    return [*query.notices, *(notice for other in query.beside for notice in _notices(other))]
 
 
 def _hidden(selection: Selection, extent: Extent) -> list[str]:

@@ -1,9 +1,9 @@
 """What was counted, in words, for captions, files and answers."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from annotator.counting.groups import group_label, grouping_label
-from annotator.counting.queries import ALONE
 from annotator.counting.records import Counts, Query, Selection, Tier
 from annotator.formats.report import counted
 from annotator.models import OntologyRelease
@@ -36,24 +36,27 @@ def provenance(counts: Counts) -> Provenance:
         tier=" and ".join(tiers),
         run=" and ".join(f"{run.pk} ({run.title})" for run in runs),
         release=f"{release} ({release.digest[:DIGEST_CHARACTERS]})".strip() if release else "",
-        query="; ".join(map(describe_query, queries)),
+        query="; ".join(describe_query(query, counts.printed_names) for query in queries),
         selection=describe_selection(selection),
     )
 
 
-def describe_query(query: Query) -> str:
+def describe_query(query: Query, printed_names: Mapping[str, str] | None = None) -> str:
+    printed = printed_names or {}
     parts = [query.title]
-    if query.kind == "disease":
-        narrower = "without" if query.text.endswith(ALONE) else "with"
-        parts = [f"{query.title} ({query.text.removesuffix(ALONE)}, {narrower} narrower concepts)"]
+    if query.concept and not query.typed_beside:
+        parts = [f"{query.title} ({query.concept}, {'without' if query.is_alone else 'with'} narrower concepts)"]
     elif query.kind == "category":
-        parts = [f"the category {query.title}"]
+        parts = [f"the category “{query.title}” ({query.pinned_text}, {query.description})"]
+    elif query.needs_links and (query.concepts or query.typed_beside):
+        parts = [f"{query.title} ({query.text})"]
     if query.name:
-        parts.append(f"under the name “{query.name}”")
+        parts.append(f"under the name “{printed.get(query.name, query.name)}”")
     if query.without_names:
-        parts.append("under names other than " + ", ".join(f"“{name}”" for name in sorted(query.without_names)))
-    if query.beside:
-        parts.append("in passages that also hold " + " and ".join(map(describe_query, query.beside)))
+        names = (f"“{printed.get(name, name)}”" for name in sorted(query.without_names))
+        parts.append(f"under names other than {', '.join(names)}")
+    if query.narrowed_by:
+        parts.append("in passages that also hold " + " and ".join(map(describe_query, query.narrowed_by)))
     return ", ".join(parts)
 
 

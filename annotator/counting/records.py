@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from annotator.models import Corpus, Membership
@@ -60,6 +62,20 @@ class Query:
     def needs_links(self) -> bool:
         return bool(self.concepts or self.without_concepts) or any(other.needs_links for other in self.beside)
 
+    @property
+    def wanted_concepts(self) -> frozenset[str]:
+        return _difference(self.concepts, self.without_concepts) if self.without_concepts else self.concepts
+
+    def has_name(self, name: str) -> bool:
+        return self.name in ("", name) and name not in self.without_names
+
+    def named(self, hits: list[Hit]) -> list[Hit]:
+        """Those under the names that it wants."""
+        return [hit for hit in hits if self.has_name(hit.name)]
+
+
+_difference = lru_cache(maxsize=16)(frozenset[str].difference)  # it is asked for every passage that is read
+
 
 @dataclass(frozen=True, slots=True)
 class Selection:
@@ -111,6 +127,12 @@ class Extent(NamedTuple):
 
     def plus(self, other: Extent) -> Extent:
         return Extent(*(mine.plus(theirs) for mine, theirs in zip(self, other, strict=True)))
+
+    @classmethod
+    def total(cls, extents: Collection[Extent]) -> Extent:
+        if len(extents) == 1:
+            return next(iter(extents))
+        return cls(*(Size(*map(sum, zip(*sizes, strict=True))) for sizes in zip(*extents, strict=True)))
 
     @property
     def whole(self) -> Size:
@@ -171,11 +193,12 @@ class Series:
     undated: Extent = field(default_factory=Extent)  # whether or not the selection's years drop it
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Counts:
     search: Search
     series: list[Series]
     runs: tuple[int, ...] = ()  # whose suggestions are counted
+    printed_names: Mapping[str, str] = field(default_factory=dict)  # for the `name` and `without_names` of the search
 
     def value(self, series: Series, row: Row, hits: float | None = None) -> float | None:
         """In the search's measure, with shares in per cent; None for a gap. `hits` stands in for the row's own."""
@@ -202,4 +225,11 @@ class Counts:
             return counted.words
         if row is series.total:
             return sum(each.total.hits for each in self.series)
-        return sum(other.hits for each in self.series for other in each.rows if other.group == row.group)
+        return self._hits_by_group[row.group]
+
+    @cached_property
+    def _hits_by_group(self) -> Counter[str]:
+        hits: Counter[str] = Counter()
+        for series in self.series:
+            hits.update({row.group: row.hits for row in series.rows})
+        return hits
