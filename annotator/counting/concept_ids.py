@@ -46,8 +46,8 @@ class Diseases:
     def stored_ids(self, concept_ids: Iterable[str], with_narrower: bool = True) -> frozenset[str]:
         """Every id that is `current` as one of these.
 
-        A symptom has the narrower concepts of the disease of its name. A disease doesn't have the symptom's, which
-        are other symptoms and no kinds of it.
+        A symptom has the narrower concepts of the disease of its name too. Beyond that, a shared name leads into no
+        other hierarchy, so that a branch holds what the ontology shows under it.
         """
         wanted = {id_ for concept_id in concept_ids for id_ in self._with_disease(self.successor(concept_id))}
         found = set().union(*(_ids_of(self.release, id_, with_narrower) for id_ in wanted))

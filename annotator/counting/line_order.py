@@ -82,13 +82,16 @@ def texts_of(passages: Sequence[int]) -> dict[int, str]:
 def _documents_in_order(finder: Finder, found: Sequence[PassageHits], order: Order) -> list[int]:
     """Undated ones come last, whichever way the dates run."""
     wanted = {each.document for each in found}
-    rows = [row for row in finder.selection.corpus.documents.values_list("name", "date", "pk") if row[2] in wanted]
-    rows.sort(key=lambda row: (row[0].casefold(), row[0]))
-    if order == Order.DATE:
-        rows.sort(key=lambda row: (not row[1], row[1]))
-    elif order == Order.NEWEST:
-        rows.sort(key=lambda row: row[1], reverse=True)
-    return [pk for _, _, pk in rows]
+    rows = finder.selection.corpus.documents.values_list("pk", "name", "date", "year")
+    names, dates = {}, {}
+    for pk, name, date, year in rows:
+        if pk in wanted:
+            names[pk], dates[pk] = (name.casefold(), name), date or (f"{year:04}" if year else "")
+    documents = sorted(names, key=names.__getitem__)
+    if order == Order.DOCUMENT:
+        return documents
+    dated = sorted(filter(dates.get, documents), key=dates.__getitem__, reverse=order == Order.NEWEST)
+    return dated + [pk for pk in documents if not dates[pk]]
 
 
 def _by_document(found: Sequence[PassageHits], documents: Sequence[int], skip: int) -> Iterator[Place]:

@@ -36,7 +36,7 @@ QUOTES = re.compile('["“”„‟«»＂]')
 # Only around whole words, since these are apostrophes too: 'Bright's disease'.
 SINGLE_QUOTED = re.compile(r"(?<!\S)['‘‚‹]([^\"]+?)['’‘›](?!\S)")
 PREFIX = re.compile(r"([^\W_]*)\*(?=([^\W_]?))")
-SPACED_CATEGORY = re.compile(r"^(category:) ", re.IGNORECASE)
+SPACED_ID = re.compile(r"(?<!\S)([A-Za-z]+:) (\S+)")
 NOTHING_TYPED = "Type a word, a disease or a category."
 
 
@@ -51,7 +51,7 @@ def parse_query(text: str, corpus: Corpus) -> Query:
     """As an address has it: concepts' ids, `category:` and a category's key, and words. Raises `InputError`."""
     if len(text) > LONGEST_QUERY:
         raise InputError(f"A search can have up to {LONGEST_QUERY:,} characters. For many names, make a category.")
-    text = SPACED_CATEGORY.sub(r"\1", _tidy(text))
+    text = _tidy(text)
     if _is_exact_id(text.removesuffix(ALONE)) and (named := _named(text, corpus)):
         return named
     groups = [[_operand(part, corpus) for part in group] for group in _alternatives(_parts(text))]
@@ -101,12 +101,13 @@ def _parts(text: str) -> Iterator[_Part]:
     if not QUOTES.search(text):
         text = SINGLE_QUOTED.sub(r'"\1"', text)
     for position, piece in enumerate(QUOTES.split(text)):
-        parts = [_Part(piece, is_quoted=True)] if position % 2 else _unquoted_parts(piece.split())
+        parts = [_Part(piece, is_quoted=True)] if position % 2 else _unquoted_parts(piece)
         # A comma between two quotes is no part, but a stray * must not be passed over.
         yield from (part for part in parts if "*" in part.text or any(map(str.isalnum, part.text)))
 
 
-def _unquoted_parts(tokens: Sequence[str]) -> list[_Part]:
+def _unquoted_parts(text: str) -> list[_Part]:
+    tokens = SPACED_ID.sub(_closed_up, text).split()
     parts: list[_Part] = []
     for stands_apart, run in groupby(tokens, key=_stands_apart):
         words = list(run)
@@ -120,12 +121,19 @@ def _unquoted_parts(tokens: Sequence[str]) -> list[_Part]:
     return parts
 
 
+def _closed_up(spaced: re.Match[str]) -> str:
+    """In "DOID: 399" the space is a slip, and in "deaths: 399" it is none."""
+    closed, release = spaced[1] + spaced[2], vocabulary.active_release()
+    is_id = release and _looks_like_id(closed) and spaced[1][:-1].upper() in map(str.upper, release.namespaces)
+    return closed if is_id or is_category_text(closed) else spaced[0]
+
+
 def _stands_apart(token: str) -> bool:
     return token == OR or is_category_text(token) or _looks_like_id(token) or (":" in token and _is_exact_id(token))
 
 
 def _looks_like_id(text: str) -> bool:
-    return bool(ID_SHAPED.fullmatch(text.strip("<>[]().,;")))
+    return " " not in text and bool(ID_SHAPED.fullmatch(text.strip("<>[]().,;")))
 
 
 def _is_exact_id(text: str) -> bool:
@@ -133,7 +141,7 @@ def _is_exact_id(text: str) -> bool:
 
 
 def _may_be_read_otherwise(phrase: str) -> bool:
-    if _looks_like_id(phrase) or any(map(_stands_apart, phrase.split())):
+    if any(map(_stands_apart, SPACED_ID.sub(_closed_up, phrase).split())):
         return True
     release = vocabulary.active_release()
     return bool(release and release.resolve(_without_alone(phrase)))

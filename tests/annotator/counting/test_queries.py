@@ -1,0 +1,168 @@
+import pytest
+from django.conf import settings
+
+from annotator.counting.concept_ids import stored_ids
+from annotator.counting.queries import MOST_ALTERNATIVES, parse_query
+from annotator.models import OntologyRelease
+from ontology.errors import InputError
+from ontology.release import build_release
+from tests.builders import make_corpus, make_passages, suggest
+from tests.ontologies import NEW, obo, term
+
+TB, LUNG_TB, MEASLES = "DOID:399", "DOID:2957", "DOID:8622"
+
+
+@pytest.fixture
+def load(corpus, tmp_path):
+    def activate(content):
+        (tmp_path / "tiny.obo").write_text(content)
+        OntologyRelease.objects.record(build_release(tmp_path / "tiny.obo", settings.DATA_DIR / "releases")).activate()
+
+    return activate
+
+
+@pytest.mark.parametrize(
+    ("typed", "text", "phrases", "beside"),
+    [
+        ("  scarlet \n fever ", "scarlet fever", ["scarlet fever"], []),
+        ("“scarlet fever”", "scarlet fever", ["scarlet fever"], []),
+        ('"scarlet fever', "scarlet fever", ["scarlet fever"], []),
+        ("scar\xadlet\u200b fever\0", "scarlet fever", ["scarlet fever"], []),
+        ("scarlet fever OR scarlatin*", "scarlet fever OR scarlatin*", ["scarlet fever", "scarlatin*"], []),
+        ("ague or fever", "ague or fever", ["ague or fever"], []),
+        ("ague OR ague", "ague", ["ague"], []),
+        ('"ague OR fever"', '"ague OR fever"', ["ague OR fever"], []),
+        ('"OR"', '"OR"', ["OR"], []),
+        ("„scarlet fever“ milk supply", '"scarlet fever" "milk supply"', ["scarlet fever"], ["milk supply"]),
+        ("« scarlet fever », «milk»", '"scarlet fever" "milk"', ["scarlet fever"], ["milk"]),
+        ("‘Bright’s disease’ milk", '"Bright’s disease" "milk"', ["Bright’s disease"], ["milk"]),
+        ("miners' and grinders' rot", "miners' and grinders' rot", ["miners' and grinders' rot"], []),
+        (
+            'ague OR "marsh fever" fen OR bog',
+            '"ague" OR "marsh fever" "fen" OR "bog"',
+            ["ague", "marsh fever"],
+            ["fen OR bog"],
+        ),
+        ('"DOID:399"', '"DOID:399"', ["DOID:399"], []),
+        ('"DOID 399"', '"DOID 399"', ["DOID 399"], []),
+        ('"category:fevers"', '"category:fevers"', ["category:fevers"], []),
+        ("left alone", "left alone", ["left alone"], []),
+        ("T.B.", "T.B.", ["T.B."], []),
+        ("Aussatz ß чума", "Aussatz ß чума", ["Aussatz ß чума"], []),
+    ],
+)
+def test_words_are_read_as_people_type_them(corpus, typed, text, phrases, beside):
+    query = parse_query(typed, corpus)
+    assert (query.kind, query.text, list(query.phrases)) == ("words", text, phrases)
+    assert [other.text for other in query.beside] == beside
+    assert query.narrowed_by == ()
+    assert parse_query(query.text, corpus) == query
+
+
+@pytest.mark.parametrize(
+    "typed", [TB, "doid_399", "DOID 399", "DOID: 399", "(DOID:0399)", "http://purl.obolibrary.org/obo/DOID_399"]
+)
+def test_a_disease_is_known_by_any_form_of_its_id(corpus, typed):
+    query, alone = parse_query(typed, corpus), parse_query(f"{typed} Alone", corpus)
+    assert (query.text, query.title, query.concept) == (TB, "tuberculosis", TB)
+    assert {TB, LUNG_TB} <= query.concepts
+    assert (alone.text, alone.is_alone) == (f"{TB} alone", True)
+    assert TB in alone.concepts and LUNG_TB not in alone.concepts
+
+
+@pytest.mark.parametrize(
+    ("typed", "text", "has_lungs", "phrases", "beside"),
+    [
+        ("doid_399 milk", f'{TB} "milk"', True, (), ["milk"]),
+        ("DOID: 399 milk", f'{TB} "milk"', True, (), ["milk"]),
+        (f"{TB} alone milk", f'{TB} alone "milk"', False, (), ["milk"]),
+        (f'{TB} "alone"', f'{TB} "alone"', True, (), ["alone"]),
+        (f"{TB} {MEASLES}", f"{TB} {MEASLES}", True, (), [MEASLES]),
+        (f"{TB} alone OR king's evil", f"{TB} alone OR king's evil", False, ("king's evil",), []),
+    ],
+)
+def test_a_disease_goes_with_words_and_other_diseases(corpus, typed, text, has_lungs, phrases, beside):
+    query = parse_query(typed, corpus)
+    assert (query.text, LUNG_TB in query.concepts, query.phrases) == (text, has_lungs, phrases)
+    assert [other.text for other in query.beside] == beside
+    assert parse_query(query.text, corpus) == query
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ("", "Type a word"),
+        ('"" ?', "Type a word"),
+        ("OR ague", "each side"),
+        ("ague OR", "each side"),
+        ("ague OR OR fever", "each side"),
+        ("*itis", r"\*"),
+        ("tuber*osis", r"\*"),
+        ("a*", r"\*"),
+        ("DOID:99999999", "no concept DOID:99999999.*quotes"),
+        ("milk DOID:99999999 alone", "no concept DOID:99999999"),
+        ("ague " * 300, "up to 1,000 characters"),
+        (" OR ".join(f"word{n}" for n in range(MOST_ALTERNATIVES + 1)), "make a category"),
+        ('"ague" ' * 7, "up to 6 things"),
+    ],
+)
+def test_what_cannot_be_searched_for_says_why(corpus, typed, message):
+    with pytest.raises(InputError, match=message):
+        parse_query(typed, corpus)
+
+
+def test_words_need_no_ontology(db):
+    assert parse_query("ague", make_corpus()).phrases == ("ague",)
+
+
+def test_a_concept_that_the_release_has_lost_is_found_where_links_to_it_are_stored(corpus, load):
+    suggest(make_passages(corpus, "Of measles.")[0], {"measles": MEASLES})
+    load(NEW)
+    assert parse_query(MEASLES, corpus).concepts == {MEASLES}
+    with pytest.raises(InputError, match="no concept"):
+        parse_query(MEASLES, make_corpus("Other"))
+
+
+def test_quotes_make_words_of_an_own_vocabularys_ids(corpus, load):
+    load(obo("1", term("7", "fevers"), term("ague", "marsh fever", "is_a: 7")))
+    assert parse_query("7", corpus).concepts == {"7", "ague"}
+    assert parse_query('ague "fen"', corpus).concepts == {"ague"}
+    for typed in ('"7"', '"ague"', '"7 alone"', '"ague" OR "7"'):
+        query = parse_query(typed, corpus)
+        assert (query.kind, query.text) == ("words", typed)
+
+
+def test_a_symptom_and_the_disease_of_its_name_find_each_other(corpus, load):
+    others = (
+        term("SYMP:1", "chest symptom"),
+        term("SYMP:2", "asthma", "is_a: SYMP:1"),
+        term("SYMP:3", "cough", "is_a: SYMP:1"),
+    )
+    load("\n\n".join([NEW, *others]))
+    assert stored_ids(["DOID:11"], corpus) == stored_ids(["SYMP:0000011"], corpus) == {"DOID:11", "SYMP:0000011"}
+    assert stored_ids(["DOID:10"], corpus) == {*(f"DOID:{n}" for n in (10, 11, 13, 14, 18)), "SYMP:0000011", "SYMP:2"}
+
+
+@pytest.mark.parametrize("kept", ["", term("DOID:13", "obsolete wheezing illness", "is_obsolete: true")])
+def test_a_merged_concept_is_the_one_that_it_was_merged_into(corpus, load, kept):
+    load(f"{NEW}\n\n{kept}")
+    assert parse_query("DOID:13", corpus) == parse_query("DOID:14", corpus)
+    assert parse_query("DOID:13", corpus).concepts == {"DOID:13", "DOID:14"}
+
+
+def test_a_retired_concept_is_itself_until_curators_replace_it(corpus, load):
+    load(NEW)
+    assert parse_query("DOID:16", corpus).concepts == {"DOID:16"}
+    corpus.settlements = {
+        old: {"concept": "DOID:18", "label": "pleurisy", "release": ""} for old in ("DOID:16", "DOID:17")
+    }
+    for typed in ("DOID:16", "DOID:17", "DOID:18"):
+        query = parse_query(typed, corpus)
+        assert (query.text, query.concepts) == ("DOID:18", {"DOID:16", "DOID:17", "DOID:18"})
+
+
+def test_a_replaced_concept_leaves_its_old_branch(corpus, load):
+    load(NEW)
+    corpus.settlements = {"DOID:11": {"concept": "DOID:15", "label": "Down syndrome", "release": ""}}
+    assert "DOID:11" not in stored_ids(["DOID:10"], corpus)
+    assert "DOID:11" in stored_ids(["DOID:15"], corpus)
