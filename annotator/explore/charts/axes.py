@@ -10,12 +10,12 @@ from typing import NamedTuple
 LONGEST_GAP = 150
 # These leave room for the labels on either side on a phone of 360 px.
 CUT_WIDTH = 0.16
-DATED_WIDTH = 0.8  # where there is undated text too
-UNDATED_AT = 0.93
-UNDATED_WIDTH = 0.14
+DATED_WIDTH = 0.77  # where there is undated text too
+UNDATED_AT = 0.935
+UNDATED_WIDTH = 0.13
 MARGIN = 0.025  # at each end, for half a marker
 WIDEST_COLUMN = 0.1
-MOST_VALUE_STEPS = 5
+MOST_VALUE_STEPS = 7
 
 
 class Tick(NamedTuple):
@@ -95,13 +95,15 @@ class TimeAxis:
 
     def ticks(self, least_distance: float) -> list[Tick]:
         """At round years, and one for each stretch that has none."""
+        if self.step > 1:
+            least_distance *= len("1880s") / len("1880")
         steps = (int(each) * self.step for each in _round_numbers(0))
         step = next(each for each in steps if each / self.step * self._column >= least_distance)
         ticks: list[Tick] = []
         for first, last, _ in self.stretches:
             for year in range(math.ceil(first / step) * step, last + 1, step) or [first]:
                 position = self.position(year)
-                if not ticks or position - ticks[-1].position >= min(least_distance, CUT_WIDTH) - 1e-9:
+                if not ticks or position - ticks[-1].position >= least_distance - 1e-9:
                     ticks.append(Tick(position, f"{year}s" if self.step > 1 else str(year)))
         return ticks
 

@@ -16,7 +16,7 @@ from matplotlib.transforms import Affine2D
 
 DPI = 300
 POINTS_AN_INCH = 72
-FONT = "DejaVu Sans"  # matplotlib brings it, so a figure is the same on every machine
+FONT = "DejaVu Sans"  # matplotlib brings it, so no machine lacks it
 MEASURED_AT = 100
 LEADING = 1.3
 HALF_A_DIGIT = 0.36  # of the font's size: from the middle of a label to its baseline
@@ -43,9 +43,17 @@ class Canvas:
         self._keeps_all_letters = keeps_all_letters  # for a file whose viewer has fonts of its own
         self._artists: list[Artist] = []
 
-    def line(self, places: Places, colour: str = INK, width: float = 0.6, dashes: Sequence[float] = ()) -> None:
+    def line(
+        self,
+        places: Places,
+        colour: str = INK,
+        width: float = 0.6,
+        dashes: Sequence[float] = (),
+        opacity: float | None = None,
+    ) -> None:
         xs, ys = zip(*places, strict=True)
-        self._artists.append(Line2D(xs, ys, color=colour, linewidth=width, linestyle=(0, dashes) if dashes else "-"))
+        style = (0, dashes) if dashes else "-"
+        self._artists.append(Line2D(xs, ys, color=colour, linewidth=width, linestyle=style, alpha=opacity))
 
     def polygon(self, corners: Places, fill: str, edge: str = "none", opacity: float | None = None) -> None:
         self._artists.append(Polygon(corners, facecolor=fill, edgecolor=edge, linewidth=0.7, alpha=opacity))

@@ -8,6 +8,7 @@ from annotator.explore.charts.measures import WORDINGS, number
 from annotator.formats.report import counted
 
 MOST_GROUPS_LISTED = 8  # whose words the caption gives one by one
+LONGEST_PROVENANCE = 6000  # characters: a page of small print
 
 
 def caption(counts: Counts) -> str:
@@ -15,7 +16,8 @@ def caption(counts: Counts) -> str:
     chart = describe(counts)
     if chart is None:
         return ""
-    sentences = [f"{chart.title}.", provenance(counts).sentence, _denominators(counts, chart), *chart.notes]
+    what_was_counted = printable(provenance(counts).sentence, LONGEST_PROVENANCE)
+    sentences = [f"{chart.title}.", what_was_counted, _denominators(counts, chart), *chart.notes]
     if chart.has_corrected:
         plain = "Markers" if chart.time else "Bars"
         sentences.append(f"{plain} are uncorrected; a dash is the corrected value, and its pale band the 95% interval.")
@@ -36,16 +38,16 @@ def _denominators(counts: Counts, chart: Chart) -> str:
 
 
 def _amount(counts: Counts, series: Series, chart: Chart) -> str:
-    thing = chart.wording.denominator
-    amount = counted(counts.denominator(series, series.total), thing)
-    rows = [row for row in series.rows if counts.denominator(series, row)]
-    if chart.time and 1 < len(rows) <= MOST_GROUPS_LISTED:
-        amount += " (" + "; ".join(f"{row.label}: {counts.denominator(series, row):,}" for row in rows) + ")"
-    elif chart.time and len(rows) > 1:
-        sizes = [counts.denominator(series, row) for row in rows]
-        amount += f" ({min(sizes):,} to {max(sizes):,} a point)"
-    size = series.total.extent.counted
-    return f"{amount} in {counted(size.passages, 'passage') if thing == 'word' else counted(size.words, 'word')}"
+    thing, size = chart.wording.denominator, series.total.extent.counted
+    whole = counted(counts.denominator(series, series.total), thing)
+    amount = f"{whole} in {counted(size.passages, 'passage') if thing == 'word' else counted(size.words, 'word')}"
+    parts = {row.label: part for row in series.rows if (part := counts.denominator(series, row))} if chart.time else {}
+    if len(parts) <= 1:
+        return amount
+    if len(parts) > MOST_GROUPS_LISTED:
+        return f"{amount} ({min(parts.values()):,} to {max(parts.values()):,} {thing}s a point)"
+    listed = "; ".join(f"{label}, {part:,}" for label, part in parts.items())
+    return f"{amount} ({thing}s by {chart.grouping.lower()}: {listed})"
 
 
 def _corrected_total(counts: Counts, series: Series) -> str:

@@ -3,11 +3,11 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import cycle, pairwise
 from typing import NamedTuple
 
 from annotator.counting.groups import ORDERED, grouping_label
-from annotator.counting.records import UNKNOWN, Counts, Measure, Query, Row, Series
+from annotator.counting.records import UNKNOWN, Counts, Measure, Query, Row, Search, Series
 from annotator.explore.charts.axes import LONGEST_GAP, TimeAxis, ValueAxis, value_axis
 from annotator.explore.charts.measures import CORRECTABLE, FEW_FOR_A_SHARE, FEW_WORDS, WORDINGS, Wording, number
 from annotator.explore.charts.styles import STYLES, Style
@@ -48,6 +48,11 @@ class Plotted:
     words: list[int]
 
 
+class Line(NamedTuple):
+    positions: list[tuple[float, float]]
+    is_faint: bool  # it leads to a thin point, whose chance height must not pass for a trend
+
+
 class Strip(NamedTuple):
     """The words in each group, for the series that have these as their text."""
 
@@ -63,6 +68,7 @@ class Strip(NamedTuple):
 class Chart:
     """With `time` it has points along a time axis, and without it horizontal bars."""
 
+    title: str
     wording: Wording
     grouping: str  # such as "Year"; empty for a single row
     groups: list[str]
@@ -73,10 +79,6 @@ class Chart:
     places: list[float]  # of the groups on the time axis
     strips: list[Strip]
     notes: list[str]  # on how to read it
-
-    @property
-    def title(self) -> str:
-        return f"{self.values.title}, by {self.grouping.lower()}" if self.grouping else self.values.title
 
     @property
     def has_corrected(self) -> bool:
@@ -101,17 +103,24 @@ class Chart:
         shift = min(SPREAD * width / len(self.series), WIDEST_SHIFT) * (series - (len(self.series) - 1) / 2)
         return [place + shift for place in self.places]
 
-    def lines_of(self, series: int) -> list[list[tuple[float, float]]]:
-        """The positions along each line. A line joins only years that follow each other."""
-        lines: list[list[tuple[float, float]]] = []
-        next_year = None
-        for group, place, point in zip(self.groups, self.places_of(series), self.series[series].points, strict=True):
-            if point and self.time and group != UNKNOWN:
-                if int(group) != next_year:
-                    lines.append([])
-                lines[-1].append((place, self.values.position(point.value)))
-                next_year = int(group) + self.time.step
-        return [line for line in lines if len(line) > 1]
+    def lines_of(self, series: int) -> list[Line]:
+        """A line joins only years that follow each other."""
+        step = self.time.step if self.time else 0
+        lines: list[Line] = []
+        dated = [
+            (int(group), (place, self.values.position(point.value)), point.is_thin)
+            for group, place, point in zip(self.groups, self.places_of(series), self.series[series].points, strict=True)
+            if point and group != UNKNOWN
+        ]
+        for (year, start, starts_thin), (next_year, end, ends_thin) in pairwise(dated):
+            if next_year != year + step:
+                continue
+            is_faint = starts_thin or ends_thin
+            if lines and lines[-1].positions[-1] == start and lines[-1].is_faint == is_faint:
+                lines[-1].positions.append(end)
+            else:
+                lines.append(Line([start, end], is_faint))
+        return lines
 
     def in_words(self, point: Point) -> str:
         """The value, and what it rests on."""
@@ -138,22 +147,25 @@ def describe(counts: Counts) -> Chart | None:
         return None
     by, measure = counts.search.by, counts.search.measure
     wording, all_rows = WORDINGS[measure], counts.series[0].rows
-    shown = range(len(all_rows)) if by in ORDERED else _with_most_hits(counts.series)
+    shown = range(len(all_rows)) if by in ORDERED else _with_most_hits(counts)
     plotted = [_plotted(counts, series, style, shown) for series, style in zip(counts.series, cycle(STYLES))]
     points = [point for series in plotted for point in series.points if point]
     if not points:
         return None
     highest = max(max(point.value, *(point.corrected or (0,))) for point in points)
-    title = "Share of the hits under all names" if counts.search.by_name and measure == Measure.SHARE_OF_SERIES else ""
+    is_of_names = counts.search.by_name and measure == Measure.SHARE_OF_SERIES
+    quantity = "Share of the hits under all names" if is_of_names else wording.title
+    grouping = printable(grouping_label(by), LONGEST_LABEL)
     groups = [all_rows[index].group for index in shown]
     time, places = _time_axis(by, groups) if by in ORDERED else (None, [])
     chart = Chart(
+        title=_title(quantity, grouping, counts.search),
         wording=wording,
-        grouping=printable(grouping_label(by), LONGEST_LABEL),
+        grouping=grouping,
         groups=groups,
         labels=[printable(all_rows[index].label, LONGEST_LABEL) for index in shown],
         series=plotted,
-        values=value_axis(title or wording.title, highest, is_whole=measure == Measure.HITS, unit=wording.unit),
+        values=value_axis(quantity, highest, is_whole=measure == Measure.HITS, unit=wording.unit),
         time=time,
         places=places,
         strips=_strips(counts.series, plotted),
@@ -175,15 +187,23 @@ def printable(text: str, longest: int | None = None) -> str:
     return f"{text[: longest - end - 1]}…{text[-end:]}"
 
 
-def _with_most_hits(series: Sequence[Series]) -> Sequence[int]:
-    """The indexes of the rows that get bars. If not all do, `UNKNOWN` still does."""
+def _title(quantity: str, grouping: str, search: Search) -> str:
+    title = f"{quantity}, by {grouping.lower()}" if grouping else quantity
+    if search.by_name:
+        return f"The names of {printable(search.queries[0].title, LONGEST_LABEL)}: {title[0].lower()}{title[1:]}"
+    return title
+
+
+def _with_most_hits(counts: Counts) -> Sequence[int]:
+    """The indexes of the rows that get bars. If not all do, the highest is first, and `UNKNOWN` still does."""
+    series = counts.series
     rows, most = series[0].rows, min(MOST_GROUPS, MOST_BARS // len(series))
-    if len(rows) <= most:
+    unknown = [len(rows) - 1] if rows and rows[-1].group == UNKNOWN else []
+    if len(rows) - len(unknown) <= most:
         return range(len(rows))
     hits = [sum(row.hits for row in same) for same in zip(*(each.rows for each in series), strict=True)]
-    unknown = [len(rows) - 1] if rows[-1].group == UNKNOWN else []
     known = sorted(range(len(rows) - len(unknown)), key=lambda index: (-hits[index], -rows[index].words))
-    return known[:most] + unknown
+    return sorted(known[:most], key=lambda index: -(counts.value(series[0], rows[index]) or 0)) + unknown
 
 
 def _plotted(counts: Counts, series: Series, style: Style, shown: Sequence[int]) -> Plotted:
@@ -223,11 +243,12 @@ def _strips(series: Sequence[Series], plotted: Sequence[Plotted]) -> list[Strip]
 
 
 def _notes(chart: Chart, counts: Counts, points: Sequence[Point]) -> list[str]:
-    notes, wording, rows = [], chart.wording, counts.series[0].rows
+    notes = []
+    wording, rows = chart.wording, counts.series[0].rows
     if chart.time:
         columns = len(chart.time.columns()) + (UNKNOWN in chart.groups)
         if len(points) < columns * len(chart.series):
-            lacking = f"no counted {wording.denominator}s" if wording.unit else "no counted text"
+            lacking = f"no {wording.denominator}s to count" if wording.unit else "no counted text"
             notes.append(f"A {chart.grouping.lower()} with {lacking} is a gap, not a zero.")
         if chart.time.cuts:
             notes.append(f"The time axis is cut (//) where over {LONGEST_GAP} years have no text.")
@@ -238,6 +259,6 @@ def _notes(chart: Chart, counts: Counts, points: Sequence[Point]) -> list[str]:
     if any(point.is_thin for point in points):
         few = f" or {FEW_FOR_A_SHARE} {wording.denominator}s" if wording.unit else ""
         notes.append(f"Hollow {'markers' if chart.time else 'bars'} rest on fewer than {FEW_WORDS:,} words{few}.")
-    if counts.search.measure not in CORRECTABLE and any(point.row.corrected for point in points):
-        notes.append("Shares are shown uncorrected.")
+    if chart.has_corrected and not all(point.corrected for point in points):
+        notes.append(f"A {'marker' if chart.time else 'bar'} with no band has no corrected value.")
     return notes

@@ -18,13 +18,14 @@ LABEL_SIZE, SMALL_SIZE = 8, 7
 PLOT_HEIGHT, STRIP_HEIGHT = 150, 20
 BAR_HEIGHT, BAR_PITCH, INTERVAL_PITCH = 6, 9, 7
 MARKER_RADIUS = 2.4
-TICK_DISTANCE = 0.11  # between the labels of years, as a share of the axis
+TICK_DISTANCE = 0.085  # between the labels of years, as a share of the axis
 MOST_MINOR_TICKS = 60
 GREY, PALE = "#8c8c8c", "#e2e2e2"
-INTERVAL_OPACITY = 0.28
+INTERVAL_OPACITY, FAINT_OPACITY = 0.28, 0.35
 SETTINGS: dict[Any, Any] = {
+    # Unless the last resort is named, matplotlib warns of each letter that an SVG leaves to its viewer's fonts.
+    "font.family": ["sans-serif", "Last Resort High-Efficiency"],
     # The later ones are for whoever opens an SVG without the first.
-    "font.family": "sans-serif",
     "font.sans-serif": [FONT, "Verdana", "Arial"],
     "text.parse_math": False,
     "text.hinting": "no_hinting",
@@ -106,7 +107,7 @@ def _time_axis(canvas: Canvas, time: TimeAxis, across: Scale, y: float) -> None:
 
 def _series(canvas: Canvas, chart: Chart, across: Scale, up: Scale) -> None:
     """All intervals lie under all lines, and those under all markers."""
-    position, scale = chart.values.position, 0.6 if chart.is_crowded else 1
+    position, scale = chart.values.position, 0.55 if chart.is_crowded else 1
     points = [
         (across(place), point, series.style)
         for index, series in enumerate(chart.series)
@@ -118,8 +119,9 @@ def _series(canvas: Canvas, chart: Chart, across: Scale, up: Scale) -> None:
             heights = [up(position(each)) for each in point.corrected]
             _upright_interval(canvas, x, heights, style.colour, 2 if chart.is_crowded else 5)
     for index, series in enumerate(chart.series):
-        for line in chart.lines_of(index):
-            canvas.line([(across(x), up(y)) for x, y in line], series.style.colour, 0.9, series.style.dashes)
+        for positions, is_faint in chart.lines_of(index):
+            places = [(across(x), up(y)) for x, y in positions]
+            canvas.line(places, series.style.colour, 0.9, series.style.dashes, FAINT_OPACITY if is_faint else None)
     for x, point, style in points:
         _marker(canvas, x, up(position(point.value)), style, scale, is_hollow=point.is_thin)
 

@@ -18,7 +18,7 @@ from annotator.explore.charts.measures import number
 MARKER_RADIUS = 4.5  # px
 LINE_WIDTH = 1.5  # px, as in chart.css
 # Between the labels of years, as a share of the axis, by the class that chart.css shows at each width.
-TICK_DISTANCES = {"chart-narrow": 0.16, "chart-wide": 0.075}
+TICK_DISTANCES = {"chart-narrow": 0.15, "chart-wide": 0.075}
 ANY_GROUP = "\0"
 
 
@@ -47,15 +47,14 @@ class BarGroup(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class PageChart:
-    """For explore/chart.html. The marks are written here, since a template takes 100 ms for a few hundred points."""
+    """For explore/chart.html. The marks are written here, since a template is slow at hundreds of points."""
 
     described: Chart
     search: Search
 
     def keys(self) -> Iterator[Key]:
-        radius = MARKER_RADIUS * (0.7 if self.described.is_crowded else 1)
         for series in self.described.series:
-            corners = " ".join(f"{x * radius:.1f},{-y * radius:.1f}" for x, y in series.style.marker)
+            corners = " ".join(f"{x * MARKER_RADIUS:.1f},{-y * MARKER_RADIUS:.1f}" for x, y in series.style.marker)
             yield Key(series.label, series.style.colour, corners, _dashes(series))
 
     def value_ticks(self) -> list[tuple[str, str]]:
@@ -98,9 +97,12 @@ class PageChart:
     def lines(self) -> SafeString:
         marks = []
         for index, series in enumerate(self.described.series):
-            lines = self.described.lines_of(index)
-            path = "".join("M" + " ".join(f"{x:.4f},{1 - y:.4f}" for x, y in line) for line in lines)
-            marks.append(f'<path color="{series.style.colour}" stroke-dasharray="{_dashes(series)}" d="{path}"/>')
+            marks.append(f'<g color="{series.style.colour}" stroke-dasharray="{_dashes(series)}">')
+            for positions, is_faint in self.described.lines_of(index):
+                path = " ".join(f"{x:.4f},{1 - y:.4f}" for x, y in positions)
+                faint = ' class="chart-faint"' if is_faint else ""
+                marks.append(f'<path{faint} d="M{path}"/>')
+            marks.append("</g>")
         return _joined(marks)
 
     def intervals(self) -> SafeString:

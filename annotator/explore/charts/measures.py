@@ -29,8 +29,8 @@ CORRECTABLE = (Measure.PER_10K, Measure.HITS)
 
 
 def number(value: float) -> str:
-    """To one decimal, or to two digits if it is under 1, so that only zero reads 0."""
-    if value == int(value):
+    """A count as it is. Any other to one decimal, or to two digits if it is under 1, so that only zero reads 0."""
+    if isinstance(value, int) or not value:
         return f"{int(value):,}"
     decimals = 1 if abs(value) >= 1 else 1 - math.floor(math.log10(abs(value)))
     return f"{value:,.{decimals}f}"

@@ -23,7 +23,7 @@ def explore_figure(request: HttpRequest, corpus_id: int, file_format: str) -> Ht
         search = read_search(request.GET, member)
         figure = draw_figure(count(search), file_format)
     except InputError:
-        return redirect(f"{reverse('explore', args=[corpus_id])}?{request.GET.urlencode()}")  # which says why
+        return redirect(reverse("explore", args=[corpus_id], query=request.GET))  # which says why
     name = slugify(" ".join(query.title for query in search.queries))[:80] or "figure"
     disposition = content_disposition_header(True, f"{name}.{file_format}")
     return HttpResponse(figure, headers={"Content-Type": FORMATS[file_format], "Content-Disposition": disposition})
