@@ -108,7 +108,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "annotator.site.navigation.menus",
             ],
-            "libraries": {"advice": "annotator.web.advice"},
+            "libraries": {"advice": "annotator.web.advice", "count_samples": "annotator.explore.samples.panel"},
         },
     }
 ]

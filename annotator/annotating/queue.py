@@ -17,13 +17,16 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotator.annotating import actions, assignments
+from annotator.annotating.drawn import DrawnPassages
 from annotator.formats.texts.languages import language_name
 from annotator.models import Assignment, Corpus, Membership, Passage, Reading, User
 from annotator.models.passages import PassageQuerySet, ReadingQuerySet
+from ontology.grouping import batched
 
 ABANDONED_AFTER = timedelta(hours=1)
 # How many free passages are looked through for a document that other experts are not already working down.
 LOOK_AHEAD = 300
+DRAWN_AT_ONCE = 50  # looked at in one query; one of the first few is nearly always free
 
 
 class QueueEntry(NamedTuple):
@@ -67,6 +70,10 @@ class Claims:
 
     def leave_room_at(self, entry: QueueEntry) -> bool:
         return self._room(entry, {user for line, user in self._near(entry) if line == entry.line})
+
+    def leave_room_at_drawn(self, entry: QueueEntry) -> bool:
+        """Nothing is reserved there, so every claim counts, as it does for an assignee."""
+        return self.leave_room_at(entry._replace(is_assigned=True))
 
     def will_leave_room_at(self, entry: QueueEntry) -> bool:
         """Even once those who are higher up the same document have come down to it."""
@@ -128,6 +135,7 @@ class Queue:
         self._readings = Reading.objects.filter(user=member.user_id, corpus=member.corpus)
         self._assigned = assignments.documents_assigned_to(member)
         self._in_other_languages = assignments.documents_in_other_languages(member)
+        self._drawn = DrawnPassages(member.corpus)
         # Before it, no passage is left for them but in their assigned documents. It saves walking all that again.
         self.bookmark: list[int] | None = member.bookmark
         self.lapsed = self._lapsed_claims()
@@ -146,13 +154,18 @@ class Queue:
     def withheld(self, leaving: Passage | None = None) -> Withheld:
         """Ask when the queue is empty."""
         unread = self._unread(self._corpus.passages.exclude(pk__in=[leaving.pk] if leaving else []))
-        foreign = self._in_other_languages.filter(pk__in=unread.values("document"))
+        drawn = list(self._unopened_drawn(leaving, Passage.objects.all()))
+        drawn_from = {entry.document for entry in drawn}
+        foreign = self._in_other_languages.filter(Q(pk__in=unread.values("document")) | Q(pk__in=drawn_from))
+        is_drawn_being_read = bool(drawn_from - set(foreign.values_list("pk", flat=True))) if drawn_from else False
         readable = unread.exclude(document__in=self._in_other_languages).exclude(document__in=self._assigned)
         reserved = readable.alias(reserved=assignments.reserved_readings()).filter(reserved__gt=0)
         return Withheld(
             languages=sorted(map(language_name, foreign.order_by().values_list("language", flat=True).distinct())),
             is_assigned_to_others=reserved.exists(),
-            is_being_read=self._open_to_all(unread).exists() or unread.filter(document__in=self._assigned).exists(),
+            is_being_read=is_drawn_being_read
+            or self._open_to_all(unread).exists()
+            or unread.filter(document__in=self._assigned).exists(),
         )
 
     def _can_carry_on(self, reading: Reading) -> bool:
@@ -162,19 +175,30 @@ class Queue:
             return False
         if passage.number is None:
             return False
-        return passage.in_sample or not self._readings.untouched().filter(pk=reading.pk).exists()
+        is_wanted = passage.in_sample or passage in self._drawn
+        return is_wanted or not self._readings.untouched().filter(pk=reading.pk).exists()
 
     def _candidates(self, after: Passage | None) -> Iterator[QueueEntry]:
-        """Best first. Among their assigned documents, and then among the others: the rest of the document, their own
-        unfinished passages, then a new document.
+        """Best first. The drawn passages; then among their assigned documents, and then among the others: the rest of
+        the document, their own unfinished passages, then a new document.
         """
         leaving = next(self._entries(Passage.objects.filter(pk=after.pk))) if after else None
         unfinished = self._readings.in_progress().exclude(passage__in=self.lapsed)
         # Someone who leaves passages unfinished must move on, not be sent back and forth between two of them.
         is_moving_on = after is not None and unfinished.filter(passage=after).exists()
-        unfinished = unfinished.filter(passage__is_excluded=False, passage__in_sample=True).exclude(passage=after)
+        unfinished = unfinished.filter(passage__is_excluded=False).exclude(passage=after)
+        begun = (
+            set(unfinished.filter(is_opened=True).values_list("passage", flat=True)) if self._drawn.waiting else set()
+        )
+        begun_drawn = [pk for pk in self._drawn.waiting if pk in begun]
+        if not is_moving_on:
+            yield from self._entries_in_order(begun_drawn, Passage.objects.all())
+        readable = Passage.objects.exclude(document__in=self._in_other_languages)
+        yield from filter(self._claims.leave_room_at_drawn, self._unopened_drawn(after, readable))
+        unfinished = unfinished.filter(passage__in_sample=True)
+        is_in_document = after is not None and after not in self._drawn
         for is_assigned in (True, False) if self._assigned.exists() else (False,):
-            if leaving and leaving.is_assigned == is_assigned:
+            if leaving and is_in_document and leaving.is_assigned == is_assigned:
                 yield from self._further_down(leaving)
             for entry in self._entries_of(unfinished.filter(is_opened=True)):
                 if entry.is_assigned == is_assigned and not (leaving and is_moving_on and entry.place < leaving.place):
@@ -185,6 +209,11 @@ class Queue:
             yield from chain(filter(self._claims.will_leave_room_at, nearest), nearest)
         # With those that "Link all" began and that others have read since, or their links would never count.
         yield from self._entries_of(unfinished)
+        yield from self._entries_in_order(begun_drawn, Passage.objects.all())
+
+    def _unopened_drawn(self, leaving: Passage | None, among: PassageQuerySet) -> Iterator[QueueEntry]:
+        ids = [pk for pk in self._drawn.waiting if not leaving or pk != leaving.pk]
+        return self._entries_in_order(ids, among.filter(~self._is_opened()))
 
     def _lapsed_claims(self) -> list[int]:
         """The passages that they opened and left untouched, and that have since become other members' to read."""
@@ -192,11 +221,15 @@ class Queue:
         if not untouched.exists():
             return []
         stale = untouched.filter(updated_at__lte=timezone.now() - ABANDONED_AFTER)
+        drawn, claims = set(self._drawn.waiting), self._claims
         lapsed = [
-            entry.pk for entry in islice(self._entries_of(stale), LOOK_AHEAD) if not self._claims.leave_room_at(entry)
+            entry.pk
+            for entry in islice(self._entries_of(stale), LOOK_AHEAD)
+            if not (claims.leave_room_at_drawn if entry.pk in drawn else claims.leave_room_at)(entry)
         ]
         unassigned = Passage.objects.filter(pk__in=untouched.values("passage")).exclude(document__in=self._assigned)
         closed = unassigned.exclude(pk__in=self._open_to_all(unassigned).values("pk"))
+        closed = closed.filter(~Q(pk__in=drawn) | Q(document__in=self._in_other_languages))
         return [*lapsed, *closed.values_list("pk", flat=True)[:LOOK_AHEAD]]
 
     def _further_down(self, leaving: QueueEntry) -> Iterator[QueueEntry]:
@@ -224,12 +257,14 @@ class Queue:
 
     def _unread(self, passages: PassageQuerySet) -> PassageQuerySet:
         """Those that need a reading, and that the member has not opened."""
-        theirs = Reading.objects.filter(user=self._member.user_id, passage=OuterRef("pk"), is_opened=True)
         # Written with `in`, since SQLite uses no index for a bare boolean column.
         wanted = passages.visible().filter(is_excluded__in=[False], in_sample__in=[True])
         if not self._corpus.is_sample:  # which is for trying things out, so everybody gets all of it
             wanted = wanted.filter(standing=Passage.Standing.WAITING)
-        return wanted.filter(~Exists(theirs))
+        return wanted.filter(~self._is_opened())
+
+    def _is_opened(self) -> Exists:
+        return Exists(Reading.objects.filter(user=self._member.user_id, passage=OuterRef("pk"), is_opened=True))
 
     def _open_to_all(self, passages: PassageQuerySet) -> PassageQuerySet:
         """Those that are not assigned to the member, and that they may be given all the same."""
@@ -246,6 +281,11 @@ class Queue:
                 return
             yield from batch
             start = [batch[-1].rank, batch[-1].number + 1]
+
+    def _entries_in_order(self, ids: list[int], among: PassageQuerySet) -> Iterator[QueueEntry]:
+        for few in batched(ids, DRAWN_AT_ONCE):
+            entries = {entry.pk: entry for entry in self._entries(among.filter(pk__in=few))}
+            yield from (entries[pk] for pk in few if pk in entries)
 
     def _entries_of(self, readings: ReadingQuerySet) -> Iterator[QueueEntry]:
         passages = Passage.objects.visible().filter(pk__in=readings.values("passage"))

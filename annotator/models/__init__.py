@@ -5,6 +5,7 @@ from annotator.models.assignments import Assignment
 from annotator.models.categories import CategoryVersion
 from annotator.models.corpora import Corpus, EarlierGuideline, Membership, Role
 from annotator.models.corrections import Correction, ReplacedPassage, UnplacedWork
+from annotator.models.count_samples import CountSample
 from annotator.models.documents import Document
 from annotator.models.exports import ExportedFile, ExportedPassage
 from annotator.models.exposures import Exposure, Help
@@ -32,6 +33,7 @@ __all__ = [
     "ContinuedReading",
     "Corpus",
     "Correction",
+    "CountSample",
     "Coverage",
     "Decision",
     "Dispute",

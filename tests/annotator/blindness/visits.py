@@ -97,6 +97,7 @@ def _values(world):
         "file_format": ["svg"],
         "ticket": ["unknown"],
         "sheet_id": [1],
+        "sample_id": list(world.corpus.count_samples.values_list("pk", flat=True)),
     }
     return pages | {  # the API's, by the kind of row
         "corpus": corpus,
@@ -231,6 +232,8 @@ def _bodies(world):
             {"passage": each.number, "digest": "stale", "action": "keep"} for each in world.passages.values()
         ],
         "end_practice": [{}],
+        "draw_count_sample": [{}],
+        "change_count_sample": [{"size": 100}, {"stop": ""}],
     }
     return {name: [(method, json.dumps(body)) for method, body in each] for name, each in sent.items()} | {
         name: [("POST", urlencode(form)) for form in each] for name, each in forms.items()

@@ -1,0 +1,1 @@
+"""Correcting a count from the readings of a random sample of passages."""

@@ -1,0 +1,183 @@
+"""Correcting the counts of a search from the samples that were drawn for its queries.
+
+A sample is compared with the hits as they were when it was drawn. A later run or term decision may have learned from
+the sample's own gold, and would look better there than it is elsewhere. So the corrected count, which estimates what
+readers would find, is the same whichever run and tier are shown.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from annotator.counting.finding import Finder
+from annotator.counting.records import Counts, Measure, Search, Selection, Series, Tier
+from annotator.counting.samples.drawing import definition_of, question_of, why_no_sample
+from annotator.counting.samples.frame import Frame, Stratum
+from annotator.counting.samples.progress import SampleProgress, progress_of
+from annotator.counting.samples.tally import FEWEST_IN_GROUP, Tally, Weights
+from annotator.models import Corpus, CountSample, Passage
+from ontology.grouping import batched
+
+BATCH = 5000  # passages' numbers in one query
+MEASURES = (Measure.PER_10K, Measure.HITS)  # the others' denominators are the linker's too, or they count passages
+
+
+class Place(NamedTuple):
+    pk: int
+    document: int
+    number: int
+    standing: str
+
+
+def with_corrections(counts: Counts, finder: Finder) -> Counts:
+    """With `Row.corrected` and `Series.correction`, for each series whose query has a sample."""
+    search = counts.search
+    texts = [question_of(series.query) for series in counts.series if series.query.needs_links]
+    samples = list(search.selection.corpus.count_samples.filter(query__in=texts))
+    if not samples:
+        return counts
+    return replace(counts, series=[_corrected(series, search, finder, samples) for series in counts.series])
+
+
+def _corrected(series: Series, search: Search, finder: Finder, samples: Sequence[CountSample]) -> Series:
+    samples = [sample for sample in samples if sample.query == question_of(series.query)]
+    if not samples:
+        return series
+    if reason := why_no_sample(series.query, search.selection.tier) or _why_not_shown(search):
+        return replace(series, correction=reason)
+    definition = definition_of(series.query, search.selection.corpus)
+    samples = [sample for sample in samples if sample.definition == definition]
+    if not samples:
+        return replace(series, correction="The category has changed since its sample was drawn, so it needs a new one.")
+    corrections = [Correction(series, search.by, finder, sample) for sample in samples]
+    return max(corrections, key=lambda correction: correction.merit).series()
+
+
+def _why_not_shown(search: Search) -> str:
+    viewer, corpus = search.selection.viewer, search.selection.corpus
+    if viewer and not viewer.curates:
+        return "A corrected count rests on gold, so only curators and leads are shown it."
+    if viewer and viewer.takes_passages and not viewer.reviews and corpus.suggestions == Corpus.Suggestions.NEVER:
+        return "A corrected count rests on suggestions, which this corpus does not show you while you have a queue."
+    if search.measure not in MEASURES:
+        return "Shares are not corrected. Choose hits, or hits per 10,000 words."
+    return ""
+
+
+class Correction:
+    """What one sample says of one series."""
+
+    def __init__(self, series: Series, by: str, finder: Finder, sample: CountSample) -> None:
+        self._series, self._by, self._finder = series, by, finder
+        self._selection = finder.selection
+        self.progress: SampleProgress = progress_of(sample, self._selection.viewer)
+        self._frame = self._visible_part(Frame.unpacked(sample.frame))
+        self._prefix = [number for number in self.progress.prefix if number in self._frame]
+        self._weights = Weights.of(self._frame, self._prefix)
+
+    @property
+    def is_ready(self) -> bool:
+        return not self.progress.needed and self._weights.reach_every_stratum
+
+    @property
+    def merit(self) -> tuple[bool, bool, int, int]:
+        """Of several samples the best is used. What their readers found has no say in this."""
+        if not self.is_ready:
+            return False, False, len(self._prefix), self.progress.sample.pk
+        total = self._tallies[None]
+        return True, total.is_covered, total.read, self.progress.sample.pk
+
+    def series(self) -> Series:
+        series = self._series
+        if self.progress.needed:
+            return replace(series, correction=f"Not corrected yet. {self.progress.sentence}")
+        if not self.is_ready:
+            return replace(series, correction="Not corrected yet: too few of the passages that you may see are read.")
+        rows = [replace(row, corrected=self._tallies[row.group].estimate(self._weights)) for row in series.rows]
+        total = replace(series.total, corrected=self._tallies[None].estimate(self._weights))
+        corrected = replace(series, rows=rows, total=total)
+        return replace(corrected, correction=" ".join(self._sentences(corrected)))
+
+    def _visible_part(self, frame: Frame) -> Frame:
+        """Without the unassisted share, if any of that is hidden.
+
+        Which of those passages a viewer sees depends on which were drawn and read, so they are no random sample.
+        """
+        if not self.progress.is_blind or not any(
+            each.hidden.passages for each in self._finder.links.extents().values()
+        ):
+            return frame
+        corpus = self._selection.corpus
+        unassisted = corpus.passages.visible().filter(draw__lt=corpus.unassisted_share)
+        return frame.without([number for number in unassisted.values_list("number", flat=True) if number])
+
+    @cached_property
+    def _tallies(self) -> dict[str | None, Tally]:
+        """By group, and the total under None."""
+        frame, series, prefix = self._frame, self._series, set(self._prefix)
+        tallies: dict[str | None, Tally] = {row.group: Tally(row.extent.counted.passages) for row in series.rows}
+        tallies[None] = Tally(series.total.extent.counted.passages)
+        for place in self._places():
+            group = self._finder.groups.group_of(self._by, place.pk, place.document)
+            number = place.number
+            for tally in (tallies[key] for key in (group, None) if key in tallies):
+                if number in prefix:
+                    tally.add_read(frame.stratum(number), frame.hits(number), self._gold_hits.get(place.pk, 0))
+                elif number in frame:
+                    tally.add_unread(frame.stratum(number), frame.hits(number))
+                elif place.standing == Passage.Standing.GOLD and place.pk not in self._in_own_queue:
+                    tally.add_gold(self._gold_hits.get(place.pk, 0))
+                else:
+                    tally.add_outside(self._present_hits.get(place.pk, 0))
+        return tallies
+
+    def _places(self) -> list[Place]:
+        """The passages that are counted, but for the unread ones of `Stratum.OTHER`, which are nearly all."""
+        corpus, finder = self._selection.corpus, self._finder
+        numbers = {*self._prefix, *self._frame.numbers_but(Stratum.OTHER, corpus.last_number())}
+        places = []
+        for few in batched(sorted(numbers), BATCH):
+            rows = corpus.passages.filter(number__in=few).values_list(*Place._fields)
+            places += [Place(*row) for row in rows if finder.groups.is_selected(*row[:2])]
+        counted = finder.links.counted([place.pk for place in places])
+        return [place for place in places if place.pk in counted]
+
+    @cached_property
+    def _gold_hits(self) -> dict[int, int]:
+        gold = Finder(Selection(self._selection.corpus, tier=Tier.GOLD))
+        return {each.passage: each.hits for each in gold.passages(self._series.query)}
+
+    @cached_property
+    def _present_hits(self) -> dict[int, int]:
+        return {each.passage: each.hits for each in self._finder.passages(self._series.query)}
+
+    @cached_property
+    def _in_own_queue(self) -> set[int]:
+        """Gold passages whose labels the viewer may not see."""
+        viewer = self._selection.viewer
+        if viewer is None or not viewer.takes_passages:
+            return set()
+        return set(viewer.corpus.passages.gold().in_queue_of(viewer.user).values_list("pk", flat=True))
+
+    def _sentences(self, corrected: Series) -> Iterator[str]:
+        sample, total = self.progress.sample, self._tallies[None]
+        rows = [row for row in corrected.rows if row.words]
+        if corrected.total.corrected or any(row.corrected for row in rows):
+            seed = "" if self.progress.is_blind else f", seed {sample.seed}"
+            yield (
+                f"Corrected from the readings of {total.read:,} passages of a stratified random sample "
+                f"(drawn {sample.drawn_at:%Y-%m-%d}{seed}), by the difference estimator, with 95% intervals."
+            )
+        if not total.is_covered:
+            yield (
+                f"The total is not corrected, nor is a group with such text: {total.outside:,} of these passages are "
+                "outside the text that the sample was drawn from."
+            )
+        elif not corrected.total.corrected:
+            yield f"Not corrected: {total.read} sampled passages are in this text, and {FEWEST_IN_GROUP} are needed."
+        elif total.outside:
+            yield f"Passages outside the sampled text ({total.outside:,}) count as linked, and widen the interval."
+        thin = sum(not row.corrected and self._tallies[row.group].is_covered for row in rows)
+        if thin and corrected.total.corrected:
+            yield f"Groups with fewer than {FEWEST_IN_GROUP} sampled passages ({thin:,}) are not corrected."

@@ -1,0 +1,1 @@
+"""The pages on which samples for corrected counts are drawn and followed."""

@@ -1,0 +1,46 @@
+"""What the Explore page says of samples, under its chart. A template loads it as `count_samples`."""
+
+from typing import Any, NamedTuple
+
+from django import template
+
+from annotator.counting.parameters import parameters_of
+from annotator.counting.records import Counts, Series
+from annotator.counting.samples import drawing
+from annotator.counting.samples.progress import SampleProgress, progress_of
+
+register = template.Library()
+
+
+class PanelRow(NamedTuple):
+    position: int  # of its query in the search
+    series: Series
+    samples: list[SampleProgress]  # that are still to be read
+    can_draw: bool
+    has_sample: bool
+
+
+@register.simple_tag
+def sample_panel(counts: Counts) -> dict[str, Any]:
+    search, rows = counts.search, []
+    corpus, viewer = search.selection.corpus, search.selection.viewer
+    for position, series in enumerate(counts.series[:1] if search.by_name else counts.series):
+        query = series.query
+        may_draw = bool(viewer and viewer.curates) and not drawing.why_no_sample(query, search.selection.tier)
+        samples = []
+        if may_draw and series.correction:
+            alike = corpus.count_samples.filter(
+                query=drawing.question_of(query), definition=drawing.definition_of(query, corpus)
+            )
+            samples = [progress_of(each, viewer) for each in alike.defer("frame")]
+        can_draw = may_draw and bool(series.total.words)
+        if can_draw or series.correction:
+            unfinished = [each for each in samples if not each.is_finished]
+            rows.append(PanelRow(position, series, unfinished, can_draw, bool(samples)))
+    return {
+        "rows": rows,
+        "parameters": parameters_of(search).urlencode(),
+        "size": drawing.DEFAULT_SIZE,
+        "fewest": drawing.FEWEST_READ,
+        "most": drawing.LARGEST_SIZE,
+    }
