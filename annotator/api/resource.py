@@ -70,9 +70,13 @@ class ListAndRetrieveViewSet(mixins.RetrieveModelMixin, ListViewSet):
     """A list whose rows can also be fetched by id."""
 
 
-def query_of(request: Request, but: tuple[str, ...] = ()) -> Mapping[str, str]:
-    """The query as plain data, so that a parameter left out is not read as a box left unticked."""
-    repeated = {name: ["Give this once."] for name, values in request.query_params.lists() if len(values) > 1}
+def query_of(request: Request, but: tuple[str, ...] = (), many: tuple[str, ...] = ()) -> Mapping[str, str]:
+    """The query as plain data, so that a parameter left out is not read as a box left unticked.
+
+    Those in `but` and `many` are for the caller to read, and those in `many` may be repeated.
+    """
+    lists = request.query_params.lists()
+    repeated = {name: ["Give this once."] for name, values in lists if len(values) > 1 and name not in many}
     if repeated:
         raise ValidationError(repeated)
-    return {name: value for name, value in request.query_params.dict().items() if name not in but}
+    return {name: value for name, value in request.query_params.dict().items() if name not in but + many}

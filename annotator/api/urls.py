@@ -7,6 +7,7 @@ from annotator.api import (
     checked_links,
     concepts,
     corpora,
+    counts,
     link,
     overview,
     pages,
@@ -42,6 +43,9 @@ router.register("link", link.LinkViewSet, "link")
 
 version_1 = [
     path("", overview.OverviewViewSet.as_view({"get": "show"}), name="overview"),
+    re_path(
+        r"^corpora/(?P<pk>[0-9]{1,18})/counts/?$", counts.CountViewSet.as_view({"get": "show"}), name="corpus-counts"
+    ),
     *router.urls,
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs/", pages.docs, name="docs"),

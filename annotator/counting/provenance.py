@@ -6,7 +6,7 @@ from typing import NamedTuple
 from annotator.counting.groups import group_label, grouping_label
 from annotator.counting.records import Counts, Query, Selection, Tier
 from annotator.formats.report import counted
-from annotator.models import OntologyRelease
+from annotator.models import OntologyRelease, Run
 
 DIGEST_CHARACTERS = 12  # of a release's hash: enough to tell two files of one version apart
 
@@ -29,10 +29,10 @@ class Provenance(NamedTuple):
 def provenance(counts: Counts) -> Provenance:
     selection, queries = counts.search.selection, counts.search.queries
     tiers = dict.fromkeys(map(selection.tier_of, queries))
-    runs = selection.corpus.runs.filter(pk__in=counts.runs).order_by("pk")
+    runs = Run.objects.filter(pk__in=counts.runs).order_by("pk")
     release = OntologyRelease.objects.active() if set(tiers) - {Tier.TEXT} else None
     return Provenance(
-        corpus=selection.corpus.name,
+        corpus=" and ".join(corpus.name for corpus in (selection.corpus, *counts.other_corpora)),
         tier=" and ".join(tiers),
         run=" and ".join(f"{run.pk} ({run.title})" for run in runs),
         release=f"{release} ({release.digest[:DIGEST_CHARACTERS]})".strip() if release else "",
@@ -64,7 +64,8 @@ def describe_selection(selection: Selection) -> str:
     """Empty for a whole corpus."""
     parts = []
     if selection.documents is not None:
-        parts.append(counted(len(selection.documents), "document"))
+        named = f" named “{selection.prefix}…”" if selection.prefix else ""
+        parts.append(counted(len(selection.documents), "document") + named)
     if selection.since and selection.until:
         parts.append(f"{selection.since} to {selection.until}")
     elif selection.since or selection.until:

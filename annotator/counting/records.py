@@ -88,6 +88,7 @@ class Selection:
     until: int | None = None
     facets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by a grouping's key, the groups to keep
     documents: frozenset[int] | None = None  # for a selector that is not the whole corpus
+    prefix: str = ""  # the start of their names, for captions
 
     def tier_of(self, query: Query) -> Tier:
         return self.tier if query.needs_links else Tier.TEXT
@@ -199,6 +200,7 @@ class Counts:
     series: list[Series]
     runs: tuple[int, ...] = ()  # whose suggestions are counted
     printed_names: Mapping[str, str] = field(default_factory=dict)  # for the `name` and `without_names` of the search
+    other_corpora: tuple[Corpus, ...] = ()  # counted with the selection's, where a selector spans several
 
     def value(self, series: Series, row: Row, hits: float | None = None) -> float | None:
         """In the search's measure, with shares in per cent; None for a gap. `hits` stands in for the row's own."""

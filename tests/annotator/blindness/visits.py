@@ -183,6 +183,7 @@ def _queries(world):
             dropped | {"corpus": world.corpus.pk, "text": TEXT},
         ],
         "api:checked_link-list": [{"corpus": world.corpus.pk}],
+        "api:corpus-counts": [{"q": MEASLES, "tier": tier, "names": "on"} for tier in ("checked", "suggested", "gold")],
         "api:gold-list": concepts,
         "api:suggestion-list": [{"run": run}, {"min_confidence": 0.8}],
         "api:passage-list": [{"standing": "gold"}, {"standing": "disputed"}],
