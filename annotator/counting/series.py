@@ -6,6 +6,7 @@ from dataclasses import replace
 from annotator.counting.finding import Finder, Name, Tally
 from annotator.counting.groups import group_label, in_order
 from annotator.counting.records import UNKNOWN, Counts, Extent, Measure, Query, Row, Search, Series
+from annotator.counting.samples.correcting import with_corrections
 from ontology.errors import InputError
 
 MOST_SERIES = 6  # that a chart can tell apart
@@ -23,7 +24,8 @@ def count(search: Search, finder: Finder | None = None) -> Counts:
     if search.by_name and queries:
         queries = split_by_name(queries[0], finder.names(queries[0]))
     runs = finder.indexes.runs() if any(query.needs_links for query in queries) else ()
-    return Counts(search, series_of(finder, queries, search.by), runs, _printed_names(finder, search))
+    counts = Counts(search, series_of(finder, queries, search.by), runs, _printed_names(finder, search))
+    return with_corrections(counts, finder)
 
 
 def check(search: Search) -> None:
