@@ -1,7 +1,8 @@
 """Lines, shapes and wrapped text on a matplotlib figure that is as tall as they need. Lengths are in points."""
 
 import io
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ MEASURED_AT = 100
 LEADING = 1.3
 HALF_A_DIGIT = 0.36  # of the font's size: from the middle of a label to its baseline
 INK = "#000000"
+PART_OF_A_NAME = re.compile(r"[^-_/]+[-_/]?|.")  # of a file, say
 
 Places = Sequence[tuple[float, float]]
 
@@ -101,21 +103,21 @@ def width_of(text: str, size: float) -> float:
 
 
 def _wrapped(text: str, width: float, size: float) -> list[str]:
-    """A word is broken only if it is longer than a line."""
-    lines, line = [], ""
+    lines = [""]
+    for piece in _unbreakable(text, width, size):
+        if lines[-1] and width_of((lines[-1] + piece).rstrip(), size) > width:
+            lines.append("")
+        lines[-1] += piece
+    return [line.rstrip() for line in lines]
+
+
+def _unbreakable(text: str, width: float, size: float) -> Iterator[str]:
+    """Words, each with its space. One that is longer than a line comes in its parts, or else letter by letter."""
     for word in text.split():
-        if line and width_of(f"{line} {word}", size) > width:
-            lines.append(line)
-            line = ""
-        if line or width_of(word, size) <= width:
-            line = f"{line} {word}".lstrip()
-            continue
-        for letter in word:
-            if line and width_of(line + letter, size) > width:
-                lines.append(line)
-                line = ""
-            line += letter
-    return [*lines, line]
+        parts = [word] if width_of(word, size) <= width else PART_OF_A_NAME.findall(word)
+        pieces = [piece for part in parts for piece in ([part] if width_of(part, size) <= width else part)]
+        yield from pieces[:-1]
+        yield pieces[-1] + " "
 
 
 @lru_cache(maxsize=4096)

@@ -2,7 +2,7 @@
 
 from annotator.counting.notes import notes
 from annotator.counting.provenance import provenance
-from annotator.counting.records import Counts, Measure, Series, Tier
+from annotator.counting.records import UNKNOWN, Counts, Measure, Series, Tier
 from annotator.explore.charts.description import Chart, describe, printable
 from annotator.explore.charts.measures import WORDINGS, number
 from annotator.formats.report import counted
@@ -41,13 +41,15 @@ def _amount(counts: Counts, series: Series, chart: Chart) -> str:
     thing, size = chart.wording.denominator, series.total.extent.counted
     whole = counted(counts.denominator(series, series.total), thing)
     amount = f"{whole} in {counted(size.passages, 'passage') if thing == 'word' else counted(size.words, 'word')}"
-    parts = {row.label: part for row in series.rows if (part := counts.denominator(series, row))} if chart.time else {}
+    parts = [(row, part) for row in series.rows if (part := counts.denominator(series, row))] if chart.time else []
     if len(parts) <= 1:
         return amount
     if len(parts) > MOST_GROUPS_LISTED:
-        return f"{amount} ({min(parts.values()):,} to {max(parts.values()):,} {thing}s a point)"
-    listed = "; ".join(f"{label}, {part:,}" for label, part in parts.items())
-    return f"{amount} ({thing}s by {chart.grouping.lower()}: {listed})"
+        sizes = [part for _, part in parts]
+        return f"{amount} ({min(sizes):,} to {max(sizes):,} {thing}s a point)"
+    within = "in the" if counts.search.by == "decade" else "in"
+    listed = (f"{part:,} {within} {row.label}" if row.group != UNKNOWN else f"{part:,} undated" for row, part in parts)
+    return f"{amount} ({thing}s: {'; '.join(listed)})"
 
 
 def _corrected_total(counts: Counts, series: Series) -> str:
