@@ -4,6 +4,7 @@ from rest_framework.routers import SimpleRouter
 
 from annotator.api import (
     annotations,
+    categories,
     checked_links,
     concepts,
     corpora,
@@ -35,6 +36,7 @@ router.register("names", review.NameViewSet, "name")
 router.register("concordance", review.ConcordanceViewSet, "concordance")
 router.register("term-decisions", term_decisions.TermDecisionViewSet, "term_decision")
 router.register("checked-links", checked_links.CheckedLinkViewSet, "checked_link")
+router.register("categories", categories.CategoryViewSet, "category")
 router.register("runs", runs.RunViewSet, "run")
 router.register("imports", removals.ImportViewSet, "import")
 router.register("removals", removals.RemovalViewSet, "removal")

@@ -15,6 +15,7 @@ pages = [
     path("unmatched.csv", views.unmatched_csv, name="unmatched_csv"),
 ]
 urlpatterns = [
+    path("corpora/<int:corpus_id>/explore/categories/", include("annotator.explore.categories.urls")),
     path("corpora/<int:corpus_id>/explore/", page.explore, name="explore"),
     path("corpora/<int:corpus_id>/explore/counts.csv", explore_table, name="explore_table"),
     path("corpora/<int:corpus_id>/explore/lines.csv", explore_lines, name="explore_lines"),

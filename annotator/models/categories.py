@@ -51,9 +51,15 @@ class Entry:
 
 class CategoryVersionQuerySet(models.QuerySet["CategoryVersion"]):
     def current(self) -> CategoryVersionQuerySet:
-        """The version in force of each category, removed or not. Filter by corpus first."""
-        newest = self.filter(is_late=False).order_by().values("key").annotate(last=models.Max("pk"))
+        """The version in force of each category, removed or not."""
+        newest = self.filter(is_late=False).order_by().values("corpus", "key").annotate(last=models.Max("pk"))
         return self.filter(pk__in=newest.values("last"))
+
+    def with_author(self) -> CategoryVersionQuerySet:
+        """Each with `author_name`: that of whoever saved its category's first version."""
+        history = CategoryVersion.objects.filter(corpus=models.OuterRef("corpus"), key=models.OuterRef("key"))
+        first = history.exclude(user=None).order_by("number", "pk").values("user__username")[:1]
+        return self.annotate(author_name=models.Subquery(first))
 
 
 class CategoryVersion(models.Model):
@@ -95,6 +101,10 @@ class CategoryVersion(models.Model):
         return f"{self.number}-{self.stamp}"
 
     @property
+    def saved_by(self) -> str:
+        return self.user.username if self.user else "An import"
+
+    @property
     def query_text(self) -> str:
         """The query that follows the category's newest version."""
         return CATEGORY + self.key
@@ -102,7 +112,11 @@ class CategoryVersion(models.Model):
     @property
     def pinned_text(self) -> str:
         """The query that always means this version."""
-        return self.query_text + PIN + self.version_id
+        return CATEGORY + self.reference
+
+    @property
+    def reference(self) -> str:
+        return self.key + PIN + self.version_id
 
     def history(self) -> CategoryVersionQuerySet:
         """All of its category's versions, the oldest first."""

@@ -9,10 +9,12 @@ from django.db.models import Count, Q, QuerySet
 
 from annotator.annotating.actions.removals import imported_work, readings_touched_by, unplaced_work_going_with
 from annotator.annotating.carrying.stored_rows import BATCH
+from annotator.explore.categories.imported import versions_going_with
 from annotator.formats.report import counted
 from annotator.models import (
     Annotation,
     AnnotationImport,
+    CategoryVersion,
     Corpus,
     Decision,
     Document,
@@ -39,7 +41,7 @@ from annotator.removal.imports import (
 )
 from annotator.removal.target import Target, title_of, title_of_removal
 from annotator.review.removed_decisions import decisions_going_with, decisions_purged_with
-from ontology.grouping import batched
+from ontology.grouping import batched, group_by_key
 
 Work = dict[str, Counter[str]]  # by person, the count of each of `KINDS`
 KINDS = {"readings": "reading", "annotations": "annotation", "decisions": "decision", "replies": "reply"}
@@ -108,6 +110,7 @@ def of_removing(target: Target, viewer: User | None) -> Consequences:
         _add_review_work(work, corpus, corpus.term_decisions.all())
         members = counted(corpus.memberships.filter(is_active=True).count(), "member")
         notes = [_size_of(corpus.documents.visible()), f"Its {members} can no longer open it; their accounts stay."]
+        notes += _category_notes(corpus.category_versions.all())
         if corpus.jobs.unfinished().exists():
             notes.append("Its unfinished jobs are stopped.")
     if target.kind not in (Removal.Kind.CORPUS, Removal.Kind.SCAN) and corpus.jobs.filter(kind="export").exists():
@@ -127,6 +130,7 @@ def of_purging(removal: Removal, viewer: User | None, document: Document | None 
     term_decisions = TermDecision.objects.filter(held) if is_whole else decisions_purged_with(removal, documents)
     _add_review_work(work, corpus, term_decisions, documents)
     notes = [_size_of(documents)] if documents.exists() else []
+    notes += _category_notes(CategoryVersion.objects.filter(held))
     if removal.kind == Removal.Kind.RUN:
         notes.append(ACCEPTED_STAY)
     if removal.kind == Removal.Kind.DOCUMENTS and term_decisions:
@@ -265,6 +269,17 @@ def _import_notes(annotation_import: AnnotationImport, corpus: Corpus) -> list[s
         notes.append(f"The settings that it brought {outcome}: {', '.join(groups)}.")
     if withdrawn := corpus.term_decisions.filter(withdrawal_import=annotation_import).count():
         notes.append(f"The {counted(withdrawn, 'term decision')} that it withdrew will stand again.")
+    going_versions = versions_going_with(annotation_import, corpus)
+    notes += _category_notes(going_versions)
+    if corpus.category_versions.filter(annotation_import=annotation_import).count() > len(going_versions):
+        notes.append("A category that it brought and that has been saved again since stays whole.")
     if annotation_import.excluded:
         notes.append(f"The {counted(len(annotation_import.excluded), 'passage')} that it excluded will be put back.")
     return notes
+
+
+def _category_notes(versions: Iterable[CategoryVersion]) -> list[str]:
+    by_key = group_by_key((version.key, version) for version in versions)
+    names = sorted(f"“{max(history, key=lambda version: version.pk).name}”" for history in by_key.values())
+    total = counted(sum(map(len, by_key.values())), "version")
+    return [f"Categories go too, with {total}: {listed(names)}."] if names else []

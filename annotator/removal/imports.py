@@ -21,9 +21,11 @@ from annotator.annotating.actions.removals import (
 from annotator.annotating.carrying.stored_rows import deserialized, serialized
 from annotator.corpora.settings import QUEUE_SETTINGS, set_excluded
 from annotator.exchange.annotations.imported_settings import GROUPS, has_no_work
+from annotator.explore.categories.imported import hold_versions, release_versions
 from annotator.gold.store import BATCH
 from annotator.models import (
     AnnotationImport,
+    CategoryVersion,
     Corpus,
     Coverage,
     Decision,
@@ -117,6 +119,8 @@ def hold_import(removal: Removal, annotation_import: AnnotationImport) -> None:
             hold_run(removal, run)
         else:
             _hold_part_of_run(removal, run, annotation_import)
+    versions = hold_versions(annotation_import, corpus, holder_of(removal))
+    users.update(version.user_id for version in versions if version.user_id)
     leave_unplaced_work_to_its_experts(annotation_import)
     AnnotationImport.objects.filter(pk=annotation_import.pk).update(corpus=holder_of(removal))
     remember(removal, annotation_import=annotation_import.pk, users=sorted(users), is_unfinished=True)
@@ -166,6 +170,7 @@ def release_import(removal: Removal, new_name: str) -> None:
     _set_settings_again(removal, annotation_import)
     release_documents(removal, new_name)
     withdraw_again(annotation_import, removal.state.get("withdrawals", []))
+    release_versions(annotation_import, corpus, holder)
     for run in holder.runs.all():
         _release_run_or_part(removal, run, new_name)
     for member in deserialized(removal.state.get("members", [])):
@@ -231,6 +236,7 @@ def _take_out_members(removal: Removal) -> None:
     members = members.exclude(user__in=Decision.objects.filter(passage__corpus__in=corpora).values("curator"))
     for role in ("user", "withdrawn_by"):
         members = members.filter(~Exists(TermDecision.objects.filter(corpus__in=corpora, **{role: OuterRef("user")})))
+    members = members.filter(~Exists(CategoryVersion.objects.filter(corpus__in=corpora, user=OuterRef("user"))))
     leaving = list(members)
     remember(removal, members=serialized(leaving))
     erase(Membership.objects.filter(pk__in=[member.pk for member in leaving]))

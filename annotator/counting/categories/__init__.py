@@ -1,1 +1,1 @@
-"""Historians' own named sets of concepts and terms: finding, saving and counting them."""
+"""Historians' own named sets of concepts and terms, as queries."""

@@ -13,7 +13,7 @@ REFERENCE = re.compile(rf"(?P<key>{KEY})(?:{PIN}(?P<number>[0-9]{{1,9}})-(?P<sta
 
 def categories_in(corpus: Corpus, removed: bool = False) -> list[CategoryVersion]:
     """The version in force of each, by name."""
-    current = corpus.category_versions.current().filter(is_removed=removed).select_related("user")
+    current = corpus.category_versions.current().filter(is_removed=removed).with_author().select_related("user")
     return sorted(current, key=lambda version: caseless(version.name))
 
 

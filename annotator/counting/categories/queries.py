@@ -1,12 +1,10 @@
 """A category as a query."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from annotator import vocabulary
 from annotator.counting.categories.concepts import EntryConcepts
 from annotator.counting.categories.lookup import version_for
-from annotator.counting.concept_ids import stored_ids
 from annotator.counting.records import Query
 from annotator.models import CategoryVersion, Corpus
 from annotator.models.categories import PIN, Entry
@@ -22,13 +20,13 @@ def parse_category(text: str, corpus: Corpus) -> Query:
 def category_query(version: CategoryVersion, corpus: Corpus, is_pinned: bool = False) -> Query:
     """A removed category can still be counted, so that its addresses last."""
     concepts = EntryConcepts(version.entries, corpus)
-    notices = [notice for entry in version.entries for notice in concepts.notices(entry)]
+    notices = concepts.all_notices()
     title = f"{version.name} (version {version.number})" if is_pinned else version.name
     if version.is_removed and not is_pinned:
         title += " (removed)"
         notices.insert(0, f"The category “{version.name}” has been removed. It is counted as it last stood.")
     return replace(
-        entries_query(version.entries, concepts, corpus),
+        entries_query(version.entries, concepts),
         text=version.pinned_text if is_pinned else version.query_text,
         title=title,
         pinned_text=version.pinned_text,
@@ -37,27 +35,17 @@ def category_query(version: CategoryVersion, corpus: Corpus, is_pinned: bool = F
     )
 
 
-def entries_query(entries: Sequence[Entry], concepts: EntryConcepts, corpus: Corpus) -> Query:
+def entries_query(entries: Sequence[Entry], concepts: EntryConcepts) -> Query:
     """It has no text, since no address gives it."""
     return Query(
         "",
         "",
         "category",
-        concepts=ids_of_links(concepts.included, corpus),
+        concepts=concepts.included,
         phrases=tuple(entry.term for entry in entries if entry.term and not entry.excluded),
         without_phrases=tuple(entry.term for entry in entries if entry.term and entry.excluded),
-        without_concepts=ids_of_links(concepts.excluded, corpus),
+        without_concepts=concepts.excluded,
     )
-
-
-def ids_of_links(concept_ids: Collection[str], corpus: Corpus) -> frozenset[str]:
-    """Links may be stored under an id that the release has dropped, or keeps as retired beside its successor."""
-    if not concept_ids:
-        return frozenset()
-    release = vocabulary.current_release()
-    merged = {alt_id for id_ in concept_ids if id_ in release for alt_id in release[id_].alt_ids}
-    retired = {id_ for id_ in merged if id_ in release and release[id_].retired}
-    return stored_ids({*concept_ids, *retired}, corpus, with_narrower=False).union(concept_ids)
 
 
 def describe(entries: Sequence[Entry]) -> str:

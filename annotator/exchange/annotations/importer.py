@@ -8,6 +8,7 @@ from annotator.annotating.exposure import add_help_seen
 from annotator.corpora.settings import set_excluded
 from annotator.exchange.annotations.alignment import DocumentPassages, align, as_record, passage_ids, stored_passages
 from annotator.exchange.annotations.attribution import Attribution, PassagePair
+from annotator.exchange.annotations.categories import import_categories
 from annotator.exchange.annotations.export_comparison import ExportComparison
 from annotator.exchange.annotations.import_options import ImportOptions
 from annotator.exchange.annotations.predictions import external_fingerprint, external_run, store_predictions
@@ -105,8 +106,12 @@ class AnnotationImporter:
         done, turns = 0, WriteTurns()
         if self.named_run:
             self.report.left_out["term decisions, which a run has none of"] += len(self.staged.header.term_decisions)
+            self.report.left_out["versions of categories, which a run has none of"] += len(
+                self.staged.header.categories
+            )
         else:
             self.term_decisions.store_decisions()
+            import_categories(self.attribution, self.annotation_import)
         try:
             for batch in batches(self.staged):
                 aligned = align(self.corpus, batch, self.report, self.is_predictions) if self.corpus.pk else batch

@@ -10,6 +10,7 @@ from django.db.models import Count, Exists, OuterRef, Sum
 from django.utils.text import slugify
 
 from annotator.checking.team_names import file_rules
+from annotator.exchange.export.categories import exported_categories
 from annotator.exchange.export.destination import CARD, new_file, new_folder
 from annotator.exchange.export.export_log import ExportLog
 from annotator.exchange.export.query import ExportQuery
@@ -86,6 +87,7 @@ class _Exporter:
         self.header = header_without_text(self.query.header, self.report) if self.options.no_text else self.query.header
         self.splits = Splits(shares, scope.labelled_documents() if self.options.splits else ())
         self.decisions = ExportedDecisions(scope, self.splits, self.report, progress)
+        self.categories = exported_categories(scope, self.report)
 
     def write(self, path: Path) -> None:
         format = self.scope.format
@@ -102,6 +104,8 @@ class _Exporter:
             format.write(header, passages, path / f"{split}{format.suffix}" if split else path, self.report)
 
     def _header(self) -> Header:
+        if self.categories:
+            return self.header.model_copy(update={"version": 3, "categories": self.categories})
         has_term_review = self.options.checked or self.decisions.records
         return self.header.model_copy(update={"version": 2}) if has_term_review else self.header
 

@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from annotator.formats.annotations.records import BaseRecord, Digest, Moment, Person
+from annotator.formats.annotations.records import BaseRecord, Moment, Person
 
 NAME_LIMIT = 100
 NOTE_LIMIT = 5000
@@ -17,8 +17,8 @@ Line = Annotated[str, Field(pattern=r"^[^\x00-\x1f]*$")]
 
 class EntryRecord(BaseRecord):
     concept: Annotated[Line, Field(max_length=200)] = ""
-    label: str = ""
-    release: Digest = ""
+    label: Annotated[str, Field(max_length=2000, pattern=r"^[^\x00]*$")] = ""
+    release: Annotated[Line, Field(max_length=64)] = ""
     narrower: bool = False
     term: Annotated[Line, Field(max_length=TERM_LIMIT)] = ""
     excluded: bool = False
@@ -32,12 +32,19 @@ class EntryRecord(BaseRecord):
 
 class CategoryVersionRecord(BaseRecord):
     key: Annotated[str, Field(pattern=f"^{KEY}$")]
+    corpus: str = ""
     number: Annotated[int, Field(ge=1, lt=10**9)]
     stamp: Annotated[str, Field(pattern=r"^[0-9a-f]{6}$")]
     author: Person | None = None
     at: Moment
     name: Annotated[Line, Field(min_length=1, max_length=NAME_LIMIT)]
-    note: Annotated[str, Field(max_length=NOTE_LIMIT)] = ""
+    note: Annotated[str, Field(max_length=NOTE_LIMIT, pattern=r"^[^\x00]*$")] = ""
     entries: Annotated[tuple[EntryRecord, ...], Field(min_length=1, max_length=MOST_ENTRIES)]
     is_removed: bool = False
     is_late: bool = False
+
+    @model_validator(mode="after")
+    def _includes_something(self) -> Self:
+        if all(entry.excluded for entry in self.entries):
+            raise ValueError("a category must include a concept or a term")
+        return self

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from pydantic import Field
 
+from annotator.formats.annotations.categories import CategoryVersionRecord
 from annotator.formats.annotations.records import BaseRecord, BigCount, Count, Digest, Moment, Person, Share
 from linking.spans import ConceptId, FlagName
 
@@ -119,7 +120,8 @@ class Header(BaseRecord):
     """What holds for a whole export."""
 
     format: Literal["nosograph"] = "nosograph"
-    version: Literal[1, 2] = 1  # 2 only with term review, which a reader of version 1 would drop without a word
+    # 2 only with term review and 3 only with categories, which an earlier reader would drop without a word.
+    version: Literal[1, 2, 3] = 1
     corpora: tuple[CorpusRecord, ...] = ()
     releases: tuple[ReleaseRecord, ...] = ()
     runs: tuple[RunRecord, ...] = ()
@@ -127,6 +129,8 @@ class Header(BaseRecord):
     tier: Literal["", "checked"] = ""  # "checked" if it holds no other labels
     # Oldest first. The lossless format has each name's whole history; any other, only the decisions in force.
     term_decisions: tuple[TermDecisionRecord, ...] = ()
+    # Every version of each, the oldest first. Only the lossless format has them.
+    categories: Annotated[tuple[CategoryVersionRecord, ...], Field(exclude_if=lambda versions: not versions)] = ()
     # What a spreadsheet must know before its first row: the further columns, and concepts' codes by system.
     column_names: Annotated[tuple[str, ...], Field(exclude=True)] = ()
     codes: Annotated[dict[str, dict[str, list[str]]], Field(exclude=True)] = {}

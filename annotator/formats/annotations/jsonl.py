@@ -32,7 +32,7 @@ from annotator.formats.texts.tables import TEXT_COLUMNS
 from linking.spans import Prediction
 from ontology.errors import InputError
 
-VERSION = 2  # the newest that is read
+VERSION = 3  # the newest that is read
 ROWS = TypeAdapter(list[Row])
 SPAN_KEYS = ("entities", "mentions", "spans", "annotations", "labels", "label")  # of a plain row
 OWN_SPANS = (AnnotationRecord, GoldRecord, CheckedRecord, Prediction)

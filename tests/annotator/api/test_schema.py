@@ -24,6 +24,7 @@ from annotator.models import Suggestion, Token, User
 from annotator.removal.removing import remove
 from annotator.removal.target import Target
 from tests.builders import annotate, read, suggest
+from tests.categories import make_category
 from tests.reviewing import decide_name
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 8))
@@ -61,6 +62,7 @@ def real(caller, expert, teammate, corpus, passages):
     ids |= {"imports": corpus.annotation_imports.create(name="labels.jsonl").pk}
     ids |= {"removals": remove(Target(corpus, run=external_run(corpus, "wrong")), caller).pk}
     ids |= {"term-decisions": decide_name(caller, corpus, "Measles", "DOID:8622").pk}
+    ids |= {"categories": make_category(expert, corpus, "Rashes", "DOID:8622").pk}
     span = {"start": 0, "end": 7, "text": "Measles", "concept": "DOID:8622"}
     return ids, {"corpus": corpus.pk, "passage": passages[1].pk, "revision": 1, "suggestion": None, **span}
 

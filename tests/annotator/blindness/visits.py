@@ -97,6 +97,7 @@ def _values(world):
         "file_format": ["svg"],
         "ticket": ["unknown"],
         "sheet_id": [1],
+        "reference": [version.key for version in world.corpus.category_versions.all()],
         "sample_id": list(world.corpus.count_samples.values_list("pk", flat=True)),
     }
     return pages | {  # the API's, by the kind of row
@@ -111,6 +112,7 @@ def _values(world):
         "run": runs,
         "term_decision": list(TermDecision.objects.values_list("pk", flat=True)),
         "concept": [MEASLES],
+        "category": list(world.corpus.category_versions.values_list("pk", flat=True)),
         "import": imports,
         "removal": removals,
     }
@@ -146,6 +148,8 @@ def _queries(world):
         "explore_figure": [{"q": MEASLES, "tier": tier, "names": "on"} for tier in ("checked", "gold")],
         "explore_table": [{"q": MEASLES, "tier": tier, "names": "on"} for tier in ("checked", "suggested", "gold")],
         "explore_lines": [{"q": MEASLES, "tier": tier, "sort": "before"} for tier in ("checked", "suggested", "gold")],
+        "new_category": [{"q": MEASLES}],
+        "category_choices": [{"find": word} for word in ("measles", "agreedword")],
         "passage_work": [{"proposals": ""}],
         "passage_repeats": [{"start": 0, "end": 3, "show": "", "concept": MEASLES}],
         "annotate_search": searches,
@@ -233,6 +237,10 @@ def _bodies(world):
             {"passage": each.number, "digest": "stale", "action": "keep"} for each in world.passages.values()
         ],
         "end_practice": [{}],
+        "category_hits": [
+            {"entries": json.dumps(each.stored_entries)} for each in world.corpus.category_versions.all()
+        ],
+        "category_draft": [{"press": f"include concept {MEASLES}"}],
         "draw_count_sample": [{}],
         "change_count_sample": [{"size": 100}, {"stop": ""}],
     }

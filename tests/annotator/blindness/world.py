@@ -32,6 +32,7 @@ from annotator.removal.removing import remove
 from annotator.removal.target import Target
 from linking.spans import LinkedSpan
 from tests.builders import PASSWORD, annotate, change, make_corpus, make_member, make_passages, read, suggest
+from tests.categories import make_category
 from tests.corrections import correct
 from tests.reviewing import decide_name, line
 
@@ -124,6 +125,7 @@ def plant():
     world.run.parameters = {"learned": [{"name": QUEUED, "concept": MEASLES}]}
     world.run.save(update_fields=["parameters"])
     _review(world)
+    make_category(rivals[0], corpus, f"{TEXT} kinds", MEASLES, TUBERCULOSIS, "and the", f"-{ASTHMA}", note=TEXT)
     _plant_removals(world)
     return world
 

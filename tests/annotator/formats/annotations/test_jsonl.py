@@ -55,7 +55,7 @@ def test_a_wrong_label_is_refused_with_its_line_and_field(tmp_path, label, messa
 
 
 @pytest.mark.parametrize(
-    ("version", "message"), [(3, "the file is of version 3, .* upgrade it"), ("1", "“version” is wrong")]
+    ("version", "message"), [(4, "the file is of version 4, .* upgrade it"), ("1", "“version” is wrong")]
 )
 def test_only_a_later_version_asks_for_an_upgrade(tmp_path, version, message):
     (tmp_path / "a.jsonl").write_text(json.dumps({"format": "nosograph", "version": version}))
