@@ -108,7 +108,11 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "annotator.site.navigation.menus",
             ],
-            "libraries": {"advice": "annotator.web.advice", "count_samples": "annotator.explore.samples.panel"},
+            "libraries": {
+                "advice": "annotator.web.advice",
+                "explore_page": "annotator.explore.page.addresses",
+                "count_samples": "annotator.explore.samples.panel",
+            },
         },
     }
 ]

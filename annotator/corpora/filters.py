@@ -1,14 +1,14 @@
 """The forms that narrow a list."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
 from django.db.models import Q
 from django.http import HttpRequest
 
-from annotator.corpora.details.filtering import column_spellings, documents_with, passages_with
+from annotator.corpora.details.filtering import column_spellings, documents_with
 from annotator.formats.records import LARGEST_NUMBER
 from annotator.formats.texts.languages import LANGUAGES
 from annotator.models import Corpus, Flag
@@ -73,20 +73,14 @@ class DetailsFilter(FilterForm):
             self.fields["value"] = words_field("Its value", "a part, or “the whole”")
 
     def document_condition(self) -> Q:
-        return self._condition("language", documents_with)
-
-    def passage_condition(self) -> Q:
-        return self._condition("document__language", passages_with)
-
-    def _condition(self, language_field: str, with_column: Callable[[Sequence[str], str, bool], Q]) -> Q:
         wanted, condition = self.wanted, Q()
         if language := wanted.get("language"):
-            condition &= Q(**{language_field: "" if language == NO_LANGUAGE else language})
+            condition &= Q(language="" if language == NO_LANGUAGE else language)
         column, value = wanted.get("column"), wanted.get("value", "")
         if column or value:
             names = [name for known in self._spellings.values() if not column or column in known for name in known]
             quoted = QUOTED.fullmatch(value)
-            condition &= with_column(names, quoted[1] if quoted else value, bool(quoted))
+            condition &= documents_with(names, quoted[1] if quoted else value, bool(quoted))
         return condition
 
 
@@ -109,13 +103,6 @@ class DocumentViewOptions(FilterForm):
     suggestions = forms.BooleanField(required=False)
     checked = forms.BooleanField(required=False)
     gold = forms.BooleanField(required=False)
-
-
-class TextFilter(DetailsFilter):
-    q = words_field("Words", "phthisis, or “scarlet fever” milk")
-    since = year_field("From year")
-    until = year_field("To year")
-    after = number_field()
 
 
 class AnnotationFilter(FilterForm):

@@ -1,1 +1,1 @@
-"""Searching a corpus, and counting its terms and concepts."""
+"""The pages on which a corpus is searched and counted."""

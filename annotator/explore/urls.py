@@ -1,18 +1,21 @@
 from django.urls import include, path
 
-from annotator.explore import my_annotations, page, search, views
+from annotator.explore import my_annotations, unmatched
 from annotator.explore.charts.views import explore_figure
 from annotator.explore.lines import explore_lines
+from annotator.explore.page import views as page
+from annotator.explore.page.former_addresses import to_explore
+from annotator.explore.page.passage import passage_of_hit
 from annotator.explore.samples import views as samples
 from annotator.explore.table import explore_table
 
-pages = [
-    path("", views.terms, name="terms"),
-    path("concepts/", views.concepts, name="concepts"),
-    path("concepts/<path:concept_id>/", views.concept, name="concept"),
-    path("named/<path:name>/", views.term, name="term"),
-    path("unmatched/", views.unmatched, name="unmatched"),
-    path("unmatched.csv", views.unmatched_csv, name="unmatched_csv"),
+former_pages = [
+    path("search/", to_explore, name="former_search"),
+    path("terms/", to_explore, name="former_terms"),
+    path("terms/concepts/", to_explore, name="former_concepts"),
+    path("terms/concepts/<path:concept_id>/", to_explore, name="former_concept"),
+    path("terms/named/<path:name>/", to_explore, name="former_term"),
+    path("terms/unmatched/", to_explore, {"route": "unmatched"}, name="former_unmatched"),
 ]
 urlpatterns = [
     path("corpora/<int:corpus_id>/explore/categories/", include("annotator.explore.categories.urls")),
@@ -27,7 +30,11 @@ urlpatterns = [
         samples.change_count_sample,
         name="change_count_sample",
     ),
-    path("corpora/<int:corpus_id>/search/", search.text_search, name="text_search"),
+    path("corpora/<int:corpus_id>/explore/parts/<slug:part>/", page.explore_part, name="explore_part"),
+    path("corpora/<int:corpus_id>/explore/completions/", page.explore_completions, name="explore_completions"),
+    path("corpora/<int:corpus_id>/explore/passages/<int:number>/", passage_of_hit, name="explore_passage"),
+    path("corpora/<int:corpus_id>/explore/unmatched/", unmatched.unmatched, name="unmatched"),
+    path("corpora/<int:corpus_id>/explore/unmatched.csv", unmatched.unmatched_csv, name="unmatched_csv"),
     path("corpora/<int:corpus_id>/my-annotations/", my_annotations.my_annotations, name="my_annotations"),
-    path("corpora/<int:corpus_id>/terms/", include(pages)),
+    path("corpora/<int:corpus_id>/", include(former_pages)),
 ]

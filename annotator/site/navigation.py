@@ -10,10 +10,9 @@ from annotator.models import Membership, OntologyRelease
 MEMBER_PAGES = [
     ("Annotate", "resume"),
     ("Documents", "documents"),
-    ("Search", "text_search"),
+    ("Explore", "explore"),
     ("My annotations", "my_annotations"),
     ("Guideline", "guideline"),
-    ("Terms", "terms"),
 ]
 REVIEWER_PAGES = [("Review", "review")]
 DIFFERENCES = ("Differences", "review_differences")  # for a curator who does not review; the others have its tab

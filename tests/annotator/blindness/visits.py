@@ -10,6 +10,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from django.utils.regex_helper import normalize
 
 from annotator import vocabulary
+from annotator.explore.page.parts import PARTS
 from annotator.formats.annotations.registry import FORMATS
 from annotator.models import (
     Annotation,
@@ -94,6 +95,7 @@ def _values(world):
         "import_id": imports,
         "removal_id": removals,
         "decision_key": list(TermDecision.objects.filter(text=TEXT).values_list("key", flat=True)),
+        "part": list(PARTS),
         "file_format": ["svg"],
         "ticket": ["unknown"],
         "sheet_id": [1],
@@ -129,7 +131,9 @@ def _queries(world):
     # Gold is a hint for its term elsewhere, by design, so nobody searches for "goldword".
     searches = [{"q": word, "words": word, "passage": 1} for word in WORDS if word != "goldword"]
     dropped = {"source": "dropped", "suggested": ASTHMA}
-    records = [{"source": "model"}, {"format": "csv"}]
+    diseases = " OR ".join(CONCEPTS)
+    explored = [{"q": diseases, "tier": tier, "names": "on"} for tier in ("checked", "suggested", "gold")]
+    explored += [{"q": MEASLES}, {"q": "measles"}]
     return {
         "document": [{"suggestions": "on"}, {"checked": "on"}, {"gold": "on"}],
         "review": [{"state": "all"}, {"q": "word"}, {"state": "all", "found": "dropped"}],
@@ -143,7 +147,10 @@ def _queries(world):
         "exclusions": [{"kind": "heading"}, {"state": "put_back"}],
         "resume": [{"shown": 1}],
         "remove_documents": [{"all_up_to": 10**6}],
-        "text_search": [{"q": "the"}],
+        "explore": [*explored, {"typed": "the"}, {"q": "the", "tier": "none"}],
+        "explore_part": [*explored, {"listed": "names"}, {"flagged": "on"}, {"containing": "word", "tier": "gold"}],
+        "explore_completions": [{"typed": "measl"}, {"typed": "word"}],
+        "explore_passage": [{"start": 0, "end": 3}],
         "my_annotations": [{"concept": MEASLES}],
         "explore_figure": [{"q": MEASLES, "tier": tier, "names": "on"} for tier in ("checked", "gold")],
         "explore_table": [{"q": MEASLES, "tier": tier, "names": "on"} for tier in ("checked", "suggested", "gold")],
@@ -163,10 +170,6 @@ def _queries(world):
         "review_passage": [{"start": 0, "end": 3}],
         "go_to_number": [{"number": 2}],
         "next_passage": [{"after": 1}],
-        "terms": [{"flagged": "on"}, {"q": "word"}],
-        "concepts": [{"q": "measles"}],
-        "concept": records,
-        "term": records,
         "disputes": [{"state": name} for name in ("settled", "reopened")],
         "member": [{"show": "differences"}],
         "questions": [{"list": name} for name in ("answered", "removed", "imported")],

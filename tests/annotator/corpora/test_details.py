@@ -104,26 +104,24 @@ def test_a_changed_language_makes_the_queue_look_again(lead, corpus, document):
 
 
 @pytest.mark.parametrize(
-    ("query", "documents", "passages"),
+    ("query", "documents"),
     [
-        ({"language": "en"}, ["bath"], [1, 2]),
-        ({"language": "unknown"}, ["lund"], [3]),
-        ({"column": "author", "value": "åke"}, ["bath"], [1]),
-        ({"column": "author", "value": "hill"}, ["bath"], [2]),
-        ({"column": "author"}, ["bath"], [1, 2]),
-        ({"column": "genre", "value": "report"}, ["bath", "lund"], [1, 2, 3]),
-        ({"column": "Genre", "value": "“report”"}, ["lund"], [3]),
-        ({"column": "id", "value": '"1"'}, ["bath"], [2]),
-        ({"value": "12"}, ["lund"], [3]),
-        ({"column": "author", "value": ".*"}, [], []),
+        ({"language": "en"}, ["bath"]),
+        ({"language": "unknown"}, ["lund"]),
+        ({"column": "author", "value": "åke"}, ["bath"]),
+        ({"column": "author", "value": "hill"}, ["bath"]),
+        ({"column": "author"}, ["bath"]),
+        ({"column": "genre", "value": "report"}, ["bath", "lund"]),
+        ({"column": "Genre", "value": "“report”"}, ["lund"]),
+        ({"column": "id", "value": '"1"'}, ["bath"]),
+        ({"value": "12"}, ["lund"]),
+        ({"column": "author", "value": ".*"}, []),
     ],
 )
-def test_documents_and_text_search_are_narrowed_by_details(client, expert, document, query, documents, passages):
+def test_documents_are_narrowed_by_details(client, expert, document, query, documents):
     client.force_login(expert)
     rows = client.get(reverse("documents", args=[document.corpus_id]), query).context["rows"]
     assert [row[0].name for row in rows] == documents
-    results = client.get(reverse("text_search", args=[document.corpus_id]), query | {"q": "gout"}).context["results"]
-    assert [hit.passage.number for hit in results.hits] == passages
 
 
 def test_any_name_is_only_text(client, lead, document):

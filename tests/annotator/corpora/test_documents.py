@@ -18,7 +18,7 @@ def marks(user, passage, **query):
     return [(mark.text, mark.get("class")) for mark in html.fromstring(page.text).xpath("//p/mark")]
 
 
-@pytest.mark.parametrize("route", ["documents", "text_search", "my_annotations", "guideline"])
+@pytest.mark.parametrize("route", ["documents", "explore", "my_annotations", "guideline"])
 def test_pages_are_for_members_only(corpus, expert, outsider, route):
     assert [Visitor(user).open(route, corpus.pk).status_code for user in (expert, outsider, None)] == [200, 404, 302]
 

@@ -3,11 +3,10 @@
 import json
 
 import pytest
-from django.db.models import Q
 
 from annotator.annotating.help import assist
 from annotator.curation.dispute_detail import DisputeDetail
-from annotator.explore.usage import TermUsage
+from annotator.explore.unmatched import unmatched_terms
 from annotator.gold.votes import votes_for_curator
 from annotator.models import Corpus, OntologyRelease, Passage, Role, Suggestion
 from ontology.release import build_release
@@ -33,11 +32,11 @@ def test_it_is_no_prediction(tmp_path):
     assert [suggestion.text for suggestion in Suggestion.objects.all()] == ["measles"]
 
 
-def test_it_is_no_term(tmp_path, site):
+def test_it_is_no_term_that_lacks_a_concept(tmp_path):
     written(tmp_path / "a.txt", COORDINATED)
     import_files(article(tmp_path), written(tmp_path / "a.ann", DISCONTINUOUS["a.ann"]))
     member = make_member(Corpus.objects.get(), "lead", Role.LEAD).memberships.get()
-    assert sorted(use.text for use in TermUsage(member, site).by_experts(Q()).found) == ["chronic gout", "measles"]
+    assert unmatched_terms(member) == []
 
 
 def test_it_is_not_shown_as_anothers_span(tmp_path):

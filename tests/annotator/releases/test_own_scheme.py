@@ -110,7 +110,7 @@ def test_a_run_is_stored_and_each_concept_has_its_pages(client, site_lead, corpu
     assert set(Suggestion.objects.values_list("concept", flat=True)) == set(LINKS.values())
     client.force_login(site_lead)
     for id_ in LINKS.values():
-        assert id_ in client.get(reverse("concept", args=[corpus.pk, id_])).text
+        assert id_ in client.get(reverse("explore_part", args=[corpus.pk, "offers"]), {"q": id_}).text
         assert id_ in client.get(reverse("annotate_concept", args=[corpus.pk]), {"q": id_}).text
 
 

@@ -133,10 +133,8 @@ def test_a_form_left_open_does_not_undo_who_reviews(client, corpus, lead, expert
 
 
 def test_a_text_search_offers_reviewers_to_add_the_name(client, corpus, curator, expert, texts):
-    assert "Add “king's evil” as a name" in words(
-        visit(client, curator, "text_search", corpus, q='milk "king\'s evil"')
-    )
-    assert "as a name" not in words(visit(client, expert, "text_search", corpus, q="evil"))
+    assert "Add “king's evil” as a name" in words(visit(client, curator, "explore", corpus, q='"king\'s evil" milk'))
+    assert "as a name" not in words(visit(client, expert, "explore", corpus, q="evil"))
 
 
 def test_the_overview_has_the_share_checked_and_the_names_in_dispute(client, corpus, lead, curator, texts):
