@@ -66,7 +66,7 @@ class Finder:
     def tally(self, query: Query, by: str) -> dict[str, Tally]:
         """For each group that has hits."""
         details = self.groups.details
-        groups, hits, passages = details.of_documents(by), Counter[str](), Counter[str]()
+        groups = details.of_documents(by)
         if details.may_differ_within_documents(by):
             found = self.passages(query)
             own = details.of_these_passages(by, [each.passage for each in found])
@@ -76,11 +76,13 @@ class Finder:
         else:
             by_document = self._answers.of(self._tally_documents, query)
             rows = ((groups.get(document), count, number) for document, count, number in by_document)
+        hits: dict[str, int] = defaultdict(int)
+        passages: dict[str, int] = defaultdict(int)
         for group, hit_count, passage_count in rows:
             if group is not None:
                 hits[group] += hit_count
                 passages[group] += passage_count
-        return {group: Tally(hits[group], passages[group]) for group in hits}
+        return dict(zip(hits, map(Tally, hits.values(), passages.values()), strict=True))
 
     def names(self, query: Query) -> list[Name]:
         """Those of its hits in the selection, the commonest first."""

@@ -21,7 +21,7 @@ class Answers:
         key = (function.__name__, *arguments)
         if key not in self._known:
             self._known[key] = function(*arguments)
-        return self._known[key]  # type: ignore[no-any-return]
+        return self._known[key]
 
 
 class Indexes:

@@ -4,6 +4,7 @@ from annotator.counting.groups import ORDERED
 from annotator.counting.records import Counts, Extent, Query, Selection, Series, Size, Tier
 from annotator.formats.report import counted
 from annotator.models import Corpus
+from ontology.grouping import group_by_key
 
 LEAST_SHARE = 0.1  # per cent: what one decimal can show
 
@@ -13,6 +14,8 @@ def notes(counts: Counts) -> list[str]:
     if not counts.series:
         return []
     selection, sentences = counts.search.selection, []
+    if not counts.series[0].total.extent.whole.passages:
+        sentences.append("There is no text to count in this selection.")
     # All series that rest on links have the same text, and so have all that do not.
     if linked := next((series for series in counts.series if series.tier != Tier.TEXT), None):
         sentences += _hidden(selection, linked.total.extent) + _uncovered(selection, linked.total.extent)
@@ -20,9 +23,17 @@ def notes(counts: Counts) -> list[str]:
         if sentences and is_mixed:
             sentences.append("Words alone are counted in all of the text, so their denominators are larger.")
     sentences += _undated(counts, counts.series[0])
-    sentences += [series.correction for series in counts.series if series.correction]
+    sentences += _corrections(counts)
     sentences += [notice for query in counts.search.queries for notice in _notices(query)]
     return list(dict.fromkeys(sentences))
+
+
+def _corrections(counts: Counts) -> list[str]:
+    """Each says which series it is of, if there are several."""
+    titles = group_by_key((series.correction, series.query.title) for series in counts.series if series.correction)
+    if len(counts.series) == 1:
+        return list(titles)
+    return [f"For {' and '.join(named)}: {correction}" for correction, named in titles.items()]
 
 
 def _notices(query: Query) -> list[str]:

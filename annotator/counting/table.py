@@ -30,7 +30,8 @@ def table(counts: Counts) -> Iterator[list[Any]]:
     source, search, said = provenance(counts), counts.search, " ".join(notes(counts))
     for series in counts.series:
         shared = source._asdict() | {"search": source.query, "by": search.by, "measure": search.measure.value}
-        shared |= {"query": series.query.text, "series": series.query.title, "tier": series.tier.value}
+        query = series.query
+        shared |= {"query": query.pinned_text or query.text, "series": query.title, "tier": series.tier.value}
         for row in series.rows or [series.total]:
             cells = shared | row_numbers(counts, series, row) | {"group": row.group, "label": row.label, "notes": said}
             yield [cells.get(column) for column in columns]

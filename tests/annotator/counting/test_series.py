@@ -10,11 +10,15 @@ from annotator.counting.provenance import provenance
 from annotator.counting.queries import parse_query
 from annotator.counting.records import Measure, Search, Selection, Tier
 from annotator.counting.series import count
-from annotator.models import Corpus, Passage
+from annotator.models import Annotation, Corpus, GoldMention, Passage, Run
+from annotator.runs.suggestions import store_suggestions
+from linking.records import LinkedPassage
+from linking.spans import Prediction
 from ontology.errors import InputError
-from tests.builders import make_passages, suggest
+from tests.builders import annotate, make_passages, read, suggest
 
-TUBERCULOSIS = "DOID:399"
+TUBERCULOSIS, LUNG_TUBERCULOSIS = "DOID:399", "DOID:2957"
+CELLULITIS, CELLULITIS_AS_SYMPTOM = "DOID:3488", "SYMP:0000000"
 
 
 def counts(corpus, *texts, by="", measure=Measure.PER_10K, by_name=False, **selection):
@@ -57,6 +61,7 @@ def test_years_facets_and_documents_narrow_hits_and_denominators(archive):
     assert rows(archive, facets={"year": ("",)}) == [("All", 1, 1)]
     assert rows(archive, documents=frozenset([archive.documents.get(name="v10").pk])) == [("All", 2, 4)]
     assert rows(archive, since=2000) == [("All", 0, 0)]
+    assert notes(counts(archive, "ague", since=2000))[0] == "There is no text to count in this selection."
 
 
 @pytest.mark.parametrize("few", [0, 100])
@@ -155,3 +160,30 @@ def test_names_add_up_to_the_whole_and_each_can_be_opened(corpus, text):
 def test_choices_that_make_no_sense_are_refused(corpus, texts, choices, message):
     with pytest.raises(InputError, match=message):
         counts(corpus, *texts, **choices)
+
+
+def test_a_rare_name_is_listed_and_counted_among_twelve_thousand_links(corpus):
+    run = Run.objects.create(corpus=corpus, linker="retrieval")
+    *common, rare = make_passages(corpus, *["Consumption " * 100] * 120, "Phthisis")
+    links = tuple(
+        Prediction(start, start + 11, "Consumption", (TUBERCULOSIS,), "", confidence=0.9, reason="", decided_by="")
+        for start in range(0, 1200, 12)
+    )
+    store_suggestions(run, [LinkedPassage(passage.pk, links) for passage in common])
+    suggest(rare, {"Phthisis": TUBERCULOSIS}, run)
+
+    names = {each.query.title: each.total.hits for each in counts(corpus, TUBERCULOSIS, by_name=True).series}
+    assert names == {"Consumption": 12_000, "Phthisis": 1}
+
+
+def test_a_mention_is_one_hit_as_two_concepts_or_as_the_symptom_of_its_name(corpus, expert, teammate):
+    (passage,) = make_passages(corpus, "Phthisis and cellulitis.")
+    for reader in (expert, teammate):
+        annotate(reader, passage, "Phthisis", TUBERCULOSIS)
+        Annotation.objects.filter(text="Phthisis").update(other_concepts=[LUNG_TUBERCULOSIS])
+        read(reader, passage, {"cellulitis": CELLULITIS_AS_SYMPTOM})
+
+    found = counts(corpus, TUBERCULOSIS, LUNG_TUBERCULOSIS, CELLULITIS, tier=Tier.GOLD)
+    assert GoldMention.objects.get(text="Phthisis").other_concepts == [LUNG_TUBERCULOSIS]
+    assert [series.total.hits for series in found.series] == [1, 1, 1]
+    assert [each.total.hits for each in counts(corpus, TUBERCULOSIS, tier=Tier.GOLD, by_name=True).series] == [1]
