@@ -122,7 +122,7 @@ FORM_RENDERER = "annotator.web.forms.Renderer"
 TASKS = {
     "default": {
         "BACKEND": "django_tasks_db.DatabaseBackend",
-        "QUEUES": ["default", "previews", "prelink", "embeddings", "review"],
+        "QUEUES": ["default", "previews", "prelink", "embeddings", "review", "counting"],
     }
 }
 # Jobs are stored under these keys, so a function may move but its key must stay.
@@ -136,6 +136,7 @@ JOBS = {
     "apply_sheet": "annotator.review.sheets.jobs.apply_job",
     "prelink": "annotator.runs.prelinking.prelink_job",
     "index_names": "annotator.checking.index.refresh_job",
+    "index_links": "annotator.counting.link_index.preparing.refresh_job",
     "apply_settings": "annotator.corpora.settings.apply_settings_job",
     "read_release": "annotator.releases.loading.stage_job",
     "switch_release": "annotator.releases.loading.switch_job",

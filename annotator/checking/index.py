@@ -4,66 +4,42 @@ A page calls `prepare`, and a command or a job calls `refresh`. Both count the n
 """
 
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
-from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
+from annotator.checking.index_jobs import COMPLETE, BeingPrepared, IndexJob, Preparation
 from annotator.checking.index_steps import STEP, Steps, changes_to, follow_rules
 from annotator.checking.occurrences import names_in_runs
 from annotator.checking.records import Name
 from annotator.checking.rules import added_names_in
-from annotator.jobs.tasks import start_job
 from annotator.models import Corpus, IndexChange, IndexedName, Job, NameIndex, RuleChange, Run
 from annotator.progress import Progress, Silent
-from ontology.errors import InputError
 
-JOB = "index_names"
+JOB = IndexJob("index_names", "Prepare the names for review", queue="review", lock_name="index")
 TASK = "Preparing the names for review"
 REQUEST_WORK = 3 * STEP  # passages that a request does itself, which is a fraction of a second's work
 REQUEST_TALLYING = 5 * STEP  # the work of decisions on a thousand rare names, or on thirty common ones
 REQUEST_WAIT = 1.0  # seconds, for another request that is doing them
 MOST_CHANGES = 100_000  # that wait for someone to open term review; a few megabytes
-RETRY_AFTER = timedelta(minutes=1)  # when the job has failed or was cancelled
-
-
-@dataclass(frozen=True, slots=True)
-class Preparation:
-    is_ready: bool  # it may be shown
-    is_complete: bool  # false while it is ready, but new passages, suggestions or added names are still coming in
-    percent: int | None = None  # of the work that is under way, if that is known
-    problem: str = ""  # why the last attempt stopped; another follows within a minute
-
-
-COMPLETE = Preparation(is_ready=True, is_complete=True)
-
-
-class BeingPrepared(InputError):
-    def __init__(self, preparation: Preparation) -> None:
-        super().__init__("The names of this corpus are being prepared for review; try again shortly.")
-        self.preparation = preparation
 
 
 def prepare(corpus: Corpus) -> Preparation:
     """Catch up if that is quick, and otherwise see that a job does."""
     if not count_decisions(corpus):
-        return _left_to_a_job(corpus, may_be_shown=False)
+        return JOB.take_over(corpus, may_be_shown=False)
     added_names = added_names_in(corpus)
     if _is_complete(corpus, added_names):
         return COMPLETE
-    has_job = _unfinished_job(corpus) is not None
+    has_job = JOB.unfinished(corpus) is not None
     if not has_job or not is_ready(corpus):
-        with suppress(Timeout), _lock(corpus).acquire(timeout=0 if has_job else REQUEST_WAIT):
+        with suppress(Timeout), JOB.lock(corpus).acquire(timeout=0 if has_job else REQUEST_WAIT):
             if Steps(corpus.pk, added_names).take(REQUEST_WORK):
                 return COMPLETE
     if _is_complete(corpus, added_names):
         return COMPLETE
-    return _left_to_a_job(corpus, is_ready(corpus))
+    return JOB.take_over(corpus, is_ready(corpus))
 
 
 def require(corpus: Corpus) -> Preparation:
@@ -93,17 +69,17 @@ def is_ready(corpus: Corpus) -> bool:
 def refresh(corpus: Corpus, progress: Progress | None = None) -> None:
     """Bring it up to date, however long that takes. Call this outside a transaction."""
     progress = progress or Silent()
-    done, total = 0, _work_left(corpus)
+    done, total = 0, work_left(corpus)
     steps = Steps(corpus.pk, {})
     while True:
         # The lock is let go between rounds, so that a second caller can be cancelled, and sees the progress.
-        with suppress(Timeout), _lock(corpus).acquire(timeout=REQUEST_WAIT):
+        with suppress(Timeout), JOB.lock(corpus).acquire(timeout=REQUEST_WAIT):
             corpus = Corpus.with_removed.filter(pk=corpus.pk).first() or corpus  # its namespaces bear on its rules
             if (added_names := added_names_in(corpus)) != steps.added_names:
                 steps = Steps(corpus.pk, added_names)
             if steps.take(10 * STEP):
                 break
-        left = _work_left(corpus)
+        left = work_left(corpus)
         total = max(total, done + left)
         done = total - left
         progress.show(TASK, done, total)
@@ -128,7 +104,7 @@ def limit_changes() -> None:
         clear_needless_changes()
         for corpus in Corpus.objects.filter(pk__in=NameIndex.objects.values("corpus")):
             if _has_changes(corpus, False) or _has_changes(corpus, True) or _rule_changes(corpus).exists():
-                _job_for(corpus)
+                JOB.start(corpus)
 
 
 def clear_needless_changes() -> None:
@@ -153,12 +129,6 @@ def names_of(corpus: Corpus, term: str) -> set[Name]:
     return names_in_runs(corpus, term)
 
 
-def _left_to_a_job(corpus: Corpus, may_be_shown: bool) -> Preparation:
-    job = _job_for(corpus)
-    percent = 100 * job.done // job.total if job.total else None
-    return Preparation(may_be_shown, False, percent, "" if job.is_unfinished else job.summary)
-
-
 def _rule_changes(corpus: Corpus) -> QuerySet[RuleChange]:
     return RuleChange.objects.filter(corpus=corpus.pk)
 
@@ -174,7 +144,7 @@ def _is_complete(corpus: Corpus, added_names: dict[str, str]) -> bool:
     return state is not None and state.added_names == added_names and not state.new_terms
 
 
-def _work_left(corpus: Corpus) -> int:
+def work_left(corpus: Corpus) -> int:
     """In passages, roughly."""
     state, last = NameIndex.objects.filter(corpus=corpus).first(), corpus.last_number()
     if state is None:
@@ -183,24 +153,3 @@ def _work_left(corpus: Corpus) -> int:
     left += max(last - state.searched_to, 0) if state.new_terms else 0
     changes = [*changes_to(corpus.pk, additions=False), *changes_to(corpus.pk, additions=True)]
     return left + _rule_changes(corpus).count() + sum(each.count() for each in changes)
-
-
-def _lock(corpus: Corpus) -> FileLock:
-    """It only saves two from doing the same work. The index's version is what keeps their writes apart."""
-    return FileLock(settings.DATA_DIR / f"index-{corpus.pk}.lock")
-
-
-def _unfinished_job(corpus: Corpus) -> Job | None:
-    return corpus.jobs.unfinished().filter(kind=JOB).first()
-
-
-def _job_for(corpus: Corpus) -> Job:
-    if job := _unfinished_job(corpus):
-        return job
-    with transaction.atomic():
-        list(Corpus.objects.filter(pk=corpus.pk).select_for_update(no_key=True).values_list("pk"))
-        last = corpus.jobs.filter(kind=JOB).first()
-        has_just_stopped = last and last.status != Job.Status.DONE and timezone.now() - last.created_at < RETRY_AFTER
-        if last and (last.is_unfinished or has_just_stopped):
-            return last
-        return start_job(JOB, "Prepare the names for review", None, corpus, "review")

@@ -2,11 +2,13 @@
 
 A step reads the changes that it will clear before it reads the passages, so a write made meanwhile is left for the
 next. It stores its work with the place that it has reached, so a kill loses one step and no more.
+
+Whatever change it clears, it passes on to the links that are stored for counting, which follow in their own time.
 """
 
 import uuid
-from collections.abc import Callable, Collection, Mapping
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -22,6 +24,8 @@ from annotator.models import (
     IndexChange,
     IndexedName,
     IndexedOccurrence,
+    LinkChange,
+    LinkIndex,
     NameIndex,
     NameTally,
     Passage,
@@ -37,6 +41,15 @@ SEARCH_STEP = 2000  # passages that are searched for a new name, which is about 
 DOCUMENT_STEP = 20
 TALLIES_A_PASSAGE = 10  # that are recounted with about as much work
 TALLIES_OF_A_COMMON_NAME = 300  # a few forms, in each year of a century
+
+
+class PassedOn(NamedTuple):
+    """The columns of a `LinkChange`."""
+
+    passage: int | None = None
+    run: int | None = None
+    is_addition: bool = False
+    term: str | None = None
 
 
 def changes_to(corpus_id: int, additions: bool) -> list[QuerySet[IndexChange]]:
@@ -75,7 +88,12 @@ def follow_rules(corpus_id: int) -> int | None:
     tallies = TallyChanges()
     tallies.recount(name_ids, Rules.of(corpus, terms))
     followed = RuleChange.objects.filter(pk__in=[pk for term in terms for pk in noted[term]])
-    _commit(state, lambda: tallies.write(name_ids), followed)
+
+    def write() -> None:
+        tallies.write(name_ids)
+        _pass_on(corpus_id, [PassedOn(term=term) for term in terms])
+
+    commit(state, write, followed)
     return max(size // TALLIES_A_PASSAGE, len(terms))
 
 
@@ -86,14 +104,23 @@ def _follow_files(corpus: Corpus, state: NameIndex, digest: str) -> int:
     for few in batched({rule.scope.name.term for rule in rules_from_files(corpus)}, BATCH):
         terms.update(IndexedName.objects.filter(corpus=corpus, term__in=few).values_list("term", flat=True))
     rows = [(corpus.pk, term) for term in terms]
-    _commit(state, lambda: insert(RuleChange, ("corpus", "term"), rows), RuleChange.objects.none(), file_rules=digest)
+    commit(state, lambda: insert(RuleChange, ("corpus", "term"), rows), RuleChange.objects.none(), file_rules=digest)
     return 0
 
 
-def _commit(state: NameIndex, write: Callable[[], None], followed: QuerySet[Any], **place: Any) -> None:
+def note_for_links(corpus_id: int, changes: Iterable[PassedOn]) -> None:
+    insert(LinkChange, ("corpus_id", *PassedOn._fields), [(corpus_id, *change) for change in changes])
+
+
+def _pass_on(corpus_id: int, changes: Collection[PassedOn]) -> None:
+    if changes and LinkIndex.objects.filter(corpus=corpus_id).exists():
+        note_for_links(corpus_id, changes)
+
+
+def commit(state: NameIndex | LinkIndex, write: Callable[[], None], followed: QuerySet[Any], **place: Any) -> None:
     """Write, and clear the changes that are `followed`, unless another has written since `state` was read."""
     with transaction.atomic():
-        if NameIndex.objects.filter(pk=state.pk, version=state.version).update(version=uuid.uuid4(), **place):
+        if type(state).objects.filter(pk=state.pk, version=state.version).update(version=uuid.uuid4(), **place):
             write()
             followed.delete()
 
@@ -160,11 +187,13 @@ class Steps:
             _, of_runs = changes_to(self._corpus_id, additions=False)
             if work := self._clear_some([of_runs, *changes_to(self._corpus_id, additions=True)]):
                 return work
-            return self._store(state, followed=whole, checked_to=0)
+            return self._store(state, followed=whole, passed_on=[PassedOn()], checked_to=0)
         if documents := {pk: document for pk, document, _ in rows if document}:
             return self._follow_documents(state, dict(list(documents.items())[:DOCUMENT_STEP]))
         passages = set(list(dict.fromkeys(passage for _, _, passage in rows if passage))[:STEP])
-        return self._store(state, passages, followed=[pk for pk, _, passage in rows if passage in passages])
+        followed = [pk for pk, _, passage in rows if passage in passages]
+        noted = IndexChange.objects.filter(pk__in=followed).values_list("passage", "run", "is_addition")
+        return self._store(state, passages, followed, {PassedOn(*change) for change in noted})
 
     def _follow_documents(self, state: NameIndex, documents: Mapping[int, int]) -> int:
         """`documents` has each one's id by that of its change."""
@@ -210,18 +239,28 @@ class Steps:
                 if len(found) == STEP:
                     break
         place = {"searched_to": last} if searched else {"searched_to": 0, "new_terms": []}
-        return searched * STEP // SEARCH_STEP + self._store(state, found, **place)
+        return searched * STEP // SEARCH_STEP + self._store(state, found, (), [PassedOn(pk) for pk in found], **place)
 
     def _passages_after(self, number: int) -> QuerySet[Passage, Any]:
         return Passage.objects.filter(corpus=self._corpus_id, number__gt=number).order_by("number")
 
     def _store(
-        self, state: NameIndex, passage_ids: Collection[int] = (), followed: Collection[int] = (), **place: Any
+        self,
+        state: NameIndex,
+        passage_ids: Collection[int] = (),
+        followed: Collection[int] = (),
+        passed_on: Collection[PassedOn] = (),
+        **place: Any,
     ) -> int:
         """Do these passages again."""
         corpus = Corpus.objects.filter(pk=self._corpus_id).first()  # its settings may have changed since the last step
         if corpus is None:
             return 0
         rows = RowChanges(corpus, passage_ids, self._matcher)
-        _commit(state, rows.write, IndexChange.objects.filter(pk__in=list(followed)), **place)
+
+        def write() -> None:
+            rows.write()
+            _pass_on(self._corpus_id, passed_on)
+
+        commit(state, write, IndexChange.objects.filter(pk__in=list(followed)), **place)
         return len(passage_ids)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from functools import cached_property
+from typing import NamedTuple
 
 import pydantic.dataclasses
 
@@ -47,51 +48,58 @@ class CheckedLink(LinkedSpan):
         return self.basis != Basis.SUGGESTED
 
 
+class Working(NamedTuple):
+    """Of one passage."""
+
+    links: list[CheckedLink]
+    made: list[tuple[Occurrence, CheckedLink | None]]  # what each occurrence became, before overlaps were settled
+    lines: list[ReviewedLine]
+
+
 class Checker:
     """Applies a corpus's decisions, as they stood when it was made. It authorises nobody, and records no help.
 
-    For a `viewer`, it applies no exception that would tell them of gold which they may not see.
+    For a `viewer`, it applies no exception that would tell them of gold which they may not see. `added` stands in
+    for a matcher of the rules' added names.
     """
 
-    def __init__(self, corpus: Corpus, rules: Rules | None = None, viewer: User | None = None) -> None:
+    def __init__(
+        self, corpus: Corpus, rules: Rules | None = None, viewer: User | None = None, added: NameMatcher | None = None
+    ) -> None:
         self.corpus = corpus
         self.rules = Rules.of(corpus) if rules is None else rules
-        self._added = NameMatcher(self.rules.added_names())
+        self._added = added or NameMatcher(self.rules.added_names())
         self._lines = ReviewedLines(corpus, viewer)
-        self._replacements = Replacements(corpus.settlements)
+        self.replacements = Replacements(corpus.settlements)
 
     def links_in(self, texts: Mapping[int, str]) -> dict[int, list[CheckedLink]]:
         """For passages, given as their texts by id. Each passage's links are in the order of the text."""
-        return {pk: self._links(texts[pk], occurrences, lines) for pk, occurrences, lines in self._read(texts)}
+        return {pk: working.links for pk, working in self.workings_in(texts)}
 
-    def both_tiers_in(self, texts: Mapping[int, str]) -> dict[int, tuple[list[CheckedLink], list[CheckedLink]]]:
-        """What `links_in` gives, and beside it the shown run's suggestions, which no decision or replacement alters."""
-        return {
-            pk: (
-                self._links(texts[pk], occurrences, lines),
-                [_as_suggested(each) for each in occurrences if each.name.source == Source.SUGGESTED],
-            )
-            for pk, occurrences, lines in self._read(texts)
-        }
-
-    def _read(self, texts: Mapping[int, str]) -> Iterator[tuple[int, list[Occurrence], list[ReviewedLine]]]:
+    def workings_in(self, texts: Mapping[int, str]) -> Iterator[tuple[int, Working]]:
+        """The same, with what each passage's links were made from."""
         for ids in batched(texts, BATCH):
             lines = self._lines.in_passages(ids)
             for pk, occurrences in occurrences_in(self.corpus, {pk: texts[pk] for pk in ids}, self._added).items():
-                yield pk, occurrences, lines.get(pk, [])
+                yield pk, self._working(texts[pk], occurrences, lines.get(pk, []))
 
-    def _links(self, text: str, occurrences: list[Occurrence], lines: list[ReviewedLine]) -> list[CheckedLink]:
-        links, suggested = [], set()
-        for occurrence in occurrences:
-            link = self._link(text, occurrence, _lines_about(occurrence, occurrences, lines))
-            if link and self._is_annotated(link := self._with_replacements(link)):
-                links.append(link)
-                if occurrence.name.source == Source.SUGGESTED and link.offsets == (occurrence.start, occurrence.end):
-                    suggested.add(link.offsets)
-        in_order = sorted(_without_overlaps(links, suggested), key=lambda link: (link.offsets, not link.is_decided))
-        return list(first_of_each(in_order, key=lambda link: (link.offsets, link.concepts)))
+    def link_of(self, text: str, occurrence: Occurrence, lines: Sequence[ReviewedLine] = ()) -> CheckedLink | None:
+        """What an occurrence becomes, unless another link is in its way. `lines` are those that are about it."""
+        link = self._link(text, occurrence, lines)
+        return link if link and self._is_annotated(link := self._with_replacements(link)) else None
 
-    def _link(self, text: str, occurrence: Occurrence, lines: list[ReviewedLine]) -> CheckedLink | None:
+    def _working(self, text: str, occurrences: list[Occurrence], lines: list[ReviewedLine]) -> Working:
+        made = [(each, self.link_of(text, each, _lines_about(each, occurrences, lines))) for each in occurrences]
+        suggested = {
+            link.offsets
+            for each, link in made
+            if link and each.name.source == Source.SUGGESTED and link.offsets == (each.start, each.end)
+        }
+        kept = _without_overlaps([link for _, link in made if link], suggested)
+        in_order = sorted(kept, key=lambda link: (link.offsets, not link.is_decided))
+        return Working(list(first_of_each(in_order, key=lambda link: (link.offsets, link.concepts))), made, lines)
+
+    def _link(self, text: str, occurrence: Occurrence, lines: Sequence[ReviewedLine]) -> CheckedLink | None:
         rule = self.rules.reaching(occurrence.name, occurrence.text, occurrence.before, occurrence.after)
         line = last_word(lines, rule) if lines else None
         if line and line.is_exception:
@@ -184,7 +192,7 @@ class Checker:
         return not self.corpus.namespaces or not link.concept or namespace_of(link.concept) in self.corpus.namespaces
 
     def _with_replacements(self, link: CheckedLink) -> CheckedLink:
-        replaced = self._replacements.applied_to(link) if link.concept in self._replacements.by_concept else link
+        replaced = self.replacements.applied_to(link) if link.concept in self.replacements.by_concept else link
         assert isinstance(replaced, CheckedLink)
         return replaced
 

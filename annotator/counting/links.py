@@ -1,27 +1,34 @@
 """The links of one tier, as far as one viewer may see them."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache, cached_property
 from itertools import chain
-from typing import Any, NamedTuple
+from operator import itemgetter
+from typing import NamedTuple
 
 from annotator.annotating.exposure import BATCH, record_exceptions_shown, record_help
-from annotator.checking.links import Checker
+from annotator.checking.index_statements import among
 from annotator.checking.reviewed_lines import ReviewedLines
+from annotator.counting.concept_ids import Diseases
+from annotator.counting.link_index import preparing
+from annotator.counting.link_index.reading import FormKey, StoredLinks
+from annotator.counting.link_visibility import Visibility
+from annotator.counting.live_links import LivePassage, checked_passages, gold_passages, with_hidden_exceptions
 from annotator.counting.records import Extent, Hit, PassageHits, Selection, Size, Tier
-from annotator.counting.words import name_key
-from annotator.gold.store import recompute_outdated
-from annotator.models import Corpus, Coverage, GoldMention, Help
+from annotator.counting.words import passage_text_extents, text_extents
+from annotator.models import Corpus, Help, Passage
 from annotator.models.exposures import OTHERS_LABELS
-from ontology.concept import namespace_of
+from annotator.models.link_index import BETWEEN_CONCEPTS
 from ontology.grouping import batched, group_by_key
+
+NOTHING = Size()
 
 
 class NameTotal(NamedTuple):
     name: str
     printed: str  # its commonest form
-    concept: str
+    concept: str  # as `Diseases.current` gives it
     hits: int
     is_flagged: bool  # historical or obsolete, anywhere
 
@@ -32,137 +39,190 @@ class DocumentHits(NamedTuple):
     passages: int  # with a hit
 
 
+class _Sources(NamedTuple):
+    """No link is in both."""
+
+    stored: StoredLinks | None
+    live: dict[int, LivePassage]
+    is_complete: bool = True
+
+
 class Links:
     """Of the whole corpus, whatever the selection's years and facets. It records no help.
 
     Nothing that it gives depends on a link that is hidden from the viewer. A mention is one link, however many
-    concepts it has. Every method may raise `BeingPrepared`, except for the shell, which waits.
+    concepts it has. Every method may raise `BeingPrepared`, except for the shell, which waits. It answers as the
+    corpus stood when it was first asked, so keep one for a request and no longer.
     """
 
     def __init__(self, selection: Selection) -> None:
-        self._corpus, self._viewer, self._tier = selection.corpus, selection.viewer, selection.tier
+        self._corpus_id, self._viewer = selection.corpus.pk, selection.viewer
+        self._tier = Tier.CHECKED if selection.tier == Tier.TEXT else selection.tier
+        self._names: dict[frozenset[str] | None, list[NameTotal]] = {}
+
+    @property
+    def is_complete(self) -> bool:
+        """False while a run or an import is adding text. What is not yet stored is `uncovered` meanwhile."""
+        return self._sources.is_complete
 
     def extents(self) -> dict[int, Extent]:
         """Of the included passages, by document."""
-        extents: dict[int, Extent] = {}
-        for pk, extent in self.passage_extents(list({document for document, _ in self._passages.values()})).items():
-            document = self._passages[pk][0]
-            extents[document] = extents.get(document, Extent()).plus(extent)
-        return extents
+        return self._extents
 
     def passage_extents(self, documents: Sequence[int]) -> dict[int, Extent]:
         """The same by passage, for documents whose passages have details of their own."""
+        stored, live, _ = self._sources
+        texts = passage_text_extents(self._corpus, documents)
+        covered = {pk: (is_visible, size) for pk, _, is_visible, size in stored.passages(texts)} if stored else {}
         extents = {}
-        for pk, (document, text) in self._passages.items():
-            if document in documents:
-                size = Size(1, len(text.split()), len(self._links.get(pk, ())))
-                if pk in self._links:
-                    extents[pk] = Extent(counted=size)
-                elif pk not in self._visible and (self._tier == Tier.GOLD or pk in self._covered):
-                    extents[pk] = Extent(hidden=size)
-                else:
-                    extents[pk] = Extent(uncovered=size)
+        for pk, text in texts.items():
+            if pk in live:
+                extents[pk] = Extent(counted=live[pk].size)
+            elif pk in covered:
+                is_visible, size = covered[pk]
+                extents[pk] = Extent(counted=size) if is_visible else Extent(hidden=text.counted)
+            elif stored or self._visibility.shows(pk, is_assisted=False):
+                extents[pk] = Extent(uncovered=text.counted)
+            else:
+                extents[pk] = Extent(hidden=text.counted)
         return extents
 
     def counted(self, passages: Collection[int]) -> set[int]:
         """Those of these passages that are neither uncovered nor hidden."""
-        return self._links.keys() & passages
+        stored, live, _ = self._sources
+        return (
+            {pk for pk, _, is_visible, _ in stored.passages(passages) if is_visible}
+            if stored
+            else live.keys() & passages
+        )
 
     def hits(self, concepts: Collection[str], name: str = "", without_names: Collection[str] = ()) -> list[PassageHits]:
         """For each counted passage with a link to any of the concepts; with a name, only under that."""
-        counts = Counter(
-            hit.passage
-            for hit in self.of_concepts(concepts)
-            if name in ("", hit.name) and hit.name not in without_names
-        )
-        return [PassageHits(pk, self._passages[pk][0], count) for pk, count in counts.items()]
+        stored = self._sources.stored
+        rows = stored.by_passage(stored.forms(concepts, name, without_names)) if stored else []
+        return [*map(PassageHits._make, rows), *self._live_by_passage(concepts, name, without_names)]
 
     def hits_by_document(
         self, concepts: Collection[str], name: str = "", without_names: Collection[str] = ()
     ) -> list[DocumentHits]:
         """The sums of `hits`, without a row for each passage."""
-        by_document = group_by_key((each.document, each.hits) for each in self.hits(concepts, name, without_names))
-        return [DocumentHits(document, sum(hits), len(hits)) for document, hits in by_document.items()]
+        stored = self._sources.stored
+        rows = stored.by_document(stored.forms(concepts, name, without_names)) if stored else []
+        found = {row[0]: DocumentHits(*row) for row in rows}
+        for _, document, hits in self._live_by_passage(concepts, name, without_names):
+            so_far = found.get(document, DocumentHits(document, 0, 0))
+            found[document] = DocumentHits(document, so_far.hits + hits, so_far.passages + 1)
+        return list(found.values())
 
     def names_by_document(self, concepts: Collection[str]) -> list[tuple[str, str, int, int]]:
-        """Each name, printed form and document, with its hits."""
-        counts = Counter((hit.name, hit.text, self._passages[hit.passage][0]) for hit in self.of_concepts(concepts))
-        return [(*key, hits) for key, hits in counts.items()]
+        """Each name, printed form and document, with its hits. Several rows for the same add up."""
+        stored, live, _ = self._sources
+        counts = Counter((hit.name, hit.text, live[hit.passage].document) for hit in self._live_hits(concepts))
+        rows = stored.names_by_document(stored.forms(concepts)) if stored else []
+        return rows + [(*key, hits) for key, hits in counts.items()]
 
     def of_concepts(self, concepts: Collection[str]) -> list[Hit]:
-        return [hit for hits in self._links.values() for hit in hits if any(id_ in concepts for id_ in hit.concepts)]
+        """In no order."""
+        stored = self._sources.stored
+        return [*(stored.hits_of(stored.forms(concepts)) if stored else ()), *self._live_hits(concepts)]
 
     def in_passages(self, passages: Collection[int]) -> dict[int, list[Hit]]:
         """All the links of those that are counted, in the order of the text."""
-        return {pk: self._links[pk] for pk in self.counted(passages)}
+        stored, live, _ = self._sources
+        links = {pk: [each.hit for each in live[pk].mentions] if pk in live else [] for pk in self.counted(passages)}
+        for hit in sorted(stored.hits_in(links)) if stored else ():
+            links[hit.passage].append(hit)
+        return links
 
     def names(self, concepts: Collection[str] | None = None) -> list[NameTotal]:
-        """Each name with each concept that it is linked to, the commonest first; with no concepts, all."""
-        hits = [hit for hits in self._links.values() for hit in hits]
-        wanted = [hit for hit in hits if concepts is None or hit.concepts[0] in concepts]
-        printed = {hit.name: hit.text for hit in wanted}
-        counts = Counter((hit.name, hit.concepts[0]) for hit in wanted)
-        return [NameTotal(name, printed[name], id_, count, False) for (name, id_), count in counts.most_common()]
+        """Each name with each disease that it is linked to, the commonest first; with no concepts, all.
+
+        With concepts, their hits add up to those of `hits`. Without, a mention of two diseases is under both, as each
+        of them would find it.
+        """
+        wanted = None if concepts is None else frozenset(concepts)
+        if wanted not in self._names:
+            self._names[wanted] = _name_totals(self._totals(wanted), wanted, Diseases(self._corpus))
+        return self._names[wanted]
 
     def share_decided(self, concepts: Collection[str]) -> float | None:
         """Of the checked links to these, the share that a decision has reached. None for other tiers, or no links."""
-        return None
+        totals = self._totals(concepts) if self._tier == Tier.CHECKED else Counter()
+        decided = sum(count for (*_, is_decided), count in totals.items() if is_decided)
+        return decided / totals.total() if totals else None
 
     def runs(self) -> list[int]:
         """The ids of those whose suggestions are counted; none for gold."""
+        passages: Counter[int] = Counter()
+        for _, run, is_visible, size in self._sources.stored.documents if self._sources.stored else ():
+            passages[run] += is_visible * size.passages
+        return sorted(+passages)
+
+    @cached_property
+    def _corpus(self) -> Corpus:
+        """The caller's may have earlier settings than the stored links follow."""
+        return Corpus.with_removed.get(pk=self._corpus_id)
+
+    @cached_property
+    def _visibility(self) -> Visibility:
+        return Visibility.of(self._viewer, self._corpus, self._tier)
+
+    @cached_property
+    def _sources(self) -> _Sources:
+        corpus, viewer, visibility = self._corpus, self._viewer, self._visibility
         if self._tier == Tier.GOLD:
-            return []
-        shown = Coverage.objects.filter(run__corpus=self._corpus).shown()
-        return sorted(set(shown.values_list("run", flat=True)))
-
-    @cached_property
-    def _passages(self) -> dict[int, tuple[int, str]]:
-        rows = self._corpus.passages.included().values_list("pk", "document", "text")
-        return {pk: (document, text) for pk, document, text in rows}
-
-    @cached_property
-    def _covered(self) -> set[int]:
-        if self._tier == Tier.GOLD:
-            recompute_outdated()
-            return set(self._corpus.passages.gold().values_list("pk", flat=True))
-        return set(Coverage.objects.filter(run__corpus=self._corpus).shown().values_list("passage", flat=True))
-
-    @cached_property
-    def _visible(self) -> set[int]:
-        viewer, passages = self._viewer, self._corpus.passages.included()
+            return _Sources(None, gold_passages(corpus, visibility, may_wait=viewer is None))
         if viewer is None:
-            return set(self._passages)
-        visible = set(passages.labels_visible_to(viewer.user).values_list("pk", flat=True))
-        if self._tier != Tier.GOLD and (viewer.reviews or self._corpus.suggestions != Corpus.Suggestions.NEVER):
-            visible.update(passages.assisted().values_list("pk", flat=True))
-        return visible
+            preparing.wait_for(corpus)
+            return _Sources(StoredLinks(corpus, self._tier, visibility), {})
+        is_complete = preparing.require(corpus).is_complete
+        stored = StoredLinks(corpus, self._tier, visibility)
+        if self._tier != Tier.CHECKED or not visibility.where_assisted:
+            return _Sources(stored, {}, is_complete)
+        differing = stored.passages(with_hidden_exceptions(corpus, viewer.user))
+        stored.replaced = {pk for pk, _, is_visible, _ in differing if is_visible}
+        return _Sources(stored, checked_passages(corpus, viewer.user, stored.replaced), is_complete)
 
     @cached_property
-    def _links(self) -> dict[int, list[Hit]]:
-        texts = {pk: text for pk, (_, text) in self._passages.items() if pk in self._covered and pk in self._visible}
-        spans: dict[int, list[Any]] = {pk: [] for pk in texts}
-        if self._tier == Tier.GOLD:
-            for mention in GoldMention.objects.filter(corpus=self._corpus, unsure=False).order_by("start", "end", "pk"):
-                if mention.passage_id in spans:
-                    spans[mention.passage_id].append(mention)
-        else:
-            checker = Checker(self._corpus, viewer=self._viewer.user if self._viewer else None)
-            for pk, (checked, suggested) in checker.both_tiers_in(texts).items():
-                spans[pk] = checked if self._tier == Tier.CHECKED else suggested
-        return {pk: self._hits(pk, found) for pk, found in spans.items()}
+    def _extents(self) -> dict[int, Extent]:
+        stored, live, _ = self._sources
+        counted: dict[int, Size] = {}
+        hidden: dict[int, Size] = {}
+        for document, _, is_visible, size in stored.documents if stored else ():
+            _add(counted if is_visible else hidden, document, size)
+        for each in live.values():
+            _add(counted, each.document, Size(mentions=len(each.mentions)) if stored else each.size)
+        texts = {document: extent.counted for document, extent in text_extents(self._corpus).items()}
+        if not stored and not self._visibility.everywhere:  # whether these are gold is hidden with them
+            hidden = dict(texts)
+            labelled = Passage.objects.filter(pk__in=among(self._visibility.labelled))
+            for document, words in labelled.values_list("document", "word_count"):
+                _add(hidden, document, Size(-1, -words))
+        return {
+            document: _parted(
+                texts.get(document, NOTHING), counted.get(document, NOTHING), hidden.get(document, NOTHING)
+            )
+            for document in texts.keys() | counted.keys()
+        }
 
-    def _hits(self, passage: int, spans: list[Any]) -> list[Hit]:
-        namespaces = self._corpus.namespaces
-        by_words = group_by_key(
-            ((span.start, span.end, span.text), concept)
-            for span in spans
-            for concept in span.concepts
-            if not namespaces or namespace_of(concept) in namespaces
-        )
-        return [
-            Hit(passage, start, end, text, name_key(text), tuple(dict.fromkeys(concepts)))
-            for (start, end, text), concepts in by_words.items()
-        ]
+    def _totals(self, concepts: Collection[str] | None) -> Counter[FormKey]:
+        stored, live, _ = self._sources
+        totals = stored.totals(concepts) if stored else Counter()
+        for hit, is_flagged, is_decided in chain.from_iterable(each.mentions for each in live.values()):
+            if concepts is None or any(id_ in concepts for id_ in hit.concepts):
+                totals[hit.name, hit.text, BETWEEN_CONCEPTS.join(hit.concepts), is_flagged, is_decided] += 1
+        return totals
+
+    def _live_hits(self, concepts: Collection[str]) -> Iterator[Hit]:
+        hits = (mention.hit for each in self._sources.live.values() for mention in each.mentions)
+        return (hit for hit in hits if any(id_ in concepts for id_ in hit.concepts))
+
+    def _live_by_passage(
+        self, concepts: Collection[str], name: str, without_names: Collection[str]
+    ) -> list[PassageHits]:
+        named = (hit for hit in self._live_hits(concepts) if name in ("", hit.name) and hit.name not in without_names)
+        counts = Counter(hit.passage for hit in named)
+        return [PassageHits(pk, self._sources.live[pk].document, count) for pk, count in counts.items()]
 
 
 def record_links_shown(selection: Selection, passages: Collection[int]) -> None:
@@ -175,3 +235,48 @@ def record_links_shown(selection: Selection, passages: Collection[int]) -> None:
         if selection.tier == Tier.CHECKED:
             lines = ReviewedLines(selection.corpus, user).in_passages(ids)
             record_exceptions_shown(user, chain.from_iterable(lines.values()))
+
+
+def _add(sizes: dict[int, Size], document: int, size: Size) -> None:
+    sizes[document] = sizes[document].plus(size) if document in sizes else size
+
+
+def _parted(text: Size, counted: Size, hidden: Size) -> Extent:
+    """The text may have been read just after an exclusion, and the rest just before."""
+    passages, words = text.passages - counted.passages - hidden.passages, text.words - counted.words - hidden.words
+    return Extent(
+        counted,
+        Size(passages, max(words, 0)) if passages > 0 else NOTHING,
+        Size(hidden.passages, hidden.words) if hidden.passages else NOTHING,
+    )
+
+
+def _name_totals(totals: Counter[FormKey], wanted: frozenset[str] | None, diseases: Diseases) -> list[NameTotal]:
+    @cache
+    def diseases_of(joined: str) -> Collection[str]:
+        ids = joined.split(BETWEEN_CONCEPTS)
+        if wanted is None:
+            return set(map(diseases.current, ids))
+        return [min(diseases.current(id_) for id_ in ids if id_ in wanted)]
+
+    by_name = group_by_key(
+        ((name, disease), (text, count, is_flagged))
+        for (name, text, joined, is_flagged, _), count in totals.items()
+        for disease in diseases_of(joined)
+    )
+    names = []
+    for (name, disease), forms in by_name.items():
+        text, hits, is_flagged = forms[0] if len(forms) == 1 else _together(forms)
+        names.append(NameTotal(name, text, disease, hits, is_flagged))
+    names.sort()
+    names.sort(key=itemgetter(3), reverse=True)
+    return names
+
+
+def _together(forms: list[tuple[str, int, bool]]) -> tuple[str, int, bool]:
+    """Under the commonest printed form or, of several, one in small letters."""
+    counts: dict[str, int] = {}
+    for text, count, _ in forms:
+        counts[text] = counts.get(text, 0) + count
+    _, commonest = max(zip(counts.values(), counts, strict=True))
+    return commonest, sum(counts.values()), any(is_flagged for _, _, is_flagged in forms)

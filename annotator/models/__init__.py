@@ -12,6 +12,7 @@ from annotator.models.exposures import Exposure, Help
 from annotator.models.gold import Decision, Dispute, GoldMention
 from annotator.models.imports import AnnotationImport, ContinuedReading
 from annotator.models.jobs import Job
+from annotator.models.link_index import CoveredPassage, DocumentTally, LinkChange, LinkForm, LinkIndex, StoredLink
 from annotator.models.name_index import IndexChange, IndexedName, IndexedOccurrence, NameIndex, NameTally, RuleChange
 from annotator.models.passages import Passage, Reading
 from annotator.models.people import User
@@ -35,9 +36,11 @@ __all__ = [
     "Correction",
     "CountSample",
     "Coverage",
+    "CoveredPassage",
     "Decision",
     "Dispute",
     "Document",
+    "DocumentTally",
     "DroppedCandidate",
     "EarlierGuideline",
     "ExportedFile",
@@ -51,6 +54,9 @@ __all__ = [
     "IndexedOccurrence",
     "Job",
     "KeptDifference",
+    "LinkChange",
+    "LinkForm",
+    "LinkIndex",
     "Membership",
     "NameIndex",
     "NameTally",
@@ -71,6 +77,7 @@ __all__ = [
     "RuleChange",
     "Run",
     "Source",
+    "StoredLink",
     "Suggestion",
     "TermDecision",
     "Token",

@@ -11,10 +11,23 @@ from django.db.models import Q
 from annotator.annotating.actions.related_rows import erase, is_referred_to
 from annotator.checking import index
 from annotator.corpora.scans.files import delete_scan
+from annotator.counting.link_index import preparing as link_index
 from annotator.exchange.texts.uploads import Upload
 from annotator.formats.texts.ocr.cache import clear_ocr_cache
 from annotator.jobs.tasks import start_job
-from annotator.models import Corpus, Document, IndexedName, Job, Membership, Passage, Removal, User
+from annotator.models import (
+    Corpus,
+    CoveredPassage,
+    Document,
+    IndexedName,
+    Job,
+    LinkChange,
+    LinkForm,
+    Membership,
+    Passage,
+    Removal,
+    User,
+)
 from annotator.progress import Progress
 from annotator.removal.backups import backups_holding
 from annotator.removal.correction_records import forget_imported_work
@@ -51,8 +64,8 @@ def purge_job(job: Job, progress: Progress) -> str:
         return "\n".join(["It is purged.", *purge([removal], progress, with_paths=job.corpus is None)])
     # It may have been killed between its last deletion and the end.
     if job.corpus:
-        index.refresh_if_begun(job.corpus, progress)
-    index.clear_needless_changes()
+        link_index.refresh_if_begun(job.corpus, progress)
+    link_index.clear_needless_changes()
     return "\n".join(["It had been purged or restored already.", *_clear_free_space(progress)])
 
 
@@ -72,15 +85,15 @@ def purge(removals: Sequence[Removal], progress: Progress, with_paths: bool = Fa
         forget_written_answers(settings.DATA_DIR / "cache")
     shared_scans = sum(_erase(removal, progress) for removal in removals)
     for corpus in Corpus.objects.filter(pk__in={removal.corpus_id for removal in removals}):
-        index.refresh_if_begun(corpus, progress)
-    index.clear_needless_changes()
+        link_index.refresh_if_begun(corpus, progress)
+    link_index.clear_needless_changes()
     shared = ["A scan stays on the site, since another document has the same file."] if shared_scans else []
     return [*shared, *_clear_free_space(progress), *backups]
 
 
 def refuse_while_jobs_run(corpus: Corpus) -> None:
     """They could write it to a cache or a file again."""
-    if job := corpus.jobs.unfinished().exclude(kind__in=["purge", index.JOB]).first():
+    if job := corpus.jobs.unfinished().exclude(kind__in=["purge", index.JOB.kind, link_index.JOB.kind]).first():
         raise InputError(f"The job “{job}” is not finished. Wait for it or cancel it, and then purge.")
 
 
@@ -123,6 +136,8 @@ def _erase_contents(corpora: Collection[int], progress: Progress) -> None:
         progress.show("Erasing", done, total or None)
 
     erase(IndexedName.objects.filter(corpus__in=corpora), show)
+    for model in (LinkForm, CoveredPassage, LinkChange):
+        erase(model.objects.filter(corpus__in=corpora), show)
     erase(passages, show)
     for corpus in Corpus.with_removed.filter(pk__in=corpora):
         for rows in (corpus.term_decisions, corpus.runs, corpus.documents, corpus.annotation_imports):

@@ -11,8 +11,8 @@ from django.conf import settings
 from django.db import transaction
 
 from annotator import vocabulary
-from annotator.checking import index
 from annotator.checking.rules import Rules
+from annotator.counting.link_index import preparing as link_index
 from annotator.models import Corpus, Job, Passage, Run
 from annotator.models.documents import DocumentQuerySet
 from annotator.progress import Progress
@@ -39,7 +39,7 @@ from ontology.search import ConceptSearch
 SAVE_AFTER_PASSAGES = 25
 SAVE_AFTER_SECONDS = 1.0
 MOST_FAILURES_IN_A_ROW = 20
-INDEX_AFTER_SECONDS = 5.0  # so that term review follows a run with no job of its own
+INDEX_AFTER_SECONDS = 5.0  # so that term review and counts follow a run with no job of their own
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,7 +117,7 @@ def prelink(
             report = _save_as_they_come(decided.applied_to(results), run, pending.count, progress)
         record_part(run, passages)
         report.why_held = replace_earlier_runs(run, passages)
-        index.refresh(corpus, progress)
+        link_index.refresh(corpus, progress)
         yield report
 
         if plan.limit:
@@ -195,7 +195,7 @@ def _save_as_they_come(results: Iterable[LinkedPassage], run: Run, total: int, p
                 save()
                 progress.show("Linking passages", report.passages + report.failures, total)
                 if saved_at - indexed_at >= INDEX_AFTER_SECONDS:
-                    index.refresh_if_begun(run.corpus)
+                    link_index.refresh_if_begun(run.corpus)
                     indexed_at = time.monotonic()
     finally:
         save()

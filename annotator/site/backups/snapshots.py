@@ -13,13 +13,15 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.sqlite3.base import DatabaseWrapper as SQLiteDatabase
 from django.db.migrations.executor import MigrationExecutor
 
+from annotator.models.link_index import LINK_INDEX_MODELS
 from annotator.models.name_index import INDEX_MODELS
 from ontology.errors import InputError
 
 # The other apps hold what is made anew (permissions, content types) or is of the moment (tasks, failed sign-ins).
 APPS = ("annotator", "sessions")
 BATCH = 2000
-INDEX_TABLES = [model._meta.db_table for model in INDEX_MODELS]  # left empty, since term review fills them again
+# Left empty, since term review and counting fill them again.
+INDEX_TABLES = [model._meta.db_table for model in (*LINK_INDEX_MODELS, *INDEX_MODELS)]
 
 
 def write_snapshot(file: Path) -> None:

@@ -9,7 +9,7 @@ from django.db import close_old_connections
 from threadpoolctl import threadpool_limits
 
 from annotator import vocabulary
-from annotator.checking.index import limit_changes
+from annotator.counting.link_index.preparing import limit_changes
 from annotator.gold.store import recompute_outdated
 from annotator.jobs.tasks import start_job
 from annotator.models import Job

@@ -7,7 +7,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from annotator.annotating import actions
-from annotator.checking import index, index_steps
+from annotator.checking import index, index_jobs, index_steps
 from annotator.checking.index_rows import RowChanges
 from annotator.checking.index_tallies import TallyChanges, rule_number
 from annotator.checking.rules import Rules
@@ -327,7 +327,7 @@ def test_a_job_that_was_cancelled_is_reported_and_not_started_again_at_once(corp
     index.prepare(corpus)
     Job.objects.get().cancel()
     assert "Cancelled" in index.prepare(corpus).problem
-    Job.objects.update(created_at=Job.objects.get().created_at - index.RETRY_AFTER)
+    Job.objects.update(created_at=Job.objects.get().created_at - index_jobs.RETRY_AFTER)
     assert not index.prepare(corpus).problem
     assert Job.objects.unfinished().count() == 1
 

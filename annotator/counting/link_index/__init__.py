@@ -1,0 +1,1 @@
+"""The checked and suggested links, stored so that they can be counted."""
