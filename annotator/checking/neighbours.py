@@ -5,16 +5,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate, islice
 
+from annotator.fulltext.words import INITIALS, LETTERS, LINE_BREAK
 from annotator.models.spans import KEY_LIMIT, term_of
 from ontology.languages import CACHED_WORDS
 
 MOST_NEIGHBOURS = 3  # words on each side
 WINDOW = 120  # characters in which they are looked for
-LETTERS = r"[^\W_]+(?:[\u0300-\u036f\u00ad]+[^\W_]*)*"  # with loose accents and soft hyphens
-INITIALS = r"[^\W\d_](?:\.[^\W\d_](?![^\W_]))+"  # without the last stop
 NUMBER = r"\d+(?:[.,·]\d+)+"
-# As in "Offi- cer". In "pre- and post-natal" nothing is broken.
-LINE_BREAK = r"(?:[-‐¬]|(?<=\u00ad))\s+(?!(?:and|or|to|und|oder|et|ou|och|eller)\b)(?=[a-zß-ÿ])"
 WORD = re.compile(rf"{INITIALS}\.?|{NUMBER}|{LETTERS}(?:(?:['’ʼ]|{LINE_BREAK}){LETTERS})*")
 # Any other mark ends the neighbours, and so does a dash: in "tuberculosis. Officers were" nothing follows the name.
 BETWEEN_WORDS = re.compile(r"['’ʼ]?(?:\s+|[-‐‑]\s*)|['’ʼ]")

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from annotator.checking.neighbours import BETWEEN_WORDS, INITIALS, LETTERS, POSSESSIVE
+from annotator.checking.neighbours import BETWEEN_WORDS, POSSESSIVE
+from annotator.fulltext.words import TERM_WORD
 from annotator.models.spans import term_of
 from ontology.grouping import group_by_key
 from ontology.languages import DEFAULT_LANGUAGE, load_language, needs_capitals
 
-# One word of a term. So "l'angine" has two, and "Bright's" has one.
-TERM_WORD = re.compile(rf"{INITIALS}\.?|{LETTERS}(?:['’ʼ][sS]\b)?")
 SHORTENED = re.compile(r"(?:[A-Z]|St|ST|Ste)\.\s*")  # as in "B. coli" and "St. Vitus's dance"
 MOST_REMEMBERED = 500_000  # words, which take some 60 MB
 

@@ -1,41 +1,68 @@
 """Finding phrases in a corpus's text: whole words, in every spelling, hyphenation and ligature."""
 
-import re
 from collections.abc import Sequence
+from functools import lru_cache
+
+from django.db import connection
 
 from annotator.counting.records import Extent, Hit, PassageHits, Size
-from annotator.models import Corpus
-from ontology.languages import DEFAULT_LANGUAGE, load_language
+from annotator.fulltext.matching import PhraseMatcher
+from annotator.fulltext.phrases import parse_phrase
+from annotator.fulltext.tokens import lookup_for
+from annotator.models import Corpus, Passage, word_index
+from ontology.grouping import batched
+from ontology.languages import CACHED_WORDS, DEFAULT_LANGUAGE, load_language
+
+BATCH = 500
+KEPT_MATCHERS = 16  # a chart's series, with their exclusions
 
 
+@lru_cache(CACHED_WORDS)
 def name_key(printed: str) -> str:
     """For `Hit.name`."""
     return load_language(DEFAULT_LANGUAGE).spaceless_key(printed)
 
 
+def check_phrases(phrases: Sequence[str]) -> None:
+    """Raises the `InputError` that a search for them would, as for a prefix that is too short."""
+    _matcher(tuple(phrases))
+
+
 def word_hits(corpus: Corpus, phrases: Sequence[str]) -> list[PassageHits]:
     """For each included passage that has any, as many as `find_phrases` finds there."""
-    rows = corpus.passages.included().values_list("pk", "document", "text")
-    counted = (PassageHits(pk, document, len(find_phrases(phrases, pk, text))) for pk, document, text in rows)
-    return [each for each in counted if each.hits]
+    matcher = _matcher(tuple(phrases))
+    lookup = lookup_for(matcher.phrases)
+    counted = word_index.count_tokens(connection, corpus.pk, lookup.counted)
+    doubtful = corpus.passages.included().with_tokens(lookup.doubtful).values_list("pk", "document", "text")
+    found = {row[0]: row for row in counted}
+    for pk, document, text in doubtful.iterator(BATCH):
+        found[pk] = (pk, document, len(matcher.find(text)))
+    return [PassageHits._make(row) for row in found.values() if row[2]]
 
 
 def find_phrases(phrases: Sequence[str], passage: int, text: str) -> list[Hit]:
     """In the order of the text. No two overlap."""
-    pattern = "|".join(re.escape(phrase).replace(r"\*", r"\w*") for phrase in phrases)
-    matches = re.finditer(rf"\b(?:{pattern})(?!\w)", text, re.IGNORECASE) if phrases else ()
-    return [Hit(passage, *match.span(), match[0], name_key(match[0])) for match in matches]
+    spans = _matcher(tuple(phrases)).find(text)
+    return [Hit(passage, start, end, text[start:end], name_key(text[start:end])) for start, end in spans]
 
 
 def text_extents(corpus: Corpus) -> dict[int, Extent]:
     """Of the included passages, by document. A word is what stands between spaces."""
-    extents: dict[int, Extent] = {}
-    for document, text in corpus.passages.included().values_list("document", "text"):
-        extents[document] = extents.get(document, Extent()).plus(Extent(Size(1, len(text.split()))))
-    return extents
+    sizes = word_index.document_sizes(connection, corpus.pk)
+    return {document: Extent(Size(passages, words)) for document, passages, words in sizes}
 
 
 def passage_text_extents(corpus: Corpus, documents: Sequence[int]) -> dict[int, Extent]:
     """The same by passage, for documents whose passages have details of their own."""
-    rows = corpus.passages.included().filter(document__in=documents).values_list("pk", "text")
-    return {pk: Extent(Size(1, len(text.split()))) for pk, text in rows}
+    extents = {}
+    for few in batched(documents, BATCH):
+        # Asked for the corpus too, SQLite would go through all of its passages.
+        rows = Passage.objects.included().filter(document__in=few).values_list("pk", "corpus", "word_count")
+        extents.update({pk: Extent(Size(1, words)) for pk, corpus_id, words in rows if corpus_id == corpus.pk})
+    return extents
+
+
+@lru_cache(KEPT_MATCHERS)
+def _matcher(phrases: tuple[str, ...]) -> PhraseMatcher:
+    language = load_language(DEFAULT_LANGUAGE)
+    return PhraseMatcher([parse_phrase(phrase, language) for phrase in phrases], language)

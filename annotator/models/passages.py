@@ -8,13 +8,15 @@ from datetime import datetime
 from typing import Any
 
 from django.conf import settings
-from django.db import models
+from django.db import connections, models, router, transaction
 from django.db.models import Exists, F, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
 from annotator.formats.records import Outline
 from annotator.formats.texts.boilerplate.kinds import kind_name
+from annotator.fulltext.tokens import Condition
+from annotator.models import word_index
 from annotator.models.corpora import Corpus, Membership, Role
 from annotator.models.imports import import_field
 from annotator.models.people import User
@@ -56,6 +58,16 @@ class PassageQuerySet(models.QuerySet["Passage"]):
 
     def gold(self) -> PassageQuerySet:
         return self.filter(standing=Passage.Standing.GOLD, is_excluded=False)
+
+    def with_tokens(self, condition: Condition) -> PassageQuerySet:
+        """By the full-text index. `annotator.fulltext.tokens` makes the conditions."""
+        return self.filter(pk__in=word_index.passage_ids(connections[self.db], condition))
+
+    def bulk_create(self, objs: Iterable[Passage], *args: Any, **kwargs: Any) -> list[Passage]:
+        with transaction.atomic(using=self.db, savepoint=False):
+            passages = super().bulk_create(objs, *args, **kwargs)
+            word_index.add(connections[self.db], ((passage.pk, passage.text) for passage in passages))
+        return passages
 
 
 class WordCountField(models.PositiveIntegerField):
@@ -123,6 +135,13 @@ class Passage(models.Model):
 
     def __str__(self) -> str:
         return f"{self.document.name}, line {self.line}"
+
+    def save(self, **kwargs: Any) -> None:
+        alias, is_new = kwargs.get("using") or router.db_for_write(Passage), self._state.adding
+        with transaction.atomic(using=alias, savepoint=False):
+            super().save(**kwargs)
+            if is_new:
+                word_index.add(connections[alias], [(self.pk, self.text)])
 
     def get_absolute_url(self) -> str:
         return reverse("passage", args=[self.corpus_id, self.number])

@@ -27,6 +27,7 @@ from annotator.models import (
     Passage,
     Removal,
     User,
+    word_index,
 )
 from annotator.progress import Progress
 from annotator.removal.backups import backups_holding
@@ -189,6 +190,7 @@ def _delete_imported_accounts(user_ids: Collection[int]) -> None:
 
 def _clear_free_space(progress: Progress) -> list[str]:
     """A database keeps deleted rows in its files until their space is used again."""
+    word_index.compact(connection)
     if connection.in_atomic_block:
         return ["The database's free space was not cleared, since a transaction was open."]
     progress.show("Rewriting the database", 0)

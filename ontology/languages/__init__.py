@@ -3,12 +3,13 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from importlib import import_module
 from itertools import filterfalse
 from pathlib import Path
+from typing import Any
 
 from ontology.errors import InputError
 
@@ -86,6 +87,18 @@ class OcrRules:
     opposites: list[list[str]]
 
 
+class SearchRules:
+    """The `[search]` section of `rules.toml`, which explains each attribute."""
+
+    def __init__(self, section: Mapping[str, Any]) -> None:
+        self.own_spelling = re.compile(section["own_spelling"])
+        self.more_spellings = Substitutions(section["more_spellings"])
+        self.function_words = frozenset(section["function_words"])
+        self.titles = frozenset(section["titles"])
+        self.stems: list[str] = section["stems"]
+        self.completions: list[str] = section["completions"]
+
+
 class Language:
     """The rules in one folder, which is named by the language's code. `rules.toml` there explains the attributes.
 
@@ -116,6 +129,7 @@ class Language:
         self.unfinished_word = Substitutions(rules["replacements"]["unfinished_word"])
         self.same_age = Substitutions(rules["replacements"]["same_age"])
         self.ocr = OcrRules(self.read_table("ocr_confusions.tsv"), **rules["ocr"])
+        self.search = SearchRules(rules["search"])
 
         self.fold_word = lru_cache(CACHED_WORDS)(self.fold)  # for the tokens of a text, which recur
         self._cached_fold_plain = lru_cache(CACHED_WORDS)(self._fold_plain)
@@ -139,6 +153,13 @@ class Language:
     def fold(self, name: str) -> str:
         """Folded words joined by spaces: "Bright's Diseases" gives "bright disease", "hæmorrhages" "hemorrhage"."""
         return " ".join(map(self._cached_fold_plain, self.plain_words(name)))
+
+    def respell(self, word: str) -> str:
+        """The key under which the spellings of one plain word meet. Unlike `fold`, it leaves a plural a plural."""
+        if self.search.own_spelling.search(word):
+            return word
+        stem = word.removesuffix(self.plural_suffix)
+        return self.search.more_spellings.apply_all(self.spellings.apply_all(stem)) + word[len(stem) :]
 
     def age_key(self, name: str) -> str:
         """The same for forms that are equally old, such as "lipoma" and "lipomas", but not "lipomata"."""

@@ -65,10 +65,10 @@ def invented_passage(rng, chosen, concepts):
 
 def fill(suggestions):
     """Runs in the site. A twentieth are one name. Any name may stand in any of 70 years, and none is unassisted."""
-    from django.db import transaction
+    from django.db import connection, transaction
 
     from annotator import vocabulary
-    from annotator.models import Corpus, Coverage, Document, DroppedCandidate, Passage, Suggestion
+    from annotator.models import Corpus, Coverage, Document, DroppedCandidate, Passage, Suggestion, word_index
 
     corpus, rng = Corpus.objects.get_or_create_named(CORPUS, unassisted_share=0), random.Random(1)
     run = corpus.runs.create(linker="retrieval")
@@ -95,6 +95,7 @@ def fill(suggestions):
         with transaction.atomic():
             for model, values in rows.items():
                 insert(model, values)
+            word_index.add(connection, ((row["id"], row["text"]) for row in rows[Passage]))
     _restart_passage_ids()
 
 

@@ -13,6 +13,7 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.sqlite3.base import DatabaseWrapper as SQLiteDatabase
 from django.db.migrations.executor import MigrationExecutor
 
+from annotator.models import word_index
 from annotator.models.link_index import LINK_INDEX_MODELS
 from annotator.models.name_index import INDEX_MODELS
 from ontology.errors import InputError
@@ -92,6 +93,8 @@ def _copy_rows(source: str, target: str) -> None:
             while batch := list(islice(rows, BATCH)):
                 model._base_manager.using(target).bulk_create(batch)
         _empty_index(connections[target])  # its triggers have noted every row as a change
+        if word_index.TABLE in connections[target].introspection.table_names():
+            word_index.rebuild(connections[target])
         for statement in operations.sequence_reset_sql(no_style(), models):
             cursor.execute(statement)
 

@@ -1,0 +1,132 @@
+"""The full-text index, and each document's number of words, in SQLite and in PostgreSQL.
+
+Neither table is a model. A passage is indexed in the transaction that inserts it, and its text never changes;
+the triggers of migration 0010 do all the rest. Passages are indexed whether they are excluded or removed or not.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models.expressions import RawSQL
+
+from annotator.fulltext.tokens import AllOf, Condition, Token, Tokenizer
+from ontology.grouping import batched
+from ontology.languages import DEFAULT_LANGUAGE, load_language
+
+TABLE = "annotator_wordindex"
+SIZES = "annotator_documentsize"
+BATCH = 2000  # passages
+TOKENS_AT_ONCE = 200  # SQLite takes 500 parts in a compound SELECT
+LAST_CHARACTER = "\U0010ffff"
+# The passages of one corpus that are included, which the index "counting" tells without their rows.
+INCLUDED = "passage.corpus_id = %s AND NOT passage.is_excluded AND passage.number IS NOT NULL"
+
+
+def add(database: BaseDatabaseWrapper, passages: Iterable[tuple[int, str]]) -> None:
+    """Each is a new passage's id and text."""
+    rows = [(pk, _tokenizer().tokens(text)) for pk, text in passages]
+    with database.cursor() as cursor:
+        if database.vendor == "sqlite":
+            cursor.executemany(f"INSERT INTO {TABLE} (rowid, tokens) VALUES (%s, %s)", rows)
+        else:
+            # Each token has a space of its own on both sides, by which `replace` can count it.
+            spaced = [f" {tokens.replace(' ', '  ')} " for _, tokens in rows]
+            statement = f"INSERT INTO {TABLE} SELECT * FROM unnest(%s::bigint[], %s::text[])"
+            cursor.execute(statement, [[pk for pk, _ in rows], spaced])
+
+
+def rebuild(database: BaseDatabaseWrapper) -> None:
+    """Index every passage afresh, in a transaction: for rows that came past the model, or when spellings change."""
+    last = 0
+    with database.cursor() as cursor:
+        cursor.execute(f"DELETE FROM {TABLE}")
+        while True:
+            cursor.execute("SELECT id, text FROM annotator_passage WHERE id > %s ORDER BY id LIMIT %s", [last, BATCH])
+            if not (rows := cursor.fetchall()):
+                break
+            add(database, rows)
+            last = rows[-1][0]
+    compact(database)
+
+
+def compact(database: BaseDatabaseWrapper) -> None:
+    """FTS5 keeps a deleted passage's words until its segments are merged. PostgreSQL's VACUUM does this itself."""
+    if database.vendor == "sqlite":
+        with database.cursor() as cursor:
+            cursor.execute(f"INSERT INTO {TABLE} ({TABLE}) VALUES ('optimize')")
+
+
+def passage_ids(database: BaseDatabaseWrapper, condition: Condition) -> RawSQL:
+    """A subquery."""
+    if database.vendor == "sqlite":
+        return RawSQL(f"SELECT rowid FROM {TABLE} WHERE {TABLE} MATCH %s", [_fts5_query(condition)])
+    return RawSQL(f"SELECT passage_id FROM {TABLE} WHERE token_vector(tokens) @@ %s::tsquery", [_tsquery(condition)])
+
+
+def count_tokens(database: BaseDatabaseWrapper, corpus_id: int, tokens: Sequence[Token]) -> Iterator[Sequence[Any]]:
+    """Each included passage that has any, as its id, its document's and how many it has."""
+    if len(tokens) <= TOKENS_AT_ONCE:
+        yield from _count_tokens(database, corpus_id, tokens) if tokens else ()
+        return
+    totals: dict[tuple[int, int], int] = {}
+    for few in batched(tokens, TOKENS_AT_ONCE):
+        for pk, document, count in _count_tokens(database, corpus_id, few):
+            totals[pk, document] = totals.get((pk, document), 0) + count
+    yield from ((*ids, count) for ids, count in totals.items())
+
+
+def document_sizes(database: BaseDatabaseWrapper, corpus_id: int) -> list[Any]:
+    """Each document that has included passages, as its id, their number and their words'."""
+    with database.cursor() as cursor:
+        cursor.execute(f"SELECT document_id, passages, words FROM {SIZES} WHERE corpus_id = %s", [corpus_id])
+        return cursor.fetchall()
+
+
+def _count_tokens(database: BaseDatabaseWrapper, corpus_id: int, tokens: Sequence[Token]) -> list[Any]:
+    values: list[Any] = []
+    if database.vendor == "sqlite":
+        for token in tokens:
+            values += [token.text, token.text + LAST_CHARACTER] if token.is_prefix else [token.text]
+        tests = ("term >= %s AND term <= %s" if token.is_prefix else "term = %s" for token in tokens)
+        places = " UNION ALL ".join(f"SELECT doc FROM {TABLE}_places WHERE {test}" for test in tests)
+        statement = (
+            f"SELECT passage.id, passage.document_id, found.hits "
+            f"FROM (SELECT doc, COUNT(*) AS hits FROM ({places}) GROUP BY doc) AS found "
+            f"CROSS JOIN annotator_passage AS passage INDEXED BY counting ON passage.id = found.doc WHERE {INCLUDED}"
+        )
+    else:
+        for token in tokens:
+            needle = f" {token.text}" if token.is_prefix else f" {token.text} "
+            values += [needle, f"{needle}x"]
+        hits = " + ".join(["(octet_length(replace(tokens, %s, %s)) - octet_length(tokens))"] * len(tokens))
+        values.append(" | ".join(map(_tsquery, tokens)))
+        statement = (
+            f"SELECT passage.id, passage.document_id, {hits} "
+            f"FROM {TABLE} AS found JOIN annotator_passage AS passage ON passage.id = found.passage_id "
+            f"WHERE token_vector(tokens) @@ %s::tsquery AND {INCLUDED}"
+        )
+    with database.cursor() as cursor:
+        cursor.execute(statement, [*values, corpus_id])
+        return cursor.fetchall()
+
+
+def _fts5_query(condition: Condition) -> str:
+    if isinstance(condition, Token):
+        return '"{}"{}'.format(condition.text.replace('"', '""'), "*" if condition.is_prefix else "")
+    operator = " AND " if isinstance(condition, AllOf) else " OR "
+    return f"({operator.join(map(_fts5_query, condition))})"
+
+
+def _tsquery(condition: Condition) -> str:
+    if isinstance(condition, Token):
+        quoted = condition.text.replace("\\", "\\\\").replace("'", "''")
+        return f"'{quoted}':*" if condition.is_prefix else f"'{quoted}'"
+    operator = " & " if isinstance(condition, AllOf) else " | "
+    return f"({operator.join(map(_tsquery, condition))})"
+
+
+@cache
+def _tokenizer() -> Tokenizer:
+    return Tokenizer(load_language(DEFAULT_LANGUAGE))
