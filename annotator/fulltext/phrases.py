@@ -24,8 +24,8 @@ SHORTEST_TO_COMPLETE = 5  # letters: a shorter prefix would be completed to othe
 LONGEST_WORD = 60  # letters
 MOST_WORDS = 30
 MISPLACED_STAR = re.compile(r"\*(?:(?<![\w\u0300-\u036f]\*)|(?=\w))")
-# These do not part the words of a phrase. Underscores and asterisks are a plain text's italics.
-LIGHT_MARKS = re.compile(rf"[\s{INNER_SPACE}{APOSTROPHES}\"“”„«»_*]+")
+# These do not part the words of a phrase. Underscores and asterisks are a plain text's italics, and ^ is OCR's.
+LIGHT_MARKS = re.compile(rf"[\s{INNER_SPACE}{APOSTROPHES}\"“”„«»_*^]+")
 LIGHT_GAP = re.compile(rf"[{HYPHENS}–¬](?![{HYPHENS}])\s*")
 
 
@@ -88,9 +88,7 @@ def _check(typed: str, words: Sequence[Word], is_prefix: Sequence[bool]) -> None
         if len(word.plain) > LONGEST_WORD:
             raise InputError(f"A word may have at most {LONGEST_WORD} letters.")
         if has_star and len(word.plain) < SHORTEST_PREFIX:
-            raise InputError(
-                f"“{word.plain}*” is too short; type at least {SHORTEST_PREFIX} letters before the *."
-            )
+            raise InputError(f"“{word.plain}*” is too short; type at least {SHORTEST_PREFIX} letters before the *.")
 
 
 def _may_join(text: str, left: Word, right: Word, language: Language) -> bool:

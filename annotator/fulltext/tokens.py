@@ -135,10 +135,12 @@ def _complex_forms(target: Target) -> list[Condition]:
 
 
 def _other_forms(target: Target) -> list[Condition]:
-    forms: list[Condition] = [
-        AllOf([Token(left), AnyOf(_single_words([right], ()))]) for left, right in sorted(target.pairs)
-    ]
-    return [*forms, Token(PRINTED + target.printed_prefix, is_prefix=True)] if target.printed_prefix else forms
+    forms: list[Condition] = []
+    for left, right in sorted(target.pairs):
+        forms.append(AllOf([Token(left), AnyOf(_single_words([right], ()))]))
+    if target.printed_prefix:
+        forms.append(Token(PRINTED + target.printed_prefix, is_prefix=True))
+    return forms
 
 
 def _single_words(keys: Collection[str], prefixes: Collection[str]) -> list[Token]:

@@ -61,7 +61,7 @@ class PassageQuerySet(models.QuerySet["Passage"]):
 
     def with_tokens(self, condition: Condition) -> PassageQuerySet:
         """By the full-text index. `annotator.fulltext.tokens` makes the conditions."""
-        return self.filter(pk__in=word_index.passage_ids(connections[self.db], condition))
+        return self.filter(word_index.meeting(connections[self.db], condition))
 
     def bulk_create(self, objs: Iterable[Passage], *args: Any, **kwargs: Any) -> list[Passage]:
         with transaction.atomic(using=self.db, savepoint=False):

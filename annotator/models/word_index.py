@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any
 
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models import BooleanField, F, Func, Q
 from django.db.models.expressions import RawSQL
 
 from annotator.fulltext.tokens import AllOf, Condition, Token, Tokenizer
@@ -58,11 +59,16 @@ def compact(database: BaseDatabaseWrapper) -> None:
             cursor.execute(f"INSERT INTO {TABLE} ({TABLE}) VALUES ('optimize')")
 
 
-def passage_ids(database: BaseDatabaseWrapper, condition: Condition) -> RawSQL:
-    """A subquery."""
+def meeting(database: BaseDatabaseWrapper, condition: Condition) -> Q:
+    """A filter for passages."""
     if database.vendor == "sqlite":
-        return RawSQL(f"SELECT rowid FROM {TABLE} WHERE {TABLE} MATCH %s", [_fts5_query(condition)])
-    return RawSQL(f"SELECT passage_id FROM {TABLE} WHERE token_vector(tokens) @@ %s::tsquery", [_tsquery(condition)])
+        return Q(pk__in=RawSQL(f"SELECT rowid FROM {TABLE} WHERE {TABLE} MATCH %s", [_fts5_query(condition)]))
+    # Until it has statistics on a new corpus, PostgreSQL would run a subquery again for each of its passages.
+    with database.cursor() as cursor:
+        statement = f"SELECT ARRAY(SELECT passage_id FROM {TABLE} WHERE token_vector(tokens) @@ %s::tsquery)::text"
+        cursor.execute(statement, [_tsquery(condition)])
+        ids = RawSQL("%s::bigint[]", cursor.fetchone())
+    return Q(Func(F("pk"), ids, template="%(expressions)s)", arg_joiner=" = ANY(", output_field=BooleanField()))
 
 
 def count_tokens(database: BaseDatabaseWrapper, corpus_id: int, tokens: Sequence[Token]) -> Iterator[Sequence[Any]]:
@@ -102,9 +108,10 @@ def _count_tokens(database: BaseDatabaseWrapper, corpus_id: int, tokens: Sequenc
             values += [needle, f"{needle}x"]
         hits = " + ".join(["(octet_length(replace(tokens, %s, %s)) - octet_length(tokens))"] * len(tokens))
         values.append(" | ".join(map(_tsquery, tokens)))
+        # OFFSET makes it begin with the index, whatever its statistics say.
         statement = (
-            f"SELECT passage.id, passage.document_id, {hits} "
-            f"FROM {TABLE} AS found JOIN annotator_passage AS passage ON passage.id = found.passage_id "
+            f"SELECT passage.id, passage.document_id, {hits} FROM {TABLE} AS found, "
+            f"LATERAL (SELECT * FROM annotator_passage WHERE id = found.passage_id OFFSET 0) AS passage "
             f"WHERE token_vector(tokens) @@ %s::tsquery AND {INCLUDED}"
         )
     with database.cursor() as cursor:

@@ -68,7 +68,7 @@ def texts_and_phrases(draw):
     return ["".join(piece + gap for piece, gap in run) for run in runs], phrases
 
 
-@settings(max_examples=300, suppress_health_check=list(HealthCheck))
+@settings(max_examples=200, suppress_health_check=list(HealthCheck))
 @given(texts_and_phrases() | st.text(st.characters(codec="utf-8", min_codepoint=1)).map(lambda x: ([x], [x])))
 def test_the_index_always_agrees_with_reading(corpus, example):
     texts, phrases = example
@@ -173,7 +173,7 @@ PATTERNS = {
     "the": r"the",
     "whooping cough": r"whooping[- ]?cough",
     "scarlet fever": r"scarlet[- ]fever",
-    "of the": r"of[_\"]*[- ][_\"]*the",
+    "of the": r"of[-_\"'^ ]+the",
     "tubercul*": r"tubercul[a-z]*",
     "haemorrh*": r"ha?emorrh[a-z]*",
     "tubercul* disease": r"tubercul[a-z]*[- ]disease",

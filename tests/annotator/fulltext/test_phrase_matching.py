@@ -70,4 +70,4 @@ def test_stored_tokens_stay_as_they_are():
     rules = [*ENGLISH.spellings.rules, *ENGLISH.search.more_spellings.rules]
     settings = [ENGLISH.search.own_spelling.pattern, sorted(ENGLISH.search.function_words)]
     stated = [[(pattern.pattern, to) for pattern, to in rules], [row[:2] for row in ENGLISH.read_table("plurals.tsv")]]
-    assert zlib.crc32(repr([stated, settings]).encode()) == 0
+    assert zlib.crc32(repr([stated, settings]).encode()) == 729339712
