@@ -19,6 +19,7 @@ from annotator.checking.index_tallies import TallyChanges
 from annotator.checking.records import Name
 from annotator.checking.rules import Rules, rules_from_files
 from annotator.checking.text_matching import NameMatcher
+from annotator.fulltext.tokens import may_hold_terms
 from annotator.models import (
     Corpus,
     IndexChange,
@@ -33,11 +34,13 @@ from annotator.models import (
     Run,
     Source,
 )
+from annotator.models.passages import PassageQuerySet
 from ontology.grouping import batched, group_by_key
 
 # Passages in a step. With bench_review.py's texts, the transaction then takes some tens of milliseconds.
 STEP = 200
 SEARCH_STEP = 2000  # passages that are searched for a new name, which is about as much work
+MOST_LOOKED_UP = 50  # new names; each step asks the full-text index again, so for more it reads every passage
 DOCUMENT_STEP = 20
 TALLIES_A_PASSAGE = 10  # that are recounted with about as much work
 TALLIES_OF_A_COMMON_NAME = 300  # a few forms, in each year of a century
@@ -230,7 +233,10 @@ class Steps:
         if terms not in self._searchers:
             self._searchers = {terms: NameMatcher({term: self.added_names[term] for term in terms})}
         matcher = self._searchers[terms]
-        rows = self._passages_after(state.searched_to).values_list("pk", "number", "text")[:SEARCH_STEP]
+        passages = self._passages_after(state.searched_to)
+        if len(terms) <= MOST_LOOKED_UP:
+            passages = passages.with_tokens(may_hold_terms(terms))
+        rows = passages.values_list("pk", "number", "text")[:SEARCH_STEP]
         found, searched, last = [], 0, 0
         for pk, number, text in rows:
             searched, last = searched + 1, number or 0
@@ -241,7 +247,7 @@ class Steps:
         place = {"searched_to": last} if searched else {"searched_to": 0, "new_terms": []}
         return searched * STEP // SEARCH_STEP + self._store(state, found, (), [PassedOn(pk) for pk in found], **place)
 
-    def _passages_after(self, number: int) -> QuerySet[Passage, Any]:
+    def _passages_after(self, number: int) -> PassageQuerySet:
         return Passage.objects.filter(corpus=self._corpus_id, number__gt=number).order_by("number")
 
     def _store(

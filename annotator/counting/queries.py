@@ -20,6 +20,7 @@ from annotator.counting.categories.lookup import category_named, is_category_tex
 from annotator.counting.categories.queries import category_query, parse_category
 from annotator.counting.concept_ids import ALONE, Diseases, stored_ids
 from annotator.counting.records import Query
+from annotator.counting.words import check_phrases
 from annotator.models import Corpus, GoldMention, Suggestion, TermDecision
 from ontology.errors import InputError
 from ontology.grouping import first_of_each
@@ -31,11 +32,9 @@ OR = "OR"
 LONGEST_QUERY = 1000  # characters
 MOST_ALTERNATIVES = 30
 MOST_BESIDE = 5
-SHORTEST_PREFIX = 2  # letters; one would match a good part of all words
 QUOTES = re.compile('["“”„‟«»＂]')
 # Only around whole words, since these are apostrophes too: 'Bright's disease'.
 SINGLE_QUOTED = re.compile(r"(?<!\S)['‘‚‹]([^\"]+?)['’‘›](?!\S)")
-PREFIX = re.compile(r"([^\W_]*)\*(?=([^\W_]?))")
 SPACED_ID = re.compile(r"(?<!\S)([A-Za-z]+:) (\S+)")
 NOTHING_TYPED = "Type a word, a disease or a category."
 
@@ -83,9 +82,7 @@ def words_query(words: str) -> Query:
     phrase = re.sub(r"\*+", "*", _tidy(QUOTES.sub(" ", words)))
     if not any(map(str.isalnum, phrase)):
         raise InputError(NOTHING_TYPED)
-    for start, following in PREFIX.findall(phrase):
-        if following or len(start) < SHORTEST_PREFIX:
-            raise InputError(f"A * can only end a word, after at least {SHORTEST_PREFIX} letters, as in tubercul*.")
+    check_phrases([phrase])
     is_plain = not (SINGLE_QUOTED.search(phrase) or _may_be_read_otherwise(phrase))
     return Query(phrase if is_plain else f'"{phrase}"', f"“{phrase}”", "words", phrases=(phrase,))
 

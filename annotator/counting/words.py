@@ -7,7 +7,7 @@ from django.db import connection
 
 from annotator.counting.records import Extent, Hit, PassageHits, Size
 from annotator.fulltext.matching import PhraseMatcher
-from annotator.fulltext.phrases import parse_phrase
+from annotator.fulltext.phrases import parse_phrase, typed_words
 from annotator.fulltext.tokens import lookup_for
 from annotator.models import Corpus, Passage, word_index
 from ontology.grouping import batched
@@ -25,7 +25,8 @@ def name_key(printed: str) -> str:
 
 def check_phrases(phrases: Sequence[str]) -> None:
     """Raises the `InputError` that a search for them would, as for a prefix that is too short."""
-    _matcher(tuple(phrases))
+    for phrase in phrases:
+        typed_words(phrase, load_language(DEFAULT_LANGUAGE))
 
 
 def word_hits(corpus: Corpus, phrases: Sequence[str]) -> list[PassageHits]:

@@ -59,9 +59,8 @@ class Phrase:
 def parse_phrase(typed: str, language: Language) -> Phrase:
     """Raises `InputError`."""
     text = with_inner_spaces(typed)
-    words = [word for chunk in words_from(text, 0, language) for word in chunk if not word.is_joined]
+    words = typed_words(typed, language)
     is_prefix = [text.startswith("*", word.end) for word in words]
-    _check(typed, words, is_prefix)
     marks = tuple(marks_in(text[left.end : right.start]) for left, right in pairwise(words))
     targets = []
     for first in range(len(words)):
@@ -77,17 +76,20 @@ def marks_in(gap: str) -> str:
     return "" if LIGHT_GAP.fullmatch(gap.replace(INNER_SPACE, " ")) else LIGHT_MARKS.sub("", gap)
 
 
-def _check(typed: str, words: Sequence[Word], is_prefix: Sequence[bool]) -> None:
+def typed_words(typed: str, language: Language) -> list[Word]:
+    """Raises `InputError` if they can't be searched for."""
+    chunks = words_from(with_inner_spaces(typed), 0, language)
+    words = [word for chunk in chunks for word in chunk if not word.is_joined]
     if MISPLACED_STAR.search(typed):
         raise InputError("A * may stand only at the end of a word, as in “tubercul*”.")
     if not words:
         raise InputError(f"There is no word in “{typed[:LONGEST_WORD]}”.")
     if len(words) > MOST_WORDS:
         raise InputError(f"A phrase may have at most {MOST_WORDS} words.")
-    for word, has_star in zip(words, is_prefix, strict=True):
+    for word in words:
         if len(word.plain) > LONGEST_WORD:
             raise InputError(f"A word may have at most {LONGEST_WORD} letters.")
-        if has_star and len(word.plain) < SHORTEST_PREFIX:
+        if typed.startswith("*", word.end) and len(word.plain) < SHORTEST_PREFIX:
             raise InputError(f"“{word.plain}*” is too short; type at least {SHORTEST_PREFIX} letters before the *.")
 
 

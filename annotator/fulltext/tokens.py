@@ -21,6 +21,7 @@ UNINDEXED = "!"  # the one token of a passage that is too long; every search rea
 LONGEST_TOKEN = 300  # more than any word, or words run together, that may be searched for
 LONGEST_TOKENS = 200_000
 MOST_REMEMBERED = 200_000  # chunks, which take some 30 MB
+TERM_WORDS = 3  # that are looked up, which leaves few passages to read
 OUTER_MARKS = '.,;:!?()[]"“”_'
 
 
@@ -88,7 +89,9 @@ def _chunk_tokens(chunk: str, language: Language) -> Iterator[str]:
 
 def may_hold_terms(terms: Iterable[str]) -> Condition:
     """Met by every passage in which term review finds one of these folded names, and by some others."""
-    return AnyOf([Token(UNINDEXED), *(AllOf(map(_folded_word, term.split())) for term in terms)])
+    # The last word of a long term may have been cut short.
+    first_words = (term.split()[:TERM_WORDS] for term in terms if term)
+    return AnyOf([Token(UNINDEXED), *(AllOf(map(_folded_word, words)) for words in first_words)])
 
 
 def _folded_word(word: str) -> Condition:

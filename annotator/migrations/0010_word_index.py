@@ -139,6 +139,12 @@ class Migration(migrations.Migration):
                 fields=["corpus", "id", "is_excluded", "number", "document", "word_count"], name="counting"
             ),
         ),
+        migrations.AddIndex(
+            model_name="passage",
+            index=models.Index(
+                condition=models.Q(("columns", {}), _negated=True), fields=["corpus", "number"], name="with_own_columns"
+            ),
+        ),
         migrations.RunPython(count_words, migrations.RunPython.noop),
         migrations.RunPython(create_index, drop_index),
     ]

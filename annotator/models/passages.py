@@ -131,6 +131,7 @@ class Passage(models.Model):
             models.Index(fields=["gold_is_outdated"], condition=Q(gold_is_outdated=True), name="outdated_gold"),
             # It has all that counting asks of the passages that a search found, so no row with its text is read.
             models.Index(fields=["corpus", "id", "is_excluded", "number", "document", "word_count"], name="counting"),
+            models.Index(fields=["corpus", "number"], condition=~Q(columns={}), name="with_own_columns"),
         ]
 
     def __str__(self) -> str:

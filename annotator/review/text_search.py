@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from annotator.checking.occurrences import occurrences_in
 from annotator.checking.records import Name, Occurrence
 from annotator.checking.text_matching import NameMatcher
+from annotator.fulltext.tokens import may_hold_terms
 from annotator.models import Corpus, Source
 from annotator.models.spans import term_of
 from ontology.errors import InputError
@@ -58,14 +59,15 @@ def search_text(corpus: Corpus, term: str, text: str) -> tuple[list[Occurrence],
 def _likely_passages(corpus: Corpus, term: str) -> Iterator[tuple[dict[int, str], dict[str, str]]]:
     """Batches of the texts that hold the term's longest word, each with the term's other spellings met so far.
 
-    No pattern that a database knows has every spelling. Folding each distinct word once is exact, and quick.
+    The full-text index gives those that may hold the term, or its letters parted otherwise.
     """
     fold = load_language(DEFAULT_LANGUAGE).fold_word
     longest, joined = max(term.split(), key=len), term.replace(" ", "")
     known: set[str] = set()
     likely: set[str] = set()
     spellings: dict[str, str] = {}
-    rows = corpus.passages.included().assisted().order_by("number").values_list("pk", "text")
+    passages = corpus.passages.included().assisted().with_tokens(may_hold_terms([term, joined]))
+    rows = passages.order_by("number").values_list("pk", "text")
     texts: dict[int, str] = {}
     for pk, text in rows.iterator(chunk_size=BATCH):
         words = text.split()
