@@ -91,6 +91,7 @@ def typed_words(typed: str, language: Language) -> list[Word]:
             raise InputError(f"A word may have at most {LONGEST_WORD} letters.")
         if typed.startswith("*", word.end) and len(word.plain) < SHORTEST_PREFIX:
             raise InputError(f"“{word.plain}*” is too short; type at least {SHORTEST_PREFIX} letters before the *.")
+    return words
 
 
 def _may_join(text: str, left: Word, right: Word, language: Language) -> bool:
