@@ -8,6 +8,7 @@ from annotator.api import (
     checked_links,
     concepts,
     corpora,
+    count_samples,
     counts,
     link,
     overview,
@@ -37,6 +38,7 @@ router.register("concordance", review.ConcordanceViewSet, "concordance")
 router.register("term-decisions", term_decisions.TermDecisionViewSet, "term_decision")
 router.register("checked-links", checked_links.CheckedLinkViewSet, "checked_link")
 router.register("categories", categories.CategoryViewSet, "category")
+router.register("count-samples", count_samples.CountSampleViewSet, "count_sample")
 router.register("runs", runs.RunViewSet, "run")
 router.register("imports", removals.ImportViewSet, "import")
 router.register("removals", removals.RemovalViewSet, "removal")

@@ -23,7 +23,7 @@ BATCH = 5000  # passages' numbers in one query
 MEASURES = (Measure.PER_10K, Measure.HITS)  # the others' denominators are the linker's too, or they count passages
 
 
-class Place(NamedTuple):
+class Counted(NamedTuple):
     pk: int
     document: int
     number: int
@@ -118,30 +118,30 @@ class Correction:
         frame, series, prefix = self._frame, self._series, set(self._prefix)
         tallies: dict[str | None, Tally] = {row.group: Tally(row.extent.counted.passages) for row in series.rows}
         tallies[None] = Tally(series.total.extent.counted.passages)
-        for place in self._places():
-            group = self._finder.groups.group_of(self._by, place.pk, place.document)
-            number = place.number
+        for passage in self._counted():
+            group = self._finder.groups.group_of(self._by, passage.pk, passage.document)
+            number = passage.number
             for tally in (tallies[key] for key in (group, None) if key in tallies):
                 if number in prefix:
-                    tally.add_read(frame.stratum(number), frame.hits(number), self._gold_hits.get(place.pk, 0))
+                    tally.add_read(frame.stratum(number), frame.hits(number), self._gold_hits.get(passage.pk, 0))
                 elif number in frame:
                     tally.add_unread(frame.stratum(number), frame.hits(number))
-                elif place.standing == Passage.Standing.GOLD and place.pk not in self._in_own_queue:
-                    tally.add_gold(self._gold_hits.get(place.pk, 0))
+                elif passage.standing == Passage.Standing.GOLD and passage.pk not in self._in_own_queue:
+                    tally.add_gold(self._gold_hits.get(passage.pk, 0))
                 else:
-                    tally.add_outside(self._present_hits.get(place.pk, 0))
+                    tally.add_outside(self._present_hits.get(passage.pk, 0))
         return tallies
 
-    def _places(self) -> list[Place]:
+    def _counted(self) -> list[Counted]:
         """The passages that are counted, but for the unread ones of `Stratum.OTHER`, which are nearly all."""
         corpus, finder = self._selection.corpus, self._finder
         numbers = {*self._prefix, *self._frame.numbers_but(Stratum.OTHER, corpus.last_number())}
-        places = []
+        passages = []
         for few in batched(sorted(numbers), BATCH):
-            rows = corpus.passages.filter(number__in=few).values_list(*Place._fields)
-            places += [Place(*row) for row in rows if finder.groups.is_selected(*row[:2])]
-        counted = finder.links.counted([place.pk for place in places])
-        return [place for place in places if place.pk in counted]
+            rows = corpus.passages.filter(number__in=few).values_list(*Counted._fields)
+            passages += [Counted(*row) for row in rows if finder.groups.is_selected(*row[:2])]
+        counted = finder.links.counted([passage.pk for passage in passages])
+        return [passage for passage in passages if passage.pk in counted]
 
     @cached_property
     def _gold_hits(self) -> dict[int, int]:
@@ -164,15 +164,16 @@ class Correction:
         sample, total = self.progress.sample, self._tallies[None]
         rows = [row for row in corrected.rows if row.words]
         if corrected.total.corrected or any(row.corrected for row in rows):
-            seed = "" if self.progress.is_blind else f", seed {sample.seed}"
+            seed = "" if self.progress.seed is None else f", seed {self.progress.seed}"
             yield (
                 f"Corrected from the readings of {total.read:,} passages of a stratified random sample "
                 f"(drawn {sample.drawn_at:%Y-%m-%d}{seed}), by the difference estimator, with 95% intervals."
             )
         if not total.is_covered:
+            unassisted = ", or are unassisted and not yet gold" if self.progress.is_blind else ""
             yield (
                 f"The total is not corrected, nor is a group with such text: {total.outside:,} of these passages are "
-                "outside the text that the sample was drawn from."
+                f"outside the text that the sample was drawn from{unassisted}."
             )
         elif not corrected.total.corrected:
             yield f"Not corrected: {total.read} sampled passages are in this text, and {FEWEST_IN_GROUP} are needed."

@@ -12,14 +12,14 @@ from annotator.counting.categories.lookup import version_for
 from annotator.counting.finding import Finder
 from annotator.counting.records import Query, Selection, Tier
 from annotator.counting.samples.frame import Frame, random_order
-from annotator.counting.samples.likely import likely_misses
+from annotator.counting.samples.likely import Place, likely_misses
+from annotator.formats.annotations.count_samples import LARGEST_SIZE
 from annotator.models import Corpus, CountSample
 from annotator.models.categories import PIN
 from ontology.errors import InputError
 
 DEFAULT_SIZE = 200  # passages: a few sittings for two readers
 FEWEST_READ = 40  # before anything is shown; the benchmark checks the intervals from there on
-LARGEST_SIZE = 2000  # the queue looks at every drawn passage on each claim
 LARGEST_SEED = 2**31 - 1
 
 
@@ -29,7 +29,7 @@ def why_no_sample(query: Query, tier: Tier) -> str:
         return "Words are counted exactly, so there is nothing to correct."
     if tier == Tier.GOLD:
         return "Gold is what readers found, so it is not corrected. The checked and suggested tiers are."
-    if query.name or query.beside:
+    if query.name or query.without_names or query.beside:
         return "A sample corrects a whole disease or category, and not one of its names or its company."
     return ""
 
@@ -61,7 +61,14 @@ def draw_sample(
     if reason := why_no_sample(query, selection.tier):
         raise InputError(reason)
     _check_size(size)
+    if seed is not None and viewer and viewer.takes_passages:
+        raise InputError(
+            "You can't choose the seed while you have a queue: it would tell you which passages have hits."
+        )
     finder = Finder(replace(selection, viewer=None))
+    for by in selection.facets:
+        if finder.groups.details.key_of(by) != by:
+            raise InputError(f"“{by}” is not the key of a detail of this corpus.")
     frame = frame_for(finder, query)
     if not len(frame):
         raise InputError("No run has covered any of this text, so there is nothing to draw from.")
@@ -75,11 +82,11 @@ def draw_sample(
         tier=selection.tier,
         since=selection.since,
         until=selection.until,
-        facets={by: [] if by == "document" else list(groups) for by, groups in selection.facets.items()},
+        facets=_facets_to_keep(selection),
         seed=chosen_seed,
         size=min(size, len(frame)),
         order=random_order(frame, chosen_seed, size),
-        strata={stratum.name.lower(): count for stratum, count in frame.sizes().items()},
+        strata=frame.sizes_by_name(),
         frame=frame.packed(),
         user=viewer.user if viewer else None,
     )
@@ -100,11 +107,19 @@ def draw_sample(
 def frame_for(finder: Finder, query: Query) -> Frame:
     """All of the finder's selection that a run has covered."""
     rows = finder.selection.corpus.passages.included().values_list("pk", "document", "number")
-    numbers = {pk: number for pk, document, number in rows if number and finder.groups.is_selected(pk, document)}
-    numbers = {pk: numbers[pk] for pk in finder.links.counted(numbers.keys())}
-    hits = {each.passage: each.hits for each in finder.passages(query) if each.passage in numbers}
-    likely = likely_misses(finder, query, numbers.keys() - hits.keys())
-    return Frame.of(numbers.values(), [numbers[pk] for pk in likely], {numbers[pk]: hits[pk] for pk in hits})
+    places = {
+        pk: Place(document, number)
+        for pk, document, number in rows
+        if number and finder.groups.is_selected(pk, document)
+    }
+    places = {pk: places[pk] for pk in finder.links.counted(list(places))}
+    hits = {each.passage: each.hits for each in finder.passages(query) if each.passage in places}
+    likely = likely_misses(finder, query, places, hits.keys())
+    return Frame.of(
+        [place.number for place in places.values()],
+        [places[pk].number for pk in likely],
+        {places[pk].number: count for pk, count in hits.items()},
+    )
 
 
 def enlarge_sample(sample: CountSample, size: int) -> None:
@@ -122,6 +137,12 @@ def set_stopped(sample: CountSample, is_stopped: bool) -> None:
     """What has been read of a stopped sample still counts."""
     sample.is_stopped = is_stopped
     CountSample.objects.filter(pk=sample.pk).update(is_stopped=is_stopped)
+
+
+def _facets_to_keep(selection: Selection) -> dict[str, list[str]]:
+    """PostgreSQL stores no NUL, and no detail has one."""
+    kept = {by: [group for group in groups if "\0" not in group] for by, groups in selection.facets.items()}
+    return kept | {"document": []} if "document" in kept else kept
 
 
 def _check_size(size: int) -> None:

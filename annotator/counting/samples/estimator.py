@@ -2,7 +2,7 @@
 
 The count is the predicted hits plus the weighted errors of the passages that were read. Errors are rare and weigh much,
 so a normal interval is too short, and has no width where none was seen. Missed and invented hits therefore each get
-the gamma interval for a weighted sum of counts (Fay and Feuer's), which allows for one more error than was seen. The
+the gamma interval for a weighted sum of counts (Fay and Feuer's), which allows for errors that were not seen. The
 two are joined by adding their squared half-widths (MOVER). With many errors this comes to the normal interval.
 """
 
@@ -13,6 +13,8 @@ from typing import NamedTuple
 from scipy.special import gammaincinv
 
 TAIL = 0.025
+# Fay and Feuer add a whole error. This much gives the rule of three where none was seen, which is a 95% bound.
+UNSEEN_ERRORS = 0.7
 
 
 class StratumPart(NamedTuple):
@@ -64,7 +66,7 @@ def _weighted_errors(parts: Sequence[StratumPart], sign: int, unseen: float) -> 
         total += part.weight * sum(sizes)
         variance += part.size * part.weight * spread  # N²(1 - n/N) s²/n, with the finite population correction
     low = _gamma_quantile(total, variance, TAIL)
-    high = _gamma_quantile(total + unseen, variance + unseen**2, 1 - TAIL)
+    high = _gamma_quantile(total + UNSEEN_ERRORS * unseen, variance + UNSEEN_ERRORS * unseen**2, 1 - TAIL)
     return Interval(total, min(low, total), max(high, total))
 
 

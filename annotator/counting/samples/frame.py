@@ -21,9 +21,11 @@ class Stratum(IntEnum):
 
 
 # How many of each block a stratum gives while it has any left. Tuned on BC5CDR's training set.
-SHARES = {Stratum.HITS: 6, Stratum.LIKELY: 6, Stratum.OTHER: 8}
+# Most go to the largest, since what might be missed there decides an interval's width.
+SHARES = {Stratum.HITS: 5, Stratum.LIKELY: 3, Stratum.OTHER: 12}
 # Each block is shuffled, so that a passage's place in the queue does not tell its stratum.
 BLOCK = sum(SHARES.values())
+BY_CODE = {stratum.value: stratum for stratum in Stratum}
 CODE = np.dtype("<u4")
 
 
@@ -43,8 +45,16 @@ class Frame:
         return cls(codes)
 
     @classmethod
-    def unpacked(cls, packed: str) -> Frame:
-        return cls(np.frombuffer(zlib.decompress(base64.b64decode(packed)), CODE))
+    def unpacked(cls, packed: str, last: int | None = None) -> Frame:
+        """Raises `ValueError` if it is damaged, or has a number beyond `last`."""
+        stream, most = zlib.decompressobj(), 0 if last is None else (last + 1) * CODE.itemsize
+        try:
+            data = stream.decompress(base64.b64decode(packed), most)
+        except zlib.error as error:
+            raise ValueError("The frame is damaged.") from error
+        if not stream.eof:
+            raise ValueError("The frame is cut short, or too long.")
+        return cls(np.frombuffer(data, CODE))
 
     def packed(self) -> str:
         return base64.b64encode(zlib.compress(self.codes.tobytes())).decode()
@@ -56,10 +66,11 @@ class Frame:
         return int(np.count_nonzero(self.codes))
 
     def stratum(self, number: int) -> Stratum:
-        return Stratum(min(int(self.codes[number]), Stratum.HITS))
+        """Of a passage that is in the frame."""
+        return BY_CODE.get(self.codes.item(number), Stratum.HITS)
 
     def hits(self, number: int) -> int:
-        return max(int(self.codes[number]) - Stratum.HITS + 1, 0)
+        return max(self.codes.item(number) - Stratum.HITS + 1, 0)
 
     def numbers(self, stratum: Stratum | None = None) -> list[int]:
         """In rising order; with no stratum, all."""
@@ -74,10 +85,20 @@ class Frame:
         counts = np.bincount(np.minimum(self.codes, Stratum.HITS), minlength=Stratum.HITS + 1)
         return {stratum: int(counts[stratum]) for stratum in SHARES}
 
+    def sizes_by_name(self) -> dict[str, int]:
+        return {stratum.name.lower(): size for stratum, size in self.sizes().items()}
+
     def hits_a_passage(self) -> float:
         """The mean of those that have any, and 1 if none has."""
         codes = self.codes[self.codes >= Stratum.HITS]
         return float(codes.mean()) - Stratum.HITS + 1 if len(codes) else 1
+
+    def renumbered(self, new_numbers: Mapping[int, int]) -> Frame:
+        """Without the passages that have no new number."""
+        kept = {old: new for old, new in new_numbers.items() if old < len(self.codes)}
+        codes = np.zeros(max(kept.values(), default=0) + 1, CODE)
+        codes[list(kept.values())] = self.codes[list(kept)]
+        return Frame(codes)
 
     def without(self, numbers: Collection[int]) -> Frame:
         codes = self.codes.copy()

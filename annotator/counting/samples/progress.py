@@ -34,6 +34,20 @@ class SampleProgress:
     next_unread: int | None  # the first that is not settled, if it waits for readings
     is_blind: bool  # the viewer has a queue
 
+    # A passage's stratum, which says whether it has suggestions, could be worked out from these three.
+
+    @property
+    def seed(self) -> int | None:
+        return None if self.is_blind else self.sample.seed
+
+    @property
+    def strata(self) -> dict[str, int] | None:
+        return None if self.is_blind else self.sample.strata
+
+    @property
+    def order(self) -> list[int] | None:
+        return None if self.is_blind else self.sample.numbers
+
     @property
     def is_finished(self) -> bool:
         return len(self.prefix) == self.sample.size
@@ -41,7 +55,7 @@ class SampleProgress:
     @property
     def needed(self) -> int:
         """How many more must count before there is an estimate."""
-        return max(min(FEWEST_READ, self.sample.size) - len(self.prefix), 0)
+        return max(min(FEWEST_READ, sum(self.sample.strata.values())) - len(self.prefix), 0)
 
     @property
     def held_up(self) -> int:

@@ -1,5 +1,6 @@
 """What a sample knows of one stretch of text, such as a year, and the corrected count that follows."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -87,4 +88,5 @@ class Tally:
         value, low, high = (self.gold_hits + each for each in estimate_unread(parts, weights.hits_an_error))
         # Nothing is known of the errors outside: those hits may all be false, or there may be as many again.
         allowance = max(self.outside_hits, high * self.outside / self.passages)
-        return Estimate(value + self.outside_hits, low, high + self.outside_hits + allowance)
+        high += self.outside_hits + allowance
+        return Estimate(value + self.outside_hits, math.floor(low), math.ceil(high))  # the truth is a whole number

@@ -8,6 +8,7 @@ from annotator.counting.parameters import parameters_of
 from annotator.counting.records import Counts, Series
 from annotator.counting.samples import drawing
 from annotator.counting.samples.progress import SampleProgress, progress_of
+from annotator.formats.annotations.count_samples import LARGEST_SIZE
 
 register = template.Library()
 
@@ -42,5 +43,5 @@ def sample_panel(counts: Counts) -> dict[str, Any]:
         "parameters": parameters_of(search).urlencode(),
         "size": drawing.DEFAULT_SIZE,
         "fewest": drawing.FEWEST_READ,
-        "most": drawing.LARGEST_SIZE,
+        "most": LARGEST_SIZE,
     }

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_GET, require_POST
 from annotator.counting.parameters import FACET, parameters_of, read_search
 from annotator.counting.samples import drawing
 from annotator.counting.samples.progress import progress_of
+from annotator.formats.annotations.count_samples import LARGEST_SIZE
 from annotator.models import CountSample, Role
 from annotator.web.access import membership_in
 from ontology.errors import InputError
@@ -77,7 +78,7 @@ def change_count_sample(request: HttpRequest, corpus_id: int, sample_id: int) ->
 
 
 def _most_for(sample: CountSample) -> int:
-    return min(drawing.LARGEST_SIZE, sum(sample.strata.values()))
+    return min(LARGEST_SIZE, sum(sample.strata.values()))
 
 
 def _chart_parameters(sample: CountSample) -> str:

@@ -112,6 +112,7 @@ def _values(world):
         "reading": list(Reading.objects.filter(**theirs).values_list("pk", flat=True)),
         "suggestion": suggestions,
         "run": runs,
+        "count_sample": pages["sample_id"],
         "term_decision": list(TermDecision.objects.values_list("pk", flat=True)),
         "concept": [MEASLES],
         "category": list(world.corpus.category_versions.values_list("pk", flat=True)),
@@ -212,6 +213,8 @@ def _bodies(world):
         "api:annotation-detail": [("PATCH", {"revision": 0})],
         "api:document-detail": [("PATCH", {})],
         "api:passage-detail": [("PATCH", {})],
+        "api:count_sample-list": [("POST", {"corpus": world.corpus.pk, "query": TUBERCULOSIS})],
+        "api:count_sample-detail": [("PATCH", {"size": 100})],
         "api:link-list": [("POST", {"text": world.passages["aloneword"].text})],
     }
     sent |= {f"api:{kind}-detail": [("DELETE", {})] for kind in ("corpus", "document", "run", "import", "removal")}

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from annotator import vocabulary
 from annotator.annotating import actions
 from annotator.annotating.assignments import assign
+from annotator.counting.queries import parse_query
+from annotator.counting.records import Selection
+from annotator.counting.samples.drawing import draw_sample
 from annotator.gold.store import recompute_gold
 from annotator.gold.votes import votes_for_curator
 from annotator.models import (
@@ -127,6 +130,7 @@ def plant():
     _review(world)
     make_category(rivals[0], corpus, f"{TEXT} kinds", MEASLES, TUBERCULOSIS, "and the", f"-{ASTHMA}", note=TEXT)
     _plant_removals(world)
+    _draw_samples(world)
     return world
 
 
@@ -142,6 +146,11 @@ def enlist(world, role, **profile):
 
 def stranger():
     return make_member(make_corpus("Elsewhere"), "viewer", Role.LEAD)
+
+
+def _draw_samples(world):
+    for concept in (TUBERCULOSIS, MEASLES):
+        draw_sample(Selection(world.corpus), parse_query(concept, world.corpus), seed=1)
 
 
 def _plant_removals(world):
