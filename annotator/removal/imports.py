@@ -121,6 +121,7 @@ def hold_import(removal: Removal, annotation_import: AnnotationImport) -> None:
             _hold_part_of_run(removal, run, annotation_import)
     versions = hold_versions(annotation_import, corpus, holder_of(removal))
     users.update(version.user_id for version in versions if version.user_id)
+    corpus.count_samples.filter(annotation_import=annotation_import).update(corpus=holder_of(removal))
     leave_unplaced_work_to_its_experts(annotation_import)
     AnnotationImport.objects.filter(pk=annotation_import.pk).update(corpus=holder_of(removal))
     remember(removal, annotation_import=annotation_import.pk, users=sorted(users), is_unfinished=True)
@@ -171,6 +172,7 @@ def release_import(removal: Removal, new_name: str) -> None:
     release_documents(removal, new_name)
     withdraw_again(annotation_import, removal.state.get("withdrawals", []))
     release_versions(annotation_import, corpus, holder)
+    holder.count_samples.update(corpus=corpus)
     for run in holder.runs.all():
         _release_run_or_part(removal, run, new_name)
     for member in deserialized(removal.state.get("members", [])):

@@ -9,6 +9,7 @@ from annotator.corpora.settings import set_excluded
 from annotator.exchange.annotations.alignment import DocumentPassages, align, as_record, passage_ids, stored_passages
 from annotator.exchange.annotations.attribution import Attribution, PassagePair
 from annotator.exchange.annotations.categories import import_categories
+from annotator.exchange.annotations.count_samples import import_samples
 from annotator.exchange.annotations.export_comparison import ExportComparison
 from annotator.exchange.annotations.import_options import ImportOptions
 from annotator.exchange.annotations.predictions import external_fingerprint, external_run, store_predictions
@@ -124,6 +125,8 @@ class AnnotationImporter:
                     self.term_decisions.store_lines(pairs)
                 done += sum(map(len, batch))
                 progress.show(task, done, self.staged.size)
+            if not self.named_run:
+                import_samples(self.attribution, self.annotation_import)
         finally:  # the part that a cancelled import has stored is scored too
             self._record_what_runs_learned()
 

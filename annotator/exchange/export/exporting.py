@@ -11,6 +11,7 @@ from django.utils.text import slugify
 
 from annotator.checking.team_names import file_rules
 from annotator.exchange.export.categories import exported_categories
+from annotator.exchange.export.count_samples import exported_samples
 from annotator.exchange.export.destination import CARD, new_file, new_folder
 from annotator.exchange.export.export_log import ExportLog
 from annotator.exchange.export.query import ExportQuery
@@ -88,6 +89,7 @@ class _Exporter:
         self.splits = Splits(shares, scope.labelled_documents() if self.options.splits else ())
         self.decisions = ExportedDecisions(scope, self.splits, self.report, progress)
         self.categories = exported_categories(scope, self.report)
+        self.samples = exported_samples(scope, {version.key for version in self.categories}, self.report)
 
     def write(self, path: Path) -> None:
         format = self.scope.format
@@ -104,8 +106,9 @@ class _Exporter:
             format.write(header, passages, path / f"{split}{format.suffix}" if split else path, self.report)
 
     def _header(self) -> Header:
-        if self.categories:
-            return self.header.model_copy(update={"version": 3, "categories": self.categories})
+        if self.categories or self.samples:
+            held = {"categories": self.categories, "count_samples": self.samples}
+            return self.header.model_copy(update={"version": 3, **held})
         has_term_review = self.options.checked or self.decisions.records
         return self.header.model_copy(update={"version": 2}) if has_term_review else self.header
 

@@ -6,6 +6,7 @@ from uuid import UUID
 from pydantic import Field
 
 from annotator.formats.annotations.categories import CategoryVersionRecord
+from annotator.formats.annotations.count_samples import CountSampleRecord
 from annotator.formats.annotations.records import BaseRecord, BigCount, Count, Digest, Moment, Person, Share
 from linking.spans import ConceptId, FlagName
 
@@ -120,7 +121,7 @@ class Header(BaseRecord):
     """What holds for a whole export."""
 
     format: Literal["nosograph"] = "nosograph"
-    # 2 only with term review and 3 only with categories, which an earlier reader would drop without a word.
+    # 2 only with term review and 3 only with categories or samples, which an earlier reader would drop unsaid.
     version: Literal[1, 2, 3] = 1
     corpora: tuple[CorpusRecord, ...] = ()
     releases: tuple[ReleaseRecord, ...] = ()
@@ -131,6 +132,7 @@ class Header(BaseRecord):
     term_decisions: tuple[TermDecisionRecord, ...] = ()
     # Every version of each, the oldest first. Only the lossless format has them.
     categories: Annotated[tuple[CategoryVersionRecord, ...], Field(exclude_if=lambda versions: not versions)] = ()
+    count_samples: Annotated[tuple[CountSampleRecord, ...], Field(exclude_if=lambda samples: not samples)] = ()
     # What a spreadsheet must know before its first row: the further columns, and concepts' codes by system.
     column_names: Annotated[tuple[str, ...], Field(exclude=True)] = ()
     codes: Annotated[dict[str, dict[str, list[str]]], Field(exclude=True)] = {}
