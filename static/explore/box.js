@@ -1,6 +1,6 @@
 // The box's completions: what was typed as words, and the diseases and categories that it may mean.
 const PAUSE_MS = 120; // after a key, so that quick typing asks once
-const KINDS = { words: "these words", disease: "disease, by all its names", category: "category" };
+const KINDS = { words: "these words", disease: "the disease, by all its names", category: "category" };
 
 function element(tag, text, className = "") {
   return Object.assign(document.createElement(tag), { textContent: text, className });
@@ -84,7 +84,7 @@ class Box {
 
   #option({ kind, label, note }, position) {
     const option = Object.assign(element("li", ""), { id: `${this.#list.id}-${position}`, role: "option" });
-    option.append(element("b", label), " ", element("small", [KINDS[kind], note].filter(Boolean).join(" · "), "muted"));
+    option.append(element("b", label), " ", element("small", note ? `${kind} · ${note}` : KINDS[kind], "muted"));
     return option;
   }
 

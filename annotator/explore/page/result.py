@@ -28,7 +28,9 @@ def result(counts: Counts, finder: Finder, parameters: QueryDict) -> dict[str, A
     position, chips = chosen_series(parameters, search), query_chips(counts, finder)
     corrections = {series.correction for series in counts.series}  # the panel of corrected counts has these
     linked = next((series for series in counts.series if series.tier != Tier.TEXT), None)
-    chart = page_chart(counts)
+    most_words = max(series.total.words for series in counts.series)
+    has_points = any(series.total.hits or series.total.corrected for series in counts.series)
+    chart = page_chart(counts) if has_points else None
     return {
         "counts": counts,
         "search": search,
@@ -42,6 +44,8 @@ def result(counts: Counts, finder: Finder, parameters: QueryDict) -> dict[str, A
         "share_decided": _share_decided(finder, search.queries),
         "notes": [note for note in notes(counts) if note not in corrections],
         "has_texts": bool(finder.groups.details.of_documents("year")),
+        "is_counted": most_words > 0,
+        "most_words": most_words,
         "chart": chart,
         "caption": caption(counts) if chart else "",
         "measures": [(measure, WORDINGS[measure].title) for measure in measures_for(search)],
