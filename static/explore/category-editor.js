@@ -3,12 +3,13 @@ const form = document.querySelector("#category-editor");
 const draft = form.querySelector("#draft");
 const choices = form.querySelector("#choices");
 const status = form.querySelector("#editor-status");
-const { find, find_was_used: findWasUsed } = form.elements;
+const { find } = form.elements;
 
 let isUnsaved = "unsaved" in form.dataset;
 // One after another, so that a quick second press builds on the first.
 let presses = Promise.resolve();
 let waiting = 0;
+let showsAllNames = false;
 
 async function send(control) {
   const body = new URLSearchParams({ entries: form.elements.entries.value, press: control.dataset.press });
@@ -30,16 +31,20 @@ async function press(control) {
     status.textContent = problem ?? "Not saved yet.";
     if (problem) return;
     isUnsaved = true;
-    if (choices.contains(control)) markChosen(control);
+    if (choices.contains(control)) clearChoice(control.closest("li"));
   } catch {
     if (control.type === "checkbox") control.checked = control.defaultChecked;
     status.textContent = "That did not reach the site. Check that you are online and signed in, and press it again.";
   }
 }
 
-function markChosen(button) {
-  for (const each of button.parentElement.children) each.toggleAttribute("data-chosen", each === button);
-  findWasUsed.value = "on";
+/** The choices make way for the entries, but for the rest of a list of terms. */
+function clearChoice(row) {
+  row.remove();
+  if (row.dataset.kind === "term" && choices.querySelector("[data-kind=term]")) return;
+  choices.replaceChildren();
+  find.value = "";
+  find.focus({ preventScroll: true });
 }
 
 form.addEventListener("click", ({ target }) => {
@@ -57,8 +62,7 @@ form.addEventListener("click", ({ target }) => {
 });
 
 form.addEventListener("input", ({ target }) => {
-  if (target === find) findWasUsed.value = "";
-  else isUnsaved = true;
+  if (target !== find) isUnsaved = true;
 });
 
 // Enter in a box would save a category that is half made.
@@ -78,7 +82,9 @@ form.addEventListener("submit", (event) => {
 });
 
 draft.addEventListener("htmx:afterSwap", () => {
+  draft.querySelector("details")?.toggleAttribute("open", showsAllNames);
   if (!draft.querySelector("[hx-trigger]")) draft.style.minHeight = "";
 });
+draft.addEventListener("toggle", ({ target }) => (showsAllNames = target.open), { capture: true });
 
 addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());

@@ -22,6 +22,7 @@ def lengthen(world):
     User.objects.update(username=Concat("username", Value(".featherstonehaugh@medicalhistory.example.org")))
     User.objects.update(credit_name="Professor Anna-Karin Featherstonehaugh-Oxenstierna")
     Annotation.objects.exclude(concept="").update(label=LABEL, comment=f"See {ADDRESS}")
+    world.corpus.category_versions.update(name=FILE, note=f"See {ADDRESS}")
     Suggestion.objects.update(label=LABEL)
     Run.objects.update(model="Qwen/Qwen3-8B-GGUF/Qwen3-8B-Q4_K_M.gguf", model_hash="0123456789abcdef" * 4)
     Job.objects.update(title=f"Preview annotations from {FILE}", summary=f"{ADDRESS} can't be read.", notes=[ADDRESS])

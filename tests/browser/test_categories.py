@@ -24,6 +24,7 @@ def test_a_historian_makes_nervous_diseases_and_takes_back_its_removal(open_page
         page.get_by_label("Add a disease or a term").fill(typed)
         page.keyboard.press("Enter")
         page.get_by_role("button", name=button, exact=True).click()
+        expect(page.locator("#choices")).to_be_empty()
     expect(page.locator("#entries")).to_contain_text("7 hits in")
     page.get_by_role("button", name="Exclude infantile paralysis").click()
     expect(page.locator("#entries")).to_contain_text("6 hits in")

@@ -102,8 +102,7 @@ def _editor(request: HttpRequest, member: Membership, draft: Definition, **conte
 
 def _after_saving(request: HttpRequest, saved: CategoryVersion) -> HttpResponse:
     messages.success(request, f"“{saved.name}” is saved, as version {saved.number}.")
-    left = request.POST.get("find", "").strip()
-    if left and not request.POST.get("find_was_used"):
+    if left := request.POST.get("find", "").strip():
         messages.warning(request, f"“{left[:100]}” stood in the box, but was neither included nor excluded.")
     return redirect("category", saved.corpus_id, saved.key)
 

@@ -44,7 +44,9 @@ def versions_going_with(annotation_import: AnnotationImport, corpus: Corpus) -> 
 
     def has_no_other_source(version: CategoryVersion) -> bool:
         source = version.annotation_import
-        return source is not None and (source == annotation_import or source.corpus_id != corpus.pk)
+        if source is None:
+            return version.user_id is None  # a mere renaming
+        return source == annotation_import or source.corpus_id != corpus.pk
 
     keys = corpus.category_versions.filter(annotation_import=annotation_import).values("key")
     newest_first = corpus.category_versions.filter(key__in=keys).select_related("annotation_import").order_by("-pk")

@@ -33,7 +33,7 @@ class EntryRecord(BaseRecord):
 class CategoryVersionRecord(BaseRecord):
     key: Annotated[str, Field(pattern=f"^{KEY}$")]
     corpus: str = ""
-    number: Annotated[int, Field(ge=1, lt=10**9)]
+    number: Annotated[int, Field(ge=1, lt=10**6)]
     stamp: Annotated[str, Field(pattern=r"^[0-9a-f]{6}$")]
     author: Person | None = None
     at: Moment
