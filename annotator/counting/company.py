@@ -4,24 +4,29 @@ They are ranked by Dunning's log-likelihood ratio, with those passages against t
 once in a passage, and a side's size is the sum of those counts, so long passages don't favour common words.
 """
 
-import random
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from math import log
 
 from annotator.counting.concept_ids import Diseases
 from annotator.counting.finding import Finder
-from annotator.counting.line_order import texts_of
+from annotator.counting.line_order import BATCH, shuffled, texts_of
+from annotator.counting.parameters import behind
 from annotator.counting.queries import words_query
 from annotator.counting.records import Hit, Query, Search
 from annotator.counting.words import name_key
+from annotator.models import Passage
+from ontology.grouping import batched
 from ontology.languages import DEFAULT_LANGUAGE, WORD, Language, load_language
 
 LISTED = 20
-SAMPLE = 2000  # passages of each side that are read for the ranking
+# The passages that are read for the ranking, with hits and without: so many take under a second.
+NEAR_SAMPLE, FAR_SAMPLE = 2000, 6000
 SEED = 1
-FEWEST_PASSAGES = 2
+# Chosen by reading the lists for period texts: among many passages, what two of them share is mostly chance.
+FEWEST_PASSAGES, FEWEST_AMONG_MANY, MANY_PASSAGES = 2, 3, 20
 LEAST_SCORE = 3.84  # chi-squared with one degree of freedom, at 5%
 SHORTEST_WORD = 3  # letters; shorter ones are mostly initials and OCR's crumbs
 
@@ -43,16 +48,18 @@ class Company:
 
 
 def company_words(finder: Finder, search: Search, query: Query) -> Company:
-    """Without stop words, and without the words of the hits themselves. Raises `InputError`."""
+    """Without stop words, the words searched for, and what stands within a hit. Raises `InputError`."""
     language = load_language(DEFAULT_LANGUAGE)
     sides = _sides(finder, query, needs_links=query.needs_links)
     texts = texts_of(sides.near)
-    own = [hit.text for each in _with_beside(query) for hits in finder.hits_in(each, texts).values() for hit in hits]
-    own_keys = {name_key(word) for text in set(own) for word in (text, *WORD.findall(text))}
-    near, printed = _words_in(texts.values(), language)
+    own = _own_hits(finder, query, texts)
+    near, printed = _words_in((_without(text, own[pk]) for pk, text in texts.items()), language)
     far, _ = _words_in(texts_of(sides.far).values(), language)
-    ranked = [(key, score) for key, score in _ranked(near, far) if key not in own_keys][:LISTED]
-    candidates = [(printed[key], words_query(printed[key]), score) for key, score in ranked]
+    names = {hit.name for hits in own.values() for hit in hits}
+    typed = [phrase for each in _with_beside(query) for phrase in each.phrases]
+    names.update(name_key(word) for phrase in typed for word in WORD.findall(phrase))
+    ranked = (each for each in _ranked(near, far, sides) if name_key(printed[each[0]]) not in names)
+    candidates = [(printed[key], words_query(printed[key]), score) for key, score in islice(ranked, LISTED)]
     return _company(finder, search, query, candidates, sides)
 
 
@@ -60,17 +67,15 @@ def company_diseases(finder: Finder, search: Search, query: Query) -> Company:
     """Each without its narrower concepts, which are listed by themselves. Raises `InputError`."""
     diseases = Diseases(finder.selection.corpus)
     sides = _sides(finder, query, needs_links=True)
-    texts = texts_of(sides.near)
-    links = finder.links.in_passages(sides.near)
-    own = {diseases.current(id_) for each in _with_beside(query) for id_ in each.concepts}
-    for each in _with_beside(query):
-        for pk, hits in finder.hits_in(each, texts).items() if each.phrases else ():
-            links[pk] = [link for link in links.get(pk, ()) if not any(_overlap(link, hit) for hit in hits)]
-    near = _diseases_in(links.values(), diseases)
+    own = _own_hits(finder, query, texts_of(sides.near))
+    others = (
+        [link for link in links if not any(_overlap(link, hit) for hit in own.get(pk, ()))]
+        for pk, links in finder.links.in_passages(sides.near).items()
+    )
+    near = _diseases_in(others, diseases)
     far = _diseases_in(finder.links.in_passages(sides.far).values(), diseases)
-    for id_ in own & near.keys():
-        del near[id_]
-    ranked = _ranked(near, far)[:LISTED]
+    searched = {diseases.current(id_) for each in _with_beside(query) for id_ in each.wanted_concepts}
+    ranked = [each for each in _ranked(near, far, sides) if each[0] not in searched][:LISTED]
     candidates = [(diseases.label(id_), diseases.query(id_, is_alone=True), score) for id_, score in ranked]
     return _company(finder, search, query, candidates, sides)
 
@@ -98,17 +103,41 @@ class _Sides:
 
 
 def _sides(finder: Finder, query: Query, needs_links: bool) -> _Sides:
+    """With `needs_links`, only of the passages whose links the viewer may count."""
     found = {each.passage for each in finder.passages(query)}
-    rows = finder.selection.corpus.passages.included().values_list("pk", "document")
-    others = [pk for pk, document in rows if pk not in found and finder.groups.is_selected(pk, document)]
-    near, far = _sample(found), _sample(others)
-    if needs_links:
-        near, far = sorted(finder.links.counted(near)), sorted(finder.links.counted(far))
-    return _Sides(near, far, len(found), max(len(found), len(others)) > SAMPLE)
+    extents = finder.indexes.extents(needs_links)
+    documents = sorted(pk for pk in finder.groups.documents if pk in extents and extents[pk].counted.passages)
+    others = []
+    for ids in batched(documents if found else (), BATCH):
+        rows = Passage.objects.filter(document__in=ids).values_list("pk", "document")
+        others += [pk for pk, document in rows if pk not in found and finder.groups.is_selected(pk, document)]
+    keep = finder.links.counted if needs_links else set
+    near, far = _sample(found, NEAR_SAMPLE, keep), _sample(others, FAR_SAMPLE, keep)
+    is_sampled = len(near) > NEAR_SAMPLE or len(far) > FAR_SAMPLE
+    return _Sides(near[:NEAR_SAMPLE], far[:FAR_SAMPLE], len(found), is_sampled)
 
 
-def _sample(passages: Collection[int]) -> list[int]:
-    return random.Random(SEED).sample(sorted(passages), min(SAMPLE, len(passages)))
+def _sample(passages: Collection[int], size: int, keep: Callable[[list[int]], set[int]]) -> list[int]:
+    """In a seeded random order. It has more than `size` if there are more."""
+    ids, sample = sorted(passages), list[int]()
+    for batch in batched((ids[position] for position in shuffled(len(ids), SEED)), size + 1):
+        kept = keep(batch)
+        sample += [pk for pk in batch if pk in kept]
+        if len(sample) > size:
+            break
+    return sample
+
+
+def _own_hits(finder: Finder, query: Query, texts: Mapping[int, str]) -> dict[int, list[Hit]]:
+    """Those of the query, and of what it already asks to stand beside it."""
+    found = [finder.hits_in(each, texts) for each in _with_beside(query)]
+    return {pk: [hit for hits in found for hit in hits.get(pk, ())] for pk in texts}
+
+
+def _without(text: str, hits: Iterable[Hit]) -> str:
+    for hit in hits:
+        text = text[: hit.start] + " " * (hit.end - hit.start) + text[hit.end :]
+    return text
 
 
 def _with_beside(query: Query) -> list[Query]:
@@ -133,13 +162,17 @@ def _is_telling(word: str, language: Language) -> bool:
 
 
 def _diseases_in(passages: Iterable[Sequence[Hit]], diseases: Diseases) -> Counter[str]:
-    return Counter(id_ for links in passages for id_ in {diseases.current(c) for link in links for c in link.concepts})
+    counts: Counter[str] = Counter()
+    for links in passages:
+        counts.update({diseases.current(id_) for link in links for id_ in link.concepts})
+    return counts
 
 
-def _ranked(near: Counter[str], far: Counter[str]) -> list[tuple[str, float]]:
+def _ranked(near: Counter[str], far: Counter[str], sides: _Sides) -> list[tuple[str, float]]:
     """If the hits' passages are all that there is, the commonest come first, with no score."""
     near_size, far_size = near.total(), far.total()
-    repeated = sorted((key for key in near if near[key] >= FEWEST_PASSAGES), key=lambda key: (-near[key], key))
+    fewest = FEWEST_AMONG_MANY if len(sides.near) >= MANY_PASSAGES else FEWEST_PASSAGES
+    repeated = sorted((key for key in near if near[key] >= fewest), key=lambda key: (-near[key], key))
     if not far_size:
         return [(key, 0.0) for key in repeated]
     scored = [(key, log_likelihood(near[key], near_size, far[key], far_size)) for key in repeated]
@@ -154,5 +187,5 @@ def _company(
         narrowed = replace(query, beside=(*query.beside, other))
         if found := finder.passages(narrowed):
             hits = sum(each.hits for each in found)
-            companions.append(Companion(label, len(found), hits, score, replace(search, queries=(narrowed,))))
+            companions.append(Companion(label, len(found), hits, score, behind(search, narrowed)))
     return Company(companions, sides.passages, sides.is_sampled)

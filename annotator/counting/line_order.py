@@ -2,10 +2,11 @@
 
 import random
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import StrEnum
 from itertools import accumulate, islice
+from operator import attrgetter
 from typing import NamedTuple
 
 from annotator.counting.finding import Finder
@@ -18,6 +19,7 @@ from ontology.languages import DEFAULT_LANGUAGE, Language, load_language
 MOST_SORTED_BY_WORDS = 10_000  # hits; each one's passage must be read, for every page
 SORTING_REACH = 60  # characters beside a hit that decide its place
 BATCH = 500
+ORDER_BATCH = 5000
 
 
 class Order(StrEnum):
@@ -58,8 +60,7 @@ def places(
     finder: Finder, query: Query, found: Sequence[PassageHits], order: Order, seed: int = 1, skip: int = 0
 ) -> Iterator[Place]:
     """Of the hits in `found`, after the first `skip`. Raises `InputError` if they are too many for the order."""
-    total = sum(each.hits for each in found)
-    if not order.allows(total):
+    if order in BY_WORDS and not order.allows(total := sum(each.hits for each in found)):
         raise InputError(
             f"Up to {MOST_SORTED_BY_WORDS:,} lines can be sorted by their words, and this search has {total:,}. "
             "Narrow it by years, a facet or a name, or choose another order."
@@ -68,7 +69,7 @@ def places(
         return islice(_at_random(found, seed), skip, None)
     if order in BY_WORDS:
         return islice(_by_words(finder, query, found, order), skip, None)
-    return _by_document(found, _documents_in_order(finder, found, order), skip)
+    return _by_document(finder, found, order, skip)
 
 
 def texts_of(passages: Sequence[int]) -> dict[int, str]:
@@ -79,50 +80,59 @@ def texts_of(passages: Sequence[int]) -> dict[int, str]:
     return texts
 
 
-def _documents_in_order(finder: Finder, found: Sequence[PassageHits], order: Order) -> list[int]:
+def shuffled(size: int, seed: int) -> Iterator[int]:
+    """The numbers below `size`, by Fisher and Yates's shuffle, which is taken only as far as it is read."""
+    generator = random.Random(seed)
+    moved: dict[int, int] = {}
+    for position in range(size):
+        # Of the generator's methods, only this one is promised to stay the same in later Pythons.
+        other = position + int(generator.random() * (size - position))
+        yield moved.get(other, other)
+        moved[other] = moved.pop(position, position)
+
+
+def _documents_in_order(finder: Finder, documents: Iterable[int], order: Order) -> list[int]:
     """Undated ones come last, whichever way the dates run."""
-    wanted = {each.document for each in found}
-    rows = finder.selection.corpus.documents.values_list("pk", "name", "date", "year")
-    names, dates = {}, {}
-    for pk, name, date, year in rows:
-        if pk in wanted:
-            names[pk], dates[pk] = (name.casefold(), name), date or (f"{year:04}" if year else "")
-    documents = sorted(names, key=names.__getitem__)
+    names, dates = map(finder.groups.details.of_documents, ("document", "date"))
+    by_name = sorted(documents, key=lambda pk: (names.get(pk, "").casefold(), pk))
     if order == Order.DOCUMENT:
-        return documents
-    dated = sorted(filter(dates.get, documents), key=dates.__getitem__, reverse=order == Order.NEWEST)
-    return dated + [pk for pk in documents if not dates[pk]]
+        return by_name
+    dated = sorted(filter(dates.get, by_name), key=dates.__getitem__, reverse=order == Order.NEWEST)
+    return dated + [pk for pk in by_name if not dates.get(pk)]
 
 
-def _by_document(found: Sequence[PassageHits], documents: Sequence[int], skip: int) -> Iterator[Place]:
+def _by_document(finder: Finder, found: Sequence[PassageHits], order: Order, skip: int = 0) -> Iterator[Place]:
     """Only the documents that are reached are asked for the order of their passages."""
-    hits = {each.passage: each.hits for each in found}
-    totals: Counter[int] = Counter()
-    for each in found:
-        totals[each.document] += each.hits
-    ends = list(accumulate(totals[document] for document in documents))
-    first = bisect_right(ends, skip)
-    passages = _passages_in_order(documents[first:])
-    from_first = (Place(pk, hit) for pk in passages for hit in range(hits.get(pk, 0)))
-    return islice(from_first, skip - (ends[first - 1] if first else 0), None)
+    by_document: dict[int, dict[int, int]] = defaultdict(dict)
+    for passage, document, hits in found:
+        by_document[document][passage] = hits
+    for document in _documents_in_order(finder, by_document, order):
+        here = by_document[document]
+        total = sum(here.values())
+        if skip < total:
+            in_order = _passages_in_order(document, here)
+            yield from islice((Place(pk, hit) for pk in in_order for hit in range(here[pk])), skip, None)
+        skip = max(skip - total, 0)
 
 
-def _passages_in_order(documents: Sequence[int]) -> Iterator[int]:
-    for document in documents:
-        yield from Passage.objects.filter(document=document).order_by("line").values_list("pk", flat=True)
+def _passages_in_order(document: int, passages: Collection[int]) -> Iterator[int]:
+    """A table's rows may be one document of a million passages, so it is read only as far as is needed."""
+    if len(passages) == 1:
+        yield from passages
+    elif len(passages) <= BATCH:
+        yield from Passage.objects.filter(pk__in=list(passages)).order_by("line").values_list("pk", flat=True)
+    else:
+        rows = Passage.objects.filter(document=document).order_by("line").values_list("pk", "line")
+        last_line = -1
+        while batch := list(rows.filter(line__gt=last_line)[:ORDER_BATCH]):
+            yield from (pk for pk, _ in batch if pk in passages)
+            last_line = batch[-1][1]
 
 
 def _at_random(found: Sequence[PassageHits], seed: int) -> Iterator[Place]:
-    """Fisher and Yates's shuffle, taken only as far as it is read."""
-    in_order = sorted(found)
-    ends = list(accumulate(each.hits for each in in_order))
-    total, generator = ends[-1] if ends else 0, random.Random(seed)
-    moved: dict[int, int] = {}
-    for position in range(total):
-        # Of the generator's methods, only this one is promised to stay the same in later Pythons.
-        other = position + int(generator.random() * (total - position))
-        drawn = moved.get(other, other)
-        moved[other] = moved.pop(position, position)
+    in_order = sorted(found, key=attrgetter("passage"))
+    ends = list(accumulate(map(attrgetter("hits"), in_order)))
+    for drawn in shuffled(ends[-1] if ends else 0, seed):
         index = bisect_right(ends, drawn)
         yield Place(in_order[index].passage, drawn - ends[index] + in_order[index].hits)
 
@@ -135,7 +145,7 @@ def _by_words(finder: Finder, query: Query, found: Sequence[PassageHits], order:
         texts = texts_of(ids)
         for pk, hits in finder.hits_in(query, texts).items():
             keys |= {Place(pk, index): _key(hit, texts[pk], order, language) for index, hit in enumerate(hits)}
-    by_date = _by_document(found, _documents_in_order(finder, found, Order.DATE), 0)
+    by_date = _by_document(finder, found, Order.DATE)
     return sorted(by_date, key=lambda place: keys.get(place, []))
 
 

@@ -1,14 +1,17 @@
 """What else a search might have meant: words offer diseases and their other names, and a disease offers words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from heapq import nsmallest
+from typing import NamedTuple
 
 from annotator import vocabulary
 from annotator.counting.concept_ids import Diseases
 from annotator.counting.finding import Finder
 from annotator.counting.linked_names import LinkedDisease, linked_diseases
+from annotator.counting.parameters import behind
 from annotator.counting.queries import words_query
 from annotator.counting.records import Query, Search
 from annotator.counting.words import name_key
@@ -22,7 +25,7 @@ from ontology.search import ConceptSearch
 
 MOST_DISEASES = 3
 MOST_OFFERS = 8  # under one heading
-MOST_TRIED = 24  # names under one heading; each takes a search
+MOST_TRIED = 40  # names under one heading; each takes a search
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +33,7 @@ class Offer:
     label: str
     kind: str  # as a query's
     hits: int | None  # that `search` gives; None while links are being prepared, or if no run covers the selection
-    search: Search  # the same selection and chart, with this in the place of the query
+    search: Search  # of this alone, in the same selection
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,10 +62,14 @@ class _Offerer:
         yield Offers("As a disease, by all its names", [self._offer(self._diseases.query(id_)) for id_ in meant])
         seen = {name_key(phrase) for phrase in self._query.phrases}
         for concept_id in meant:
-            names = [name for name in self._names_of(concept_id) if name_key(name) not in seen]
+            names = [
+                name
+                for name in self._names_of(concept_id, self._diseases.stored_ids([concept_id]))
+                if name_key(name) not in seen
+            ]
             seen.update(map(name_key, names))
             yield Offers(f"Other names of {self._diseases.label(concept_id)}", self._as_words(names))
-        if not self._finder.passages(self._query):
+        if self._offer(self._query).hits == 0:
             yield Offers("Near spellings", self._as_words(n for n in self._near_spellings() if name_key(n) not in seen))
 
     def for_disease(self) -> Iterator[Offers]:
@@ -73,7 +80,7 @@ class _Offerer:
         if diseases.narrower(concept_id):
             heading = "With its narrower concepts" if self._query.is_alone else "Without its narrower concepts"
             yield Offers(heading, [self._offer(diseases.query(concept_id, is_alone=not self._query.is_alone))])
-        yield Offers("As words in the text", self._as_words(self._names_of(concept_id)))
+        yield Offers("As words in the text", self._as_words(self._names_of(concept_id, self._query.concepts)))
         yield Offers("Broader", self._as_diseases(diseases.broader(concept_id)))
         yield Offers("Narrower", self._as_diseases(diseases.narrower(concept_id)))
 
@@ -104,11 +111,15 @@ class _Offerer:
         ]
         return list(dict.fromkeys([*(id_ for _, id_ in sorted(linked)), *named]))[:MOST_DISEASES]
 
-    def _names_of(self, concept_id: str) -> list[str]:
-        """Those linked here, and then those that the ontology and the lexicon know."""
-        linked = self._linked[concept_id].names if concept_id in self._linked else []
-        known = _known_names(self._concept_search).get(concept_id, [])
-        return list(first_of_each([*(name.printed for name in linked[:MOST_OFFERS]), *known], key=name_key))
+    def _names_of(self, concept_id: str, within: Collection[str]) -> list[str]:
+        """The commonest that are linked here to any concept `within`, and then those that the vocabulary knows."""
+        linked = [name for id_, disease in self._linked.items() if id_ in within for name in disease.names]
+        commonest = [name.printed for name in sorted(linked, key=lambda name: -name.hits)[: MOST_TRIED // 2]]
+        known = _known_names(self._concept_search)
+        own = known.get(self._diseases.current(concept_id), [])
+        below = [name for id_ in sorted(within) if id_ != concept_id for name in known.get(id_, ())]
+        likeliest = nsmallest(2 * MOST_TRIED, [*own, *below], key=lambda name: name.rank)
+        return list(first_of_each([*commonest, *(name.text for name in likeliest)], key=name_key))
 
     def _near_spellings(self) -> list[str]:
         search = self._concept_search
@@ -137,24 +148,28 @@ class _Offerer:
 
     def _offer(self, offered: Query) -> Offer:
         narrowed = replace(offered, beside=self._query.beside)
-        queries = tuple(narrowed if each == self._query else replace(each, name="") for each in self._search.queries)
         hits = None
         with suppress(InputError):
-            hits = sum(each.hits for each in self._finder.passages(narrowed))
+            hits = sum(tally.hits for tally in self._finder.tally(narrowed, "").values())
             if not hits and not any(each.counted.words for each in self._finder.extents(narrowed, "").values()):
                 hits = None
-        return Offer(offered.title, offered.kind, hits, replace(self._search, queries=queries))
+        return Offer(offered.title, offered.kind, hits, behind(replace(self._search, by_name=False), narrowed))
+
+
+class _KnownName(NamedTuple):
+    text: str
+    rank: tuple[int, int]  # the lower, the likelier it is to stand in an old text
 
 
 @lru_cache(maxsize=1)
-def _known_names(search: ConceptSearch) -> dict[str, list[str]]:
-    """By concept: its label, its period names, and its synonyms."""
-    canonical = search.release.canonical
-    ranked = []
+def _known_names(search: ConceptSearch) -> dict[str, list[_KnownName]]:
+    """By concept. Short names go before long ones, which often hold them; and period names before today's."""
+    known = []
     for name in search.names:
-        if name.sense:
-            rank = 1 if name.sense.relation == Relation.EXACT else 3
-        else:
-            rank = {Scope.LABEL: 0, Scope.EXACT: 2}.get(name.scope or Scope.EXACT, 4)
-        ranked.append((rank, canonical(name.concept.id), name.text))
-    return group_by_key((id_, text) for _, id_, text in sorted(ranked, key=lambda each: each[0]))
+        is_same = name.sense.relation == Relation.EXACT if name.sense else name.scope in (Scope.LABEL, Scope.EXACT)
+        is_modern = not name.sense and name.scope != Scope.LABEL
+        # In the text, the abbreviation COLD would find every cold.
+        if not needs_capitals(name.text):
+            rank = (len(name.text.split()) + is_modern, not is_same)
+            known.append((search.release.canonical(name.concept.id), _KnownName(name.text, rank)))
+    return group_by_key(known)
