@@ -10,6 +10,7 @@ from django.db import transaction
 
 from annotator.counting.categories.lookup import version_for
 from annotator.counting.finding import Finder
+from annotator.counting.links import Links
 from annotator.counting.records import Query, Selection, Tier
 from annotator.counting.samples.frame import Frame, random_order
 from annotator.counting.samples.likely import Place, likely_misses
@@ -65,6 +66,8 @@ def draw_sample(
         raise InputError(
             "You can't choose the seed while you have a queue: it would tell you which passages have hits."
         )
+    if not Links(selection).is_complete:  # asked as the viewer, who is told when the shell would wait
+        raise InputError("A run or an import is still adding text. Draw the sample when that is done.")
     finder = Finder(replace(selection, viewer=None))
     for by in selection.facets:
         if finder.groups.details.key_of(by) != by:
