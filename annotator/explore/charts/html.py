@@ -189,7 +189,7 @@ def _dashes(series: Plotted) -> str:
 
 def _tick(tick: Tick) -> str:
     x = _along(tick.position)
-    return f'<line x1="{x}" x2="{x}" y2="5"/><text x="{x}" y="19">{tick.label}</text>'
+    return f'<line x1="{x}" x2="{x}" y2="5"/><text x="{x}" y="21">{tick.label}</text>'
 
 
 def _joined(marks: list[str]) -> SafeString:
