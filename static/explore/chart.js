@@ -2,6 +2,7 @@
 
 const POINT = ".chart-plot a, .chart-bars a";
 const FINGER_REACH = 32; // px
+const MOUSE_REACH = 6; // px: a marker's radius
 const TIP_GAP = 10; // px
 
 let isTouch = false;
@@ -52,15 +53,20 @@ function pointFor(key, point) {
   return least([...other.querySelectorAll("a")], (each) => Math.abs(centre(each).x - x));
 }
 
-// A finger is wider than a marker, and can't hover: its first touch shows the nearest point's label.
-function touch(event) {
-  if (event.target.closest(".chart-tip")) return;
+// By distance, since a marker may lie under those of other series.
+function pointAt(event, reach) {
   const distance = (point) => {
     const { x, y } = centre(point);
     return Math.hypot(x - event.clientX, y - event.clientY);
   };
   const nearest = least([...(event.target.closest(".chart-time")?.querySelectorAll("a") ?? [])], distance);
-  const point = nearest && distance(nearest) <= FINGER_REACH ? nearest : event.target.closest(POINT);
+  return nearest && distance(nearest) <= reach ? nearest : event.target.closest(POINT);
+}
+
+// A finger is wider than a marker, and can't hover: its first touch shows the nearest point's label.
+function touch(event) {
+  if (event.target.closest(".chart-tip")) return;
+  const point = pointAt(event, FINGER_REACH);
   if (!point) return hideTip();
   event.preventDefault();
   if (point.classList.contains("chart-chosen")) location.assign(point.getAttribute("href"));
@@ -81,9 +87,9 @@ async function copyCaption(button) {
 }
 
 document.addEventListener("pointerdown", (event) => (isTouch = event.pointerType === "touch"));
-document.addEventListener("pointerover", (event) => {
+document.addEventListener("pointermove", (event) => {
   if (event.pointerType === "touch") return;
-  const point = event.target.closest(POINT);
+  const point = pointAt(event, MOUSE_REACH);
   if (point) showTip(point);
   else if (!event.target.closest(".chart-tip")) hideTip();
 });

@@ -45,6 +45,15 @@ def test_the_keys_lead_from_point_to_point_and_to_the_lines(open_page, lead, add
     expect(page).to_have_url(re.compile(r"q=gout.*in\.year=1931.*#lines"))
 
 
+def test_the_mouse_reaches_a_marker_that_lies_under_another(open_page, lead, corpus, address):
+    page = open_page(lead, reverse("explore", args=[corpus.pk], query={"q": ["and", "gout", "then"], "by": "year"}))
+    lowest = page.locator(".chart-plot a").nth(1)
+    lowest.scroll_into_view_if_needed()
+    box = lowest.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(page).to_have_url(re.compile(r"q=and.*in\.year=1885.*#lines"))
+
+
 def test_a_touch_near_a_point_shows_its_label_which_leads_to_the_lines(open_page, lead, address):
     page = open_page(lead, address("year"), **PHONE)
     point, tip = page.locator(".chart-plot a").nth(1), page.locator(".chart-tip")

@@ -13,6 +13,7 @@ CUT_WIDTH = 0.16
 DATED_WIDTH = 0.77  # where there is undated text too
 UNDATED_AT = 0.935
 UNDATED_WIDTH = 0.13
+UNDATED_LABEL = 1.25  # times the distance that a year's label needs
 MARGIN = 0.025  # at each end, for half a marker
 WIDEST_COLUMN = 0.1
 MOST_VALUE_STEPS = 7
@@ -94,16 +95,17 @@ class TimeAxis:
         return stretch.start + (year - stretch.first) / self.step * self._column
 
     def ticks(self, least_distance: float) -> list[Tick]:
-        """At round years, and one for each stretch that has none."""
+        """At round years, and one for each stretch that has none, as far as their labels have room."""
         if self.step > 1:
             least_distance *= len("1880s") / len("1880")
         steps = (int(each) * self.step for each in _round_numbers(0))
         step = next(each for each in steps if each / self.step * self._column >= least_distance)
+        furthest = self.undated - least_distance * UNDATED_LABEL if self.undated else 1
         ticks: list[Tick] = []
         for first, last, _ in self.stretches:
             for year in range(math.ceil(first / step) * step, last + 1, step) or [first]:
                 position = self.position(year)
-                if not ticks or position - ticks[-1].position >= least_distance - 1e-9:
+                if not ticks or ticks[-1].position + least_distance - 1e-9 <= position <= furthest:
                     ticks.append(Tick(position, f"{year}s" if self.step > 1 else str(year)))
         return ticks
 

@@ -17,10 +17,11 @@ def caption(counts: Counts) -> str:
     if chart is None:
         return ""
     what_was_counted = printable(provenance(counts).sentence, LONGEST_PROVENANCE)
-    sentences = [f"{chart.title}.", what_was_counted, _denominators(counts, chart), *chart.notes]
+    sentences = [f"{chart.title}.", what_was_counted, _denominators(counts, chart)]
     if chart.has_corrected:
         plain = "Markers" if chart.time else "Bars"
         sentences.append(f"{plain} are uncorrected; a dash is the corrected value, and its pale band the 95% interval.")
+    sentences += chart.notes
     sentences += [_corrected_total(counts, series) for series in counts.series]
     return printable(" ".join([*sentences, *notes(counts)]))
 

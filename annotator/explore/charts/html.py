@@ -18,7 +18,7 @@ from annotator.explore.charts.measures import number
 MARKER_RADIUS = 4.5  # px
 LINE_WIDTH = 1.5  # px, as in chart.css
 # Between the labels of years, as a share of the axis, by the class that chart.css shows at each width.
-TICK_DISTANCES = {"chart-narrow": 0.15, "chart-wide": 0.075}
+TICK_DISTANCES = {"chart-narrow": 0.18, "chart-wide": 0.075}
 ANY_GROUP = "\0"
 
 
