@@ -14,6 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
+from matplotlib.typing import LineStyleType
 
 DPI = 300
 POINTS_AN_INCH = 72
@@ -54,7 +55,7 @@ class Canvas:
         opacity: float | None = None,
     ) -> None:
         xs, ys = zip(*places, strict=True)
-        style = (0, dashes) if dashes else "-"
+        style: LineStyleType = (0, dashes) if dashes else "-"
         self._artists.append(Line2D(xs, ys, color=colour, linewidth=width, linestyle=style, alpha=opacity))
 
     def polygon(self, corners: Places, fill: str, edge: str = "none", opacity: float | None = None) -> None:

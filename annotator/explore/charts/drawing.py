@@ -99,7 +99,8 @@ def _time_axis(canvas: Canvas, time: TimeAxis, across: Scale, y: float) -> None:
     for position, label in [*time.ticks(TICK_DISTANCE), *time.undated_tick]:
         canvas.line([(across(position), y), (across(position), y + 3.5)])
         canvas.text(across(position), y + 10, label, LABEL_SIZE, align="center")
-    for x in map(across, time.cuts):
+    for cut in time.cuts:
+        x = across(cut)
         canvas.polygon([(x - 3, y + 3), (x, y - 3), (x + 3, y - 3), (x, y + 3)], "white")
         for start in (x - 3, x):
             canvas.line([(start, y + 3), (start + 3, y - 3)])
