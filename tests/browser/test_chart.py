@@ -13,7 +13,8 @@ FIND_UNREADABLE = """() => {
   const labels = [...document.querySelectorAll(".chart text")].filter((text) => text.getBoundingClientRect().width);
   return labels.filter((label) => {
     const box = label.getBoundingClientRect();
-    const overlaps = (other) => box.left < other.right && other.left < box.right && box.top < other.bottom && other.top < box.bottom;
+    const overlaps = (other) =>
+      box.left < other.right && other.left < box.right && box.top < other.bottom && other.top < box.bottom;
     const isCovered = labels.some((other) => other !== label && overlaps(other.getBoundingClientRect()));
     return isCovered || box.height < 12 || box.left < 0 || box.right > innerWidth;
   }).map((label) => label.textContent);
