@@ -17,6 +17,8 @@ from annotator.counting.parameters import behind
 from annotator.counting.queries import words_query
 from annotator.counting.records import Hit, Query, Search
 from annotator.counting.words import name_key
+from annotator.fulltext.phrases import LONGEST_WORD
+from annotator.fulltext.words import INNER_SPACE, chunk_words, with_inner_spaces
 from annotator.models import Passage
 from ontology.grouping import batched
 from ontology.languages import DEFAULT_LANGUAGE, WORD, Language, load_language
@@ -68,13 +70,15 @@ def company_diseases(finder: Finder, search: Search, query: Query) -> Company:
     diseases = Diseases(finder.selection.corpus)
     sides = _sides(finder, query, needs_links=True)
     own = _own_hits(finder, query, texts_of(sides.near))
-    others = (
-        [link for link in links if not any(_overlap(link, hit) for hit in own.get(pk, ()))]
-        for pk, links in finder.links.in_passages(sides.near).items()
-    )
-    near = _diseases_in(others, diseases)
+    at_hits, elsewhere = [], []
+    for pk, links in finder.links.in_passages(sides.near).items():
+        at_hits.append([link for link in links if any(_overlap(link, hit) for hit in own.get(pk, ()))])
+        elsewhere.append([link for link in links if link not in at_hits[-1]])
+    near = _diseases_in(elsewhere, diseases)
     far = _diseases_in(finder.links.in_passages(sides.far).values(), diseases)
     searched = {diseases.current(id_) for each in _with_beside(query) for id_ in each.wanted_concepts}
+    # Scarlet fever is no companion of "scarlatina": it is what the word is mostly linked to.
+    searched.update(id_ for id_, count in _diseases_in(at_hits, diseases).items() if count >= near[id_])
     ranked = [each for each in _ranked(near, far, sides) if each[0] not in searched][:LISTED]
     candidates = [(diseases.label(id_), diseases.query(id_, is_alone=True), score) for id_, score in ranked]
     return _company(finder, search, query, candidates, sides)
@@ -150,15 +154,28 @@ def _overlap(one: Hit, other: Hit) -> bool:
 
 def _words_in(texts: Iterable[str], language: Language) -> tuple[Counter[str], dict[str, str]]:
     """In how many texts each word stands, in any spelling, and its commonest spelling; both by its key."""
-    spelt = [set(WORD.findall(text.lower())) for text in texts]
-    spellings = Counter(word for words in spelt for word in words)
-    keys = {word: name_key(word) for word in spellings if _is_telling(word, language)}
-    counts = Counter(key for words in spelt for key in {keys[word] for word in words & keys.keys()})
-    return counts, {keys[word]: word for word in sorted(keys, key=lambda word: (spellings[word], word))}
+    chunks = [set(with_inner_spaces(text).lower().split()) for text in texts]
+    words = {chunk: _telling_words(chunk, language) for chunk in set().union(*chunks)}
+    counts: Counter[str] = Counter()
+    spellings: Counter[tuple[str, str]] = Counter()
+    for of_text in chunks:
+        found = {word for chunk in of_text for word in words[chunk]}
+        spellings.update(found)
+        counts.update({key for key, _ in found})
+    return counts, dict(sorted(spellings, key=lambda word: (spellings[word], word)))
 
 
-def _is_telling(word: str, language: Language) -> bool:
-    return len(word) >= SHORTEST_WORD and word.isalpha() and language.fold_word(word) not in language.stop_words
+def _telling_words(chunk: str, language: Language) -> list[tuple[str, str]]:
+    """The key and spelling of each. In "small-pox" it is the whole, and not its parts."""
+    words = chunk_words(chunk, language)
+    joined = [word for word in words if word.is_joined]
+    return [
+        (word.key, chunk[word.start : word.end].replace(f"-{INNER_SPACE}", "").replace(INNER_SPACE, ""))
+        for word in words
+        if SHORTEST_WORD <= len(word.plain) <= LONGEST_WORD and word.plain.isalpha()
+        if language.fold_word(word.plain) not in language.stop_words
+        if not any(each != word and each.start <= word.start and word.end <= each.end for each in joined)
+    ]
 
 
 def _diseases_in(passages: Iterable[Sequence[Hit]], diseases: Diseases) -> Counter[str]:

@@ -70,6 +70,7 @@ def _search_cells(counts: Counts, listing: Listing) -> dict[str, Any]:
 
 def _line_cells(line: Line, site: str) -> dict[str, Any]:
     passage, hit = line.passage, line.hit
+    marked = {"start": hit.start, "end": hit.end, "text": passage.pk}
     return {name: getattr(line.document, name) for name in DETAILS} | {
         "before": line.before,
         "hit": hit.text,
@@ -84,5 +85,5 @@ def _line_cells(line: Line, site: str) -> dict[str, Any]:
         "end": hit.end,
         "page": passage.page,
         "has_scan": "yes" if line.has_scan else "no",
-        "address": site + reverse("passage", args=[passage.corpus_id, passage.number]),
+        "address": site + reverse("explore_passage", args=[passage.corpus_id, passage.number], query=marked),
     }

@@ -64,7 +64,7 @@ class _Filter:
 
 def _all(finder: Finder) -> list[LinkedDisease]:
     diseases = Diseases(finder.selection.corpus)
-    by_disease = group_by_key((diseases.current(total.concept), total) for total in finder.links.names())
+    by_disease = group_by_key((total.concept, total) for total in finder.links.names())
     found = [_disease(concept_id, totals, diseases) for concept_id, totals in by_disease.items()]
     return sorted(found, key=lambda disease: (-disease.hits, disease.label, disease.concept))
 
@@ -72,16 +72,5 @@ def _all(finder: Finder) -> list[LinkedDisease]:
 def _disease(concept_id: str, totals: list[NameTotal], diseases: Diseases) -> LinkedDisease:
     label = diseases.label(concept_id)
     text = concept_id + ALONE if diseases.narrower(concept_id) else concept_id
-    names = [
-        LinkedName(
-            name,
-            alike[0].printed,
-            sum(each.hits for each in alike),
-            any(each.is_flagged for each in alike),
-            label,
-            text,
-        )
-        for name, alike in group_by_key((total.name, total) for total in totals).items()
-    ]
-    names.sort(key=lambda name: (-name.hits, name.name))
+    names = [LinkedName(each.name, each.printed, each.hits, each.is_flagged, label, text) for each in totals]
     return LinkedDisease(concept_id, label, text, sum(name.hits for name in names), names)

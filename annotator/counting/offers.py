@@ -1,11 +1,16 @@
 """What else a search might have meant: words offer diseases and their other names, and a disease offers words."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from heapq import nsmallest
+from itertools import islice
+from string import ascii_lowercase
 from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
 
 from annotator import vocabulary
 from annotator.counting.concept_ids import Diseases
@@ -14,17 +19,19 @@ from annotator.counting.linked_names import LinkedDisease, linked_diseases
 from annotator.counting.parameters import behind
 from annotator.counting.queries import words_query
 from annotator.counting.records import Query, Search
-from annotator.counting.words import name_key
+from annotator.counting.words import find_phrases, name_key
 from ontology.concept import CLINICAL, Scope
 from ontology.errors import InputError
 from ontology.grouping import first_of_each, group_by_key
-from ontology.languages import needs_capitals
+from ontology.languages import DEFAULT_LANGUAGE, Language, load_language, needs_capitals
 from ontology.lexicon import Relation
-from ontology.lookup import MatchKind
 from ontology.search import ConceptSearch
 
 MOST_DISEASES = 3
-MOST_OFFERS = 8  # under one heading
+LEAST_SHARE = 0.1  # of the words' links; a disease with fewer is mostly a slip of the linker
+MOST_RESPELT = 3  # phrases
+MOST_SLIPS = 2
+MOST_OFFERS = 12  # under one heading
 MOST_TRIED = 40  # names under one heading; each takes a search
 
 
@@ -56,21 +63,16 @@ class _Offerer:
         self._finder, self._search, self._query = finder, search, query
         self._diseases = Diseases(finder.selection.corpus)
         self._concept_search = vocabulary.current_search()
+        self._offered_words: list[str] = []
 
     def for_words(self) -> Iterator[Offers]:
+        if self._offer(self._query).hits == 0:
+            yield Offers("Near spellings", self._as_words(self._near_spellings()))
         meant = self._diseases_meant()
         yield Offers("As a disease, by all its names", [self._offer(self._diseases.query(id_)) for id_ in meant])
-        seen = {name_key(phrase) for phrase in self._query.phrases}
         for concept_id in meant:
-            names = [
-                name
-                for name in self._names_of(concept_id, self._diseases.stored_ids([concept_id]))
-                if name_key(name) not in seen
-            ]
-            seen.update(map(name_key, names))
+            names = self._names_of(concept_id, self._diseases.stored_ids([concept_id]))
             yield Offers(f"Other names of {self._diseases.label(concept_id)}", self._as_words(names))
-        if self._offer(self._query).hits == 0:
-            yield Offers("Near spellings", self._as_words(n for n in self._near_spellings() if name_key(n) not in seen))
 
     def for_disease(self) -> Iterator[Offers]:
         diseases, concept_id = self._diseases, self._query.concept
@@ -96,12 +98,11 @@ class _Offerer:
         phrases = self._query.phrases
         keys = {name_key(phrase) for phrase in phrases if "*" not in phrase}
         starts = tuple(name_key(phrase) for phrase in phrases if phrase.endswith("*"))
-        linked = [
-            (-name.hits, disease.concept)
-            for disease in self._linked.values()
-            for name in disease.names
-            if name.name in keys or name.name.startswith(starts)
-        ]
+        hits: Counter[str] = Counter()
+        for id_, disease in self._linked.items():
+            hits[id_] = sum(name.hits for name in disease.names if name.name in keys or name.name.startswith(starts))
+        least = max(LEAST_SHARE * hits.total(), 1)
+        linked = [id_ for id_, count in hits.most_common(MOST_DISEASES) if count >= least]
         clinical = set(CLINICAL).intersection(self._diseases.release.namespaces)
         named = [
             self._diseases.current(match.concept.id)
@@ -109,42 +110,53 @@ class _Offerer:
             for match in self._concept_search.look_up(phrase, clinical)
             if not match.concept.retired and (needs_capitals(phrase) or not needs_capitals(match.name))
         ]
-        return list(dict.fromkeys([*(id_ for _, id_ in sorted(linked)), *named]))[:MOST_DISEASES]
+        return list(dict.fromkeys([*linked, *named]))[:MOST_DISEASES]
 
     def _names_of(self, concept_id: str, within: Collection[str]) -> list[str]:
         """The commonest that are linked here to any concept `within`, and then those that the vocabulary knows."""
         linked = [name for id_, disease in self._linked.items() if id_ in within for name in disease.names]
-        commonest = [name.printed for name in sorted(linked, key=lambda name: -name.hits)[: MOST_TRIED // 2]]
+        linked.sort(key=lambda name: -name.hits)
+        commonest = [name.printed for name in linked if not needs_capitals(name.printed)][: MOST_TRIED // 2]
         known = _known_names(self._concept_search)
         own = known.get(self._diseases.current(concept_id), [])
         below = [name for id_ in sorted(within) if id_ != concept_id for name in known.get(id_, ())]
         likeliest = nsmallest(2 * MOST_TRIED, [*own, *below], key=lambda name: name.rank)
-        return list(first_of_each([*commonest, *(name.text for name in likeliest)], key=name_key))
+        # The vocabulary's capitals, since the text's may be those of a heading.
+        spelt = {name.text.casefold(): name.text for name in [*below, *own]}
+        names = [*(spelt.get(name.casefold(), name) for name in commonest), *(name.text for name in likeliest)]
+        return list(first_of_each(names, key=name_key))
 
     def _near_spellings(self) -> list[str]:
+        """Of diseases' names, and of everyday words."""
         search = self._concept_search
         near = []
-        for phrase in self._query.phrases[:MOST_DISEASES]:
-            near.append(search.corrector.correct(phrase))
-            near += [match.name for match in search.search_words(phrase) if match.kind != MatchKind.SEMANTIC]
+        for phrase in self._query.phrases[:MOST_RESPELT]:
+            near += [search.corrector.correct(phrase), *_one_slip_away(phrase, search.language)]
+            names = [match.name for match in search.search_words(phrase)]
+            near += [name for name in names if OSA.distance(name_key(name), name_key(phrase)) <= MOST_SLIPS]
         return near
 
     def _as_words(self, names: Iterable[str]) -> list[Offer]:
-        queries = []
-        for name in list(dict.fromkeys(names))[:MOST_TRIED]:
+        """Those with hits. One is left out if the query or another offer finds it, as "gout" finds "acute gout"."""
+        found: list[Offer] = []
+        untried = (name for name in names if not find_phrases(self._query.phrases, 0, name))
+        for name in sorted(islice(untried, MOST_TRIED), key=lambda name: len(name.split())):
+            words = _words(name)
+            if any(other in words for other in self._offered_words):
+                continue
             with suppress(InputError):
-                queries.append(words_query(name))
-        return self._with_hits(queries)
+                offer = self._offer(words_query(name))
+                if offer.hits:
+                    found.append(offer)
+                    self._offered_words.append(words)
+        return _commonest(found)
 
     def _as_diseases(self, concept_ids: Iterable[str]) -> list[Offer]:
         linked = self._linked
         queries = [self._diseases.query(id_) for id_ in concept_ids]
         sizes = {query: sum(linked[id_].hits for id_ in query.concepts & linked.keys()) for query in queries}
-        return self._with_hits(sorted(filter(sizes.get, queries), key=lambda query: -sizes[query])[:MOST_OFFERS])
-
-    def _with_hits(self, queries: Iterable[Query]) -> list[Offer]:
-        found = [offer for offer in map(self._offer, queries) if offer.hits]
-        return sorted(found, key=lambda offer: -(offer.hits or 0))[:MOST_OFFERS]
+        largest = sorted(filter(sizes.get, queries), key=lambda query: -sizes[query])[:MOST_OFFERS]
+        return _commonest(map(self._offer, largest))
 
     def _offer(self, offered: Query) -> Offer:
         narrowed = replace(offered, beside=self._query.beside)
@@ -154,6 +166,29 @@ class _Offerer:
             if not hits and not any(each.counted.words for each in self._finder.extents(narrowed, "").values()):
                 hits = None
         return Offer(offered.title, offered.kind, hits, behind(replace(self._search, by_name=False), narrowed))
+
+
+def _commonest(found: Iterable[Offer]) -> list[Offer]:
+    return sorted((offer for offer in found if offer.hits), key=lambda offer: -(offer.hits or 0))[:MOST_OFFERS]
+
+
+def _words(name: str) -> str:
+    """With a space on each side, so that one name is in another only as whole words."""
+    language = load_language(DEFAULT_LANGUAGE)
+    return f" {' '.join(map(language.respell, language.plain_words(name)))} "
+
+
+def _one_slip_away(word: str, language: Language) -> list[str]:
+    """The commonest everyday words that differ by a letter, or by two that have changed places."""
+    word = word.lower()
+    if not word.isalpha():
+        return []
+    near = set()
+    for place in range(len(word) + 1):
+        start, end = word[:place], word[place:]
+        near |= {start + end[1:], start + end[:2][::-1] + end[2:]}
+        near |= {start + letter + rest for letter in ascii_lowercase for rest in (end, end[1:])}
+    return nsmallest(MOST_OFFERS, sorted(filter(language.frequency, near)), key=lambda each: -language.frequency(each))
 
 
 class _KnownName(NamedTuple):
