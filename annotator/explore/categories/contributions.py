@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from annotator.counting.categories.concepts import EntryConcepts
 from annotator.counting.categories.queries import entries_query
 from annotator.counting.finding import Finder, Name
 from annotator.counting.notes import notes
+from annotator.counting.queries import words_query
 from annotator.counting.records import Query, Search, Selection, Series
 from annotator.counting.series import count
-from annotator.models import Membership
+from annotator.models import Membership, Passage
 from annotator.models.categories import Entry
+from ontology.grouping import batched
 
+BATCH = 500
 NAMES_SHOWN = 200
 FIRST_NAMES = 24  # the rest are folded away
 
@@ -19,7 +23,7 @@ FIRST_NAMES = 24  # the rest are folded away
 @dataclass(frozen=True, slots=True)
 class Contributions:
     whole: Series
-    hits: dict[Entry, int]  # that an included entry finds, or that there would be more of without an excluded one
+    hits: dict[Entry, int]  # that an included entry finds, or that an excluded one takes out
     names: list[Name]
     notes: list[str]  # on the text that is left out
 
@@ -37,27 +41,54 @@ class Contributions:
 
 
 def contributions(entries: Sequence[Entry], member: Membership) -> Contributions:
-    """In the checked tier. Two entries may find the same hit. Raises `InputError`."""
-    corpus, selection = member.corpus, Selection(member.corpus, member)
-    finder, concepts = Finder(selection), EntryConcepts(entries, corpus)
-    query = entries_query(entries, concepts)
-    counts = count(Search(selection, (query,)), finder)
+    """In the checked tier. Two entries may find, or take out, the same hit. Raises `InputError`."""
+    selection = Selection(member.corpus, member)
+    counter = _EntryCounter(entries, Finder(selection))
+    counts = count(Search(selection, (counter.query,)), counter.finder)
+    hits = {entry: counter.hits_of(entry) for entry in entries}
+    return Contributions(counts.series[0], hits, counter.finder.names(counter.query), notes(counts))
 
-    def hits_of(part: Query) -> int:
-        """In the text that the whole is counted in."""
-        if query.needs_links and not part.needs_links:
-            found = {each.passage: each.hits for each in finder.passages(part)}
-            return sum(found[pk] for pk in finder.links.counted(list(found)))
-        return sum(tally.hits for tally in finder.tally(part, "").values())
 
-    hits = {}
-    for entry in entries:
+class _EntryCounter:
+    """An exclusion is counted as if no other term were excluded, so that its cost does not grow with their number."""
+
+    def __init__(self, entries: Sequence[Entry], finder: Finder) -> None:
+        self.finder, self._corpus = finder, finder.selection.corpus
+        self._concepts = EntryConcepts(entries, self._corpus)
+        self._entries = [entry for entry in entries if not (entry.excluded and entry.term)]
+        self.query = entries_query(entries, self._concepts)
+        self._unfiltered = replace(self.query, without_phrases=())  # before any term is excluded
+
+    def hits_of(self, entry: Entry) -> int:
         if entry.excluded:
-            others = [other for other in entries if other != entry]
-            more = hits_of(entries_query(others, EntryConcepts(others, corpus) if entry.concept else concepts))
-            hits[entry] = max(more - counts.series[0].total.hits, 0)
-        elif entry.concept:
-            hits[entry] = hits_of(replace(query, concepts=concepts.included_by(entry), phrases=()))
-        else:
-            hits[entry] = hits_of(replace(query, concepts=frozenset(), phrases=(entry.term,)))
-    return Contributions(counts.series[0], hits, finder.names(query), notes(counts))
+            return max(self._taken_by_concept(entry) if entry.concept else self._taken_by_term(entry.term), 0)
+        if entry.concept:
+            return self._total(replace(self.query, concepts=self._concepts.included_by(entry), phrases=()))
+        return self._total(replace(self.query, concepts=frozenset(), phrases=(entry.term,)))
+
+    def _taken_by_concept(self, entry: Entry) -> int:
+        others = [other for other in self._entries if other != entry]
+        without_entry = entries_query(others, EntryConcepts(others, self._corpus))
+        return self._total(without_entry) - self._total(self._unfiltered)
+
+    def _taken_by_term(self, term: str) -> int:
+        """Only the passages that hold both the term and a hit are read."""
+        with_term = (each.passage for each in self.finder.passages(words_query(term)))
+        query, taken = replace(self.query, without_phrases=(term,)), 0
+        for ids in batched((pk for pk in with_term if pk in self._hits_by_passage), BATCH):
+            texts = dict(Passage.objects.filter(pk__in=ids).values_list("pk", "text"))
+            taken += sum(
+                self._hits_by_passage[pk] - len(hits) for pk, hits in self.finder.hits_in(query, texts).items()
+            )
+        return taken
+
+    @cached_property
+    def _hits_by_passage(self) -> dict[int, int]:
+        return {each.passage: each.hits for each in self.finder.passages(self._unfiltered)}
+
+    def _total(self, part: Query) -> int:
+        """In the text that the whole is counted in."""
+        if self.query.needs_links and not part.needs_links:
+            found = {each.passage: each.hits for each in self.finder.passages(part)}
+            return sum(found[pk] for pk in self.finder.links.counted(list(found)))
+        return sum(tally.hits for tally in self.finder.tally(part, "").values())

@@ -122,4 +122,4 @@ def test_the_box_offers_period_names_and_typed_lists(corpus):
         "vapours",
     ]
     assert choices_for("DOID:399", corpus).terms == []
-    assert "can only end a word" in choices_for("*itis", corpus).problem
+    assert "only at the end of a word" in choices_for("*itis", corpus).problem
