@@ -1,6 +1,7 @@
 """The parts that are fetched after the page, or when their panel is opened, because each takes further searches."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -23,7 +24,8 @@ from ontology.errors import InputError
 
 Context = dict[str, Any]
 
-OFFERS_IN_SIGHT = 2  # headings; the rest are in a panel
+HEADINGS_IN_SIGHT = 2  # of offers; the rest are in a panel
+OFFERS_IN_SIGHT = 4  # under each: one row of a laptop's window
 COMMONEST_A_PAGE = 30
 
 
@@ -47,7 +49,9 @@ def _commonest(finder: Finder, search: Search, parameters: QueryDict) -> Context
 def _offers(finder: Finder, search: Search, parameters: QueryDict) -> Context:
     query = _chosen(search, parameters)
     found = offers(finder, search, query)
-    context = {"query": query, "in_sight": found[:OFFERS_IN_SIGHT], "further": found[OFFERS_IN_SIGHT:]}
+    first = found[:HEADINGS_IN_SIGHT] if len(search.queries) == 1 else []  # whoever compares has chosen already
+    in_sight = [replace(group, offers=group.offers[:OFFERS_IN_SIGHT]) for group in first]
+    context = {"query": query, "in_sight": in_sight, "further": [group for group in found if group not in in_sight]}
     if not query.concept:
         return context
     diseases = Diseases(search.selection.corpus)
