@@ -37,11 +37,13 @@ const [arrival] = performance.getEntriesByType("navigation");
 const placeLeft = arrival?.type === "navigate" ? undefined : history.state?.scrollY;
 let keepsPlace = true;
 let usesKeys = false;
+let placeReached;
 
 function returnToPlace() {
   if (!keepsPlace) return;
   if (placeLeft !== undefined) scrollTo(0, placeLeft);
   else if (arrival?.type === "navigate") document.getElementById(location.hash.slice(1))?.scrollIntoView();
+  placeReached = scrollY;
 }
 
 for (const type of ["wheel", "pointerdown", "keydown"]) {
@@ -55,6 +57,10 @@ for (const type of ["click", "submit", "scrollend"]) {
   const notePlace = () => (type !== "scrollend" || !keepsPlace) && history.replaceState({ scrollY }, "");
   document.addEventListener(type, notePlace, true);
 }
+// Dragging the scroll bar sends none of those events.
+document.addEventListener("htmx:beforeSwap", () => {
+  if (placeLeft === undefined && scrollY !== placeReached) keepsPlace = false;
+});
 document.addEventListener("htmx:afterSettle", returnToPlace);
 returnToPlace();
 

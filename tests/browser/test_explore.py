@@ -26,7 +26,7 @@ def test_a_disease_is_found_and_compared_by_keyboard(open_page, lead, start):
     page = open_page(lead, start)
     expect(page.get_by_role("combobox", name="Words, a disease")).to_be_focused()
     page.keyboard.type("measl")
-    expect(page.get_by_role("option", name="measles disease").first).to_be_visible()
+    expect(page.get_by_role("option", name="measles the disease")).to_be_visible()
     assert_accessible(page)
     for key in ("ArrowDown", "ArrowDown", "Enter"):
         page.keyboard.press(key)
