@@ -49,12 +49,16 @@ def insert(model, rows):
         cursor.executemany(statement, [tuple((defaults | row).values()) for row in rows])
 
 
-def invented_passage(rng, chosen, concepts):
+def sample_words(rng):
+    return " ".join(rng.choices(WORDS, k=8))
+
+
+def invented_passage(rng, chosen, concepts, other_words):
     """Its text, and a span for each name's number. None stands for the commonest name."""
     text, spans = "", []
     for rank in chosen:
         name = COMMONEST if rank is None else invented_name(rank)
-        text += " ".join(rng.choices(WORDS, k=8)) + " "
+        text += other_words(rng) + " "
         printed = name.capitalize() if rng.random() < 0.2 else name
         span = {"start": len(text), "end": len(text) + len(name), "text": printed, "term": name}
         concept = CONCEPT if rank is None else concepts[rank % len(concepts)]
@@ -63,8 +67,11 @@ def invented_passage(rng, chosen, concepts):
     return f"{text}again.", spans
 
 
-def fill(suggestions):
-    """Runs in the site. A twentieth are one name. Any name may stand in any of 70 years, and none is unassisted."""
+def fill(suggestions, other_words=sample_words):
+    """Runs in the site. A twentieth are one name. Any name may stand in any of 70 years, and none is unassisted.
+
+    `other_words` gives what stands before each name.
+    """
     from django.db import connection, transaction
 
     from annotator import vocabulary
@@ -84,7 +91,7 @@ def fill(suggestions):
             document, line = divmod(number - 1, PASSAGES_A_DOCUMENT)
             chosen = [next(dropped_ranks), None if number % 5 == 0 else next(suggested_ranks)]
             chosen += [next(suggested_ranks) for _ in range(NAMES_A_PASSAGE - 1)]
-            text, (dropped, *suggested) = invented_passage(rng, chosen, concepts)
+            text, (dropped, *suggested) = invented_passage(rng, chosen, concepts, other_words)
             place = {"corpus_id": corpus.pk, "document_id": documents[document].pk, "line": line + 1, "number": number}
             place["word_count"] = len(text.split())
             rows[Passage].append({"id": number, "text": text, "draw": rng.random(), **place})

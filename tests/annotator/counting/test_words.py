@@ -7,12 +7,14 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from annotator.annotating import actions
+from annotator.checking.text_matching import NameMatcher
 from annotator.corpora.settings import set_excluded
 from annotator.counting.records import Extent, Size
 from annotator.counting.words import find_phrases, passage_text_extents, text_extents, word_hits
 from annotator.fulltext.matching import PhraseMatcher
-from annotator.fulltext.tokens import Token
+from annotator.fulltext.tokens import Token, may_hold_terms
 from annotator.models import Passage, word_index
+from annotator.models.spans import term_of
 from annotator.removal.removing import remove, restore
 from ontology.errors import InputError
 from tests.annotator.fulltext.examples import FOUND, NOT_FOUND, SAME
@@ -82,6 +84,18 @@ def test_the_index_always_agrees_with_reading(corpus, example):
         else:
             assert counts(corpus, *phrases) == expected
         transaction.set_rollback(True)
+
+
+def test_the_index_gives_every_passage_in_which_term_review_finds_a_name(corpus):
+    forms = [form for forms in SAME for form in forms]
+    forms += ["lipomata", "lipoma", "Hay-Fevers", "hay fever", "poets", "pet", "U.S.", "l'angine", "angines", "ague²"]
+    passages = make_passages(corpus, *(f"Of ({form}), again" for form in forms))
+    for form in forms:
+        matcher = NameMatcher({term_of(form): form})
+        holding = {each for each in passages if any(matcher.find(each.text))}
+        likely = set(corpus.passages.with_tokens(may_hold_terms([term_of(form)])))
+        assert holding <= likely, form
+        assert len(likely) < 10, form
 
 
 @pytest.mark.parametrize("typed", ["smallpox", "small-pox", "fever", "fever*"])

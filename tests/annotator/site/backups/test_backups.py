@@ -9,6 +9,8 @@ import pytest
 from django.apps import apps
 from django.core import serializers
 
+from annotator.counting.words import find_phrases, text_extents, word_hits
+from annotator.models import Corpus
 from tests.sites import Site, postgres_database
 
 pytestmark = pytest.mark.slow
@@ -27,11 +29,26 @@ def add_corpus(name):
     return apps.get_model("annotator.Corpus").objects.get_or_create_named(name).pk
 
 
+def searched_and_read():
+    """The hits of a common word and the words in each corpus, by the full-text index and by reading."""
+    searched, read = [], []
+    for corpus in Corpus.objects.all():
+        texts = list(corpus.passages.included().values_list("text", flat=True))
+        searched.append(sum(each.hits for each in word_hits(corpus, ["the"])))
+        read.append(sum(len(find_phrases(["the"], 0, text)) for text in texts))
+        searched.append(sum(extent.counted.words for extent in text_extents(corpus).values()))
+        read.append(sum(len(text.split()) for text in texts))
+    return searched, read
+
+
 def assert_whole(site, archive):
     """Later versions may add fields and rows, and must lose none."""
     now = {(row["model"], row["pk"]): row["fields"] for row in site.call(rows)}
     for row in json.loads(archive.with_suffix(".json").read_text()):
         assert row["fields"].items() <= now[row["model"], row["pk"]].items()
+    searched, read = site.call(searched_and_read)
+    assert searched == read
+    assert any(read[::2])
 
 
 @pytest.fixture(scope="module")
@@ -102,9 +119,12 @@ def test_a_site_moves_to_postgresql_is_upgraded_there_and_moves_back(tmp_path):
     with postgres_database(server) as url:
         there = Site(tmp_path / "there", DATABASE_URL=url)
         there.run("restore", KEPT[-1])
+        assert_whole(there, KEPT[-1])
         assert there.call(add_corpus, "Added there") > 1
         there.run("migrate", "annotator", KEPT[0].stem, "--skip-checks")
         there.run("setup")
+        searched, read = there.call(searched_and_read)
+        assert searched == read
         there.run("backup", tmp_path / "moved.zip")
     back = Site(tmp_path / "back")
     back.run("restore", tmp_path / "moved.zip")
