@@ -34,11 +34,12 @@ def word_hits(corpus: Corpus, phrases: Sequence[str]) -> list[PassageHits]:
     matcher = _matcher(tuple(phrases))
     lookup = lookup_for(matcher.phrases)
     counted = word_index.count_tokens(connection, corpus.pk, lookup.counted)
-    doubtful = corpus.passages.included().with_tokens(lookup.doubtful).values_list("pk", "document", "text")
-    found = {row[0]: row for row in counted}
-    for pk, document, text in doubtful.iterator(BATCH):
-        found[pk] = (pk, document, len(matcher.find(text)))
-    return [PassageHits._make(row) for row in found.values() if row[2]]
+    # In any other order, SQLite would go through all of the corpus's passages.
+    doubtful = corpus.passages.included().with_tokens(lookup.doubtful).order_by("pk")
+    rows = doubtful.values_list("pk", "document", "text").iterator(BATCH)
+    read = {pk: PassageHits(pk, document, len(matcher.find(text))) for pk, document, text in rows}
+    found = [PassageHits._make(row) for row in counted if row[0] not in read]
+    return found + [each for each in read.values() if each.hits]
 
 
 def find_phrases(phrases: Sequence[str], passage: int, text: str) -> list[Hit]:

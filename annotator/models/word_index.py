@@ -4,7 +4,7 @@ Neither table is a model. A passage is indexed in the transaction that inserts i
 the triggers of migration 0010 do all the rest. Passages are indexed whether they are excluded or removed or not.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -71,16 +71,15 @@ def meeting(database: BaseDatabaseWrapper, condition: Condition) -> Q:
     return Q(Func(F("pk"), ids, template="%(expressions)s)", arg_joiner=" = ANY(", output_field=BooleanField()))
 
 
-def count_tokens(database: BaseDatabaseWrapper, corpus_id: int, tokens: Sequence[Token]) -> Iterator[Sequence[Any]]:
+def count_tokens(database: BaseDatabaseWrapper, corpus_id: int, tokens: Sequence[Token]) -> list[Any]:
     """Each included passage that has any, as its id, its document's and how many it has."""
     if len(tokens) <= TOKENS_AT_ONCE:
-        yield from _count_tokens(database, corpus_id, tokens) if tokens else ()
-        return
+        return _count_tokens(database, corpus_id, tokens) if tokens else []
     totals: dict[tuple[int, int], int] = {}
     for few in batched(tokens, TOKENS_AT_ONCE):
         for pk, document, count in _count_tokens(database, corpus_id, few):
             totals[pk, document] = totals.get((pk, document), 0) + count
-    yield from ((*ids, count) for ids, count in totals.items())
+    return [(*ids, count) for ids, count in totals.items()]
 
 
 def document_sizes(database: BaseDatabaseWrapper, corpus_id: int) -> list[Any]:
