@@ -1,5 +1,6 @@
 """Finding phrases in one text. This defines a hit; the index only spares the reading of most texts."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
@@ -28,7 +29,7 @@ class PhraseMatcher:
         spans: list[tuple[int, int]] = []
         for place in self._likely_places(text):
             chunks = list(islice(words_from(text, place, self._language), self._most_chunks))
-            words = list(chain.from_iterable(chunks))
+            words = sorted(chain.from_iterable(chunks))
             for start in sorted({word.start for word in chunks[0] if self._may_begin(word)}):
                 if spans and start < spans[-1][1]:
                     continue
@@ -90,14 +91,14 @@ def _places_of(chunk: str, text: str) -> Iterator[int]:
 
 
 def _word_after(word: Word, words: Sequence[Word]) -> Word | None:
-    return next((other for other in words if other.start >= word.end and not other.is_joined), None)
+    """`words` are sorted, so a part comes before the joined word that it begins."""
+    index = bisect_left(words, (word.end,))
+    return words[index] if index < len(words) else None
 
 
 def _fitting(target: Target, text: str, words: Sequence[Word], start: int) -> Iterator[Word]:
     """The words at `start` that fit; of one that a space parts in two, the second half."""
-    for word in words:
-        if word.start != start:
-            continue
+    for word in words[bisect_left(words, (start,)) : bisect_left(words, (start + 1,))]:
         if target.fits(word):
             yield word
         elif not word.is_joined and (half := _word_after(word, words)):

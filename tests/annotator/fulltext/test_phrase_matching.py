@@ -43,6 +43,10 @@ def test_of_hits_that_overlap_the_first_and_longest_is_taken():
     ]
 
 
+def test_a_long_text_without_spaces_is_searched():
+    assert len(found("scarlet-fever," * 5000, "scarlet fever")) == 5000
+
+
 @pytest.mark.parametrize(
     ("typed", "message"),
     [

@@ -30,12 +30,12 @@ def add_corpus(name):
 
 
 def searched_and_read():
-    """The hits of a common word and the words in each corpus, by the full-text index and by reading."""
+    """The hits of one word and the words in each corpus, by the full-text index and by reading."""
     searched, read = [], []
     for corpus in Corpus.objects.all():
         texts = list(corpus.passages.included().values_list("text", flat=True))
-        searched.append(sum(each.hits for each in word_hits(corpus, ["the"])))
-        read.append(sum(len(find_phrases(["the"], 0, text)) for text in texts))
+        searched.append(sum(each.hits for each in word_hits(corpus, ["measles"])))
+        read.append(sum(len(find_phrases(["measles"], 0, text)) for text in texts))
         searched.append(sum(extent.counted.words for extent in text_extents(corpus).values()))
         read.append(sum(len(text.split()) for text in texts))
     return searched, read
