@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.db import connection
 from django.db.models import Count, Max, Q
 
-from annotator.models import Annotation, Corpus, Membership, Passage, Reading, User
+from annotator.models import Annotation, Corpus, Membership, Passage, Reading, User, word_index
 
 
 @dataclass(slots=True)
@@ -30,17 +31,19 @@ class MemberCounts:
 
 
 def count_passages(corpus: Corpus) -> PassageCounts:
-    counts = PassageCounts()
-    groups = corpus.passages.visible().values_list("standing", "is_excluded", "in_sample").annotate(Count("pk"))
-    for standing, is_excluded, in_sample, count in groups:
-        if is_excluded:
-            counts.excluded += count
-        elif not in_sample:
-            counts.outside_sample += count
-        elif standing == Passage.Standing.WAITING:
-            counts.waiting += count
-        else:
-            counts.read += count
+    """The largest group is never gone through: it is what the others leave of the stored total."""
+    # Written with `in`, since SQLite uses no index for a bare boolean column.
+    passages = corpus.passages.visible().filter(standing__in=Passage.Standing.values)
+    included = passages.filter(is_excluded__in=[False])
+    total = word_index.count_included(connection, corpus.pk)
+    if corpus.sample_size is None:
+        wanted = total - included.filter(in_sample__in=[False]).count()
+    else:
+        wanted = included.filter(in_sample__in=[True]).count()
+    have_readings = corpus.passages.visible().filter(standing__in=[Passage.Standing.DISPUTED, Passage.Standing.GOLD])
+    read = have_readings.filter(is_excluded__in=[False], in_sample__in=[True]).count()
+    excluded = passages.filter(is_excluded__in=[True]).count()
+    counts = PassageCounts(waiting=wanted - read, read=read, excluded=excluded, outside_sample=total - wanted)
     if not Passage.objects.filter(gold_is_outdated=True).exists():  # one look at an index, unlike the count below
         return counts
     outdated = Passage.objects.filter(gold_is_outdated=True, corpus=corpus, is_excluded=False, in_sample=True)

@@ -136,3 +136,10 @@ def _tsquery(condition: Condition) -> str:
 @cache
 def _tokenizer() -> Tokenizer:
     return Tokenizer(load_language(DEFAULT_LANGUAGE))
+
+
+def count_included(database: BaseDatabaseWrapper, corpus_id: int) -> int:
+    """A corpus's passages that are not excluded."""
+    with database.cursor() as cursor:
+        cursor.execute(f"SELECT SUM(passages) FROM {SIZES} WHERE corpus_id = %s", [corpus_id])
+        return int(cursor.fetchone()[0] or 0)
