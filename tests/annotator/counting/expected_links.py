@@ -25,27 +25,31 @@ def visible_passages(corpus, user, tier):
     return {*passages.labels_visible_to(user), *(passages.assisted() if is_helped and tier != Tier.GOLD else ())}
 
 
-def spans_in(passage, corpus, user, tier):
-    """Each as its offsets, concept, flag and whether it is decided. None if the passage is not covered."""
+def covered_spans(corpus, user, tier):
+    """For each covered passage by id: each span's offsets, concept and flag, and whether it is decided."""
     if tier == Tier.GOLD:
-        mentions = GoldMention.objects.filter(passage=passage, unsure=False)
-        spans = [((each.start, each.end), id_, each.flag, False) for each in mentions for id_ in each.concepts]
-        return spans if passage.standing == "gold" else None
-    if not Coverage.objects.filter(passage=passage).shown():
-        return None
+        spans = {passage.pk: [] for passage in corpus.passages.gold()}
+        for each in GoldMention.objects.filter(passage__in=spans, unsure=False):
+            spans[each.passage_id] += [((each.start, each.end), id_, each.flag, False) for id_ in each.concepts]
+        return spans
+    texts = dict(Coverage.objects.filter(run__corpus=corpus).shown().values_list("passage", "passage__text"))
     if tier == Tier.SUGGESTED:
-        return [
-            ((s.start, s.end), s.concept, s.flag, False) for s in Suggestion.objects.filter(passage=passage).shown()
-        ]
-    links = Checker(corpus, viewer=user).links_in({passage.pk: passage.text})[passage.pk]
-    return [(link.offsets, link.concept, link.flag, link.is_decided) for link in links]
+        spans = {pk: [] for pk in texts}
+        for each in Suggestion.objects.filter(passage__in=texts).shown():
+            spans[each.passage_id].append(((each.start, each.end), each.concept, each.flag, False))
+        return spans
+    return {
+        pk: [(link.offsets, link.concept, link.flag, link.is_decided) for link in links]
+        for pk, links in Checker(corpus, viewer=user).links_in(texts).items()
+    }
 
 
 def expected(corpus, user, tier):
     """Each passage's extent, and the counted ones' mentions with whether they are flagged and decided."""
     visible, extents, mentions = visible_passages(corpus, user, tier), {}, {}
+    covered = covered_spans(corpus, user, tier)
     for passage in corpus.passages.included():
-        spans, size = spans_in(passage, corpus, user, tier), Size(1, len(passage.text.split()))
+        spans, size = covered.get(passage.pk), Size(1, len(passage.text.split()))
         if passage not in visible and (spans is not None or tier == Tier.GOLD):
             extents[passage] = Extent(hidden=size)
         elif spans is None:

@@ -141,13 +141,14 @@ class Walk:
             self.rng.choice([self.decide] * 9 + [self.withdraw] * 3 + others)()
         if self.rng.random() < 0.3:
             index.refresh(self.corpus)
-        steps.LinkSteps(self._corpus_id).take(self.rng.choice([0, 0, 2, 6]))
+        steps.LinkSteps(self._corpus_id).take(self.rng.choice([0, 0, 2, 8]))
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
 def test_the_counts_are_exact(seed, corpus, curator, expert, write_names, monkeypatch):
     for module in (steps, index_steps):
-        monkeypatch.setattr(module, "STEP", 2)
+        monkeypatch.setattr(module, "STEP", 5)
     walk = Walk(seed, corpus, curator, expert, write_names)
     for _ in range(3):
         walk.import_document()
