@@ -2,9 +2,8 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain
-from operator import itemgetter
 from typing import NamedTuple
 
 from annotator.annotating.exposure import BATCH, record_exceptions_shown, record_help
@@ -15,22 +14,15 @@ from annotator.counting.link_index import preparing
 from annotator.counting.link_index.reading import FormKey, StoredLinks
 from annotator.counting.link_visibility import Visibility
 from annotator.counting.live_links import LivePassage, checked_passages, gold_passages, with_hidden_exceptions
+from annotator.counting.name_totals import NameTotal, name_totals, remembered
 from annotator.counting.records import Extent, Hit, PassageHits, Selection, Size, Tier
 from annotator.counting.words import passage_text_extents, text_extents
 from annotator.models import Corpus, Help, Passage
 from annotator.models.exposures import OTHERS_LABELS
 from annotator.models.link_index import BETWEEN_CONCEPTS
-from ontology.grouping import batched, group_by_key
+from ontology.grouping import batched
 
 NOTHING = Size()
-
-
-class NameTotal(NamedTuple):
-    name: str
-    printed: str  # its commonest form
-    concept: str  # as `Diseases.current` gives it
-    hits: int
-    is_flagged: bool  # historical or obsolete, anywhere
 
 
 class DocumentHits(NamedTuple):
@@ -58,7 +50,6 @@ class Links:
     def __init__(self, selection: Selection) -> None:
         self._corpus_id, self._viewer = selection.corpus.pk, selection.viewer
         self._tier = Tier.CHECKED if selection.tier == Tier.TEXT else selection.tier
-        self._names: dict[frozenset[str] | None, list[NameTotal]] = {}
 
     @property
     def is_complete(self) -> bool:
@@ -140,10 +131,17 @@ class Links:
         With concepts, their hits add up to those of `hits`. Without, a mention of two diseases is under both, as each
         of them would find it.
         """
-        wanted = None if concepts is None else frozenset(concepts)
-        if wanted not in self._names:
-            self._names[wanted] = _name_totals(self._totals(wanted), wanted, Diseases(self._corpus))
-        return self._names[wanted]
+        stored, live, _ = self._sources
+        diseases, wanted = Diseases(self._corpus), None if concepts is None else frozenset(concepts)
+
+        def make() -> list[NameTotal]:
+            return name_totals(self._totals(wanted), wanted, diseases)
+
+        if stored is None or wanted is not None:
+            return make()
+        own = frozenset((pk, *each.mentions) for pk, each in live.items())
+        release = diseases.release.digest, diseases.release.names_key
+        return remembered((stored.version, self._tier, self._visibility, own, release), make)
 
     def share_decided(self, concepts: Collection[str]) -> float | None:
         """Of the checked links to these, the share that a decision has reached. None for other tiers, or no links."""
@@ -249,34 +247,3 @@ def _parted(text: Size, counted: Size, hidden: Size) -> Extent:
         Size(passages, max(words, 0)) if passages > 0 else NOTHING,
         Size(hidden.passages, hidden.words) if hidden.passages else NOTHING,
     )
-
-
-def _name_totals(totals: Counter[FormKey], wanted: frozenset[str] | None, diseases: Diseases) -> list[NameTotal]:
-    @cache
-    def diseases_of(joined: str) -> Collection[str]:
-        ids = joined.split(BETWEEN_CONCEPTS)
-        if wanted is None:
-            return set(map(diseases.current, ids))
-        return [min(diseases.current(id_) for id_ in ids if id_ in wanted)]
-
-    by_name = group_by_key(
-        ((name, disease), (text, count, is_flagged))
-        for (name, text, joined, is_flagged, _), count in totals.items()
-        for disease in diseases_of(joined)
-    )
-    names = []
-    for (name, disease), forms in by_name.items():
-        text, hits, is_flagged = forms[0] if len(forms) == 1 else _together(forms)
-        names.append(NameTotal(name, text, disease, hits, is_flagged))
-    names.sort()
-    names.sort(key=itemgetter(3), reverse=True)
-    return names
-
-
-def _together(forms: list[tuple[str, int, bool]]) -> tuple[str, int, bool]:
-    """Under the commonest printed form or, of several, one in small letters."""
-    counts: dict[str, int] = {}
-    for text, count, _ in forms:
-        counts[text] = counts.get(text, 0) + count
-    _, commonest = max(zip(counts.values(), counts, strict=True))
-    return commonest, sum(counts.values()), any(is_flagged for _, _, is_flagged in forms)

@@ -30,7 +30,7 @@ from annotator.progress import Progress, Silent
 
 JOB = IndexJob("index_links", "Prepare the counts", queue="counting", lock_name="links")
 TASK = "Preparing the counts"
-REQUEST_WORK = 5 * STEP  # passages that a request does itself, in about half a second
+REQUEST_WORK = 5 * STEP  # passages that a request does itself, in about a second
 ROUND = 10 * STEP  # passages between two reports of progress
 
 

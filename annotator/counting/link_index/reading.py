@@ -33,10 +33,10 @@ class StoredLinks:
         self.replaced: set[int] = set()  # assisted passages whose links are left out; set it before any is read
         self._column = tier.value
         self._state = LinkIndex.objects.filter(corpus=corpus)
-        state = self._state.values_list("revision", _last_id(StoredLink), _last_id(CoveredPassage)).first()
+        state = self._state.values_list("version", "revision", _last_id(StoredLink), _last_id(CoveredPassage)).first()
         if state is None:
             raise being_prepared(Preparation(is_ready=False, is_complete=False))
-        self._revision, self._last_link, self._last_passage = state
+        self.version, self._revision, self._last_link, self._last_passage = state
 
     @cached_property
     def documents(self) -> list[Covered]:
