@@ -7,6 +7,7 @@ Whatever change it clears, it passes on to the links that are stored for countin
 """
 
 import uuid
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -128,14 +129,7 @@ def commit(state: NameIndex | LinkIndex, write: Callable[[], None], followed: Qu
             followed.delete()
 
 
-class Steps:
-    def __init__(self, corpus_id: int, added_names: Mapping[str, str]) -> None:
-        self._corpus_id = corpus_id
-        self.added_names = dict(added_names)
-        self._matcher = NameMatcher(added_names)
-        # A matcher gets quicker as it meets the corpus's words, so one serves for a whole search.
-        self._searchers: dict[tuple[str, ...], NameMatcher] = {}
-
+class IndexSteps(ABC):
     def take(self, most_work: int) -> bool:
         """Work is measured in passages. Return whether nothing is left to do."""
         done = 0
@@ -146,8 +140,21 @@ class Steps:
             done += max(work, 1)
         return False
 
+    @abstractmethod
     def take_one(self) -> int | None:
-        """Return its work; None if nothing was left to do. Whatever takes rows away goes first."""
+        """Return its work; None if nothing was left to do."""
+
+
+class Steps(IndexSteps):
+    def __init__(self, corpus_id: int, added_names: Mapping[str, str]) -> None:
+        self._corpus_id = corpus_id
+        self.added_names = dict(added_names)
+        self._matcher = NameMatcher(added_names)
+        # A matcher gets quicker as it meets the corpus's words, so one serves for a whole search.
+        self._searchers: dict[tuple[str, ...], NameMatcher] = {}
+
+    def take_one(self) -> int | None:
+        """Whatever takes rows away goes first."""
         if (work := follow_rules(self._corpus_id)) is not None:
             return work
         state = NameIndex.objects.filter(corpus=self._corpus_id, corpus__is_removed=False).first()

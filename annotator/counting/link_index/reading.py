@@ -136,10 +136,10 @@ class StoredLinks:
         rows = links.values_list("passage", "start", "end", "form__text", "form__name", f"form__{self._column}")
         shared: dict[tuple[str, ...], tuple[str, str, tuple[str, ...]]] = {}  # or a million hits would each have a copy
         hits = []
-        for row in rows.iterator():
-            if (form := row[3:]) not in shared:
-                shared[form] = form[0], form[1], tuple(form[2].split(BETWEEN_CONCEPTS))
-            hits.append(Hit(*row[:3], *shared[form]))
+        for passage, start, end, text, name, joined in rows.iterator():
+            if (text, joined) not in shared:
+                shared[text, joined] = text, name, tuple(joined.split(BETWEEN_CONCEPTS))
+            hits.append(Hit(passage, start, end, *shared[text, joined]))
         return self._read(hits)
 
     def _links(self) -> QuerySet[StoredLink]:

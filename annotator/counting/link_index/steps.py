@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from annotator.checking.index_statements import BATCH, among, for_each
-from annotator.checking.index_steps import STEP, PassedOn, commit, digest_of_files, note_for_links
+from annotator.checking.index_steps import STEP, IndexSteps, PassedOn, commit, digest_of_files, note_for_links
 from annotator.checking.index_tallies import MOST_PARTS_IN_A_QUERY
 from annotator.checking.links import Checker
 from annotator.checking.rules import Rules, rules_from_files
@@ -60,7 +60,7 @@ def outdated_forms(corpus_id: int) -> QuerySet[LinkForm]:
     return LinkForm.objects.filter(corpus=corpus_id, is_outdated=True)
 
 
-class LinkSteps:
+class LinkSteps(IndexSteps):
     """The corpus must have an index of names."""
 
     def __init__(self, corpus_id: int) -> None:
@@ -68,25 +68,15 @@ class LinkSteps:
         self._added: tuple[dict[str, str], NameMatcher] = {}, NameMatcher({})
         self._turns = WriteTurns()
 
-    def take(self, most_work: int) -> bool:
-        """Work is measured in passages. Return whether nothing is left to do."""
-        done = 0
-        while done < most_work:
-            work = self.take_one()
-            if work is None:
-                return True
-            done += max(work, 1)
-        return False
-
     def take_one(self) -> int | None:
-        """Return its work; None if nothing was left to do. Whatever makes the counts wait goes first."""
+        """Whatever makes the counts wait goes first."""
         state = LinkIndex.objects.filter(corpus=self._corpus_id).first()
         # The changes are read before all that they are about, so a write made meanwhile is left for the next step.
         changes = changes_to(self._corpus_id, additions=False)
-        terms = group_by_key(changes.filter(passage=None).values_list("term", "pk")[:STEP])
-        lines = dict(line_changes_to(self._corpus_id).values_list("pk", "passage")[:BATCH])
-        altered = _some_passages(changes)
-        added = {} if altered else _some_passages(changes_to(self._corpus_id, additions=True))
+        terms: dict[Any, list[int]] = group_by_key(changes.filter(passage=None).values_list("term", "pk")[:STEP])
+        lines = _some_passages(line_changes_to(self._corpus_id), BATCH)
+        altered = _some_passages(changes, STEP)
+        added = {} if altered else _some_passages(changes_to(self._corpus_id, additions=True), STEP)
         corpus = Corpus.objects.filter(pk=self._corpus_id).first()
         names = NameIndex.objects.filter(corpus=self._corpus_id).values_list("added_names", flat=True).first()
         if corpus is None or names is None:
@@ -209,9 +199,10 @@ class LinkSteps:
         return len(passage_ids)
 
 
-def _some_passages(changes: QuerySet[LinkChange]) -> dict[int, int]:
-    """A step's worth, each by the id of its change."""
-    return dict(changes.filter(passage__isnull=False).order_by("passage").values_list("pk", "passage")[:STEP])
+def _some_passages(changes: QuerySet[LinkChange], most: int) -> dict[int, int]:
+    """Each by the id of its change."""
+    rows = changes.filter(passage__isnull=False).order_by("passage").values_list("pk", "passage")[:most]
+    return {pk: passage for pk, passage in rows if passage is not None}
 
 
 def _where_lines_matter(passage_ids: Collection[int]) -> set[int]:

@@ -13,11 +13,13 @@ from annotator.counting.link_index.rows import LinkChanges
 from annotator.counting.records import Extent, Size
 from annotator.jobs.tasks import run_job
 from annotator.models import Corpus, Job, LinkChange, LinkForm, LinkIndex, OntologyRelease, Source, StoredLink
+from annotator.models.link_index import LINK_INDEX_MODELS
 from annotator.progress import Silent
 from annotator.removal.purging import purge
 from annotator.removal.removing import remove
 from annotator.removal.target import Target
 from annotator.runs.suggestions import store_suggestions
+from annotator.site.backups.snapshots import load_snapshot, write_snapshot
 from linking.records import LinkedPassage
 from ontology.release import build_release
 from tests.annotator.counting.expected_links import FEVER, LUNG, MEASLES, assert_is_exact, links_for
@@ -183,7 +185,7 @@ def test_it_follows_another_release(corpus, passages, settings, tmp_path):
 def test_a_finished_prelink_leaves_the_counts_ready(corpus, lead, monkeypatch):
     make_passages(corpus, "He died of measles.")
     run("prelink", corpus.name, "--linker", "retrieval")
-    monkeypatch.delattr(steps.LinkSteps, "take")
+    monkeypatch.delattr(steps.LinkSteps, "take_one")
     assert len(links_for(corpus, lead).hits({MEASLES})) == 1
 
 
@@ -218,6 +220,15 @@ def test_changes_do_not_pile_up_where_nobody_counts(corpus, passages, monkeypatc
     run_jobs()
     assert not LinkChange.objects.exists()
     assert LinkIndex.objects.get().corpus == corpus
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_backup_leaves_the_links_out_and_they_are_stored_again(corpus, passages, lead, tmp_path):
+    decide_name(None, corpus, "phthisis", LUNG, lines=[line(passages[0], "phthisis", is_exception=True)])
+    write_snapshot(tmp_path / "snapshot")
+    load_snapshot(tmp_path / "snapshot")
+    assert not any(model.objects.exists() for model in LINK_INDEX_MODELS)
+    assert len(links_for(corpus, lead).hits({LUNG})) == 5
 
 
 @pytest.mark.django_db(transaction=True)
