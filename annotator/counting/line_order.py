@@ -103,11 +103,11 @@ def _documents_in_order(finder: Finder, documents: Iterable[int], order: Order) 
 
 def _by_document(finder: Finder, found: Sequence[PassageHits], order: Order, skip: int = 0) -> Iterator[Place]:
     """Only the documents that are reached are asked for the order of their passages."""
-    by_document: dict[int, dict[int, int]] = defaultdict(dict)
-    for passage, document, hits in found:
-        by_document[document][passage] = hits
+    by_document: dict[int, list[PassageHits]] = defaultdict(list)
+    for each in found:
+        by_document[each.document].append(each)
     for document in _documents_in_order(finder, by_document, order):
-        here = by_document[document]
+        here = {each.passage: each.hits for each in by_document[document]}
         total = sum(here.values())
         if skip < total:
             in_order = _passages_in_order(document, here)
@@ -140,7 +140,7 @@ def _at_random(found: Sequence[PassageHits], seed: int) -> Iterator[Place]:
 def _by_words(finder: Finder, query: Query, found: Sequence[PassageHits], order: Order) -> list[Place]:
     """Those with the same words go by date."""
     language = load_language(DEFAULT_LANGUAGE)
-    keys = {}
+    keys: dict[Place, list[str]] = {}
     for ids in batched((each.passage for each in found), BATCH):
         texts = texts_of(ids)
         for pk, hits in finder.hits_in(query, texts).items():

@@ -169,3 +169,10 @@ def test_a_download_that_cannot_be_made_leads_to_the_page(client, corpus, expert
 def test_an_outsider_gets_no_lines(client, corpus, outsider, agues):
     client.force_login(outsider)
     assert client.get(reverse("explore_lines", args=[corpus.pk]), {"q": "ague"}).status_code == 404
+
+
+def test_a_long_document_is_read_in_parts_with_the_same_result(corpus, agues, monkeypatch):
+    expected = following(page(corpus).lines)
+    monkeypatch.setattr(line_order, "BATCH", 1)
+    monkeypatch.setattr(line_order, "ORDER_BATCH", 1)
+    assert following(page(corpus).lines) == expected
