@@ -73,7 +73,7 @@ class CategorySerializer(CategoryVersionSerializer):
 
 
 def _entries_field(**options: Any) -> Any:
-    return CategoryEntrySerializer(many=True, max_length=MOST_ENTRIES, **options)
+    return serializers.ListField(child=CategoryEntrySerializer(), max_length=MOST_ENTRIES, **options)
 
 
 @example(corpus=1, name="Wasting", entries=[{"concept": "DOID:399"}, {"term": "wasting disease*"}])

@@ -58,8 +58,11 @@ class CategoryVersionQuerySet(models.QuerySet["CategoryVersion"]):
     def with_author(self) -> CategoryVersionQuerySet:
         """Each with `author_name`: that of whoever saved its category's first version."""
         history = CategoryVersion.objects.filter(corpus=models.OuterRef("corpus"), key=models.OuterRef("key"))
-        first = history.exclude(user=None).order_by("number", "pk").values("user__username")[:1]
-        return self.annotate(author_name=models.Subquery(first))
+        return self.annotate(author_name=models.Subquery(history.authors()[:1]))
+
+    def authors(self) -> models.QuerySet[CategoryVersion, str]:
+        """The user name of each version's, from the first version on."""
+        return self.exclude(user=None).order_by("number", "pk").values_list("user__username", flat=True)
 
 
 class CategoryVersion(models.Model):

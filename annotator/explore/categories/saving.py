@@ -24,7 +24,7 @@ class ChangedMeanwhile(InputError):
 
 
 def may_change(member: Membership, category: CategoryVersion) -> bool:
-    return member.curates or category.history().with_author().filter(author_name=member.user.username).exists()
+    return member.curates or category.history().authors().first() == member.user.username
 
 
 def check_may_change(member: Membership, category: CategoryVersion) -> None:

@@ -35,7 +35,7 @@ def test_a_name_must_be_free_and_no_other_kind_of_query(corpus, expert, teammate
         (["-fits"], "must include at least one"),
         (["f*"], "too short"),
         (["*"], "a letter or a digit"),
-        (["x" * 101], "up to 100 characters"),
+        (["debility " * 12], "up to 100 characters"),
         ([f"word{number}" for number in range(101)], "at most 100"),
         (["DOID:99999999"], "has no concept"),
     ],
