@@ -63,9 +63,9 @@ class PassageQuerySet(models.QuerySet["Passage"]):
         """By the full-text index. `annotator.fulltext.tokens` makes the conditions."""
         return self.filter(word_index.meeting(connections[self.db], condition))
 
-    def bulk_create(self, objs: Iterable[Passage], *args: Any, **kwargs: Any) -> list[Passage]:
+    def bulk_create(self, objs: Iterable[Any], *args: Any, **kwargs: Any) -> list[Any]:
         with transaction.atomic(using=self.db, savepoint=False):
-            passages = super().bulk_create(objs, *args, **kwargs)
+            passages: list[Any] = super().bulk_create(objs, *args, **kwargs)
             word_index.add(connections[self.db], ((passage.pk, passage.text) for passage in passages))
         return passages
 
