@@ -11,8 +11,8 @@ def hits_of(query: Query, passage: int, text: str, links: Sequence[Hit]) -> list
     concepts = query.wanted_concepts
     linked = [link for link in links if not concepts.isdisjoint(link.concepts)]
     worded = find_phrases(query.phrases, passage, text) if query.phrases else []
-    # One at a time, since two of them may overlap, as "hay fever" and "fever hospital" do.
-    excluded = [hit for phrase in query.without_phrases for hit in find_phrases([phrase], passage, text)]
+    # Two of them may overlap, as "hay fever" and "fever hospital" do.
+    excluded = find_phrases(query.without_phrases, passage, text, may_overlap=True) if query.without_phrases else []
     linked = [link for link in linked if not _is_within(link, excluded)]
     excluded += [link for link in links if not query.without_concepts.isdisjoint(link.concepts)]
     worded = [hit for hit in worded if not _is_within(hit, excluded) and not _overlaps(hit, linked)]

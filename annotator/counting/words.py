@@ -42,9 +42,9 @@ def word_hits(corpus: Corpus, phrases: Sequence[str]) -> list[PassageHits]:
     return found + [each for each in read.values() if each.hits]
 
 
-def find_phrases(phrases: Sequence[str], passage: int, text: str) -> list[Hit]:
-    """In the order of the text. No two overlap."""
-    spans = _matcher(tuple(phrases)).find(text)
+def find_phrases(phrases: Sequence[str], passage: int, text: str, may_overlap: bool = False) -> list[Hit]:
+    """In the order of the text. No two overlap, unless they may; then each start has its longest."""
+    spans = _matcher(tuple(phrases)).find(text, may_overlap)
     return [Hit(passage, start, end, text[start:end], name_key(text[start:end])) for start, end in spans]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from annotator.fulltext.phrases import Phrase, Target, marks_in
-from annotator.fulltext.words import Word, chunk_words, with_inner_spaces, words_from
+from annotator.fulltext.words import SPACE, Word, chunk_words, with_inner_spaces, words_from
 from ontology.languages import Language
 
 MOST_REMEMBERED = 30_000  # chunks, which take some 4 MB and are nine tenths of a text
@@ -23,15 +23,18 @@ class PhraseMatcher:
         self._most_chunks = 2 * max((phrase.length for phrase in phrases), default=0)
         self._other_chunks: set[str] = set()  # no hit begins in any
 
-    def find(self, text: str) -> list[tuple[int, int]]:
-        """The start and end of each hit, in order. Of those that overlap the first is taken, and then the longest."""
+    def find(self, text: str, may_overlap: bool = False) -> list[tuple[int, int]]:
+        """The start and end of each hit, in order. Of those that overlap the first is taken, and then the longest.
+
+        If they `may_overlap`, the longest at each start is given.
+        """
         text = with_inner_spaces(text)
         spans: list[tuple[int, int]] = []
         for place in self._likely_places(text):
             chunks = list(islice(words_from(text, place, self._language), self._most_chunks))
             words = sorted(chain.from_iterable(chunks))
             for start in sorted({word.start for word in chunks[0] if self._may_begin(word)}):
-                if spans and start < spans[-1][1]:
+                if spans and start < spans[-1][1] and not may_overlap:
                     continue
                 if end := max(self._end(phrase, 0, text, words, start) for phrase in self.phrases):
                     spans.append((start, end))
@@ -102,6 +105,6 @@ def _fitting(target: Target, text: str, words: Sequence[Word], start: int) -> It
         if target.fits(word):
             yield word
         elif not word.is_joined and (half := _word_after(word, words)):
-            is_spaced = text[word.end : half.start].isspace()
+            is_spaced = SPACE.fullmatch(text, word.end, half.start)
             if is_spaced and (word.key, half.key) in target.pairs:
                 yield half

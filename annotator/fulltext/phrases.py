@@ -10,6 +10,7 @@ from annotator.fulltext.words import (
     HYPHENS,
     INNER_SPACE,
     MOST_JOINED,
+    SPACE,
     Word,
     joined_key,
     may_join_across_space,
@@ -73,7 +74,8 @@ def parse_phrase(typed: str, language: Language) -> Phrase:
 
 def marks_in(gap: str) -> str:
     """The punctuation that parts two words; none for a space, a hyphen or quotation marks."""
-    return "" if LIGHT_GAP.fullmatch(gap.replace(INNER_SPACE, " ")) else LIGHT_MARKS.sub("", gap)
+    is_hyphen = SPACE.fullmatch(gap) or LIGHT_GAP.fullmatch(gap.replace(INNER_SPACE, " "))
+    return "" if is_hyphen else LIGHT_MARKS.sub("", gap)
 
 
 def typed_words(typed: str, language: Language) -> list[Word]:
@@ -95,7 +97,7 @@ def typed_words(typed: str, language: Language) -> list[Word]:
 
 
 def _may_join(text: str, left: Word, right: Word, language: Language) -> bool:
-    is_spaced = text[left.end : right.start].isspace()
+    is_spaced = bool(SPACE.fullmatch(text, left.end, right.start))
     return left.is_hyphenated or (is_spaced and may_join_across_space(left.plain, right.plain, language))
 
 

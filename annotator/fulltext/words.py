@@ -32,6 +32,7 @@ WORD = re.compile(
     rf"|(?P<letters>{LETTER}+(?:(?:{WITHIN_WORD})+{LETTER}*)*)(?:[{APOSTROPHES}][sSſ](?!{LETTER}))?"
 )
 HYPHEN = re.compile(rf"[{HYPHENS}]\0*")
+SPACE = re.compile(rf"\s+(?:[{HYPHENS}]\s*)?")  # OCR often sets a hyphen apart: "small - pox"
 CHUNK = re.compile(r"\S+")
 MOST_JOINED = 4  # parts that are also read as one word, as in "pneumo-hydro-thorax"
 

@@ -15,7 +15,14 @@ from tests.sites import Site, wait_for
 WORDS_A_STRETCH = 12  # a passage has five stretches and five names, and so 70 words, as the real texts' passages do
 STRETCHES = NAMES_A_PASSAGE + 1
 # The share of passages that has each. The other words are as common as they are in everyday English.
-PLANTED = {"measles": 0.03, "smallpox": 0.01, "small-pox": 0.02, "scarlet fever": 0.02, "hæmorrhage": 0.02}
+PLANTED = {
+    "quinsy": 0.001,
+    "measles": 0.03,
+    "smallpox": 0.01,
+    "small-pox": 0.02,
+    "scarlet fever": 0.02,
+    "hæmorrhage": 0.02,
+}
 SEARCHES = {
     "a rare word": "quinsy",
     "a word in 3% of passages": "measles",

@@ -110,6 +110,11 @@ def test_a_hit_has_its_place_its_printed_form_and_one_name_for_all_forms():
     assert hits == [(7, 2, 11, "Small-pox", "smallpox", ()), (7, 13, 22, "small pox", "smallpox", ())]
 
 
+def test_hits_may_overlap_when_that_is_asked_for():
+    hits = find_phrases(["hay fever", "hay", "fever hospital"], 1, "hay fever hospital", may_overlap=True)
+    assert [hit.text for hit in hits] == ["hay fever", "fever hospital"]
+
+
 def test_no_phrases_find_nothing(corpus):
     make_passages(corpus, "Gout.")
     assert (word_hits(corpus, []), find_phrases([], 1, "Gout.")) == ([], [])
@@ -176,8 +181,8 @@ REAL_TEXTS = [
     "west_childrens-diseases_pg29701-8.txt",
 ]
 PATTERNS = {
-    "smallpox": r"small[- ]?pox",
-    "small pox": r"small[- ]?pox",
+    "smallpox": r"small ?-? ?pox",
+    "small pox": r"small ?-? ?pox",
     "anemia": r"ana?emia",
     "hemorrhage": r"ha?emorrhage",
     "tumour": r"tumou?r",

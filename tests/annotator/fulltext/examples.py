@@ -6,7 +6,7 @@ SAME = [
     ["tumors", "tumours"],
     ["goiters", "goitres", "goîtres"],
     ["oedema", "œdema", "edema"],
-    ["smallpox", "small-pox", "small pox", "Small‐Pox", "small- pox", "SMALL- POX", "ſmall\u00a0pox"],
+    ["smallpox", "small-pox", "small pox", "Small‐Pox", "small- pox", "small - pox", "SMALL- POX", "ſmall\u00a0pox"],
     ["gastroenteritis", "gastro-enteritis", "gastro enteritis"],
     ["acute gastroenteritis", "acute gastro-enteritis", "acute gastro enteritis"],
     ["pneumohydrothorax", "pneumo-hydro-thorax", "pneumo-hydrothorax"],
@@ -54,7 +54,7 @@ FOUND = [
 ]
 NOT_FOUND = [
     ("T.B.", "An outbreak at B. Street, of football and M.T.B."),
-    ("notable", "not able"),
+    ("notable", "not able, not - able"),
     ("not able", "notable"),
     ("therapist", "the rapist"),
     ("fever", "fevers and feverish"),
