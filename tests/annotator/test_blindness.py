@@ -51,6 +51,7 @@ REVIEW_API = ("api:name", "api:concordance", "api:term_decision")
 QUOTING = {"review_name", "review_passage", "review_differences", "review_sheet_download", "api:concordance-list"}
 ASKED_FOR = re.compile(rf"(?:term|add)(?:=|%3d){TEXT}")  # a page may link to its own address, as for signing in
 CHANGING = {"home", "overview", "member", "curate", "document", "notices", "metrics_passages"}
+CHANGING |= {"explore", "explore_part"}
 
 
 @pytest.fixture

@@ -132,7 +132,7 @@ def _queries(world):
     # Gold is a hint for its term elsewhere, by design, so nobody searches for "goldword".
     searches = [{"q": word, "words": word, "passage": 1} for word in WORDS if word != "goldword"]
     dropped = {"source": "dropped", "suggested": ASTHMA}
-    diseases = " OR ".join(CONCEPTS)
+    diseases = " OR ".join(concept for concept in CONCEPTS if concept != DROPPED)
     explored = [{"q": diseases, "tier": tier, "names": "on"} for tier in ("checked", "suggested", "gold")]
     explored += [{"q": MEASLES}, {"q": "measles"}]
     return {
@@ -148,7 +148,7 @@ def _queries(world):
         "exclusions": [{"kind": "heading"}, {"state": "put_back"}],
         "resume": [{"shown": 1}],
         "remove_documents": [{"all_up_to": 10**6}],
-        "explore": [*explored, {"typed": "the"}, {"q": "the", "tier": "none"}],
+        "explore": [*explored, {"q": DROPPED}, {"typed": "the"}, {"q": "the", "tier": "none"}],
         "explore_part": [*explored, {"listed": "names"}, {"flagged": "on"}, {"containing": "word", "tier": "gold"}],
         "explore_completions": [{"typed": "measl"}, {"typed": "word"}],
         "explore_passage": [{"start": 0, "end": 3}],
