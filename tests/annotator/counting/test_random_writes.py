@@ -100,7 +100,13 @@ class Walk:
         self.any(ReviewedLine.objects).delete()
 
     def write_names(self):
-        rows = [f"rash,{LUNG},", f"fever,{MEASLES},lung _", "phthisis,,", f"lung,{LUNG},", f"scarlet fever,{FEVER},"]
+        rows = [
+            f"rash,{LUNG},",
+            f"fever,{MEASLES},lung _",
+            f"phthisis,{FEVER},",
+            f"lung,{LUNG},",
+            f"scarlet fever,{FEVER},",
+        ]
         self._write_names("\n".join(["name,concept,cues", *self.rng.sample(rows, self.rng.randrange(3))]))
 
     def replace_concept(self):
@@ -131,14 +137,17 @@ class Walk:
 
     def read(self):
         passage = self.any(self.corpus.passages.included().filter(readings=None))
-        for user in self.rng.choice([[self.expert], [self.curator], [self.expert, self.curator]]):
+        for user in self.rng.choice([[self.expert], [self.curator], *[[self.expert, self.curator]] * 2]):
             read(user, passage, {passage.text.split()[0]: LUNG})
 
     def step(self):
         others = [self.import_document, self.run_again, self.choose_run, self.lose_line, self.write_names]
         others += [self.replace_concept, self.change_settings, self.exclude, self.correct, self.remove, self.read]
-        with suppress(InputError, IndexError):  # it was refused, or there was nothing to do it to
-            self.rng.choice([self.decide] * 9 + [self.withdraw] * 3 + others)()
+        write = self.rng.choice([self.decide] * 9 + [self.withdraw] * 3 + others)
+        for _ in range(10):
+            with suppress(InputError, IndexError):  # it was refused, or there was nothing to do it to
+                write()
+                break
         if self.rng.random() < 0.3:
             index.refresh(self.corpus)
         steps.LinkSteps(self._corpus_id).take(self.rng.choice([0, 0, 2, 8]))
@@ -152,6 +161,7 @@ def test_the_counts_are_exact(seed, corpus, curator, expert, write_names, monkey
     walk = Walk(seed, corpus, curator, expert, write_names)
     for _ in range(3):
         walk.import_document()
+        walk.read()
     for _ in range(25):
         for _ in range(walk.rng.choice([1, 1, 3])):
             walk.step()
