@@ -36,7 +36,8 @@ def completions(typed: str, corpus: Corpus) -> list[Completion]:
     found = []
     with suppress(InputError):
         query = parse_query(typed, corpus)
-        found.append(Completion(query.kind, query.title, query.text))
+        if not query.unknown_ids:
+            found.append(Completion(query.kind, query.title, query.text))
     found += _categories(typed, corpus)
     if len(typed) >= SHORTEST_TYPED and vocabulary.active_release():
         found += _diseases(typed, corpus)

@@ -12,6 +12,7 @@ from annotator.counting.indexes import Answers, Indexes
 from annotator.counting.records import Extent, Hit, PassageHits, Query, Selection
 from annotator.counting.words import passage_text_extents
 from annotator.models import Passage
+from ontology.errors import InputError
 from ontology.grouping import batched, group_by_key
 
 
@@ -57,6 +58,7 @@ class Finder:
 
     def passages(self, query: Query) -> list[PassageHits]:
         """Those of the selection that have hits, in no order."""
+        self._check_ids(query)
         return self._answers.of(self._find_passages, query)
 
     def hits_in(self, query: Query, texts: Mapping[int, str]) -> dict[int, list[Hit]]:
@@ -65,6 +67,7 @@ class Finder:
 
     def tally(self, query: Query, by: str) -> dict[str, Tally]:
         """For each group that has hits."""
+        self._check_ids(query)
         details = self.groups.details
         groups = details.of_documents(by)
         if details.may_differ_within_documents(by):
@@ -111,6 +114,17 @@ class Finder:
     def undated(self, query: Query) -> Extent:
         """The undated text that the selection has, or would have but for its years."""
         return Extent.total(self._answers.of(self._sum_extents, self._undated, query.needs_links, "").values())
+
+    def _check_ids(self, query: Query) -> None:
+        """Raises `InputError` for an id that neither the release nor any link that the viewer may count has."""
+        for other in query.beside:
+            self._check_ids(other)
+        for concept_id in query.unknown_ids:
+            if not self.links.names([concept_id]):
+                raise InputError(
+                    f"The ontology has no concept {concept_id}, and no {self.selection.tier} link that you can count "
+                    "has that id. To find it as words, put it in quotes."
+                )
 
     def _find_passages(self, query: Query) -> list[PassageHits]:
         linked = self._narrowed(query, self.indexes.link_hits(query.wanted_concepts, query.name, query.without_names))

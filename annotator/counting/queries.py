@@ -21,7 +21,7 @@ from annotator.counting.categories.queries import category_query, parse_category
 from annotator.counting.concept_ids import ALONE, Diseases, stored_ids
 from annotator.counting.records import Query
 from annotator.counting.words import check_phrases
-from annotator.models import Corpus, GoldMention, Suggestion, TermDecision
+from annotator.models import Corpus
 from ontology.errors import InputError
 from ontology.grouping import first_of_each
 from ontology.search import ID_SHAPED
@@ -188,19 +188,9 @@ def _named(text: str, corpus: Corpus) -> Query | None:
     diseases = Diseases(corpus)
     if concept and concept_id not in corpus.settlements:
         concept_id = concept.id
-    elif not _is_stored(concept_id, corpus):
-        raise InputError(f"{diseases.release} has no concept {concept_id}. To find it as words, put it in quotes.")
-    return diseases.query(concept_id, is_alone=text.lower().endswith(ALONE))
-
-
-def _is_stored(concept_id: str, corpus: Corpus) -> bool:
-    """A run, gold or a term decision may have a concept of an earlier release."""
-    return (
-        concept_id in corpus.settlements
-        or Suggestion.objects.filter(concept=concept_id, run__corpus=corpus, passage__corpus=corpus).exists()
-        or GoldMention.objects.filter(concept=concept_id, corpus=corpus).exists()
-        or TermDecision.objects.filter(concept=concept_id, corpus=corpus).exists()
-    )
+    query = diseases.query(concept_id, is_alone=text.lower().endswith(ALONE))
+    # Whether links to it are stored is for the finder to say, which knows what the viewer may see.
+    return query if concept or concept_id in corpus.settlements else replace(query, unknown_ids=(concept_id,))
 
 
 def _either(alternatives: Sequence[Query]) -> Query:
@@ -216,6 +206,7 @@ def _either(alternatives: Sequence[Query]) -> Query:
         kind="disease" if concepts else "words",
         concepts=concepts,
         phrases=tuple(phrase for query in alternatives for phrase in query.phrases),
+        unknown_ids=tuple(id_ for query in alternatives for id_ in query.unknown_ids),
     )
 
 

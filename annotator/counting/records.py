@@ -52,6 +52,7 @@ class Query:
     typed_beside: int = 0  # how many of `beside`, from the first, are part of `text`
     concept: str = ""  # if it is one disease, that one's id
     is_alone: bool = False  # and if its narrower concepts are left out
+    unknown_ids: tuple[str, ...] = ()  # typed ids that the release lacks; an error unless the viewer has links to them
 
     @property
     def narrowed_by(self) -> tuple[Query, ...]:

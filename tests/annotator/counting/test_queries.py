@@ -2,8 +2,11 @@ import pytest
 from django.conf import settings
 
 from annotator.counting.concept_ids import stored_ids
+from annotator.counting.finding import Finder
 from annotator.counting.queries import MOST_ALTERNATIVES, parse_query
-from annotator.models import OntologyRelease
+from annotator.counting.records import Search, Selection
+from annotator.counting.series import count
+from annotator.models import Corpus, OntologyRelease, Passage
 from ontology.errors import InputError
 from ontology.release import build_release
 from tests.builders import make_corpus, make_passages, suggest
@@ -99,8 +102,6 @@ def test_a_disease_goes_with_words_and_other_diseases(corpus, typed, text, has_l
         ("*itis", r"\*"),
         ("tuber*osis", r"\*"),
         ("a*", r"\*"),
-        ("DOID:99999999", "no concept DOID:99999999.*quotes"),
-        ("milk DOID:99999999 alone", "no concept DOID:99999999"),
         ("ague " * 300, "up to 1,000 characters"),
         (" OR ".join(f"word{n}" for n in range(MOST_ALTERNATIVES + 1)), "make a category"),
         ('"ague" ' * 7, "up to 6 things"),
@@ -118,9 +119,23 @@ def test_words_need_no_ontology(db):
 def test_a_concept_that_the_release_has_lost_is_found_where_links_to_it_are_stored(corpus, load):
     suggest(make_passages(corpus, "Of measles.")[0], {"measles": MEASLES})
     load(NEW)
-    assert parse_query(MEASLES, corpus).concepts == {MEASLES}
+    assert len(Finder(Selection(corpus)).passages(parse_query(MEASLES, corpus))) == 1
+
+
+@pytest.mark.parametrize("typed", ["DOID:99999999", "milk DOID:99999999 alone", "milk OR DOID:99999999"])
+def test_an_id_that_is_nowhere_is_refused(corpus, typed):
+    with pytest.raises(InputError, match=r"no concept DOID:99999999.*quotes"):
+        count(Search(Selection(corpus), (parse_query(typed, corpus),)))
+
+
+def test_a_lost_concept_that_only_hidden_links_have_is_refused_as_though_there_were_none(corpus, expert, load):
+    Corpus.objects.update(unassisted_share=0.5)
+    suggest(make_passages(corpus, "Of measles.")[0], {"measles": MEASLES})
+    Passage.objects.update(draw=0.1)
+    load(NEW)
+    corpus.refresh_from_db()
     with pytest.raises(InputError, match="no concept"):
-        parse_query(MEASLES, make_corpus("Other"))
+        Finder(Selection(corpus, corpus.memberships.get(user=expert))).passages(parse_query(MEASLES, corpus))
 
 
 def test_quotes_make_words_of_an_own_vocabularys_ids(corpus, load):
