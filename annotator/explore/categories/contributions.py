@@ -1,38 +1,47 @@
 """What each entry of a category adds or takes away in a corpus, as far as one member may see its links."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from annotator.counting.categories.concepts import EntryConcepts
 from annotator.counting.categories.queries import entries_query
-from annotator.counting.finding import Finder, Name
+from annotator.counting.finding import Finder, commonest_names
 from annotator.counting.notes import notes
 from annotator.counting.queries import words_query
 from annotator.counting.records import Query, Search, Selection, Series
 from annotator.counting.series import count
 from annotator.models import Membership, Passage
 from annotator.models.categories import Entry
-from ontology.grouping import batched
+from ontology.grouping import batched, group_by_key
 
 BATCH = 500
 NAMES_SHOWN = 200
 FIRST_NAMES = 24  # the rest are folded away
 
 
+class CaughtName(NamedTuple):
+    name: str
+    printed: str
+    hits: int
+    forms: str  # all that are printed, a line each: a name has its plural too, which a term has not
+
+
 @dataclass(frozen=True, slots=True)
 class Contributions:
     whole: Series
     hits: dict[Entry, int]  # that an included entry finds, or that an excluded one takes out
-    names: list[Name]
+    names: list[CaughtName]
     notes: list[str]  # on the text that is left out
 
     @property
-    def first_names(self) -> list[Name]:
+    def first_names(self) -> list[CaughtName]:
         return self.names[:FIRST_NAMES]
 
     @property
-    def further_names(self) -> list[Name]:
+    def further_names(self) -> list[CaughtName]:
         return self.names[FIRST_NAMES:NAMES_SHOWN]
 
     @property
@@ -46,7 +55,14 @@ def contributions(entries: Sequence[Entry], member: Membership) -> Contributions
     counter = _EntryCounter(entries, Finder(selection))
     counts = count(Search(selection, (counter.query,)), counter.finder)
     hits = {entry: counter.hits_of(entry) for entry in entries}
-    return Contributions(counts.series[0], hits, counter.finder.names(counter.query), notes(counts))
+    return Contributions(counts.series[0], hits, _names(counter.finder.forms(counter.query)), notes(counts))
+
+
+def _names(forms: Counter[tuple[str, str]]) -> list[CaughtName]:
+    by_name = group_by_key(pair for pair, _ in forms.most_common())
+    return [
+        CaughtName(each.name, each.printed, each.hits, "\n".join(by_name[each.name])) for each in commonest_names(forms)
+    ]
 
 
 class _EntryCounter:

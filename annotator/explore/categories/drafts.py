@@ -13,10 +13,11 @@ from annotator.counting.categories.concepts import EntryConcepts
 from annotator.counting.categories.lookup import version_for
 from annotator.counting.queries import OR, parse_query
 from annotator.counting.records import Query
+from annotator.counting.words import find_phrases
 from annotator.explore.categories.contributions import Contributions
 from annotator.explore.categories.definitions import Definition, concept_entry, term_entry
 from annotator.explore.categories.saving import free_name
-from annotator.formats.annotations.categories import EntryRecord
+from annotator.formats.annotations.categories import MOST_ENTRIES, EntryRecord
 from annotator.models import Corpus, Membership
 from annotator.models.categories import Entry
 from ontology.errors import InputError
@@ -57,6 +58,8 @@ def after_press(draft: Definition, press: str) -> Definition:
     """`press` is a button's value, such as “exclude concept DOID:399”. Raises `InputError`."""
     verb, _, subject = press.partition(" ")
     kind, _, value = subject.partition(" ")
+    if kind == "name":
+        return draft.with_entries(_exclusions_of(value.splitlines()))
     present = next((entry for entry in draft.entries if entry.subject == subject), None)
     if verb in ("include", "exclude"):
         entry = present or (concept_entry(value) if kind == "concept" else term_entry(value))
@@ -66,6 +69,16 @@ def after_press(draft: Definition, press: str) -> Definition:
     if present and verb == "delete":
         return replace(draft, entries=tuple(entry for entry in draft.entries if entry != present))
     return draft
+
+
+def _exclusions_of(forms: Sequence[str]) -> list[Entry]:
+    """A term for each of a name's printed forms that no earlier one finds, as for its plural."""
+    entries: list[Entry] = []
+    for form in forms[:MOST_ENTRIES]:
+        found = find_phrases([entry.term for entry in entries], 0, form) if entries else []
+        if not any(hit.text == form for hit in found):
+            entries.append(term_entry(form.replace("*", " "), excluded=True))
+    return entries
 
 
 def draft_from_search(texts: Sequence[str], corpus: Corpus) -> tuple[Definition, list[str]]:

@@ -7,8 +7,9 @@ from django.urls import reverse
 from annotator.explore.categories.choices import choices_for
 from annotator.explore.categories.contributions import contributions
 from annotator.explore.categories.definitions import Definition
+from annotator.explore.categories.drafts import after_press
 from annotator.models import CategoryVersion, Exposure
-from tests.builders import make_passages
+from tests.builders import make_passages, suggest
 from tests.categories import (
     EPILEPSY,
     HYSTERIA,
@@ -47,6 +48,16 @@ def test_links_that_are_hidden_from_a_member_are_in_no_number_and_no_name(client
     assert page.context["found"].whole.total.hits == 2
     assert "falling" not in page.text
     assert page.context["found"].notes[0] in page.text.replace("&#x27;", "'")
+
+
+def test_one_press_excludes_a_name_in_all_its_spellings_and_its_plural(corpus, expert):
+    forms, run = ["tumour", "tumour", "Tumor", "tumours", "fits"], None
+    for passage, printed in zip(make_passages(corpus, *(f"Of {each}." for each in forms)), forms, strict=True):
+        run = suggest(passage, {printed: EPILEPSY}, run)
+    member, draft = corpus.memberships.get(user=expert), Definition(entries=entries(EPILEPSY))
+    draft = after_press(draft, f"exclude name {contributions(draft.entries, member).names[0].forms}")
+    assert draft.entries == entries(EPILEPSY, "-tumour", "-tumours")
+    assert [name.printed for name in contributions(draft.entries, member).names] == ["fits"]
 
 
 def test_a_new_category_begins_with_the_search(client, corpus, expert):
