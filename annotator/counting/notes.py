@@ -16,6 +16,8 @@ def notes(counts: Counts) -> list[str]:
     selection, sentences = counts.search.selection, []
     if not counts.series[0].total.extent.whole.passages:
         sentences.append("There is no text to count in this selection.")
+    if not counts.is_complete:
+        sentences.append("A run or an import is still adding text, which counts as not covered until it is stored.")
     # All series that rest on links have the same text, and so have all that do not.
     if linked := next((series for series in counts.series if series.tier != Tier.TEXT), None):
         sentences += _hidden(selection, linked.total.extent) + _uncovered(selection, linked.total.extent)

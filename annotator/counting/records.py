@@ -202,6 +202,7 @@ class Counts:
     runs: tuple[int, ...] = ()  # whose suggestions are counted
     printed_names: Mapping[str, str] = field(default_factory=dict)  # for the `name` and `without_names` of the search
     other_corpora: tuple[Corpus, ...] = ()  # counted with the selection's, where a selector spans several
+    is_complete: bool = True  # False while the links of new text are still being stored
 
     def value(self, series: Series, row: Row, hits: float | None = None) -> float | None:
         """In the search's measure, with shares in per cent; None for a gap. `hits` stands in for the row's own."""

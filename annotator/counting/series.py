@@ -23,8 +23,9 @@ def count(search: Search, finder: Finder | None = None) -> Counts:
     queries = search.queries
     if search.by_name and queries:
         queries = split_by_name(queries[0], finder.names(queries[0]))
-    runs = finder.indexes.runs() if any(query.needs_links for query in queries) else ()
-    counts = Counts(search, series_of(finder, queries, search.by), runs, _printed_names(finder, search))
+    counts = Counts(search, series_of(finder, queries, search.by), printed_names=_printed_names(finder, search))
+    if any(query.needs_links for query in queries):
+        counts = replace(counts, runs=finder.indexes.runs(), is_complete=finder.links.is_complete)
     return with_corrections(counts, finder)
 
 

@@ -9,8 +9,10 @@ from django.urls import reverse
 
 from annotator.checking.index import BeingPrepared
 from annotator.counting.links import Links
+from annotator.counting.table import CORRECTED_COLUMNS
 from annotator.models import Corpus
 from tests.annotator.api.conftest import Caller
+from tests.annotator.counting.samples.archive import make_archive
 from tests.builders import make_corpus, make_passages, suggest
 from tests.commands import run
 from tests.visiting import Visitor, downloaded
@@ -128,6 +130,23 @@ def test_the_command_the_api_and_the_pages_table_agree(corpus, lead, linked, tmp
     assert [[float(row[key]) if row[key] else None for key in numbers] for row in downloaded(download)] == [
         [row[key] for key in numbers] for series in answer["series"] for row in series["rows"]
     ]
+
+
+def test_corrected_counts_reach_the_command_the_api_and_the_table(corpus, expert, lead):
+    archive = make_archive(corpus, expert)
+    archive.read(archive.draw(size=60).numbers)
+    answer = count("Journal", TUBERCULOSIS, "ague")
+    parameters = {"q": [TUBERCULOSIS, "ague"]}
+    disease, word = downloaded(Visitor(lead).get(reverse("explore_table", args=[corpus.pk]), parameters))
+
+    (row,) = answer["series"][0]["rows"]
+    assert (row["hits"], row["corrected_hits"]) == (18, pytest.approx(24))
+    assert row["corrected_value"] == pytest.approx(10_000 * 24 / row["words"])
+    assert [float(disease[key]) for key in CORRECTED_COLUMNS] == [row[key] for key in CORRECTED_COLUMNS]
+    assert word["corrected_hits"] == ""
+    assert Caller(lead).get(f"corpora/{corpus.pk}/counts/", parameters).json()["series"] == answer["series"]
+    assert answer["notes"][0].startswith("For tuberculosis: Corrected from the readings of 60 passages")
+    assert "Corrected rate (95% interval)" in run("count", "Journal", TUBERCULOSIS)
 
 
 def test_a_table_replaces_only_an_earlier_table(texts, tmp_path):

@@ -4,6 +4,7 @@ import pytest
 
 from annotator.counting import details
 from annotator.counting.finding import Finder
+from annotator.counting.links import Links
 from annotator.counting.notes import notes
 from annotator.counting.parameters import behind
 from annotator.counting.provenance import provenance
@@ -103,6 +104,20 @@ def test_a_year_that_no_run_covered_is_a_gap(archive):
     )
 
 
+def test_counts_say_when_links_are_still_being_stored(archive, monkeypatch):
+    monkeypatch.setattr(Links, "is_complete", False)
+
+    assert "still adding text" in notes(counts(archive, TUBERCULOSIS))[0]
+    assert "still adding text" not in notes(counts(archive, "ague"))[0]
+
+
+def test_a_document_that_is_all_excluded_has_no_row(archive):
+    archive.passages.filter(document__year=1921).update(is_excluded=True)
+
+    for text in ("ague", TUBERCULOSIS):
+        assert [label for label, _, _ in rows(archive, text, by="decade")] == ["1880s", "Undated"]
+
+
 def test_undated_text_is_accounted_for(archive):
     assert notes(counts(archive, "ague", by="year")) == [
         "The undated text is in the totals, but in no year: 1 passage (1 word, 8.3% of the text)."
@@ -130,21 +145,21 @@ def test_notes_say_how_much_is_hidden_and_whether_it_is_a_random_share(corpus, e
     assert notes(counts(corpus, TUBERCULOSIS)) == []
 
 
-@pytest.mark.parametrize("text", [TUBERCULOSIS, "tb*"])
+@pytest.mark.parametrize("text", [TUBERCULOSIS, "tub*"])
 def test_names_add_up_to_the_whole_and_each_can_be_opened(corpus, text):
-    printed = ["tbone", "Tbone", "Tbone", "tbtwo", "tbtwo", "tbc", "tbd", "tbe", "tbf", "tbg"]
+    printed = ["tubone", "Tubone", "Tubone", "tubtwo", "tubtwo", "tubc", "tubd", "tube", "tubf", "tubg"]
     run = None
     for year, word in enumerate(printed, 1900):
         run = suggest(make_passages(corpus, f"Of {word}.", year=year)[0], {word: TUBERCULOSIS}, run)
     counted = counts(corpus, text, by="decade", by_name=True, measure=Measure.SHARE_OF_SERIES)
 
     shares = {series.query.title: counted.value(series, series.rows[0]) for series in counted.series}
-    assert shares == {"Tbone": 30, "tbtwo": 20, "tbc": 10, "tbd": 10, "tbe": 10, "other names": 20}
+    assert shares == {"Tubone": 30, "tubtwo": 20, "tubc": 10, "tubd": 10, "tube": 10, "other names": 20}
     opened = [count(behind(counted.search, series.query, "1900")) for series in counted.series]
     assert [each.series[0].total.hits for each in opened] == [3, 2, 1, 1, 1, 2]
-    assert "under the name “Tbone”" in provenance(opened[0]).query
+    assert "under the name “Tubone”" in provenance(opened[0]).query
     late = counts(corpus, text, by_name=True, since=1908)
-    assert [series.query.title for series in late.series] == ["tbf", "tbg"]
+    assert [series.query.title for series in late.series] == ["tubf", "tubg"]
     assert count(replace(late.search, selection=Selection(corpus, since=2000))).series[0].total.hits == 0
 
 
