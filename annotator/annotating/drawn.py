@@ -26,8 +26,7 @@ class DrawnPassages:
         """The ids of those that need readings, in their random order."""
         rows = []
         for numbers in batched(self._places, BATCH):
-            # By number alone: any other condition may lead the database through the queue's far longer index.
-            passages = self._corpus.passages.filter(number__in=numbers)
+            passages = Passage.objects.numbered(self._corpus.pk, numbers)
             rows += list(passages.values_list("number", "pk", "standing", "is_excluded"))
         rows.sort(key=lambda row: self._places[row[0]])
         return [pk for _, pk, standing, is_excluded in rows if standing == Passage.Standing.WAITING and not is_excluded]

@@ -53,6 +53,10 @@ class PassageQuerySet(models.QuerySet["Passage"]):
         """Those that someone is reading, or may yet be given."""
         return self.filter(_in_queue_of(user))
 
+    def numbered(self, corpus_id: int, numbers: Iterable[int | None]) -> PassageQuerySet:
+        """Through a subquery, or SQLite reads the queue's whole index where that holds the wanted columns."""
+        return self.filter(pk__in=Passage.objects.filter(corpus=corpus_id, number__in=numbers).values("pk"))
+
     def included(self) -> PassageQuerySet:
         return self.visible().filter(is_excluded=False)
 

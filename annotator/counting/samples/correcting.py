@@ -138,7 +138,7 @@ class Correction:
         numbers = {*self._prefix, *self._frame.numbers_but(Stratum.OTHER, corpus.last_number())}
         passages = []
         for few in batched(sorted(numbers), BATCH):
-            rows = corpus.passages.filter(number__in=few).values_list(*Counted._fields)
+            rows = Passage.objects.numbered(corpus.pk, few).values_list(*Counted._fields)
             passages += [Counted(*row) for row in rows if finder.groups.is_selected(*row[:2])]
         counted = finder.links.counted([passage.pk for passage in passages])
         return [passage for passage in passages if passage.pk in counted]

@@ -77,7 +77,7 @@ class SampleProgress:
 def progress_of(sample: CountSample, viewer: Membership | None) -> SampleProgress:
     """The viewer curates. A passage that was excluded, removed or joined to another holds nothing up."""
     recompute_outdated()
-    passages = Passage.objects.filter(corpus=sample.corpus_id, number__in=sample.numbers)
+    passages = Passage.objects.numbered(sample.corpus_id, sample.numbers)
     skips = Reading.objects.filter(passage=OuterRef("pk"), status=Reading.Status.SKIPPED)
     rows = map(Drawn._make, passages.annotate(is_skipped=Exists(skips)).values_list(*Drawn._fields))
     present = {row.number: row for row in rows if not row.is_excluded}
