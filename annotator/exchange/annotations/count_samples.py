@@ -37,7 +37,8 @@ def _as_stored(record: CountSampleRecord, passages: PassageQuerySet) -> dict[str
         frame = Frame.unpacked(record.frame, record.passages)
     except ValueError:
         return None
-    by_document, new_numbers, first = numbers_by_document(passages), {}, 1
+    by_document, first = numbers_by_document(passages), 1
+    new_numbers: dict[int, int] = {}
     for name, size in record.documents:
         if len(numbers := by_document.pop(name, [])) == size:
             new_numbers.update(enumerate(numbers, first))
