@@ -133,7 +133,7 @@ def test_an_annotator_is_told_how_much_is_left_out(corpus, expert, passages):
     Passage.objects.filter(pk=passages[0].pk).update(draw=0.1)
     visitor = Visitor(expert)
     page = visitor.open("explore", corpus.pk, q=TB)
-    assert totals(page) == ["disease 3 hits in 3 passages"]
+    assert totals(page) == ["disease 3 hits in 3 passages some text is left out"]
     parts = [visitor.open("explore_part", corpus.pk, part, q="milk") for part in ("commonest", "company-diseases")]
     for each in (page, *parts):
         assert "leaves out 1 passage (8 words" in each.text
