@@ -6,6 +6,7 @@ from dataclasses import replace
 from django.http import QueryDict
 
 from annotator.counting.details import Details
+from annotator.counting.finding import Finder
 from annotator.counting.parameters import FACET, MOST_BESIDE, REPEATED, SINGLE, check_text, read_search
 from annotator.counting.queries import interpret
 from annotator.counting.records import Search
@@ -50,7 +51,8 @@ def with_grouping(search: Search, details: Details) -> Search:
 
 def what_is_right(parameters: QueryDict, member: Membership) -> tuple[Search, str]:
     """The search of a wrong address without what is wrong in it, and the first query that could not be read."""
-    given = [(key, value) for key in REPEATED for value in parameters.getlist(key)]
+    given = [("tier", parameters.get("tier", ""))]  # first, since it decides which ids can be counted
+    given += [(key, value) for key in REPEATED for value in parameters.getlist(key)]
     given += [(key, parameters.get(key, "")) for key in SINGLE if key in parameters]
     given += [(key, value) for key, values in parameters.lists() if key.startswith(FACET) for value in values]
     kept, unread = QueryDict(mutable=True), ""
@@ -60,8 +62,16 @@ def what_is_right(parameters: QueryDict, member: Membership) -> tuple[Search, st
         trial.appendlist(key, value)
         with suppress(InputError):
             read = read_search(trial, member)
-            check(read)
+            _check(read)
             kept, search = trial, read
         if key == "q" and kept is not trial:
             unread = unread or value
     return search, unread
+
+
+def _check(search: Search) -> None:
+    """Raises `InputError` where counting would. Only the links can tell whether an id outside the release is known."""
+    check(search)
+    for query in search.queries:
+        if any(each.unknown_ids for each in (query, *query.beside)):
+            Finder(search.selection).passages(query)

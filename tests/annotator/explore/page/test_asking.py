@@ -60,6 +60,8 @@ def test_the_controls_lead_to_a_tidy_address_and_a_measure_that_makes_sense(visi
         ({"measure": "series"}, "needs two or more", ""),
         ({"sort": "sideways"}, "sideways", ""),
         ({"q": [TB, "category:gone"]}, "gone", "category:gone"),
+        ({"q": [TB, "DOID:99999999"]}, "no concept DOID:99999999", "DOID:99999999"),
+        ({"tier": "silver"}, "no tier “silver”", ""),
         ({"typed": "<b>ague OR"}, "OR needs something", "<b>ague OR"),
         ({"typed": "a\0gue"}, "not text", "ague"),
     ],
