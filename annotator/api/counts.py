@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from annotator.api.errors import ErrorSerializer
 from annotator.api.resource import ApiViewSet, query_of
+from annotator.counting.names import MOST_NAMES
 from annotator.counting.parameters import FACET, REPEATED, SINGLE, TIERS, read_search
 from annotator.counting.queries import interpret
 from annotator.counting.records import Measure, Tier
@@ -34,7 +35,8 @@ class CountQuery(serializers.Serializer):
     measure = serializers.ChoiceField([each.value for each in Measure], required=False, help_text="Of `value`.")
     since = serializers.IntegerField(required=False, min_value=1, max_value=9999, help_text="A year.")
     until = serializers.IntegerField(required=False, min_value=1, max_value=9999, help_text="A year.")
-    names = serializers.BooleanField(required=False, help_text="A series for each of one query's commonest names.")
+    names = serializers.BooleanField(required=False, help_text="A series for each of one query's leading names.")
+    show = _texts("With `names`, the names that get a series instead.", max_length=MOST_NAMES)
     name = serializers.CharField(required=False, help_text="Only hits under this `name`, as a series gives it.")
     not_name = _texts("Only hits under other names than these.")
 

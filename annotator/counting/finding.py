@@ -9,6 +9,7 @@ from annotator.counting.details import BATCH
 from annotator.counting.groups import Groups
 from annotator.counting.hits import hits_of
 from annotator.counting.indexes import Answers, Indexes
+from annotator.counting.printed_forms import usual_form
 from annotator.counting.records import Extent, Hit, PassageHits, Query, Selection
 from annotator.counting.words import passage_text_extents
 from annotator.models import Passage
@@ -23,15 +24,15 @@ class Tally(NamedTuple):
 
 class Name(NamedTuple):
     name: str
-    printed: str  # its commonest form
+    printed: str  # its usual form
     hits: int
 
 
 def commonest_names(forms: Mapping[tuple[str, str], int]) -> list[Name]:
     """From the hits of each name and printed form."""
     names = []
-    for name, counted in group_by_key((name, (-hits, form)) for (name, form), hits in forms.items()).items():
-        names.append(Name(name, min(counted)[1], -sum(hits for hits, _ in counted)))
+    for name, counted in group_by_key((name, (form, hits)) for (name, form), hits in forms.items()).items():
+        names.append(Name(name, usual_form(dict(counted)), sum(hits for _, hits in counted)))
     return sorted(names, key=lambda each: (-each.hits, each.name))
 
 
@@ -106,6 +107,22 @@ class Finder:
         for (name, text), hits in printed.items():
             forms[name, " ".join(text.split())] += hits
         return forms
+
+    def names_by_group(self, query: Query, by: str) -> Counter[tuple[str, str]]:
+        """Its hits in the selection, by name and group."""
+        found: Counter[tuple[str, str]] = Counter()
+        groups = self.groups
+        if self._is_known_by_document(query) and not groups.details.may_differ_within_documents(by):
+            documents, group_of = groups.documents, groups.details.of_documents(by)
+            for name, _, document, hits in self.indexes.names_by_document(query):
+                if document in documents and query.has_name(name):
+                    found[name, group_of[document]] += hits
+        else:
+            document_of = {each.passage: each.document for each in self.passages(query)}
+            for pk, read in self._read(query, document_of).items():
+                group = groups.group_of(by, pk, document_of[pk])
+                found.update((hit.name, group) for hit in query.named(read))
+        return found
 
     def extents(self, query: Query, by: str) -> dict[str, Extent]:
         """The selection's text, by group."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from annotator.counting.concept_ids import Diseases
 from annotator.counting.link_index.reading import FormKey
+from annotator.counting.printed_forms import usual_form
 from annotator.models.link_index import BETWEEN_CONCEPTS
 from ontology.grouping import group_by_key
 
@@ -17,7 +18,7 @@ MOST_REMEMBERED = 3  # lists of a whole corpus, as a lead, a curator and the ann
 
 class NameTotal(NamedTuple):
     name: str
-    printed: str  # its commonest form
+    printed: str  # its usual form
     concept: str  # as `Diseases.current` gives it
     hits: int
     is_flagged: bool  # historical or obsolete, anywhere
@@ -61,9 +62,7 @@ def name_totals(totals: Counter[FormKey], wanted: frozenset[str] | None, disease
 
 
 def _together(forms: list[tuple[str, int, bool]]) -> tuple[str, int, bool]:
-    """Under the commonest printed form or, of several, one in small letters."""
     counts: dict[str, int] = {}
     for text, count, _ in forms:
         counts[text] = counts.get(text, 0) + count
-    _, commonest = max(zip(counts.values(), counts, strict=True))
-    return commonest, sum(counts.values()), any(is_flagged for _, _, is_flagged in forms)
+    return usual_form(counts), sum(counts.values()), any(is_flagged for _, _, is_flagged in forms)

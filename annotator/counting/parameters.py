@@ -9,6 +9,7 @@ from typing import TypeVar
 from django.http import QueryDict
 
 from annotator.counting.details import ORDERED, Details
+from annotator.counting.names import MOST_NAMES
 from annotator.counting.queries import parse_query
 from annotator.counting.records import UNKNOWN, Measure, Query, Search, Selection, Tier
 from annotator.counting.series import MOST_SERIES, measures_for
@@ -17,7 +18,7 @@ from ontology.errors import InputError
 
 FACET = "in."  # and a grouping's key
 SINGLE = ("name", "names", "by", "measure", "tier", "since", "until")
-REPEATED = ("q", "with", "not_name")
+REPEATED = ("q", "with", "not_name", "show")
 TIERS = (Tier.CHECKED, Tier.SUGGESTED, Tier.GOLD)
 LONGEST_VALUE = 10_000  # a title or a column's value, with room to spare
 MOST_BESIDE = 10  # each is a search of its own
@@ -55,7 +56,8 @@ def read_search(
         replace(query, beside=(*query.beside, *beside), name=single["name"], without_names=without_names)
         for query in (read_query(text, corpus) for text in texts)
     )
-    return Search(selection, queries, by, measure, by_name)
+    shown = tuple(dict.fromkeys(_filled(parameters, "show", MOST_NAMES, "names in one chart")))
+    return Search(selection, queries, by, measure, by_name, shown if by_name else ())
 
 
 def parameters_of(search: Search) -> QueryDict:
@@ -66,6 +68,7 @@ def parameters_of(search: Search) -> QueryDict:
         "q": [query.text for query in search.queries],
         "with": [other.text for other in added_beside(search)],
         "not_name": sorted(first.without_names) if first else [],
+        "show": list(search.shown_names) if search.by_name else [],
     }
     values = {
         "name": first and first.name,
@@ -96,7 +99,7 @@ def behind(search: Search, query: Query, group: str | None = None) -> Search:
         selection = replace(selection, facets={**selection.facets, search.by: (group,)})
     if search.by_name:  # a name's series is titled by that name, which no address holds
         query = replace(query, title=search.queries[0].title)
-    opened = replace(search, selection=selection, queries=(query,), by_name=False)
+    opened = replace(search, selection=selection, queries=(query,), by_name=False, shown_names=())
     return opened if opened.measure in measures_for(opened) else replace(opened, measure=Measure.PER_10K)
 
 

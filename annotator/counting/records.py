@@ -108,7 +108,8 @@ class Search:
     queries: tuple[Query, ...]
     by: str = ""  # a grouping's key; empty for one row
     measure: Measure = Measure.PER_10K
-    by_name: bool = False  # a series for each of the commonest names of the one query
+    by_name: bool = False  # a series for each of the leading names of the one query
+    shown_names: tuple[str, ...] = ()  # or for each of these
 
 
 class Size(NamedTuple):

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from annotator.counting.details import grouping_key
 from annotator.counting.finding import Finder, Tally, commonest_names
 from annotator.counting.groups import in_order
+from annotator.counting.names import split_by_name
 from annotator.counting.parameters import check_text
 from annotator.counting.queries import interpret
 from annotator.counting.records import Counts, Extent, Measure, Query, Search, Selection, Series, Tier
-from annotator.counting.series import check, count, rows_of, series_of, split_by_name, total_of
+from annotator.counting.series import check, count, rows_of, series_of, total_of
 from annotator.models import Corpus, Document
 from ontology.errors import InputError
 from ontology.grouping import group_by_key
@@ -79,8 +80,10 @@ def _count_together(searches: Sequence[Search], finders: Sequence[Finder]) -> Co
         raise InputError(f"{category.title} is a category of one corpus, and these documents are of {names}; name one.")
     queries = [search.queries for search in searches]
     if first.by_name:
-        forms = sum((finder.forms(own[0]) for finder, own in zip(finders, queries, strict=True)), Counter())
-        queries = [split_by_name(own[0], commonest_names(forms)) for own in queries]
+        asked = [(finder, own[0]) for finder, own in zip(finders, queries, strict=True)]
+        forms = sum((finder.forms(query) for finder, query in asked), Counter())
+        by_year = sum((finder.names_by_group(query, "year") for finder, query in asked), Counter())
+        queries = [split_by_name(query, commonest_names(forms), by_year) for _, query in asked]
     parts = [series_of(finder, own, first.by) for finder, own in zip(finders, queries, strict=True)]
     series = [_added(each, corpora, first.by) for each in zip(*parts, strict=True)]
     needs_links = any(query.needs_links for query in first.queries)

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from annotator.counting.finding import Finder, Name, Tally
+from annotator.counting.finding import Finder, Tally
 from annotator.counting.groups import group_label, in_order
+from annotator.counting.names import split_by_name
 from annotator.counting.records import UNKNOWN, Counts, Extent, Measure, Query, Row, Search, Series
 from annotator.counting.samples.correcting import with_corrections
 from ontology.errors import InputError
 
 MOST_SERIES = 6  # that a chart can tell apart
-OTHER_NAMES = "other names"
 
 
 def count(search: Search, finder: Finder | None = None) -> Counts:
@@ -22,7 +22,8 @@ def count(search: Search, finder: Finder | None = None) -> Counts:
             raise InputError(f"“{by}” is not the key of a detail of this corpus.")
     queries = search.queries
     if search.by_name and queries:
-        queries = split_by_name(queries[0], finder.names(queries[0]))
+        query = queries[0]
+        queries = split_by_name(query, finder.names(query), finder.names_by_group(query, "year"), search.shown_names)
     counts = Counts(search, series_of(finder, queries, search.by), printed_names=_printed_names(finder, search))
     if any(query.needs_links for query in queries):
         counts = replace(counts, runs=finder.indexes.runs(), is_complete=finder.links.is_complete)
@@ -40,18 +41,6 @@ def check(search: Search) -> None:
 def measures_for(search: Search) -> list[Measure]:
     """Those that make sense for it."""
     return [measure for measure in Measure if not _why_senseless(search, measure)]
-
-
-def split_by_name(query: Query, names: Sequence[Name]) -> tuple[Query, ...]:
-    """A query for each of the commonest names, and one for any others. Together they have the query's hits."""
-    commonest = [each for each in names if each.name][: MOST_SERIES - 1]
-    if not commonest:
-        return (query,)
-    queries = [replace(query, title=each.printed, name=each.name, without_names=frozenset()) for each in commonest]
-    if len(names) > len(commonest):
-        shown = {each.name for each in commonest}
-        queries.append(replace(query, title=OTHER_NAMES, without_names=query.without_names | shown))
-    return tuple(queries)
 
 
 def series_of(finder: Finder, queries: Sequence[Query], by: str) -> list[Series]:

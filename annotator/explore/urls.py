@@ -4,23 +4,15 @@ from annotator.explore import my_annotations, unmatched
 from annotator.explore.charts.views import explore_figure
 from annotator.explore.lines import explore_lines
 from annotator.explore.page import views as page
-from annotator.explore.page.former_addresses import to_explore
 from annotator.explore.page.passage import passage_of_hit
 from annotator.explore.samples import views as samples
-from annotator.explore.table import explore_table
+from annotator.explore.table import explore_names, explore_table
 
-former_pages = [
-    path("search/", to_explore, name="former_search"),
-    path("terms/", to_explore, name="former_terms"),
-    path("terms/concepts/", to_explore, name="former_concepts"),
-    path("terms/concepts/<path:concept_id>/", to_explore, name="former_concept"),
-    path("terms/named/<path:name>/", to_explore, name="former_term"),
-    path("terms/unmatched/", to_explore, {"route": "unmatched"}, name="former_unmatched"),
-]
 urlpatterns = [
     path("corpora/<int:corpus_id>/explore/categories/", include("annotator.explore.categories.urls")),
     path("corpora/<int:corpus_id>/explore/", page.explore, name="explore"),
     path("corpora/<int:corpus_id>/explore/counts.csv", explore_table, name="explore_table"),
+    path("corpora/<int:corpus_id>/explore/names.csv", explore_names, name="explore_names"),
     path("corpora/<int:corpus_id>/explore/lines.csv", explore_lines, name="explore_lines"),
     path("corpora/<int:corpus_id>/explore/figure.<str:file_format>", explore_figure, name="explore_figure"),
     path("corpora/<int:corpus_id>/explore/samples/", samples.count_samples, name="count_samples"),
@@ -36,5 +28,4 @@ urlpatterns = [
     path("corpora/<int:corpus_id>/explore/unmatched/", unmatched.unmatched, name="unmatched"),
     path("corpora/<int:corpus_id>/explore/unmatched.csv", unmatched.unmatched_csv, name="unmatched_csv"),
     path("corpora/<int:corpus_id>/my-annotations/", my_annotations.my_annotations, name="my_annotations"),
-    path("corpora/<int:corpus_id>/", include(former_pages)),
 ]

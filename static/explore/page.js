@@ -73,6 +73,13 @@ for (const form of document.querySelectorAll("form[data-redraws]")) {
     if (formData.has("redraw") && document.querySelector("#table[open]")) formData.set("open", "table");
   });
 }
+document.addEventListener("change", ({ target }) => {
+  const form = target.closest("form[data-most-ticked]");
+  if (!form) return;
+  const most = Number(form.dataset.mostTicked);
+  const extra = form.querySelectorAll(":checked").length - most;
+  form.querySelector("button").setCustomValidity(extra > 0 ? `A chart has up to ${most} names. Untick ${extra}.` : "");
+});
 // A page that the browser kept whole still has the choices with which it was left.
 addEventListener("pageshow", ({ persisted }) => {
   if (persisted) for (const form of document.querySelectorAll("form[data-redraws], form.box")) form.reset();

@@ -14,7 +14,7 @@ from annotator.counting.series import MOST_SERIES, check
 from annotator.models import Membership
 from ontology.errors import InputError
 
-OF_ONE_QUERY = ("name", "not_name", "names")
+OF_ONE_QUERY = ("name", "not_name", "names", "show")
 MOST_TRIED = 3 * MOST_BESIDE  # parameters of a wrong address; each takes a reading of the search
 
 

@@ -19,6 +19,7 @@ from annotator.counting.offers import offers
 from annotator.counting.records import UNKNOWN, Counts, Extent, Query, Row, Search, Series
 from annotator.counting.series import count
 from annotator.explore.page.addresses import chosen_series
+from annotator.explore.page.names import names_in_groups
 from annotator.explore.page.numbers import numbers_table
 from ontology.errors import InputError
 
@@ -67,6 +68,11 @@ def _table(finder: Finder, search: Search, parameters: QueryDict) -> Context:
     return numbers_table(count(search, finder), parameters.get("table_page"))
 
 
+def _names(finder: Finder, search: Search, parameters: QueryDict) -> Context:
+    _chosen(search, parameters)
+    return names_in_groups(finder, search)
+
+
 def _facets(finder: Finder, search: Search, parameters: QueryDict) -> Context:
     return {"facets": facets(finder, search, _chosen(search, parameters))}
 
@@ -102,6 +108,7 @@ PARTS: dict[str, tuple[str, Callable[[Finder, Search, QueryDict], Context]]] = {
     "commonest": ("commonest", _commonest),
     "offers": ("offers", _offers),
     "table": ("table", _table),
+    "names": ("names", _names),
     "facets": ("facets", _facets),
     "company-words": ("company", _company_words),
     "company-diseases": ("company", _company_diseases),

@@ -1,11 +1,12 @@
 """What the Explore page says of samples, under its chart. A template loads it as `count_samples`."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from django import template
 
 from annotator.counting.parameters import parameters_of
-from annotator.counting.records import Counts, Series
+from annotator.counting.records import Counts, Search, Series
 from annotator.counting.samples import drawing
 from annotator.counting.samples.progress import SampleProgress, progress_of
 from annotator.formats.annotations.count_samples import LARGEST_SIZE
@@ -38,10 +39,24 @@ def sample_panel(counts: Counts) -> dict[str, Any]:
         if can_draw or series.correction:
             unfinished = [each for each in samples if not each.is_finished]
             rows.append(PanelRow(position, series, unfinished, can_draw, bool(samples)))
+    whole = _whole(search) if viewer and viewer.curates else None
     return {
-        "rows": rows,
+        "rows": [] if whole else rows,
+        "whole": whole,
         "parameters": parameters_of(search).urlencode(),
         "size": drawing.DEFAULT_SIZE,
         "fewest": drawing.FEWEST_READ,
         "most": LARGEST_SIZE,
     }
+
+
+def _whole(search: Search) -> Search | None:
+    """For a view of some names or some company, the search that a sample could correct."""
+    queries = tuple(
+        replace(query, name="", without_names=frozenset(), beside=query.beside[: query.typed_beside])
+        for query in search.queries
+    )
+    whole = replace(search, queries=queries, by_name=False, shown_names=())
+    if whole == search or all(drawing.why_no_sample(query, search.selection.tier) for query in queries):
+        return None
+    return whole

@@ -155,6 +155,7 @@ def _queries(world):
         "my_annotations": [{"concept": MEASLES}],
         "explore_figure": [{"q": MEASLES, "tier": tier, "names": "on"} for tier in ("checked", "gold")],
         "explore_table": [{"q": MEASLES, "tier": tier, "names": "on"} for tier in ("checked", "suggested", "gold")],
+        "explore_names": [{"q": MEASLES, "tier": tier, "by": "year"} for tier in ("checked", "suggested", "gold")],
         "explore_lines": [{"q": MEASLES, "tier": tier, "sort": "before"} for tier in ("checked", "suggested", "gold")],
         "new_category": [{"q": MEASLES}],
         "category_choices": [{"find": word} for word in ("measles", "agreedword")],

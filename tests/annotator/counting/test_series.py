@@ -154,10 +154,10 @@ def test_names_add_up_to_the_whole_and_each_can_be_opened(corpus, text):
     counted = counts(corpus, text, by="decade", by_name=True, measure=Measure.SHARE_OF_SERIES)
 
     shares = {series.query.title: counted.value(series, series.rows[0]) for series in counted.series}
-    assert shares == {"Tubone": 30, "tubtwo": 20, "tubc": 10, "tubd": 10, "tube": 10, "other names": 20}
+    assert shares == {"tubone": 30, "tubtwo": 20, "tubc": 10, "tubd": 10, "tube": 10, "other names": 20}
     opened = [count(behind(counted.search, series.query, "1900")) for series in counted.series]
     assert [each.series[0].total.hits for each in opened] == [3, 2, 1, 1, 1, 2]
-    assert "under the name “Tubone”" in provenance(opened[0]).query
+    assert "under the name “tubone”" in provenance(opened[0]).query
     late = counts(corpus, text, by_name=True, since=1908)
     assert [series.query.title for series in late.series] == ["tubf", "tubg"]
     assert count(replace(late.search, selection=Selection(corpus, since=2000))).series[0].total.hits == 0

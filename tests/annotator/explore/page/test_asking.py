@@ -79,16 +79,6 @@ def test_completions_give_the_words_and_then_the_disease(visitor, corpus):
     assert [(each["kind"], each["text"]) for each in (first, second)] == [("words", "measles"), ("disease", MEASLES)]
 
 
-def test_bookmarks_of_search_and_terms_lead_to_the_same_question(visitor, corpus):
-    assert led_to(visitor.open("former_search", corpus.pk, q="ague", since=1900, until="", after=7)) == {
-        "q": ["ague"],
-        "since": ["1900"],
-    }
-    assert led_to(visitor.open("former_concept", corpus.pk, TB)) == {"q": [TB]}
-    assert led_to(visitor.open("former_term", corpus.pk, "king's evil")) == {"q": ["king's evil"]}
-    assert visitor.open("former_unmatched", corpus.pk).url == reverse("unmatched", args=[corpus.pk])
-
-
 def test_an_outsider_finds_none_of_it(corpus, outsider):
     routes = [("explore",), ("explore_part", "offers"), ("explore_completions",), ("explore_passage", 1)]
     assert {Visitor(outsider).open(route, corpus.pk, *rest, q=TB).status_code for route, *rest in routes} == {404}
