@@ -78,6 +78,11 @@ class Details:
             self._of_documents[by] = self._read_documents(by)
         return self._of_documents[by]
 
+    def years_by_name(self) -> dict[str, str]:
+        """Of the documents."""
+        years = self.of_documents("year")
+        return {name: years.get(pk, UNKNOWN) for pk, name in self.of_documents("document").items()}
+
     def of_passages(self, by: str) -> dict[int, str]:
         """The group of each passage that has a value of its own, which goes before its document's."""
         if by not in self._of_passages:

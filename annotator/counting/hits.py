@@ -1,9 +1,12 @@
 """The rule for a query's hits in one passage."""
 
+import re
 from collections.abc import Sequence
 
 from annotator.counting.records import Hit, Query
 from annotator.counting.words import find_phrases
+
+FIRST_TO_LAST_LETTER = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
 
 
 def hits_of(query: Query, passage: int, text: str, links: Sequence[Hit]) -> list[Hit]:
@@ -20,7 +23,10 @@ def hits_of(query: Query, passage: int, text: str, links: Sequence[Hit]) -> list
 
 
 def _is_within(hit: Hit, others: Sequence[Hit]) -> bool:
-    return any(other.start <= hit.start and hit.end <= other.end for other in others)
+    """By its words: a link may take in a mark at either end, as in "Graves'", and a phrase does not."""
+    words = FIRST_TO_LAST_LETTER.search(hit.text) if others else None
+    start, end = (hit.start + words.start(), hit.start + words.end()) if words else (hit.start, hit.end)
+    return any(other.start <= start and end <= other.end for other in others)
 
 
 def _overlaps(hit: Hit, others: Sequence[Hit]) -> bool:

@@ -203,6 +203,7 @@ class Counts:
     runs: tuple[int, ...] = ()  # whose suggestions are counted
     printed_names: Mapping[str, str] = field(default_factory=dict)  # for the `name` and `without_names` of the search
     other_corpora: tuple[Corpus, ...] = ()  # counted with the selection's, where a selector spans several
+    document_years: Mapping[str, str] = field(default_factory=dict)  # by name, if the groups are documents
     is_complete: bool = True  # False while the links of new text are still being stored
 
     def value(self, series: Series, row: Row, hits: float | None = None) -> float | None:
@@ -219,6 +220,17 @@ class Counts:
             return 100 * row.passages / counted.passages
         whole = self.denominator(series, row)
         return 100 * hits / whole if whole else None
+
+    @cached_property
+    def in_reading_order(self) -> list[int]:
+        """The indexes of the rows, with documents from the oldest to the undated."""
+        years = [self.document_years.get(row.group) for row in self.series[0].rows]
+        return sorted(range(len(years)), key=lambda index: int(years[index] or 0) or float("inf"))
+
+    def dated_label(self, row: Row) -> str:
+        """A document's name need not say when it was written."""
+        year = self.document_years.get(row.group)
+        return f"{year}: {row.label}" if year else row.label
 
     def denominator(self, series: Series, row: Row) -> int:
         counted, measure = row.extent.counted, self.search.measure

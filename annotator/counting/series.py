@@ -25,6 +25,8 @@ def count(search: Search, finder: Finder | None = None) -> Counts:
         query = queries[0]
         queries = split_by_name(query, finder.names(query), finder.names_by_group(query, "year"), search.shown_names)
     counts = Counts(search, series_of(finder, queries, search.by), printed_names=_printed_names(finder, search))
+    if search.by == "document":
+        counts = replace(counts, document_years=finder.groups.details.years_by_name())
     if any(query.needs_links for query in queries):
         counts = replace(counts, runs=finder.indexes.runs(), is_complete=finder.links.is_complete)
     return with_corrections(counts, finder)

@@ -163,7 +163,7 @@ def describe(counts: Counts) -> Chart | None:
         wording=wording,
         grouping=grouping,
         groups=groups,
-        labels=[printable(all_rows[index].label, LONGEST_LABEL) for index in shown],
+        labels=[printable(counts.dated_label(all_rows[index]), LONGEST_LABEL) for index in shown],
         series=plotted,
         values=value_axis(quantity, highest, is_whole=measure == Measure.HITS, unit=wording.unit),
         time=time,
@@ -200,7 +200,7 @@ def _with_most_hits(counts: Counts) -> Sequence[int]:
     rows, most = series[0].rows, min(MOST_GROUPS, MOST_BARS // len(series))
     unknown = [len(rows) - 1] if rows and rows[-1].group == UNKNOWN else []
     if len(rows) - len(unknown) <= most:
-        return range(len(rows))
+        return counts.in_reading_order
     hits = [sum(row.hits for row in same) for same in zip(*(each.rows for each in series), strict=True)]
     known = sorted(range(len(rows) - len(unknown)), key=lambda index: (-hits[index], -rows[index].words))
     return sorted(known[:most], key=lambda index: -(counts.value(series[0], rows[index]) or 0)) + unknown

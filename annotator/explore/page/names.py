@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from annotator.counting.finding import Finder, Name
-from annotator.counting.groups import group_label, grouping_label, in_order
+from annotator.counting.groups import group_label, in_order
 from annotator.counting.names import MOST_NAMES, split_by_name
 from annotator.counting.parameters import behind
 from annotator.counting.records import Search
@@ -56,7 +56,6 @@ def names_in_groups(finder: Finder, search: Search) -> dict[str, Any]:
             *(extents[group].counted.words for group in groups),
             sum(each.counted.words for each in extents.values()),
         ],
-        "grouping": grouping_label(by),
         "is_cut": len(listed) < len(named) or len(groups) < len(totals),
         "most_names": MOST_NAMES,
         "afresh": replace(search, shown_names=()),

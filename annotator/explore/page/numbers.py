@@ -26,7 +26,7 @@ class TableRow(NamedTuple):
 def numbers_table(counts: Counts, page_number: str | None) -> dict[str, Any]:
     """The context of one page of rows. The total is of all pages."""
     table = _Table(counts)
-    page = Paginator(range(len(counts.series[0].rows)), ROWS_A_PAGE).get_page(page_number)
+    page = Paginator(counts.in_reading_order, ROWS_A_PAGE).get_page(page_number)
     return {
         "grouping": grouping_label(counts.search.by),
         "shared_denominator": table.denominator if table.has_one_denominator else "",
@@ -64,7 +64,7 @@ class _Table:
         cells = [self._denominator(*pairs[0])] if self.has_one_denominator else []
         for series, row in pairs:
             cells += self._cells(series, row)
-        return TableRow(rows[0].label, cells)
+        return TableRow(self._counts.dated_label(rows[0]), cells)
 
     def _cells(self, series: Series, row: Row) -> list[Cell]:
         cells = [] if self.has_one_denominator else [self._denominator(series, row)]

@@ -76,7 +76,7 @@ def test_taking_a_series_away_leaves_a_measure_that_makes_sense(visitor, corpus,
 def test_a_long_table_has_pages_and_one_total(visitor, corpus, passages, monkeypatch):
     monkeypatch.setattr(numbers, "ROWS_A_PAGE", 2)
     page = visitor.open("explore_part", corpus.pk, "table", q=TB, by="document", table_page=2)
-    assert [row[0] for row in table(page)] == ["Lancet 1900"]
+    assert [row[0] for row in table(page)] == ["1920: Gazette 1920"]
     assert texts(page, "//tfoot//td")[:2] == ["30", "5"]
 
 
