@@ -2,7 +2,7 @@
 
 A word gives its key as a token. What else must be known of it is a mark on a token, so that both databases need only
 say which tokens a passage has, and how often. Stored tokens follow from this file, `words.py` and the language's
-spellings: a change to them needs a migration that calls `word_index.rebuild`.
+spellings: a change to them needs a migration that empties the index, which is then filled again.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence

@@ -1,11 +1,11 @@
-"""The full-text index, each passage's number of words, and each document's. See `annotator.models.word_index`."""
+"""The full-text index, each passage's number of words, and each document's.
+
+The index is left empty. `annotator.site.database.fill_word_index` fills it after the last migration.
+"""
 
 from typing import Any
 
 from django.db import migrations, models
-
-import annotator.models.passages
-from annotator.models import word_index
 
 BATCH = 2000
 WATCHED = ("corpus_id", "document_id", "number", "is_excluded", "word_count")
@@ -92,7 +92,6 @@ def create_index(apps: Any, schema_editor: Any) -> None:
     for statement in sqlite_schema() if database.vendor == "sqlite" else postgresql_schema():
         schema_editor.execute(statement, None)
     schema_editor.execute(f"INSERT INTO annotator_documentsize {by_document(gains('+', 'p', 'FROM annotator_passage p'))}")
-    word_index.rebuild(database)
 
 
 def drop_index(apps: Any, schema_editor: Any) -> None:
@@ -127,7 +126,7 @@ class Migration(migrations.Migration):
                 migrations.AddField(
                     model_name="passage",
                     name="word_count",
-                    field=annotator.models.passages.WordCountField(
+                    field=models.PositiveIntegerField(
                         default=0, editable=False, help_text="A word is what stands between spaces."
                     ),
                 )

@@ -82,6 +82,11 @@ class WordCountField(models.PositiveIntegerField):
         setattr(model_instance, self.attname, count)
         return count
 
+    def deconstruct(self) -> Any:
+        """Migrations know it as a plain number, so that none depends on this class."""
+        name, _, args, options = super().deconstruct()
+        return name, "django.db.models.PositiveIntegerField", args, options
+
 
 class Passage(models.Model):
     """One paragraph. Its text never changes once imported."""

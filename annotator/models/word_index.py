@@ -38,8 +38,19 @@ def add(database: BaseDatabaseWrapper, passages: Iterable[tuple[int, str]]) -> N
             cursor.execute(statement, [[pk for pk, _ in rows], spaced])
 
 
+def is_unfilled(database: BaseDatabaseWrapper) -> bool:
+    """As a migration or a copy of the rows leaves it. The first passage tells, since it is filled all at once."""
+    key = "rowid" if database.vendor == "sqlite" else "passage_id"
+    with database.cursor() as cursor:
+        cursor.execute(
+            f"SELECT 1 FROM annotator_passage AS passage WHERE id = (SELECT MIN(id) FROM annotator_passage) "
+            f"AND NOT EXISTS (SELECT 1 FROM {TABLE} WHERE {key} = passage.id)"
+        )
+        return cursor.fetchone() is not None
+
+
 def rebuild(database: BaseDatabaseWrapper) -> None:
-    """Index every passage afresh, in a transaction: for rows that came past the model, or when spellings change."""
+    """Index every passage afresh, in a transaction. No migration may call this, since it follows the newest schema."""
     last = 0
     with database.cursor() as cursor:
         cursor.execute(f"DELETE FROM {TABLE}")

@@ -10,13 +10,14 @@ from contextlib import closing
 from pathlib import Path
 
 from django.conf import settings
-from django.db import OperationalError, connection
+from django.db import OperationalError, connection, connections, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from annotator.faults import DamagedDatabase, find_fault
 from annotator.files.data_directory import has_content
-from annotator.models import Corpus
+from annotator.models import Corpus, word_index
 
 JOURNAL_SUFFIXES = ("-wal", "-shm", "-journal")
 
@@ -26,8 +27,22 @@ def has_tables() -> bool:
 
 
 def has_pending_migrations() -> bool:
-    executor = MigrationExecutor(connection)
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+    """Filling the full-text index is the last step of migrating."""
+    return _is_behind(connection) or word_index.is_unfilled(connection)
+
+
+def fill_word_index(using: str, **signalled: object) -> None:
+    """If migrations have left it empty. It waits for the last of them, since it runs the newest code."""
+    database = connections[using]
+    has_index = word_index.TABLE in database.introspection.table_names()
+    if has_index and word_index.is_unfilled(database) and not _is_behind(database, "annotator"):
+        with transaction.atomic(using=using):
+            word_index.rebuild(database)
+
+
+def _is_behind(database: BaseDatabaseWrapper, app: str | None = None) -> bool:
+    executor = MigrationExecutor(database)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes(app)))
 
 
 def is_damaged(file: Path, thorough: bool = True) -> bool:

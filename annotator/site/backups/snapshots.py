@@ -13,9 +13,9 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.sqlite3.base import DatabaseWrapper as SQLiteDatabase
 from django.db.migrations.executor import MigrationExecutor
 
-from annotator.models import word_index
 from annotator.models.link_index import LINK_INDEX_MODELS
 from annotator.models.name_index import INDEX_MODELS
+from annotator.site.database import fill_word_index
 from ontology.errors import InputError
 
 # The other apps hold what is made anew (permissions, content types) or is of the moment (tasks, failed sign-ins).
@@ -48,6 +48,8 @@ def migrate_snapshot(file: Path) -> None:
         if any(key[0] in APPS and key not in loader.graph.nodes for key in loader.applied_migrations):
             raise InputError("This backup was made by a later version of Nosograph; upgrade before you restore it.")
         _migrate_copy(copy.alias, loader.graph.leaf_nodes())
+        if connection.vendor == "sqlite":  # PostgreSQL has an index of its own
+            fill_word_index(copy.alias)
 
 
 def load_snapshot(file: Path) -> None:
@@ -60,8 +62,9 @@ def load_snapshot(file: Path) -> None:
         _migrate_site()
         return
     _migrate_site()
-    with connect(file) as source:
+    with connect(file) as source, transaction.atomic():
         _copy_rows(source.alias, DEFAULT_DB_ALIAS)
+        fill_word_index(DEFAULT_DB_ALIAS)
 
 
 def _migrate_site() -> None:
@@ -93,8 +96,6 @@ def _copy_rows(source: str, target: str) -> None:
             while batch := list(islice(rows, BATCH)):
                 model._base_manager.using(target).bulk_create(batch)
         _empty_index(connections[target])  # its triggers have noted every row as a change
-        if word_index.TABLE in connections[target].introspection.table_names():
-            word_index.rebuild(connections[target])
         for statement in operations.sequence_reset_sql(no_style(), models):
             cursor.execute(statement)
 

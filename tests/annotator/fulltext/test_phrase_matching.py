@@ -67,7 +67,7 @@ def test_what_cannot_be_searched_for_is_refused_with_the_reason(typed, message):
 
 
 def test_stored_tokens_stay_as_they_are():
-    """If this fails, the tokens on existing sites are out of date: add a migration that calls `word_index.rebuild`."""
+    """If this fails, the tokens on existing sites are out of date: add a migration that empties the index."""
     text = "Bright's tumours, small-pox and T. B. in anæmia; U.S."
     tokens = "bright tumors ~tumours =tumor small- pox +smallpox and tb =b =t in anemia ~anaemia u.s =us"
     assert Tokenizer(ENGLISH).tokens(text) == tokens
