@@ -5,7 +5,8 @@
     "scarlet fever" milk       the first, in passages that hold the second too
     DOID:399, DOID:399 alone   a disease, with and without its narrower concepts
 
-OR binds more tightly than standing side by side does. Whatever is in quotes is words.
+OR binds more tightly than standing side by side does. Whatever is in quotes is words. Next to a quote or an id,
+"or" and "and" mean what they say, since nobody wants them as words there.
 """
 
 import re
@@ -29,6 +30,7 @@ from ontology.search import ID_SHAPED
 __all__ = ["ALONE", "interpret", "parse_query", "stored_ids", "words_query"]
 
 OR = "OR"
+CONJUNCTIONS = ("and", "or", "not")
 LONGEST_QUERY = 1000  # characters
 MOST_ALTERNATIVES = 30
 MOST_BESIDE = 5
@@ -36,7 +38,9 @@ QUOTES = re.compile('["“”„‟«»＂]')
 # Only around whole words, since these are apostrophes too: 'Bright's disease'.
 SINGLE_QUOTED = re.compile(r"(?<!\S)['‘‚‹]([^\"]+?)['’‘›](?!\S)")
 SPACED_ID = re.compile(r"(?<!\S)([A-Za-z]+:) (\S+)")
+LIST_MARK = re.compile("[,;|]")
 NOTHING_TYPED = "Type a word, a disease or a category."
+NO_EXCLUDING = "A search can't leave something out with “not”, but a category can. For the word, put it in quotes."
 
 
 class _Part(NamedTuple):
@@ -53,7 +57,10 @@ def parse_query(text: str, corpus: Corpus) -> Query:
     text = _tidy(text)
     if _is_exact_id(text.removesuffix(ALONE)) and (named := _named(text, corpus)):
         return named
-    groups = [[_operand(part, corpus) for part in group] for group in _alternatives(_parts(text))]
+    if not QUOTES.search(text) and _is_list_of_ids(text):  # it could mean either, both, or a series for each
+        raise InputError(f"To count these ids together, put {OR} between them. To compare them, search for each alone.")
+    parts = _with_conjunctions(list(_parts(text)))
+    groups = [[_operand(part, corpus) for part in group] for group in _alternatives(parts)]
     if len(groups) > 1 + MOST_BESIDE:
         raise InputError(f"A search can ask for up to {1 + MOST_BESIDE} things in one passage.")
     first, *beside = map(_either, groups)
@@ -118,6 +125,28 @@ def _unquoted_parts(text: str) -> list[_Part]:
     return parts
 
 
+def _with_conjunctions(parts: Sequence[_Part]) -> Iterator[_Part]:
+    """Where plain words meet a quote or an id, "or" is OR, and "and" is what standing side by side means anyway."""
+    is_thing = [part.is_quoted or (part.text != OR and _stands_apart(_without_alone(part.text))) for part in parts]
+    for place, part in enumerate(parts):
+        if is_thing[place] or part.text == OR:
+            yield part
+            continue
+        words, first, last = part.text.split(), [], []
+        while words and place > 0 and is_thing[place - 1] and words[0].lower() in CONJUNCTIONS:
+            first.append(words.pop(0).lower())
+        while words and any(is_thing[place + 1 : place + 2]) and words[-1].lower() in CONJUNCTIONS:
+            last.append(words.pop().lower())
+        if "not" in first + last:
+            raise InputError(NO_EXCLUDING)
+        texts = [OR if "or" in first else "", " ".join(words), OR if "or" in last else ""]
+        yield from map(_Part, filter(None, texts))
+
+
+def _is_list_of_ids(text: str) -> bool:
+    return sum(_looks_like_id(_without_alone(item.strip())) for item in LIST_MARK.split(text)) > 1
+
+
 def _closed_up(spaced: re.Match[str]) -> str:
     """In "DOID: 399" the space is a slip, and in "deaths: 399" it is none."""
     closed, release = spaced[1] + spaced[2], vocabulary.active_release()
@@ -138,7 +167,7 @@ def _is_exact_id(text: str) -> bool:
 
 
 def _may_be_read_otherwise(phrase: str) -> bool:
-    if any(map(_stands_apart, SPACED_ID.sub(_closed_up, phrase).split())):
+    if _is_list_of_ids(phrase) or any(map(_stands_apart, SPACED_ID.sub(_closed_up, phrase).split())):
         return True
     release = vocabulary.active_release()
     return bool(release and release.resolve(_without_alone(phrase)))
