@@ -5,14 +5,14 @@ the sample's own gold, and would look better there than it is elsewhere. So the 
 readers would find, is the same whichever run and tier are shown.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 from annotator.counting.finding import Finder
 from annotator.counting.records import Counts, Measure, Search, Selection, Series, Tier
-from annotator.counting.samples.drawing import definition_of, question_of, why_no_sample
+from annotator.counting.samples.drawing import definition_of, samples_for, why_no_sample
 from annotator.counting.samples.frame import Frame, Stratum
 from annotator.counting.samples.progress import SampleProgress, progress_of
 from annotator.counting.samples.tally import FEWEST_IN_GROUP, Tally, Weights
@@ -32,16 +32,14 @@ class Counted(NamedTuple):
 
 def with_corrections(counts: Counts, finder: Finder) -> Counts:
     """With `Row.corrected` and `Series.correction`, for each series whose query has a sample."""
-    search = counts.search
-    texts = [question_of(series.query) for series in counts.series if series.query.needs_links]
-    samples = list(search.selection.corpus.count_samples.filter(query__in=texts))
-    if not samples:
+    viewer = counts.search.selection.viewer
+    if viewer and not viewer.curates:  # it rests on gold, and a reader must not learn which question a sample is for
         return counts
-    return replace(counts, series=[_corrected(series, search, finder, samples) for series in counts.series])
+    return replace(counts, series=[_corrected(series, counts.search, finder) for series in counts.series])
 
 
-def _corrected(series: Series, search: Search, finder: Finder, samples: Sequence[CountSample]) -> Series:
-    samples = [sample for sample in samples if sample.query == question_of(series.query)]
+def _corrected(series: Series, search: Search, finder: Finder) -> Series:
+    samples = samples_for(series.query, search.selection.corpus) if series.query.needs_links else []
     if not samples:
         return series
     if reason := why_no_sample(series.query, search.selection.tier) or _why_not_shown(search):
@@ -56,8 +54,6 @@ def _corrected(series: Series, search: Search, finder: Finder, samples: Sequence
 
 def _why_not_shown(search: Search) -> str:
     viewer, corpus = search.selection.viewer, search.selection.corpus
-    if viewer and not viewer.curates:
-        return "A corrected count rests on gold, so only curators and leads are shown it."
     if viewer and viewer.takes_passages and not viewer.reviews and corpus.suggestions == Corpus.Suggestions.NEVER:
         return "A corrected count rests on suggestions, which this corpus does not show you while you have a queue."
     if search.measure not in MEASURES:
@@ -146,7 +142,8 @@ class Correction:
     @cached_property
     def _gold_hits(self) -> dict[int, int]:
         gold = Finder(Selection(self._selection.corpus, tier=Tier.GOLD))
-        return {each.passage: each.hits for each in gold.passages(self._series.query)}
+        query = replace(self._series.query, unknown_ids=())  # readers may have found none of a concept that is lost
+        return {each.passage: each.hits for each in gold.passages(query)}
 
     @cached_property
     def _present_hits(self) -> dict[int, int]:

@@ -9,6 +9,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
 from annotator.counting.categories.lookup import version_for
+from annotator.counting.concept_ids import ALONE, Diseases
 from annotator.counting.finding import Finder
 from annotator.counting.links import Links
 from annotator.counting.records import Query, Selection, Tier
@@ -38,6 +39,19 @@ def why_no_sample(query: Query, tier: Tier) -> str:
 def question_of(query: Query) -> str:
     """The same for every version of a category."""
     return query.text.partition(PIN)[0] if query.pinned_text else query.text
+
+
+def samples_for(query: Query, corpus: Corpus) -> list[CountSample]:
+    """With those of a category's other versions, and of a concept that this one has taken the place of."""
+    samples, question = corpus.count_samples.defer("frame"), question_of(query)
+    if not query.concept:
+        return list(samples.filter(query=question))
+    return [sample for sample in samples if _as_asked_now(sample.query, corpus) == question]
+
+
+def _as_asked_now(question: str, corpus: Corpus) -> str:
+    concept_id, alone, rest = question.partition(ALONE)
+    return Diseases(corpus).successor(concept_id) + alone + rest
 
 
 def definition_of(query: Query, corpus: Corpus) -> str:

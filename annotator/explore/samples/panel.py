@@ -31,10 +31,9 @@ def sample_panel(counts: Counts) -> dict[str, Any]:
         may_draw = bool(viewer and viewer.curates) and not drawing.why_no_sample(query, search.selection.tier)
         samples = []
         if may_draw and series.correction:
-            alike = corpus.count_samples.filter(
-                query=drawing.question_of(query), definition=drawing.definition_of(query, corpus)
-            )
-            samples = [progress_of(each, viewer) for each in alike.defer("frame")]
+            definition = drawing.definition_of(query, corpus)
+            alike = (each for each in drawing.samples_for(query, corpus) if each.definition == definition)
+            samples = [progress_of(each, viewer) for each in alike]
         can_draw = may_draw and bool(series.total.words)
         if can_draw or series.correction:
             unfinished = [each for each in samples if not each.is_finished]

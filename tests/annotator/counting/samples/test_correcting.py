@@ -197,10 +197,16 @@ def test_a_view_that_a_sample_does_not_answer_says_so(archive, corpus, sample, c
         assert reason in series.correction
 
 
-def test_an_annotator_is_told_why_there_is_no_figure(archive, sample, expert):
+def test_an_annotator_learns_neither_the_figure_nor_that_a_question_has_a_sample(archive, corpus, sample, expert):
     series = archive.series(viewer=expert.memberships.get())
-    assert series.total.corrected is None
-    assert "only curators and leads" in series.correction
+    corpus.count_samples.all().delete()
+    assert archive.series(viewer=expert.memberships.get()) == series
+
+
+def test_a_sample_follows_its_concept_when_another_takes_its_place(archive, corpus, census):
+    corpus.settlements = {TUBERCULOSIS: {"concept": MEASLES, "label": "measles", "release": ""}}
+    corpus.save()
+    assert archive.series(MEASLES).total.corrected == exactly(24)
 
 
 def test_a_curator_gets_no_figure_from_a_passage_that_they_are_reading(archive, sample, curator):

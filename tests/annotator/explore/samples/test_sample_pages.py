@@ -40,7 +40,7 @@ def test_press_read_through_the_queue_and_see_the_corrected_chart(archive, corpu
     assert "Corrected from the readings" in figure
     rows = downloaded(leading.open("explore_table", corpus.pk, q=TUBERCULOSIS, by="year"))
     assert [float(row["corrected_hits"]) for row in rows[:2]] == [12, 12]
-    assert "only curators and leads" in texts(reading.open("explore", corpus.pk, q=TUBERCULOSIS), PANEL)[0]
+    assert not texts(reading.open("explore", corpus.pk, q=TUBERCULOSIS), PANEL)
 
 
 def test_each_disease_has_its_button_and_words_and_annotators_have_none(archive, corpus, expert, curator):
