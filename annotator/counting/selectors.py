@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 from annotator.counting.details import grouping_key
 from annotator.counting.finding import Finder, Tally, commonest_names
 from annotator.counting.groups import in_order
+from annotator.counting.link_index import preparing
 from annotator.counting.names import split_by_name
 from annotator.counting.parameters import check_text
 from annotator.counting.queries import interpret
 from annotator.counting.records import Counts, Extent, Measure, Query, Search, Selection, Series, Tier
 from annotator.counting.series import check, count, rows_of, series_of, total_of
 from annotator.models import Corpus, Document
+from annotator.progress import Progress
 from ontology.errors import InputError
 from ontology.grouping import group_by_key
 
@@ -29,7 +31,7 @@ class Choices:
     by_name: bool = False
 
 
-def count_selected(selector: str, texts: Sequence[str], choices: Choices) -> Counts:
+def count_selected(selector: str, texts: Sequence[str], choices: Choices, progress: Progress) -> Counts:
     """With nothing hidden. Raises `InputError`, also for a disease if there are no links to count."""
     for text in (selector, choices.by, *texts):
         check_text(text)
@@ -40,6 +42,8 @@ def count_selected(selector: str, texts: Sequence[str], choices: Choices) -> Cou
     for selection in (finder.selection for finder in finders):
         queries = tuple(interpret(text, selection.corpus) for text in texts)
         searches.append(Search(selection, queries, by, choices.measure, choices.by_name))
+        if choices.tier != Tier.GOLD and any(query.needs_links for query in queries):
+            preparing.wait_for(selection.corpus, progress)
     counts = _count_together(searches, finders) if finders[1:] else count(searches[0], finders[0])
     _require_links(counts)
     return counts

@@ -80,10 +80,10 @@ def refresh_job(job: Job, progress: Progress) -> str:
     return "The counts are ready."
 
 
-def wait_for(corpus: Corpus) -> None:
+def wait_for(corpus: Corpus, progress: Progress | None = None) -> None:
     """As `refresh`, but it writes nothing where nothing has changed."""
     if not _is_complete(_as_it_is_now(corpus)):
-        refresh(corpus)
+        refresh(corpus, progress)
 
 
 def refresh_if_begun(corpus: Corpus, progress: Progress | None = None) -> None:

@@ -42,7 +42,8 @@ class Command(NosographCommand):
         path = Path(flags["out"]).expanduser() if flags["out"] else None
         if path:
             _check_destination(path, len(queries))
-        counts = count_selected(selector, queries, choices)
+        counts = count_selected(selector, queries, choices, self.progress)
+        self.progress.close()
         if path:
             _write(counts, path)
         if flags["json"]:
