@@ -6,12 +6,14 @@ no answer may change, which finds what a count, an order or a filter gives away.
 
 import logging
 import re
+import uuid
 
 import pytest
 from django.http import HttpResponse
 from django.urls import clear_url_caches, path
 
 from annotator import urls
+from annotator.counting.parameters import TIERS
 from annotator.exchange.export.scope import ExportOptions
 from annotator.exchange.jobs import start_export
 from annotator.jobs.tasks import run_job
@@ -51,7 +53,9 @@ REVIEW_API = ("api:name", "api:concordance", "api:term_decision")
 QUOTING = {"review_name", "review_passage", "review_differences", "review_sheet_download", "api:concordance-list"}
 ASKED_FOR = re.compile(rf"(?:term|add)(?:=|%3d){TEXT}")  # a page may link to its own address, as for signing in
 CHANGING = {"home", "overview", "member", "curate", "document", "notices", "metrics_passages"}
-CHANGING |= {"explore", "explore_part"}
+COUNTING = {"explore", "explore_part", "explore_figure", "explore_table", "explore_names", "explore_lines"}
+COUNTING |= {"api:corpus-counts"}
+CHANGING |= COUNTING | {"category_hits", "count_samples", "api:count_sample-list", "api:count_sample-detail"}
 
 
 @pytest.fixture
@@ -116,6 +120,9 @@ def test_the_pages_that_show_no_mark_change_with_the_labels_for_a_lead_with_no_q
     _, changed = leaks(world, world.lead, {QUEUED}, planned)
     assert {visit.route for visit in planned if visit.address in changed} == CHANGING
     assert any(address.endswith("?gold=on") for address in changed)
+    for tier in TIERS:
+        of_tier = [visit for visit in planned if f"tier={tier}" in visit.address]
+        assert {visit.route for visit in of_tier if visit.address in changed} == COUNTING
 
 
 def review_visits(world):
@@ -149,12 +156,23 @@ def test_each_line_that_term_review_shows_is_recorded_as_its_help(world):
 
 
 def test_each_checked_link_that_is_shown_is_recorded_as_help(world):
-    world.corpus.term_decisions.filter(text="agreedword").update(label="markedrule")
+    # A decision never changes, so its rule is remembered by its key.
+    world.corpus.term_decisions.filter(text="agreedword").update(label="markedrule", key=uuid.uuid4())
     planned = [visit for visit in visits(world) if "checked" in visit.address + visit.body]
     answers = walk(Walker(enlist(world, Role.CURATOR)), planned)
     showing = [visit for visit, answer in answers.items() if "markedrule" in answer.text]
     assert {visit.route for visit in showing} >= {"document", "api:checked_link-list"}
     assert [visit.address for visit in showing if world.passages["agreedword"].pk not in answers[visit].helped] == []
+
+
+def test_each_line_that_a_link_has_found_is_recorded_as_help(world):
+    planned = [
+        visit for visit in visits(world) if visit.route in COUNTING and re.search("DOID|category", visit.address)
+    ]
+    answers = walk(Walker(enlist(world, Role.ANNOTATOR)), planned)
+    showing = [visit for visit, answer in answers.items() if "waitwordc" in answer.text]
+    assert {visit.route for visit in showing} >= {"explore", "explore_lines"}
+    assert [visit.address for visit in showing if world.passages["waitword"].pk not in answers[visit].helped] == []
 
 
 def test_a_new_route_that_leaks_is_found_without_being_listed(world, monkeypatch, request):

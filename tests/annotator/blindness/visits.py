@@ -10,6 +10,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from django.utils.regex_helper import normalize
 
 from annotator import vocabulary
+from annotator.counting.parameters import TIERS
 from annotator.explore.page.parts import PARTS
 from annotator.formats.annotations.registry import FORMATS
 from annotator.models import (
@@ -133,8 +134,10 @@ def _queries(world):
     searches = [{"q": word, "words": word, "passage": 1} for word in WORDS if word != "goldword"]
     dropped = {"source": "dropped", "suggested": ASTHMA}
     diseases = " OR ".join(concept for concept in CONCEPTS if concept != DROPPED)
-    explored = [{"q": diseases, "tier": tier, "names": "on"} for tier in ("checked", "suggested", "gold")]
-    explored += [{"q": MEASLES}, {"q": "measles"}]
+    by_tier = [{"q": diseases, "tier": tier, "names": "on"} for tier in TIERS]
+    category = world.corpus.category_versions.get().query_text
+    counted = [*by_tier, {"q": category}, {"q": "the", "with": TUBERCULOSIS}]
+    explored = [*by_tier, {"q": TUBERCULOSIS}, {"q": "aloneword"}]
     return {
         "document": [{"suggestions": "on"}, {"checked": "on"}, {"gold": "on"}],
         "review": [{"state": "all"}, {"q": "word"}, {"state": "all", "found": "dropped"}],
@@ -148,16 +151,16 @@ def _queries(world):
         "exclusions": [{"kind": "heading"}, {"state": "put_back"}],
         "resume": [{"shown": 1}],
         "remove_documents": [{"all_up_to": 10**6}],
-        "explore": [*explored, {"q": DROPPED}, {"typed": "the"}, {"q": "the", "tier": "none"}],
+        "explore": [*explored, {"q": category}, {"q": DROPPED}, {"typed": "the"}, {"q": "the", "tier": "none"}],
         "explore_part": [*explored, {"listed": "names"}, {"flagged": "on"}, {"containing": "word", "tier": "gold"}],
         "explore_completions": [{"typed": "measl"}, {"typed": "word"}],
         "explore_passage": [{"start": 0, "end": 3}],
         "my_annotations": [{"concept": MEASLES}],
-        "explore_figure": [{"q": MEASLES, "tier": tier, "names": "on"} for tier in ("checked", "gold")],
-        "explore_table": [{"q": MEASLES, "tier": tier, "names": "on"} for tier in ("checked", "suggested", "gold")],
-        "explore_names": [{"q": MEASLES, "tier": tier, "by": "year"} for tier in ("checked", "suggested", "gold")],
-        "explore_lines": [{"q": MEASLES, "tier": tier, "sort": "before"} for tier in ("checked", "suggested", "gold")],
-        "new_category": [{"q": MEASLES}],
+        "explore_figure": by_tier,
+        "explore_table": counted,
+        "explore_names": by_tier,
+        "explore_lines": counted,
+        "new_category": [{"q": TUBERCULOSIS}],
         "category_choices": [{"find": word} for word in ("measles", "agreedword")],
         "passage_work": [{"proposals": ""}],
         "passage_repeats": [{"start": 0, "end": 3, "show": "", "concept": MEASLES}],
@@ -192,7 +195,7 @@ def _queries(world):
             dropped | {"corpus": world.corpus.pk, "text": TEXT},
         ],
         "api:checked_link-list": [{"corpus": world.corpus.pk}],
-        "api:corpus-counts": [{"q": MEASLES, "tier": tier, "names": "on"} for tier in ("checked", "suggested", "gold")],
+        "api:corpus-counts": counted,
         "api:gold-list": concepts,
         "api:suggestion-list": [{"run": run}, {"min_confidence": 0.8}],
         "api:passage-list": [{"standing": "gold"}, {"standing": "disputed"}],
@@ -214,6 +217,7 @@ def _bodies(world):
         "api:annotation-detail": [("PATCH", {"revision": 0})],
         "api:document-detail": [("PATCH", {})],
         "api:passage-detail": [("PATCH", {})],
+        "api:category-restore": [("POST", {"version": world.corpus.category_versions.get().version_id})],
         "api:count_sample-list": [("POST", {"corpus": world.corpus.pk, "query": TUBERCULOSIS})],
         "api:count_sample-detail": [("PATCH", {"size": 100})],
         "api:link-list": [("POST", {"text": world.passages["aloneword"].text})],

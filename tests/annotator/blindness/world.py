@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from annotator import vocabulary
 from annotator.annotating import actions
 from annotator.annotating.assignments import assign
+from annotator.counting.link_index import preparing
 from annotator.counting.queries import parse_query
 from annotator.counting.records import Selection
 from annotator.counting.samples.drawing import draw_sample
+from annotator.counting.samples.frame import Frame, Stratum
 from annotator.gold.store import recompute_gold
 from annotator.gold.votes import votes_for_curator
 from annotator.models import (
@@ -94,6 +96,9 @@ class World:
         self.run.parameters = {"learned": [{"name": "another", "concept": ASTHMA}]}
         self.run.save(update_fields=["parameters"])
         recompute_gold(passages)
+        for sample in self.corpus.count_samples.all():
+            _redraw(sample, alone)
+        preparing.refresh(self.corpus)  # as it was before, since the overview waits for it
 
     def empty(self, word):
         """Leave a passage none of its words, and nothing that a run or a reviewer found in them."""
@@ -151,6 +156,15 @@ def stranger():
 def _draw_samples(world):
     for concept in (TUBERCULOSIS, MEASLES):
         draw_sample(Selection(world.corpus), parse_query(concept, world.corpus), seed=1)
+
+
+def _redraw(sample, passage):
+    """As if the passage had been in another stratum, and another seed had given the same order."""
+    codes = Frame.unpacked(sample.frame).codes.copy()
+    codes[passage.number] = Stratum.OTHER if codes[passage.number] >= Stratum.HITS else Stratum.HITS
+    frame = Frame(codes)
+    sample.frame, sample.strata, sample.seed = frame.packed(), frame.sizes_by_name(), sample.seed + 1
+    sample.save()
 
 
 def _plant_removals(world):
