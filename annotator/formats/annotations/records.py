@@ -13,12 +13,20 @@ from annotator.formats.texts.boilerplate.kinds import Kind
 from annotator.formats.texts.languages import language_code
 from linking.spans import MARKS, RECORD_CONFIG, LinkedSpan, Prediction
 
+
+def _with_zone(moment: datetime) -> datetime:
+    moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    if not datetime.min.replace(tzinfo=UTC) <= moment <= datetime.max.replace(tzinfo=UTC):
+        raise ValueError("a time must lie in the years 1 to 9999")
+    return moment
+
+
 AnySpan = TypeVar("AnySpan", bound=LinkedSpan)
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 BigCount = Annotated[int, Field(ge=0, lt=2**63)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Digest = Annotated[str, Field(max_length=64)]
-Moment = Annotated[datetime, AfterValidator(lambda moment: moment if moment.tzinfo else moment.replace(tzinfo=UTC))]
+Moment = Annotated[datetime, AfterValidator(_with_zone)]
 
 NAME_AND_LINE = re.compile(r"(.+)_line_([0-9]{1,10})")  # as in the paper's files
 # Those that the first release's exports lack. Such exports must still be recognised.

@@ -61,3 +61,10 @@ def test_only_a_later_version_asks_for_an_upgrade(tmp_path, version, message):
     (tmp_path / "a.jsonl").write_text(json.dumps({"format": "nosograph", "version": version}))
     with pytest.raises(InputError, match=f"line 1: {message}"):
         read(tmp_path / "a.jsonl")
+
+
+def test_a_time_that_no_database_can_store_is_refused(tmp_path):
+    run = {"id": 1, "linker": "retrieval", "started_at": "0001-01-01T00:00:00+05:00"}
+    (tmp_path / "a.jsonl").write_text(json.dumps({"format": "nosograph", "runs": [run]}))
+    with pytest.raises(InputError, match="years 1 to 9999"):
+        read(tmp_path / "a.jsonl")
