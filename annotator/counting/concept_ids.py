@@ -71,11 +71,6 @@ class Diseases:
         return {concept_id, self.release.canonical(concept_id)}
 
 
-def stored_ids(concept_ids: Iterable[str], corpus: Corpus, with_narrower: bool = True) -> frozenset[str]:
-    """With the symptoms of the same names, and the ids that were merged into these or that curators replaced."""
-    return Diseases(corpus).stored_ids(concept_ids, with_narrower)
-
-
 def _merged(release: Release, concept_id: str) -> str:
     """A release may keep a merged concept as a retired one, besides listing it as another's alternative id."""
     concept = release.get(concept_id)

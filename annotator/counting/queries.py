@@ -19,15 +19,13 @@ from typing import NamedTuple
 from annotator import vocabulary
 from annotator.counting.categories.lookup import category_named, is_category_text
 from annotator.counting.categories.queries import category_query, parse_category
-from annotator.counting.concept_ids import ALONE, Diseases, stored_ids
+from annotator.counting.concept_ids import ALONE, Diseases
 from annotator.counting.records import Query
 from annotator.counting.words import check_phrases
 from annotator.models import Corpus
 from ontology.errors import InputError
 from ontology.grouping import first_of_each
 from ontology.search import ID_SHAPED
-
-__all__ = ["ALONE", "interpret", "parse_query", "stored_ids", "words_query"]
 
 OR = "OR"
 CONJUNCTIONS = ("and", "or", "not")

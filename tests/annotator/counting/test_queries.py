@@ -1,7 +1,7 @@
 import pytest
 from django.conf import settings
 
-from annotator.counting.concept_ids import stored_ids
+from annotator.counting.concept_ids import Diseases
 from annotator.counting.finding import Finder
 from annotator.counting.queries import MOST_ALTERNATIVES, parse_query
 from annotator.counting.records import Search, Selection
@@ -166,8 +166,16 @@ def test_a_symptom_and_the_disease_of_its_name_find_each_other(corpus, load):
         term("SYMP:3", "cough", "is_a: SYMP:1"),
     )
     load("\n\n".join([NEW, *others]))
-    assert stored_ids(["DOID:11"], corpus) == stored_ids(["SYMP:0000011"], corpus) == {"DOID:11", "SYMP:0000011"}
-    assert stored_ids(["DOID:10"], corpus) == {*(f"DOID:{n}" for n in (10, 11, 13, 14, 18)), "SYMP:0000011", "SYMP:2"}
+    assert (
+        Diseases(corpus).stored_ids(["DOID:11"])
+        == Diseases(corpus).stored_ids(["SYMP:0000011"])
+        == {"DOID:11", "SYMP:0000011"}
+    )
+    assert Diseases(corpus).stored_ids(["DOID:10"]) == {
+        *(f"DOID:{n}" for n in (10, 11, 13, 14, 18)),
+        "SYMP:0000011",
+        "SYMP:2",
+    }
 
 
 @pytest.mark.parametrize("kept", ["", term("DOID:13", "obsolete wheezing illness", "is_obsolete: true")])
@@ -191,5 +199,5 @@ def test_a_retired_concept_is_itself_until_curators_replace_it(corpus, load):
 def test_a_replaced_concept_leaves_its_old_branch(corpus, load):
     load(NEW)
     corpus.settlements = {"DOID:11": {"concept": "DOID:15", "label": "Down syndrome", "release": ""}}
-    assert "DOID:11" not in stored_ids(["DOID:10"], corpus)
-    assert "DOID:11" in stored_ids(["DOID:15"], corpus)
+    assert "DOID:11" not in Diseases(corpus).stored_ids(["DOID:10"])
+    assert "DOID:11" in Diseases(corpus).stored_ids(["DOID:15"])
