@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from django.apps import apps
 from django.core import serializers
+from django.db import connection
 
 from annotator.counting.words import find_phrases, text_extents, word_hits
 from annotator.models import Corpus
@@ -112,6 +113,18 @@ def test_setup_backs_up_before_it_migrates(tmp_path):
     assert "setup" in site.attempt("prelink", "Kept").stderr
     site.run("setup")
     assert [path.name[:14] for path in (site.data / "backups").iterdir()] == ["before-upgrade"]
+
+
+def empty_word_index():
+    """As a migration does."""
+    connection.cursor().execute("DELETE FROM annotator_wordindex")
+
+
+def test_an_upgrade_that_stopped_before_the_text_was_indexed_counts_nothing_until_it_is_ended(restored):
+    restored.call(empty_word_index)
+    assert "setup" in restored.attempt("count", "Kept", "measles").stderr
+    restored.run("migrate", "--skip-checks")
+    assert_whole(restored, KEPT[-1])
 
 
 def test_a_site_moves_to_postgresql_is_upgraded_there_and_moves_back(tmp_path):
