@@ -7,7 +7,8 @@ import pytest
 from django.db import transaction
 from django.urls import reverse
 
-from annotator.models import Suggestion
+from annotator.counting.link_index import preparing
+from annotator.models import Corpus, Suggestion
 from annotator.removal.removing import remove, restore
 from tests.annotator.blindness.visits import Visit, visits
 from tests.annotator.blindness.walker import Walker, differences
@@ -44,6 +45,9 @@ def visits_to(mistakes):
 
 
 def answers(walker, planned):
+    # Once for all visits, each of which is rolled back. The overview waits for it, too.
+    for corpus in Corpus.objects.all():
+        preparing.refresh(corpus)
     found = {}
     for visit in planned:
         answer = walker.answer(visit)
