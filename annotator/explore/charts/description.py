@@ -85,6 +85,11 @@ class Chart:
         return any(point and point.corrected for series in self.series for point in series.points)
 
     @property
+    def share_thin(self) -> float:
+        thin = [point.is_thin for series in self.series for point in series.points if point]
+        return sum(thin) / len(thin)
+
+    @property
     def is_crowded(self) -> bool:
         """Markers are then smaller, or they would hide the lines."""
         return len(self.places) > CROWDED
@@ -104,7 +109,8 @@ class Chart:
         return [place + shift for place in self.places]
 
     def lines_of(self, series: int) -> list[Line]:
-        """A line joins only years that follow each other."""
+        """A line joins only years that follow each other. If every point is thin, no line is fainter than another."""
+        has_firm_points = self.share_thin < 1
         step = self.time.step if self.time else 0
         lines: list[Line] = []
         dated = [
@@ -115,7 +121,7 @@ class Chart:
         for (year, start, starts_thin), (next_year, end, ends_thin) in pairwise(dated):
             if next_year != year + step:
                 continue
-            is_faint = starts_thin or ends_thin
+            is_faint = (starts_thin or ends_thin) and has_firm_points
             if lines and lines[-1].positions[-1] == start and lines[-1].is_faint == is_faint:
                 lines[-1].positions.append(end)
             else:

@@ -11,11 +11,11 @@ from annotator.counting.finding import Finder
 from annotator.counting.line_order import MOST_SORTED_BY_WORDS, Order
 from annotator.counting.notes import notes
 from annotator.counting.parameters import parameters_of
-from annotator.counting.records import Counts, Query, Tier
+from annotator.counting.records import UNKNOWN, Counts, Query, Tier
 from annotator.counting.series import MOST_SERIES, measures_for
 from annotator.explore.charts.caption import caption
 from annotator.explore.charts.html import page_chart
-from annotator.explore.charts.measures import WORDINGS
+from annotator.explore.charts.measures import FEW_WORDS, WORDINGS
 from annotator.explore.page.addresses import chosen_series
 from annotator.explore.page.chips import QueryChip, narrowings, query_chips
 from annotator.models import Membership
@@ -47,6 +47,7 @@ def result(counts: Counts, finder: Finder, parameters: QueryDict) -> dict[str, A
         "is_counted": most_words > 0,
         "most_words": most_words,
         "chart": chart,
+        "by_decade": replace(search, by="decade") if chart and _has_thin_years(counts) else None,
         "caption": caption(counts) if chart else "",
         "measures": [(measure, WORDINGS[measure].title) for measure in measures_for(search)],
         "groupings": finder.groups.groupings(),
@@ -77,6 +78,15 @@ def _lines(finder: Finder, chip: QueryChip, parameters: QueryDict) -> dict[str, 
         "orders": [(order, order.allows(hits)) for order in Order],
         "too_many_to_sort": MOST_SORTED_BY_WORDS if is_too_many else None,
     }
+
+
+def _has_thin_years(counts: Counts) -> bool:
+    """Whether most years have so little text that decades would show more."""
+    if counts.search.by != "year":
+        return False
+    rows = [row for row in counts.series[0].rows if row.group != UNKNOWN and row.words]
+    decades = {int(row.group) // 10 for row in rows}
+    return 1 < len(decades) < len(rows) and sum(row.words < FEW_WORDS for row in rows) > len(rows) / 2
 
 
 def _as_typed(queries: tuple[Query, ...]) -> str:

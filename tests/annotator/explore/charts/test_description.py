@@ -67,6 +67,10 @@ def test_a_point_on_little_text_is_thin_and_the_line_to_it_faint():
     assert chart.notes == ["Hollow markers rest on fewer than 2,000 words."]
 
 
+def test_no_line_is_faint_where_every_point_is_thin():
+    assert [line.is_faint for line in describe(one({1925: (2, 500), 1926: (1, 670)})).lines_of(0)] == [False]
+
+
 def test_a_share_of_few_hits_is_thin_and_of_none_a_gap():
     phthisis = series("phthisis", {1885: (30, 9000), 1886: (1, 9000), 1887: (0, 9000)})
     scrofula = series("scrofula", {1885: (10, 9000), 1886: (1, 9000), 1887: (0, 9000)})

@@ -163,3 +163,12 @@ def test_offsets_into_another_text_mark_nothing(visitor, corpus, passages):
     for place in ({"start": 3, "end": 999}, {"start": "x"}, {"start": 3, "end": 11, "text": passages[1].pk}):
         page = visitor.open("explore_passage", corpus.pk, passages[0].number, **place)
         assert (texts(page, "//mark"), "has been corrected" in page.text) == ([], "text" in place)
+
+
+def test_decades_are_offered_where_most_years_have_little_text(visitor, corpus, passages):
+    offer = "//a[text()='count by decade']"
+    assert not links(visitor.open("explore", corpus.pk, q="milk"), offer)  # each decade has one year
+    make_passages(corpus, "More milk.", year=1921)
+    ((_, address),) = links(visitor.open("explore", corpus.pk, q="milk"), offer)
+    assert "by=decade" in address
+    assert not links(follow(visitor, address), offer)
