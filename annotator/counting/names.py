@@ -50,7 +50,7 @@ def names_table(counts: Counts, finder: Finder) -> Iterator[list[Any]]:
     order = {group: place for place, group in enumerate(in_order(by, rows))}
     found = finder.names_by_group(series.query, by)
     columns = [*COLUMNS, *SOURCE_COLUMNS]
-    said = " ".join(notes(replace(counts, series=[replace(series, correction="")])))  # no name is corrected
+    said = " ".join(notes(counts, with_corrections=False))  # no name is corrected
     yield columns
     if not found:
         yield [(shared | {"notes": said}).get(column) for column in columns]

@@ -9,7 +9,7 @@ from ontology.grouping import group_by_key
 LEAST_SHARE = 0.1  # per cent: what one decimal can show
 
 
-def notes(counts: Counts) -> list[str]:
+def notes(counts: Counts, with_corrections: bool = True) -> list[str]:
     """Whole sentences; none if all of the selection's text is counted, dated and uncorrected."""
     if not counts.series:
         return []
@@ -25,7 +25,7 @@ def notes(counts: Counts) -> list[str]:
         if sentences and is_mixed:
             sentences.append("Words alone are counted in all of the text, so their denominators are larger.")
     sentences += _undated(counts, counts.series[0])
-    sentences += _corrections(counts)
+    sentences += _corrections(counts) if with_corrections else []
     sentences += [notice for query in counts.search.queries for notice in _notices(query)]
     return list(dict.fromkeys(sentences))
 

@@ -146,10 +146,15 @@ class _Offerer:
                 continue
             with suppress(InputError):
                 offer = self._offer(words_query(name))
-                if offer.hits:
+                if offer.hits and not self._is_only_a_part(name, offer):
                     found.append(offer)
                     self._offered_words.append(words)
         return _commonest(found)
+
+    def _is_only_a_part(self, name: str, offer: Offer) -> bool:
+        """Of the query's words, as "pox" is where the text always has "small-pox"."""
+        is_within = any(name_key(name) in name_key(phrase) for phrase in self._query.phrases)
+        return is_within and offer.hits == self._offer(self._query).hits
 
     def _as_diseases(self, concept_ids: Iterable[str]) -> list[Offer]:
         linked = self._linked

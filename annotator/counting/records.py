@@ -196,6 +196,16 @@ class Series:
     undated: Extent = field(default_factory=Extent)  # whether or not the selection's years drop it
 
 
+def year_order(year: str | None) -> float:
+    """For sorting, with the undated last."""
+    return int(year) if year else float("inf")
+
+
+def with_year(label: str, year: str | None) -> str:
+    """A document's name need not say when it was written."""
+    return f"{year}: {label}" if year else label
+
+
 @dataclass(frozen=True)
 class Counts:
     search: Search
@@ -225,12 +235,10 @@ class Counts:
     def in_reading_order(self) -> list[int]:
         """The indexes of the rows, with documents from the oldest to the undated."""
         years = [self.document_years.get(row.group) for row in self.series[0].rows]
-        return sorted(range(len(years)), key=lambda index: int(years[index] or 0) or float("inf"))
+        return sorted(range(len(years)), key=lambda index: year_order(years[index]))
 
     def dated_label(self, row: Row) -> str:
-        """A document's name need not say when it was written."""
-        year = self.document_years.get(row.group)
-        return f"{year}: {row.label}" if year else row.label
+        return with_year(row.label, self.document_years.get(row.group))
 
     def denominator(self, series: Series, row: Row) -> int:
         counted, measure = row.extent.counted, self.search.measure

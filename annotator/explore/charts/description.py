@@ -9,7 +9,15 @@ from typing import NamedTuple
 from annotator.counting.groups import ORDERED, grouping_label
 from annotator.counting.records import UNKNOWN, Counts, Measure, Query, Row, Search, Series
 from annotator.explore.charts.axes import LONGEST_GAP, TimeAxis, ValueAxis, value_axis
-from annotator.explore.charts.measures import CORRECTABLE, FEW_FOR_A_SHARE, FEW_WORDS, WORDINGS, Wording, number
+from annotator.explore.charts.measures import (
+    CORRECTABLE,
+    FEW_FOR_A_SHARE,
+    FEW_WORDS,
+    WORDINGS,
+    Wording,
+    measure_title,
+    number,
+)
 from annotator.explore.charts.styles import STYLES, Style
 from annotator.formats.report import counted
 
@@ -159,8 +167,7 @@ def describe(counts: Counts) -> Chart | None:
     if not points:
         return None
     highest = max(max(point.value, *(point.corrected or (0,))) for point in points)
-    is_of_names = counts.search.by_name and measure == Measure.SHARE_OF_SERIES
-    quantity = "Share of the hits under all names" if is_of_names else wording.title
+    quantity = measure_title(measure, counts.search.by_name)
     grouping = printable(grouping_label(by), LONGEST_LABEL)
     groups = [all_rows[index].group for index in shown]
     time, places = _time_axis(by, groups) if by in ORDERED else (None, [])
@@ -201,7 +208,11 @@ def _title(quantity: str, grouping: str, search: Search) -> str:
 
 
 def _with_most_hits(counts: Counts) -> Sequence[int]:
-    """The indexes of the rows that get bars. If not all do, the highest is first, and `UNKNOWN` still does."""
+    """The indexes of the rows that get bars.
+
+    If not all do, those with no hits don't, but `UNKNOWN` still does. Documents are in the order of their years, and
+    other groups have the highest first.
+    """
     series = counts.series
     rows, most = series[0].rows, min(MOST_GROUPS, MOST_BARS // len(series))
     unknown = [len(rows) - 1] if rows and rows[-1].group == UNKNOWN else []
@@ -209,7 +220,10 @@ def _with_most_hits(counts: Counts) -> Sequence[int]:
         return counts.in_reading_order
     hits = [sum(row.hits for row in same) for same in zip(*(each.rows for each in series), strict=True)]
     known = sorted(range(len(rows) - len(unknown)), key=lambda index: (-hits[index], -rows[index].words))
-    return sorted(known[:most], key=lambda index: -(counts.value(series[0], rows[index]) or 0)) + unknown
+    shown = [index for index in known[:most] if hits[index]] or known[:most]
+    if counts.document_years:
+        return [index for index in counts.in_reading_order if index in shown]
+    return sorted(shown, key=lambda index: -(counts.value(series[0], rows[index]) or 0)) + unknown
 
 
 def _plotted(counts: Counts, series: Series, style: Style, shown: Sequence[int]) -> Plotted:
@@ -261,7 +275,9 @@ def _notes(chart: Chart, counts: Counts, points: Sequence[Point]) -> list[str]:
     elif len(chart.groups) < len(rows):
         unknown = UNKNOWN in chart.groups
         kind = "documents" if counts.search.by == "document" else "groups"
-        notes.append(f"Of {len(rows) - unknown:,} {kind}, the {len(chart.groups) - unknown} with most hits are shown.")
+        shown = len(chart.groups) - unknown
+        which = "the one with most hits is" if shown == 1 else f"the {shown} with most hits are"
+        notes.append(f"Of {len(rows) - unknown:,} {kind}, {which} shown.")
     if any(point.is_thin for point in points):
         few = f" or {FEW_FOR_A_SHARE} {wording.denominator}s" if wording.unit else ""
         notes.append(f"Hollow {'markers' if chart.time else 'bars'} rest on fewer than {FEW_WORDS:,} words{few}.")

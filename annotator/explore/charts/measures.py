@@ -28,6 +28,11 @@ WORDINGS = {
 CORRECTABLE = (Measure.PER_10K, Measure.HITS)
 
 
+def measure_title(measure: Measure, by_name: bool) -> str:
+    is_of_names = by_name and measure == Measure.SHARE_OF_SERIES
+    return "Share of the hits under all names" if is_of_names else WORDINGS[measure].title
+
+
 def number(value: float) -> str:
     """A count as it is. Any other to one decimal, or to two digits if it is under 1, so that only zero reads 0."""
     if isinstance(value, int) or not value:

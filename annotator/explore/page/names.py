@@ -8,7 +8,7 @@ from annotator.counting.finding import Finder, Name
 from annotator.counting.groups import group_label, in_order
 from annotator.counting.names import MOST_NAMES, split_by_name
 from annotator.counting.parameters import behind
-from annotator.counting.records import Search
+from annotator.counting.records import Search, with_year, year_order
 from annotator.explore.page.addresses import address_of
 from annotator.explore.page.numbers import Cell
 
@@ -34,6 +34,8 @@ def names_in_groups(finder: Finder, search: Search) -> dict[str, Any]:
     found = finder.names_by_group(query, by)
     totals = Counter({group: tally.hits for group, tally in finder.tally(query, by).items()})
     groups = in_order(by, [group for group, _ in totals.most_common(MOST_COLUMNS)])
+    years = finder.groups.details.years_by_name() if by == "document" else {}
+    groups.sort(key=lambda group: year_order(years.get(group)))
     extents, grouped = finder.extents(query, by), replace(search, by=by)
 
     def cell(name: str, group: str | None, hits: int) -> Cell:
@@ -50,7 +52,7 @@ def names_in_groups(finder: Finder, search: Search) -> dict[str, Any]:
     absent = shown.keys() - {each.name for each in named}
     return {
         "rows": [row(each) for each in [*listed, *(Name(name, shown[name], 0) for name in sorted(absent))]],
-        "columns": [group_label(by, group) for group in groups],
+        "columns": [with_year(group_label(by, group), years.get(group)) for group in groups],
         "totals": [*(totals[group] for group in groups), totals.total()],
         "words": [
             *(extents[group].counted.words for group in groups),

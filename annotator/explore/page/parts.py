@@ -1,6 +1,6 @@
 """The parts that are fetched after the page, or when their panel is opened, because each takes further searches."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -52,14 +52,22 @@ def _offers(finder: Finder, search: Search, parameters: QueryDict) -> Context:
     found = offers(finder, search, query)
     first = found[:HEADINGS_IN_SIGHT] if len(search.queries) == 1 else []  # whoever compares has chosen already
     in_sight = [replace(group, offers=group.offers[:OFFERS_IN_SIGHT]) for group in first]
-    context = {"query": query, "in_sight": in_sight, "further": [group for group in found if group not in in_sight]}
+    further = [replace(group, offers=group.offers[OFFERS_IN_SIGHT:]) for group in first] + found[len(first) :]
+    context = {"query": query, "in_sight": in_sight, "further": [group for group in further if group.offers]}
     if not query.concept:
         return context
     diseases = Diseases(search.selection.corpus)
+    concept = diseases.release.get(query.concept)
+    offered = {offer.search.queries[0].concept for group in found for offer in group.offers}
+
+    def not_offered(ids: Iterable[str]) -> list[tuple[str, str]]:
+        return sorted((diseases.label(id_), id_) for id_ in ids if id_ not in offered)
+
     return context | {
-        "concept": diseases.release.get(query.concept),
-        "broader": sorted((diseases.label(id_), id_) for id_ in diseases.broader(query.concept)),
-        "narrower": sorted((diseases.label(id_), id_) for id_ in diseases.narrower(query.concept)),
+        "concept": concept,
+        "definition": concept.definition.replace("_", " ") if concept else "",  # DO writes "located_in"
+        "broader": not_offered(diseases.broader(query.concept)),
+        "narrower": not_offered(diseases.narrower(query.concept)),
     }
 
 

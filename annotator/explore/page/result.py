@@ -15,7 +15,7 @@ from annotator.counting.records import UNKNOWN, Counts, Query, Tier
 from annotator.counting.series import MOST_SERIES, measures_for
 from annotator.explore.charts.caption import caption
 from annotator.explore.charts.html import page_chart
-from annotator.explore.charts.measures import FEW_WORDS, WORDINGS
+from annotator.explore.charts.measures import FEW_WORDS, measure_title
 from annotator.explore.page.addresses import chosen_series
 from annotator.explore.page.chips import QueryChip, narrowings, query_chips
 from annotator.models import Membership
@@ -26,7 +26,6 @@ def result(counts: Counts, finder: Finder, parameters: QueryDict) -> dict[str, A
     """The page's context. Raises `InputError`."""
     search = counts.search
     position, chips = chosen_series(parameters, search), query_chips(counts, finder)
-    corrections = {series.correction for series in counts.series}  # the panel of corrected counts has these
     linked = next((series for series in counts.series if series.tier != Tier.TEXT), None)
     most_words = max(series.total.words for series in counts.series)
     has_points = any(series.total.hits or series.total.corrected for series in counts.series)
@@ -42,14 +41,14 @@ def result(counts: Counts, finder: Finder, parameters: QueryDict) -> dict[str, A
         "linked": linked,
         "has_words_alone": any(series.tier == Tier.TEXT for series in counts.series),
         "share_decided": _share_decided(finder, search.queries),
-        "notes": [note for note in notes(counts) if note not in corrections],
+        "notes": notes(counts, with_corrections=False),  # their own panel has those
         "has_texts": bool(finder.groups.details.of_documents("year")),
         "is_counted": most_words > 0,
         "most_words": most_words,
         "chart": chart,
         "by_decade": replace(search, by="decade") if chart and _has_thin_years(counts) else None,
         "caption": caption(counts) if chart else "",
-        "measures": [(measure, WORDINGS[measure].title) for measure in measures_for(search)],
+        "measures": [(measure, measure_title(measure, search.by_name)) for measure in measures_for(search)],
         "groupings": finder.groups.groupings(),
         "can_save": all(query.kind != "category" for query in search.queries),
         "name_to_add": _name_to_add(search.queries[position]),

@@ -149,6 +149,12 @@ def test_names_offer_each_other_before_any_run(ask, passages):
     assert by_heading(ask(offers, "q=scarlatina"))["Other names of scarlet fever"] == {"“scarlet fever”": 2}
 
 
+def test_a_part_of_the_words_is_offered_only_if_it_finds_more(ask, corpus, passages):
+    assert "Other names of smallpox" not in by_heading(ask(offers, "q=smallpox"))
+    make_passages(corpus, "He had the pox.")
+    assert by_heading(ask(offers, "q=smallpox"))["Other names of smallpox"] == {"“pox”": 2}
+
+
 def test_a_disease_offers_its_names_and_its_neighbours(ask, linked):
     found = ask(offers, f"q={LUNG_TB}") + ask(offers, f"q={TB}")
     assert by_heading(found)["As words in the text"] == {

@@ -113,6 +113,11 @@ def test_of_many_groups_those_with_most_hits_are_shown_with_the_unknown():
     assert chart.notes == ["Of 31 groups, the 20 with most hits are shown."]
 
 
+def test_of_many_groups_those_with_no_hits_get_no_bars():
+    chart = describe(one({f"j{number}": (int(number == 7), 10_000) for number in range(30)}, "journal"))
+    assert (chart.labels, chart.notes) == (["j7"], ["Of 30 groups, the one with most hits is shown."])
+
+
 @pytest.mark.parametrize(
     ("highest", "is_whole", "labels"),
     [

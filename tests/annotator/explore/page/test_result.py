@@ -89,7 +89,8 @@ def test_too_many_lines_to_sort_by_words_are_still_shown(visitor, corpus, passag
 def test_words_offer_their_disease_and_a_disease_its_place_in_the_ontology(visitor, corpus, passages):
     ((_, address),) = links(visitor.open("explore_part", corpus.pk, "offers", q="consumption"), "//a[@class='chip']")
     assert totals(follow(visitor, address)) == ["disease 3 hits in 2 passages"]
-    assert "pulmonary tuberculosis" in texts(visitor.open("explore_part", corpus.pk, "offers", q=TB), "//details//li")
+    offered = [text for text, _ in links(visitor.open("explore_part", corpus.pk, "offers", q=TB), "//a")]
+    assert [text for text in offered if text.startswith("pulmonary tuberculosis")] == ["pulmonary tuberculosis 3 hits"]
 
 
 def test_the_start_lists_diseases_and_names_with_as_many_lines(visitor, corpus, passages):
