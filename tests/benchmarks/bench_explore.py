@@ -3,17 +3,21 @@
 import statistics
 import time
 from contextlib import ExitStack, contextmanager
-from itertools import accumulate
+from itertools import accumulate, cycle
 from pathlib import Path
 
 from tests.benchmarks import campaign
 from tests.benchmarks.bench_review import Reviewer
 from tests.benchmarks.campaign import CORPUS
-from tests.benchmarks.invented_archive import CONCEPT, NAMES_A_PASSAGE, fill
+from tests.benchmarks.invented_archive import CONCEPT, Density, fill
 from tests.sites import Site, wait_for
 
-WORDS_A_STRETCH = 12  # a passage has five stretches and five names, and so 70 words, as the real texts' passages do
-STRETCHES = NAMES_A_PASSAGE + 1
+# The real texts have a suggestion to 40 words, and a fifth as many dropped candidates.
+DENSITY = Density(suggestions=1, passages_a_dropped_candidate=5)
+WORDS_A_STRETCH, STRETCHES = 31, 1.2  # one stands before each name, so that a passage has 40 words
+UNASSISTED_SHARE = 0.2
+DISEASE = "DOID:399"  # tuberculosis, which `CONCEPT` is narrower than
+NAMES_TO_ONE_OF_THE_DISEASE = 20
 # The share of passages that has each. The other words are as common as they are in everyday English.
 PLANTED = {
     "quinsy": 0.001,
@@ -40,6 +44,8 @@ def fill_with_english(passages):
     """Runs in the site."""
     from wordfreq import get_frequency_dict
 
+    from annotator import vocabulary
+
     frequencies = get_frequency_dict("en")
     frequencies |= {words: share / STRETCHES / WORDS_A_STRETCH for words, share in PLANTED.items()}
     words, weights = list(frequencies), list(accumulate(frequencies.values()))
@@ -47,7 +53,12 @@ def fill_with_english(passages):
     def stretch(rng):
         return " ".join(rng.choices(words, cum_weights=weights, k=WORDS_A_STRETCH)) + rng.choice(["", ",", "."])
 
-    fill(passages * NAMES_A_PASSAGE, stretch)
+    release = vocabulary.current_release()
+    concepts = sorted(each for each in release if each.startswith("DOID:"))
+    narrower = cycle(sorted({DISEASE, *release.descendants(DISEASE)}))
+    for place in range(0, len(concepts), NAMES_TO_ONE_OF_THE_DISEASE):
+        concepts[place] = next(narrower)
+    fill(passages * DENSITY.suggestions, stretch, DENSITY, UNASSISTED_SHARE, concepts)
 
 
 def prepare_counts():

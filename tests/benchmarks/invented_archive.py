@@ -6,6 +6,7 @@ candidates, under 239 names. Their names grow with about the 0.65th power of the
 
 import random
 from collections import Counter
+from typing import NamedTuple
 
 from ontology.grouping import batched
 from tests.benchmarks.campaign import CORPUS, SAMPLE
@@ -16,6 +17,14 @@ GROWTH = 0.7
 SUGGESTED_VARIETY, DROPPED_VARIETY = 25, 0.5  # which give about as many names as the real texts have, at their size
 SPLIT_NAMES = 30
 WORDS = [word for word in SAMPLE.split() if word.isalpha() and word != COMMONEST]
+
+
+class Density(NamedTuple):
+    suggestions: int = NAMES_A_PASSAGE  # in each passage
+    passages_a_dropped_candidate: int = 1
+
+
+DENSE = Density()
 
 
 def ranks(rng, variety):
@@ -67,38 +76,40 @@ def invented_passage(rng, chosen, concepts, other_words):
     return f"{text}again.", spans
 
 
-def fill(suggestions, other_words=sample_words):
-    """Runs in the site. A twentieth are one name. Any name may stand in any of 70 years, and none is unassisted.
+def fill(suggestions, other_words=sample_words, density=DENSE, unassisted_share=0, concepts=()):
+    """Runs in the site. One name is in every fifth passage. Any name may stand in any of 70 years.
 
-    `other_words` gives what stands before each name.
+    `other_words` gives what stands before each name. The names take the `concepts` in turn, or else all diseases.
     """
     from django.db import connection, transaction
 
     from annotator import vocabulary
     from annotator.models import Corpus, Coverage, Document, DroppedCandidate, Passage, Suggestion, word_index
 
-    corpus, rng = Corpus.objects.get_or_create_named(CORPUS, unassisted_share=0), random.Random(1)
+    corpus, rng = Corpus.objects.get_or_create_named(CORPUS, unassisted_share=unassisted_share), random.Random(1)
     run = corpus.runs.create(linker="retrieval")
-    concepts = sorted(each for each in vocabulary.current_release() if each.startswith("DOID:"))
+    concepts = concepts or sorted(each for each in vocabulary.current_release() if each.startswith("DOID:"))
     suggested_ranks, dropped_ranks = ranks(rng, SUGGESTED_VARIETY), ranks(rng, DROPPED_VARIETY)
     documents = Document.objects.bulk_create(
         Document(corpus=corpus, name=f"{n}.txt", year=1860 + n % 70, language="en" if n % 9 else "sv", is_visible=True)
-        for n in range(suggestions // NAMES_A_PASSAGE // PASSAGES_A_DOCUMENT)
+        for n in range(suggestions // density.suggestions // PASSAGES_A_DOCUMENT)
     )
     for numbers in batched(range(1, len(documents) * PASSAGES_A_DOCUMENT + 1), 10_000):
         rows = {Passage: [], Coverage: [], Suggestion: [], DroppedCandidate: []}
         for number in numbers:
             document, line = divmod(number - 1, PASSAGES_A_DOCUMENT)
-            chosen = [next(dropped_ranks), None if number % 5 == 0 else next(suggested_ranks)]
-            chosen += [next(suggested_ranks) for _ in range(NAMES_A_PASSAGE - 1)]
-            text, (dropped, *suggested) = invented_passage(rng, chosen, concepts, other_words)
+            chosen = [next(dropped_ranks)] if number % density.passages_a_dropped_candidate == 0 else []
+            chosen.append(None if number % 5 == 0 else next(suggested_ranks))
+            chosen += [next(suggested_ranks) for _ in range(density.suggestions - 1)]
+            text, spans = invented_passage(rng, chosen, concepts, other_words)
+            dropped, suggested = spans[: -density.suggestions], spans[-density.suggestions :]
             place = {"corpus_id": corpus.pk, "document_id": documents[document].pk, "line": line + 1, "number": number}
             place["word_count"] = len(text.split())
             rows[Passage].append({"id": number, "text": text, "draw": rng.random(), **place})
             of_run = {"run_id": run.pk, "passage_id": number}
             rows[Coverage].append(of_run | {"is_of_earlier_text": False})
             rows[Suggestion] += [of_run | span | {"confidence": rng.uniform(0.5, 1)} for span in suggested]
-            rows[DroppedCandidate].append(of_run | dropped | {"confidence": rng.random() / 3})
+            rows[DroppedCandidate] += [of_run | span | {"confidence": rng.random() / 3} for span in dropped]
         with transaction.atomic():
             for model, values in rows.items():
                 insert(model, values)
