@@ -85,7 +85,7 @@ def concordance(finder: Finder, query: Query, listing: Listing | None = None, si
     """One page; past the end, the last. Lines that rest on links are recorded as help. Raises `InputError`."""
     listing = listing or Listing()
     found = finder.passages(query)
-    total = sum(each.hits for each in found)
+    total = found.total
     pages = max(ceil(total / size), 1)
     page = min(listing.page, pages)
     skip = (page - 1) * size
@@ -102,7 +102,7 @@ def all_lines(finder: Finder, query: Query, listing: Listing, context: int = CON
     """
     found = finder.passages(query)
     ordered = places(finder, query, found, listing.order, listing.seed)
-    return _in_batches(_Reader(finder, query, context), ordered, sum(each.hits for each in found))
+    return _in_batches(_Reader(finder, query, context), ordered, found.total)
 
 
 def _in_batches(reader: "_Reader", ordered: Iterator[Place], total: int) -> Iterator[Line]:

@@ -4,15 +4,19 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Q
+import numpy as np
+from django.db.models import Max
+from django.db.models.functions import Coalesce
 
 from annotator.corpora.details.filtering import column_spellings
 from annotator.corpora.details.values import COLUMN
+from annotator.counting.arrays import as_array, sums_at
 from annotator.counting.records import UNKNOWN
 from annotator.formats.caseless import caseless
 from annotator.formats.texts.details import DETAIL_COLUMNS
 from annotator.formats.texts.languages import language_name
 from annotator.models import Corpus, Passage
+from annotator.models.number_columns import Numbers, columns_of
 from ontology.errors import InputError
 from ontology.grouping import batched
 
@@ -57,14 +61,15 @@ class Details:
         self._documents = corpus.documents.visible().order_by()
         self._of_documents: dict[str, dict[int, str]] = {}
         self._of_passages: dict[str, dict[int, str]] = {}
+        self._numbered: dict[str, tuple[Numbers, Numbers, list[str]]] = {}
         self._looked_up: set[int] = set()
         self._columns_found: dict[int, dict[str, str]] = {}
 
     @cached_property
     def groupings(self) -> dict[str, str]:
         """The label of each under which the corpus has any value, by key."""
-        has_value = {field: ~Q(**{field: ""}) for field in DETAIL_COLUMNS}
-        filled = [field for field, condition in has_value.items() if self._documents.filter(condition).exists()]
+        greatest = self._documents.aggregate(**{f"most_{field}": Max(field) for field in DETAIL_COLUMNS})
+        filled = [field for field in DETAIL_COLUMNS if greatest[f"most_{field}"]]
         keys = (*ALWAYS, *filled, *(COLUMN + name for name in self._spellings))
         return {key: grouping_label(key) for key in keys}
 
@@ -73,7 +78,7 @@ class Details:
         return name if not name or name in BUILT_IN else grouping_key(name, self.groupings)
 
     def of_documents(self, by: str) -> dict[int, str]:
-        """Each document's group."""
+        """Each document's group. Every grouping has the same documents, though one be added or removed meanwhile."""
         if by not in self._of_documents:
             self._of_documents[by] = self._read_documents(by)
         return self._of_documents[by]
@@ -82,6 +87,20 @@ class Details:
         """Of the documents."""
         years = self.of_documents("year")
         return {name: years.get(pk, UNKNOWN) for pk, name in self.of_documents("document").items()}
+
+    def group_places(self, by: str, documents: Numbers) -> tuple[list[str], Numbers]:
+        """The groups, and the place among them of each document's. They must be of `of_documents`."""
+        if by not in self._numbered:
+            self._numbered[by] = _numbered(self.of_documents(by))
+        ids, places, groups = self._numbered[by]
+        return groups, places[np.searchsorted(ids, documents)]
+
+    def sum_by_group(self, by: str, documents: Numbers, amounts: Numbers) -> dict[str, list[int]]:
+        """The sums of each row of `amounts`, whose columns are these documents', for each group that has any."""
+        groups, places = self.group_places(by, documents)
+        present = np.flatnonzero(np.bincount(places))
+        sums = sums_at(places, amounts, len(groups))[:, present]
+        return dict(zip((groups[place] for place in present), sums.T.tolist(), strict=True))
 
     def of_passages(self, by: str) -> dict[int, str]:
         """The group of each passage that has a value of its own, which goes before its document's."""
@@ -111,16 +130,21 @@ class Details:
 
     def _read_documents(self, by: str) -> dict[int, str]:
         if by.startswith(COLUMN):
-            return dict.fromkeys(self._document_columns, UNKNOWN) | self._values(by, self._document_columns)
+            return self._for_all(self._values(by, self._document_columns))
         if not by:
             return dict.fromkeys(self._years, UNKNOWN)
         if by in ORDERED:
             step = 1 if by == "year" else 10
-            return {pk: str(year // step * step) if year else UNKNOWN for pk, year in self._years.items()}
-        values = dict(self._documents.values_list("pk", "name" if by == "document" else by))
+            groups = {year: str(year // step * step) if year else UNKNOWN for year in set(self._years.values())}
+            return {pk: groups[year] for pk, year in self._years.items()}
         if by == "date":
-            values.update((pk, f"{year:04}") for pk, year in self._years.items() if year and not values.get(pk))
-        return values
+            dates = {year: f"{year:04}" if year else UNKNOWN for year in set(self._years.values())}
+            exact = dict(self._documents.exclude(date="").values_list("pk", "date"))
+            return {pk: exact.get(pk) or dates[year] for pk, year in self._years.items()}
+        return self._for_all(dict(self._documents.values_list("pk", "name" if by == "document" else by)))
+
+    def _for_all(self, values: Mapping[int, str]) -> dict[int, str]:
+        return {pk: values.get(pk, UNKNOWN) for pk in self._years}
 
     def _values(self, by: str, columns_by_id: Mapping[int, Mapping[str, str]]) -> dict[int, str]:
         values: dict[int, str] = {}
@@ -135,8 +159,10 @@ class Details:
         return column_spellings(self._documents)
 
     @cached_property
-    def _years(self) -> dict[int, int | None]:
-        return dict(self._documents.values_list("pk", "year"))
+    def _years(self) -> dict[int, int]:
+        """With 0 for none."""
+        ids, years = columns_of(self._documents.values_list("pk", Coalesce("year", 0)), 2).tolist()
+        return dict(zip(ids, years, strict=True))
 
     @cached_property
     def _document_columns(self) -> dict[int, dict[str, str]]:
@@ -153,3 +179,12 @@ class Details:
 
     def _passages_with_columns(self) -> Any:
         return self._corpus.passages.included().exclude(columns={}).values_list("pk", "document", "columns")
+
+
+def _numbered(group_of: Mapping[int, str]) -> tuple[Numbers, Numbers, list[str]]:
+    """The documents in the order of their ids, the place of each one's group, and the groups."""
+    groups = list(dict.fromkeys(group_of.values()))
+    place_of = {group: place for place, group in enumerate(groups)}
+    ids, places = as_array(group_of), as_array([place_of[group] for group in group_of.values()])
+    order = np.argsort(ids, kind="stable")
+    return ids[order], places[order], groups

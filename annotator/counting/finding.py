@@ -1,16 +1,19 @@
 """Where a query's hits are, from the words and the links together."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
+from annotator.counting.arrays import Found, as_array, as_extent
 from annotator.counting.details import BATCH
 from annotator.counting.groups import Groups
 from annotator.counting.hits import hits_of
 from annotator.counting.indexes import Answers, Indexes
 from annotator.counting.printed_forms import usual_form
-from annotator.counting.records import Extent, Hit, PassageHits, Query, Selection
+from annotator.counting.records import Extent, Hit, Query, Selection
 from annotator.counting.words import passage_text_extents
 from annotator.models import Passage
 from ontology.errors import InputError
@@ -57,8 +60,8 @@ class Finder:
         finder._hits_read = self._hits_read
         return finder
 
-    def passages(self, query: Query) -> list[PassageHits]:
-        """Those of the selection that have hits, in no order."""
+    def passages(self, query: Query) -> Found:
+        """Those of the selection that have hits."""
         self._check_ids(query)
         return self._answers.of(self._find_passages, query)
 
@@ -68,25 +71,13 @@ class Finder:
 
     def tally(self, query: Query, by: str) -> dict[str, Tally]:
         """For each group that has hits."""
-        self._check_ids(query)
-        details = self.groups.details
-        groups = details.of_documents(by)
-        if details.may_differ_within_documents(by):
-            found = self.passages(query)
-            own = details.of_these_passages(by, [each.passage for each in found])
-            rows: Iterable[tuple[str | None, int, int]] = (
-                (own.get(passage) or groups.get(document), count, 1) for passage, document, count in found
-            )
-        else:
-            by_document = self._answers.of(self._tally_documents, query)
-            rows = ((groups.get(document), count, number) for document, count, number in by_document)
-        hits: dict[str, int] = defaultdict(int)
-        passages: dict[str, int] = defaultdict(int)
-        for group, hit_count, passage_count in rows:
-            if group is not None:
-                hits[group] += hit_count
-                passages[group] += passage_count
-        return dict(zip(hits, map(Tally, hits.values(), passages.values()), strict=True))
+        found, details = self.passages(query), self.groups.details
+        if not details.may_differ_within_documents(by):
+            sums = details.sum_by_group(by, found.documents, np.vstack([found.hits, np.ones_like(found.hits)]))
+            return {group: Tally(*amounts) for group, amounts in sums.items()}
+        groups, own = details.of_documents(by), details.of_these_passages(by, found.passages.tolist())
+        by_group = group_by_key((own.get(passage) or groups.get(document), hits) for passage, document, hits in found)
+        return {group: Tally(sum(hits), len(hits)) for group, hits in by_group.items() if group is not None}
 
     def names(self, query: Query) -> list[Name]:
         """Those of its hits in the selection, the commonest first."""
@@ -94,35 +85,37 @@ class Finder:
 
     def forms(self, query: Query) -> Counter[tuple[str, str]]:
         """Its hits in the selection, by name and printed form."""
-        printed: Counter[tuple[str, str]] = Counter()
-        if self._is_known_by_document(query):
-            documents = self.groups.documents
-            for name, text, document, hits in self.indexes.names_by_document(query):
-                if document in documents and query.has_name(name):
-                    printed[name, text] += hits
+        found = self.passages(query)
+        if query.phrases or query.without_phrases:
+            read = self._read(query, found.passages.tolist()).values()
+            printed = Counter((hit.name, hit.text) for hits in read for hit in hits)
         else:
-            for found in self._read(query, [each.passage for each in self.passages(query)]).values():
-                printed.update((hit.name, hit.text) for hit in query.named(found))
+            printed = self.links.mentions_in(query.wanted_concepts, found).by_form()
         forms: Counter[tuple[str, str]] = Counter()
         for (name, text), hits in printed.items():
-            forms[name, " ".join(text.split())] += hits
+            if query.has_name(name):
+                forms[name, " ".join(text.split())] += hits
         return forms
 
     def names_by_group(self, query: Query, by: str) -> Counter[tuple[str, str]]:
         """Its hits in the selection, by name and group."""
-        found: Counter[tuple[str, str]] = Counter()
-        groups = self.groups
-        if self._is_known_by_document(query) and not groups.details.may_differ_within_documents(by):
-            documents, group_of = groups.documents, groups.details.of_documents(by)
-            for name, _, document, hits in self.indexes.names_by_document(query):
-                if document in documents and query.has_name(name):
-                    found[name, group_of[document]] += hits
-        else:
-            document_of = {each.passage: each.document for each in self.passages(query)}
-            for pk, read in self._read(query, document_of).items():
-                group = groups.group_of(by, pk, document_of[pk])
-                found.update((hit.name, group) for hit in query.named(read))
-        return found
+        found, groups = self.passages(query), self.groups
+        if query.phrases or query.without_phrases or groups.details.may_differ_within_documents(by):
+            read = self._read(query, found.passages.tolist())
+            return Counter(
+                (hit.name, groups.group_of(by, pk, document))
+                for pk, document, _ in found
+                for hit in query.named(read.get(pk, []))
+            )
+        names, (_, documents, name_places) = self.links.mentions_in(query.wanted_concepts, found)
+        labels, group_places = groups.details.group_places(by, documents)
+        pairs, counts = np.unique(name_places * len(labels) + group_places, return_counts=True)
+        by_group: Counter[tuple[str, str]] = Counter()
+        for pair, hits in zip(pairs.tolist(), counts.tolist(), strict=True):
+            name_place, group_place = divmod(pair, len(labels))
+            if query.has_name(name := names[name_place][0]):
+                by_group[name, labels[group_place]] += hits
+        return by_group
 
     def extents(self, query: Query, by: str) -> dict[str, Extent]:
         """The selection's text, by group."""
@@ -143,39 +136,31 @@ class Finder:
                     "has that id. To find it as words, put it in quotes."
                 )
 
-    def _find_passages(self, query: Query) -> list[PassageHits]:
+    def _find_passages(self, query: Query) -> Found:
         linked = self._narrowed(query, self.indexes.link_hits(query.wanted_concepts, query.name, query.without_names))
         worded = self._narrowed(query, self.indexes.word_hits(query.phrases))
         if worded and query.needs_links:
-            counted = self.links.counted([each.passage for each in worded])
-            worded = [each for each in worded if each.passage in counted]
-        doubtful = self._doubtful(query, linked, worded)
+            worded = worded.where(np.isin(worded.passages, as_array(self.links.counted(worded.passages.tolist()))))
+        found, doubtful = linked + worded, self._doubtful(query, linked, worded)
         if not doubtful:
-            return linked + worded
-        documents = {each.passage: each.document for each in linked + worded if each.passage in doubtful}
-        read = (
-            PassageHits(pk, documents[pk], len(query.named(hits))) for pk, hits in self._read(query, documents).items()
-        )
-        return [each for each in linked + worded if each.passage not in doubtful] + [each for each in read if each.hits]
+            return found
+        hits = self._read(query, doubtful.passages.tolist())
+        read = Found.of([(pk, document, len(query.named(hits.get(pk, [])))) for pk, document, _ in doubtful])
+        return found.without(doubtful) + read.where(read.hits > 0)
 
-    def _narrowed(self, query: Query, found: list[PassageHits]) -> list[PassageHits]:
+    def _narrowed(self, query: Query, found: Found) -> Found:
         found = self.groups.selected(found)
         for other in query.beside if found else ():
-            with_other = _ids(self.passages(other))
-            found = [each for each in found if each.passage in with_other]
+            found = found.within(self.passages(other))
         return found
 
-    def _doubtful(self, query: Query, linked: list[PassageHits], worded: list[PassageHits]) -> set[int]:
+    def _doubtful(self, query: Query, linked: Found, worded: Found) -> Found:
         """The passages in which the indexes' counts may not be the query's, so that they must be read."""
-        doubtful: set[int] = set()
-        if worded and (query.name or query.without_names):
-            doubtful |= _ids(worded)
-        if worded and linked:
-            doubtful |= _ids(worded) & _ids(linked)
+        doubtful = worded if query.name or query.without_names else worded.within(linked)
         if worded and query.without_concepts:
-            doubtful |= _ids(worded) & _ids(self.indexes.link_hits(query.without_concepts))
+            doubtful += worded.within(self.indexes.link_hits(query.without_concepts))
         if query.without_phrases:
-            doubtful |= _ids(linked + worded) & _ids(self.indexes.word_hits(query.without_phrases))
+            doubtful += (linked + worded).within(self.indexes.word_hits(query.without_phrases))
         return doubtful
 
     def _read(self, query: Query, passages: Collection[int]) -> dict[int, list[Hit]]:
@@ -193,34 +178,18 @@ class Finder:
         links = self.links.in_passages(list(texts)) if query.concepts or query.without_concepts else {}
         return {pk: hits_of(query, pk, text, links.get(pk, ())) for pk, text in texts.items()}
 
-    def _is_known_by_document(self, query: Query) -> bool:
-        """Whether the sums that `Links` has for each document answer it."""
-        needs_passages = query.phrases or query.without_phrases or query.beside or self.groups.passage_facets
-        return bool(query.wanted_concepts) and not needs_passages
-
-    def _tally_documents(self, query: Query) -> list[tuple[int, int, int]]:
-        """Each selected document that has hits, with their number and that of their passages."""
-        if self._is_known_by_document(query):
-            documents = self.groups.documents
-            return [row for row in self.indexes.link_hits_by_document(query) if row.document in documents]
-        by_document = group_by_key((document, hits) for _, document, hits in self.passages(query))
-        return [(document, sum(hits), len(hits)) for document, hits in by_document.items()]
-
     def _sum_extents(self, groups: Groups, needs_links: bool, by: str) -> dict[str, Extent]:
         details, documents = groups.details, groups.documents
         parted = documents & set().union(*map(details.documents_parted, (by, *groups.passage_facets)))
-        whole = documents - parted
+        extents = self.indexes.extents(needs_links)
+        is_whole = groups.has_documents(extents.documents) & ~np.isin(extents.documents, as_array(parted))
         if groups.passage_facets:
-            whole = {document for document in whole if groups.is_selected(0, document)}
-        group_of, extents = details.of_documents(by), self.indexes.extents(needs_links)
-        pairs = [(group_of[pk], extents[pk]) for pk in whole if pk in extents and pk in group_of]
+            is_whole &= np.array([groups.is_selected(0, document) for document in extents], bool)
+        sums = details.sum_by_group(by, extents.documents[is_whole], extents.amounts[:, is_whole])
+        pairs = [(group, as_extent(amounts)) for group, amounts in sums.items()]
         for ids in batched(sorted(parted), BATCH):
             own = self.links.passage_extents(ids) if needs_links else passage_text_extents(self.selection.corpus, ids)
             for pk, document in Passage.objects.filter(document__in=ids).values_list("pk", "document"):
                 if pk in own and groups.is_selected(pk, document):
                     pairs.append((groups.group_of(by, pk, document), own[pk]))
         return {group: Extent.total(parts) for group, parts in group_by_key(pairs).items()}
-
-
-def _ids(found: Iterable[PassageHits]) -> set[int]:
-    return {each.passage for each in found}

@@ -4,9 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
+from annotator.counting.arrays import Found, Mask, as_array
 from annotator.counting.details import ORDERED, Details, group_label, grouping_label
-from annotator.counting.records import UNKNOWN, PassageHits, Selection
+from annotator.counting.records import UNKNOWN, Selection
 from annotator.formats.texts.books.page_names import natural_order
+from annotator.models.number_columns import Numbers
 
 __all__ = ["ORDERED", "Groups", "group_label", "grouping_label", "in_order"]
 
@@ -38,11 +42,14 @@ class Groups:
             return False
         return all(self.group_of(by, passage, document) in kept for by, kept in self.passage_facets.items())
 
-    def selected(self, found: Iterable[PassageHits]) -> list[PassageHits]:
-        documents = self.documents
+    def selected(self, found: Found) -> Found:
+        found = found.where(self.has_documents(found.documents))
         if self.passage_facets:
-            return [each for each in found if self.is_selected(each.passage, each.document)]
-        return [each for each in found if each.document in documents]
+            return found.where(np.array([self.is_selected(each.passage, each.document) for each in found], bool))
+        return found
+
+    def has_documents(self, documents: Numbers) -> Mask:
+        return np.isin(documents, self._document_ids)
 
     def in_order(self, by: str, groups: Iterable[str]) -> list[str]:
         """Only those that are given: a year with no text has no row, and a chart leaves a gap for it."""
@@ -62,6 +69,10 @@ class Groups:
         """Those that may keep one passage of a document and drop another."""
         facets = self._selection.facets.items()
         return {by: set(kept) for by, kept in facets if self.details.may_differ_within_documents(by)}
+
+    @cached_property
+    def _document_ids(self) -> Numbers:
+        return as_array(self.documents)
 
     @cached_property
     def documents(self) -> set[int]:

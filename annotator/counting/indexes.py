@@ -3,9 +3,10 @@
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
+from annotator.counting.arrays import Extents, Found
 from annotator.counting.details import Details
-from annotator.counting.links import DocumentHits, Links
-from annotator.counting.records import Extent, PassageHits, Query, Selection
+from annotator.counting.links import Links
+from annotator.counting.records import Selection
 from annotator.counting.words import text_extents, word_hits
 
 Answer = TypeVar("Answer")
@@ -33,21 +34,13 @@ class Indexes:
         self._corpus = selection.corpus
         self._answers = Answers()
 
-    def word_hits(self, phrases: tuple[str, ...]) -> list[PassageHits]:
-        return self._answers.of(word_hits, self._corpus, phrases) if phrases else []
+    def word_hits(self, phrases: tuple[str, ...]) -> Found:
+        return self._answers.of(word_hits, self._corpus, phrases) if phrases else Found.of()
 
-    def link_hits(
-        self, concepts: frozenset[str], name: str = "", without_names: frozenset[str] = frozenset()
-    ) -> list[PassageHits]:
-        return self._answers.of(self.links.hits, concepts, name, without_names) if concepts else []
+    def link_hits(self, concepts: frozenset[str], name: str = "", without_names: frozenset[str] = frozenset()) -> Found:
+        return self._answers.of(self.links.hits, concepts, name, without_names) if concepts else Found.of()
 
-    def link_hits_by_document(self, query: Query) -> list[DocumentHits]:
-        return self._answers.of(self.links.hits_by_document, query.wanted_concepts, query.name, query.without_names)
-
-    def names_by_document(self, query: Query) -> list[tuple[str, str, int, int]]:
-        return self._answers.of(self.links.names_by_document, query.wanted_concepts)
-
-    def extents(self, needs_links: bool) -> dict[int, Extent]:
+    def extents(self, needs_links: bool) -> Extents:
         """By document."""
         return self._answers.of(self.links.extents) if needs_links else self._answers.of(text_extents, self._corpus)
 

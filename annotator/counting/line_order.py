@@ -1,17 +1,18 @@
 """The orders of a concordance. Each is over all hits, and the same every time."""
 
 import random
-from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from enum import StrEnum
-from itertools import accumulate, islice
-from operator import attrgetter
+from itertools import groupby, islice
 from typing import NamedTuple
 
+import numpy as np
+
+from annotator.checking.index_statements import among
+from annotator.counting.arrays import Found
 from annotator.counting.finding import Finder
-from annotator.counting.records import Hit, PassageHits, Query
-from annotator.models import Passage
+from annotator.counting.records import Hit, Query
+from annotator.models import Document, Passage
 from ontology.errors import InputError
 from ontology.grouping import batched
 from ontology.languages import DEFAULT_LANGUAGE, Language, load_language
@@ -56,11 +57,9 @@ class Place(NamedTuple):
     hit: int  # among those of the passage, from 0
 
 
-def places(
-    finder: Finder, query: Query, found: Sequence[PassageHits], order: Order, seed: int = 1, skip: int = 0
-) -> Iterator[Place]:
+def places(finder: Finder, query: Query, found: Found, order: Order, seed: int = 1, skip: int = 0) -> Iterator[Place]:
     """Of the hits in `found`, after the first `skip`. Raises `InputError` if they are too many for the order."""
-    if order in BY_WORDS and not order.allows(total := sum(each.hits for each in found)):
+    if order in BY_WORDS and not order.allows(total := found.total):
         raise InputError(
             f"Up to {MOST_SORTED_BY_WORDS:,} lines can be sorted by their words, and this search has {total:,}. "
             "Narrow it by years, a facet or a name, or choose another order."
@@ -91,28 +90,37 @@ def shuffled(size: int, seed: int) -> Iterator[int]:
         moved[other] = moved.pop(position, position)
 
 
-def _documents_in_order(finder: Finder, documents: Iterable[int], order: Order) -> list[int]:
-    """Undated ones come last, whichever way the dates run."""
-    names, dates = map(finder.groups.details.of_documents, ("document", "date"))
-    by_name = sorted(documents, key=lambda pk: (names.get(pk, "").casefold(), pk))
-    if order == Order.DOCUMENT:
-        return by_name
-    dated = sorted(filter(dates.get, by_name), key=dates.__getitem__, reverse=order == Order.NEWEST)
-    return dated + [pk for pk in by_name if not dates.get(pk)]
+def _documents_in_order(finder: Finder, documents: list[int], order: Order) -> Iterator[int]:
+    """Undated ones come last, whichever way the dates run. Names are read only as far as they are needed."""
+    dates = {} if order == Order.DOCUMENT else finder.groups.details.of_documents("date")
+    by_date = sorted(filter(dates.get, documents), key=dates.__getitem__, reverse=order == Order.NEWEST)
+    by_date += [pk for pk in documents if not dates.get(pk)]
+    names: dict[int, str] = {}
+    read = given = 0
+    for _, same_date in groupby(by_date, key=lambda pk: dates.get(pk, "")):
+        alike = list(same_date)
+        given += len(alike)
+        if given > read:
+            ahead, read = by_date[read : given + BATCH], given + BATCH
+            names.update(Document.objects.filter(pk__in=among(ahead)).values_list("pk", "name"))
+        yield from sorted(alike, key=lambda pk: (names.get(pk, "").casefold(), pk))
 
 
-def _by_document(finder: Finder, found: Sequence[PassageHits], order: Order, skip: int = 0) -> Iterator[Place]:
+def _by_document(finder: Finder, found: Found, order: Order, skip: int = 0) -> Iterator[Place]:
     """Only the documents that are reached are asked for the order of their passages."""
-    by_document: dict[int, list[PassageHits]] = defaultdict(list)
-    for each in found:
-        by_document[each.document].append(each)
-    for document in _documents_in_order(finder, by_document, order):
-        here = {each.passage: each.hits for each in by_document[document]}
-        total = sum(here.values())
-        if skip < total:
+    by_document = np.argsort(found.documents, kind="stable")
+    passages, hits = found.passages[by_document], found.hits[by_document]
+    documents, starts, sizes = np.unique(found.documents[by_document], return_index=True, return_counts=True)
+    totals = np.add.reduceat(hits, starts).tolist()
+    place_of = {document: place for place, document in enumerate(documents.tolist())}
+    for document in _documents_in_order(finder, list(place_of), order):
+        place = place_of[document]
+        if skip < totals[place]:
+            own = slice(starts[place], starts[place] + sizes[place])
+            here = dict(zip(passages[own].tolist(), hits[own].tolist(), strict=True))
             in_order = _passages_in_order(document, here)
             yield from islice((Place(pk, hit) for pk in in_order for hit in range(here[pk])), skip, None)
-        skip = max(skip - total, 0)
+        skip = max(skip - totals[place], 0)
 
 
 def _passages_in_order(document: int, passages: Collection[int]) -> Iterator[int]:
@@ -129,15 +137,14 @@ def _passages_in_order(document: int, passages: Collection[int]) -> Iterator[int
             last_line = batch[-1][1]
 
 
-def _at_random(found: Sequence[PassageHits], seed: int) -> Iterator[Place]:
-    in_order = sorted(found, key=attrgetter("passage"))
-    ends = list(accumulate(map(attrgetter("hits"), in_order)))
-    for drawn in shuffled(ends[-1] if ends else 0, seed):
-        index = bisect_right(ends, drawn)
-        yield Place(in_order[index].passage, drawn - ends[index] + in_order[index].hits)
+def _at_random(found: Found, seed: int) -> Iterator[Place]:
+    ends = np.cumsum(found.hits)
+    for drawn in shuffled(found.total, seed):
+        index = np.searchsorted(ends, drawn, side="right")
+        yield Place(int(found.passages[index]), int(drawn - ends[index] + found.hits[index]))
 
 
-def _by_words(finder: Finder, query: Query, found: Sequence[PassageHits], order: Order) -> list[Place]:
+def _by_words(finder: Finder, query: Query, found: Found, order: Order) -> list[Place]:
     """Those with the same words go by date."""
     language = load_language(DEFAULT_LANGUAGE)
     keys: dict[Place, list[str]] = {}

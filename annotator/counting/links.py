@@ -6,29 +6,25 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
+import numpy as np
+
 from annotator.annotating.exposure import BATCH, record_exceptions_shown, record_help
 from annotator.checking.index_statements import among
 from annotator.checking.reviewed_lines import ReviewedLines
+from annotator.counting.arrays import Extents, Found, sums_at
 from annotator.counting.concept_ids import Diseases
 from annotator.counting.link_index import preparing
-from annotator.counting.link_index.reading import FormKey, StoredLinks
+from annotator.counting.link_index.reading import FormKey, Mentions, StoredLinks
 from annotator.counting.link_visibility import Visibility
 from annotator.counting.live_links import LivePassage, checked_passages, gold_passages, with_hidden_exceptions
 from annotator.counting.name_totals import NameTotal, name_totals, remembered
-from annotator.counting.records import Extent, Hit, PassageHits, Selection, Size, Tier
+from annotator.counting.records import Extent, Hit, Selection, Tier
 from annotator.counting.words import passage_text_extents, text_extents
 from annotator.models import Corpus, Help, Passage
 from annotator.models.exposures import OTHERS_LABELS
 from annotator.models.link_index import BETWEEN_CONCEPTS
+from annotator.models.number_columns import Numbers, as_columns
 from ontology.grouping import batched
-
-NOTHING = Size()
-
-
-class DocumentHits(NamedTuple):
-    document: int
-    hits: int
-    passages: int  # with a hit
 
 
 class _Sources(NamedTuple):
@@ -50,13 +46,14 @@ class Links:
     def __init__(self, selection: Selection) -> None:
         self._corpus_id, self._viewer = selection.corpus.pk, selection.viewer
         self._tier = Tier.CHECKED if selection.tier == Tier.TEXT else selection.tier
+        self._mentions_read: dict[frozenset[str], Mentions] = {}
 
     @property
     def is_complete(self) -> bool:
         """False while a run or an import is adding text. What is not yet stored is `uncovered` meanwhile."""
         return self._sources.is_complete
 
-    def extents(self) -> dict[int, Extent]:
+    def extents(self) -> Extents:
         """Of the included passages, by document."""
         return self._extents
 
@@ -87,30 +84,18 @@ class Links:
             else live.keys() & passages
         )
 
-    def hits(self, concepts: Collection[str], name: str = "", without_names: Collection[str] = ()) -> list[PassageHits]:
+    def hits(self, concepts: Collection[str], name: str = "", without_names: Collection[str] = ()) -> Found:
         """For each counted passage with a link to any of the concepts; with a name, only under that."""
-        stored = self._sources.stored
-        rows = stored.by_passage(stored.forms(concepts, name, without_names)) if stored else []
-        return [*map(PassageHits._make, rows), *self._live_by_passage(concepts, name, without_names)]
+        names, columns = self._mentions(concepts)
+        is_wanted = np.array([name in ("", each) and each not in without_names for each, _ in names], bool)
+        chosen = columns[:, is_wanted[columns[2]]]
+        chosen[2] = 1
+        return Found.summed(chosen)
 
-    def hits_by_document(
-        self, concepts: Collection[str], name: str = "", without_names: Collection[str] = ()
-    ) -> list[DocumentHits]:
-        """The sums of `hits`, without a row for each passage."""
-        stored = self._sources.stored
-        rows = stored.by_document(stored.forms(concepts, name, without_names)) if stored else []
-        found = {row[0]: DocumentHits(*row) for row in rows}
-        for _, document, hits in self._live_by_passage(concepts, name, without_names):
-            so_far = found.get(document, DocumentHits(document, 0, 0))
-            found[document] = DocumentHits(document, so_far.hits + hits, so_far.passages + 1)
-        return list(found.values())
-
-    def names_by_document(self, concepts: Collection[str]) -> list[tuple[str, str, int, int]]:
-        """Each name, printed form and document, with its hits. Several rows for the same add up."""
-        stored, live, _ = self._sources
-        counts = Counter((hit.name, hit.text, live[hit.passage].document) for hit in self._live_hits(concepts))
-        rows = stored.names_by_document(stored.forms(concepts)) if stored else []
-        return rows + [(*key, hits) for key, hits in counts.items()]
+    def mentions_in(self, concepts: Collection[str], found: Found) -> Mentions:
+        """The hits that those passages have, each with its name."""
+        names, columns = self._mentions(concepts)
+        return Mentions(names, columns[:, np.isin(columns[0], found.passages)])
 
     def of_concepts(self, concepts: Collection[str]) -> list[Hit]:
         """In no order."""
@@ -151,10 +136,11 @@ class Links:
 
     def runs(self) -> list[int]:
         """The ids of those whose suggestions are counted; none for gold."""
-        passages: Counter[int] = Counter()
-        for _, run, is_visible, size in self._sources.stored.documents if self._sources.stored else ():
-            passages[run] += is_visible * size.passages
-        return sorted(+passages)
+        if self._sources.stored is None:
+            return []
+        _, runs, is_visible, passages, _, _ = self._sources.stored.documents
+        ids, places = np.unique(runs, return_inverse=True)
+        return [int(run) for run in ids[np.bincount(places, is_visible * passages) > 0]]
 
     @cached_property
     def _corpus(self) -> Corpus:
@@ -182,26 +168,33 @@ class Links:
         return _Sources(stored, checked_passages(corpus, viewer.user, stored.replaced), is_complete)
 
     @cached_property
-    def _extents(self) -> dict[int, Extent]:
+    def _extents(self) -> Extents:
         stored, live, _ = self._sources
-        counted: dict[int, Size] = {}
-        hidden: dict[int, Size] = {}
-        for document, _, is_visible, size in stored.documents if stored else ():
-            _add(counted if is_visible else hidden, document, size)
-        for each in live.values():
-            _add(counted, each.document, Size(mentions=len(each.mentions)) if stored else each.size)
-        texts = {document: extent.counted for document, extent in text_extents(self._corpus).items()}
-        if not stored and not self._visibility.everywhere:  # whether these are gold is hidden with them
-            hidden = dict(texts)
+        texts = text_extents(self._corpus)
+        whole = np.vstack([texts.documents, texts.amounts[:3]])
+        sizes = [(each.document, *((0, 0, len(each.mentions)) if stored else each.size)) for each in live.values()]
+        counted, hidden = as_columns(sizes, 4), as_columns([], 4)
+        if stored:
+            tallies, is_visible = stored.documents[[0, 3, 4, 5]], stored.documents[2] > 0
+            counted, hidden = np.hstack([counted, tallies[:, is_visible]]), tallies[:, ~is_visible]
+        elif not self._visibility.everywhere:  # whether these are gold is hidden with them
             labelled = Passage.objects.filter(pk__in=among(self._visibility.labelled))
-            for document, words in labelled.values_list("document", "word_count"):
-                _add(hidden, document, Size(-1, -words))
-        return {
-            document: _parted(
-                texts.get(document, NOTHING), counted.get(document, NOTHING), hidden.get(document, NOTHING)
-            )
-            for document in texts.keys() | counted.keys()
-        }
+            shown = [(document, -1, -words, 0) for document, words in labelled.values_list("document", "word_count")]
+            hidden = np.hstack([whole, as_columns(shown, 4)])
+        return _parted(whole, counted, hidden)
+
+    def _mentions(self, concepts: Collection[str]) -> Mentions:
+        """They are read once for all of a disease's names."""
+        concepts = frozenset(concepts)
+        if concepts not in self._mentions_read:
+            stored, live, _ = self._sources
+            names, columns = stored.mentions(stored.forms(concepts)) if stored else Mentions([], as_columns([], 3))
+            rows = []
+            for hit in self._live_hits(concepts):
+                rows.append((hit.passage, live[hit.passage].document, len(names)))
+                names.append((hit.name, hit.text))
+            self._mentions_read[concepts] = Mentions(names, np.hstack([columns, as_columns(rows, 3)]))
+        return self._mentions_read[concepts]
 
     def _totals(self, concepts: Collection[str] | None) -> Counter[FormKey]:
         stored, live, _ = self._sources
@@ -214,13 +207,6 @@ class Links:
     def _live_hits(self, concepts: Collection[str]) -> Iterator[Hit]:
         hits = (mention.hit for each in self._sources.live.values() for mention in each.mentions)
         return (hit for hit in hits if any(id_ in concepts for id_ in hit.concepts))
-
-    def _live_by_passage(
-        self, concepts: Collection[str], name: str, without_names: Collection[str]
-    ) -> list[PassageHits]:
-        named = (hit for hit in self._live_hits(concepts) if name in ("", hit.name) and hit.name not in without_names)
-        counts = Counter(hit.passage for hit in named)
-        return [PassageHits(pk, self._sources.live[pk].document, count) for pk, count in counts.items()]
 
 
 def record_links_shown(selection: Selection, passages: Collection[int]) -> None:
@@ -235,15 +221,14 @@ def record_links_shown(selection: Selection, passages: Collection[int]) -> None:
             record_exceptions_shown(user, chain.from_iterable(lines.values()))
 
 
-def _add(sizes: dict[int, Size], document: int, size: Size) -> None:
-    sizes[document] = sizes[document].plus(size) if document in sizes else size
+def _parted(*parts: Numbers) -> Extents:
+    """From the whole, counted and hidden text, each as documents and the three numbers of their sizes.
 
-
-def _parted(text: Size, counted: Size, hidden: Size) -> Extent:
-    """The text may have been read just after an exclusion, and the rest just before."""
-    passages, words = text.passages - counted.passages - hidden.passages, text.words - counted.words - hidden.words
-    return Extent(
-        counted,
-        Size(passages, max(words, 0)) if passages > 0 else NOTHING,
-        Size(hidden.passages, hidden.words) if hidden.passages else NOTHING,
-    )
+    The whole may have been read just after an exclusion, and the rest just before.
+    """
+    documents = np.unique(np.concatenate([part[0] for part in parts]))
+    whole, counted, hidden = (sums_at(np.searchsorted(documents, part[0]), part[1:], len(documents)) for part in parts)
+    uncovered = np.maximum(whole - counted - hidden, 0)
+    for size in (uncovered, hidden):
+        size[1, size[0] == 0] = size[2] = 0
+    return Extents(documents, np.vstack([counted, uncovered, hidden]))

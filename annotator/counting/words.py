@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
+import numpy as np
 from django.db import connection
 
-from annotator.counting.records import Extent, Hit, PassageHits, Size
+from annotator.counting.arrays import Extents, Found
+from annotator.counting.records import Extent, Hit, Size
 from annotator.fulltext.matching import PhraseMatcher
 from annotator.fulltext.phrases import parse_phrase, typed_words
 from annotator.fulltext.tokens import lookup_for
@@ -29,17 +31,16 @@ def check_phrases(phrases: Sequence[str]) -> None:
         typed_words(phrase, load_language(DEFAULT_LANGUAGE))
 
 
-def word_hits(corpus: Corpus, phrases: Sequence[str]) -> list[PassageHits]:
+def word_hits(corpus: Corpus, phrases: Sequence[str]) -> Found:
     """For each included passage that has any, as many as `find_phrases` finds there."""
     matcher = _matcher(tuple(phrases))
     lookup = lookup_for(matcher.phrases)
-    counted = word_index.count_tokens(connection, corpus.pk, lookup.counted)
+    counted = Found.summed(word_index.count_tokens(connection, corpus.pk, lookup.counted))
     # In any other order, SQLite would go through all of the corpus's passages.
     doubtful = corpus.passages.included().with_tokens(lookup.doubtful).order_by("pk")
     rows = doubtful.values_list("pk", "document", "text").iterator(BATCH)
-    read = {pk: PassageHits(pk, document, len(matcher.find(text))) for pk, document, text in rows}
-    found = [PassageHits._make(row) for row in counted if row[0] not in read]
-    return found + [each for each in read.values() if each.hits]
+    read = Found.of([(pk, document, len(matcher.find(text))) for pk, document, text in rows])
+    return counted.without(read) + read.where(read.hits > 0)
 
 
 def find_phrases(phrases: Sequence[str], passage: int, text: str, may_overlap: bool = False) -> list[Hit]:
@@ -48,10 +49,12 @@ def find_phrases(phrases: Sequence[str], passage: int, text: str, may_overlap: b
     return [Hit(passage, start, end, text[start:end], name_key(text[start:end])) for start, end in spans]
 
 
-def text_extents(corpus: Corpus) -> dict[int, Extent]:
+def text_extents(corpus: Corpus) -> Extents:
     """Of the included passages, by document. A word is what stands between spaces."""
-    sizes = word_index.document_sizes(connection, corpus.pk)
-    return {document: Extent(Size(passages, words)) for document, passages, words in sizes}
+    documents, passages, words = word_index.document_sizes(connection, corpus.pk)
+    amounts = np.zeros((9, len(documents)), np.int64)
+    amounts[:2] = passages, words
+    return Extents(documents, amounts)
 
 
 def passage_text_extents(corpus: Corpus, documents: Sequence[int]) -> dict[int, Extent]:

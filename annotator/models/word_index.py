@@ -8,11 +8,13 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
+import numpy as np
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import BooleanField, F, Func, Q
 from django.db.models.expressions import RawSQL
 
 from annotator.fulltext.tokens import AllOf, Condition, Token, Tokenizer
+from annotator.models.number_columns import Numbers, as_columns, select_columns
 from ontology.grouping import batched
 from ontology.languages import DEFAULT_LANGUAGE, load_language
 
@@ -82,25 +84,19 @@ def meeting(database: BaseDatabaseWrapper, condition: Condition) -> Q:
     return Q(Func(F("pk"), ids, template="%(expressions)s)", arg_joiner=" = ANY(", output_field=BooleanField()))
 
 
-def count_tokens(database: BaseDatabaseWrapper, corpus_id: int, tokens: Sequence[Token]) -> list[Any]:
-    """Each included passage that has any, as its id, its document's and how many it has."""
-    if len(tokens) <= TOKENS_AT_ONCE:
-        return _count_tokens(database, corpus_id, tokens) if tokens else []
-    totals: dict[tuple[int, int], int] = {}
-    for few in batched(tokens, TOKENS_AT_ONCE):
-        for pk, document, count in _count_tokens(database, corpus_id, few):
-            totals[pk, document] = totals.get((pk, document), 0) + count
-    return [(*ids, count) for ids, count in totals.items()]
+def count_tokens(database: BaseDatabaseWrapper, corpus_id: int, tokens: Sequence[Token]) -> Numbers:
+    """The included passages that have any, their documents, and how many. Several for one passage add up."""
+    parts = [_count_tokens(database, corpus_id, few) for few in batched(tokens, TOKENS_AT_ONCE)]
+    return np.hstack([as_columns([], 3), *parts])
 
 
-def document_sizes(database: BaseDatabaseWrapper, corpus_id: int) -> list[Any]:
-    """Each document that has included passages, as its id, their number and their words'."""
-    with database.cursor() as cursor:
-        cursor.execute(f"SELECT document_id, passages, words FROM {SIZES} WHERE corpus_id = %s", [corpus_id])
-        return cursor.fetchall()
+def document_sizes(database: BaseDatabaseWrapper, corpus_id: int) -> Numbers:
+    """The documents that have included passages, the number of those, and their words'."""
+    statement = f"SELECT document_id, passages, words FROM {SIZES} WHERE corpus_id = %s"
+    return select_columns(database, statement, [corpus_id], 3)
 
 
-def _count_tokens(database: BaseDatabaseWrapper, corpus_id: int, tokens: Sequence[Token]) -> list[Any]:
+def _count_tokens(database: BaseDatabaseWrapper, corpus_id: int, tokens: Sequence[Token]) -> Numbers:
     values: list[Any] = []
     if database.vendor == "sqlite":
         for token in tokens:
@@ -108,8 +104,7 @@ def _count_tokens(database: BaseDatabaseWrapper, corpus_id: int, tokens: Sequenc
         tests = ("term >= %s AND term <= %s" if token.is_prefix else "term = %s" for token in tokens)
         places = " UNION ALL ".join(f"SELECT doc FROM {TABLE}_places WHERE {test}" for test in tests)
         statement = (
-            f"SELECT passage.id, passage.document_id, found.hits "
-            f"FROM (SELECT doc, COUNT(*) AS hits FROM ({places}) GROUP BY doc) AS found "
+            f"SELECT passage.id, passage.document_id, 1 FROM ({places}) AS found "
             f"CROSS JOIN annotator_passage AS passage INDEXED BY counting ON passage.id = found.doc WHERE {INCLUDED}"
         )
     else:
@@ -124,9 +119,7 @@ def _count_tokens(database: BaseDatabaseWrapper, corpus_id: int, tokens: Sequenc
             f"LATERAL (SELECT * FROM annotator_passage WHERE id = found.passage_id OFFSET 0) AS passage "
             f"WHERE token_vector(tokens) @@ %s::tsquery AND {INCLUDED}"
         )
-    with database.cursor() as cursor:
-        cursor.execute(statement, [*values, corpus_id])
-        return cursor.fetchall()
+    return select_columns(database, statement, [*values, corpus_id], 3)
 
 
 def _fts5_query(condition: Condition) -> str:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from django.db.models import BigIntegerField, Count, F, Model, Q, QuerySet, Subquery, Value
-from django.db.models.functions import Coalesce
+import numpy as np
+from django.db.models import BigIntegerField, F, IntegerField, Model, Q, QuerySet, Subquery, Value
+from django.db.models.functions import Cast, Coalesce
 
 from annotator.checking.index_jobs import Preparation
 from annotator.checking.index_statements import among
@@ -17,9 +18,21 @@ from annotator.counting.link_visibility import Visibility
 from annotator.counting.records import Hit, Size, Tier
 from annotator.models import Corpus, CoveredPassage, DocumentTally, Flag, LinkForm, LinkIndex, StoredLink
 from annotator.models.link_index import BETWEEN_CONCEPTS
+from annotator.models.number_columns import Numbers, as_columns, columns_of
 
 FormKey = tuple[str, str, str, bool, bool]  # a name, as printed, its joined concepts, whether flagged and decided
-Covered = tuple[int, int, bool, Size]  # a document or passage, its run, whether it is visible, and its size
+Covered = tuple[int, int, bool, Size]  # a passage, its run, whether it is visible, and its size
+
+
+class Mentions(NamedTuple):
+    names: list[tuple[str, str]]  # each with a printed form; one may be listed twice
+    columns: Numbers  # each mention's passage, its document, and its place in `names`
+
+    def by_form(self) -> Counter[tuple[str, str]]:
+        forms: Counter[tuple[str, str]] = Counter()
+        for form, hits in zip(self.names, np.bincount(self.columns[2]).tolist(), strict=False):
+            forms[form] += hits
+        return +forms
 
 
 class StoredLinks:
@@ -39,25 +52,26 @@ class StoredLinks:
         self.version, self._revision, self._last_link, self._last_passage = state
 
     @cached_property
-    def documents(self) -> list[Covered]:
-        """Several for one document add up, and some may be negative."""
-        columns = ("document", "run", "is_assisted", "words", self._column)
-        tallies = DocumentTally.objects.filter(corpus=self._corpus).values_list(*columns, "passages", Value(1))
+    def documents(self) -> Numbers:
+        """Documents, runs, whether they are visible, and the three numbers of their sizes.
+
+        Several for one document add up, and some may be negative.
+        """
+        key = ("document", "run", Cast("is_assisted", IntegerField()))
+        tallies = DocumentTally.objects.filter(corpus=self._corpus).values_list(*key, "passages", "words", self._column)
         later = self._own(CoveredPassage.objects.filter(pk__gt=self._last_passage), "corpus")
-        rows = self._read(tallies.union(later.values_list(*columns, Value(1), Value(-1)), all=True))
-        shows = self._visibility.shows
-        found = [
-            (document, run, shows(0, is_assisted), Size(sign * passages, sign * words, sign * mentions))
-            for document, run, is_assisted, words, mentions, passages, sign in rows
-        ]
+        taken_off = later.values_list(*key, Value(-1), -F("words"), -F(self._column))
+        columns, shows = columns_of(tallies.union(taken_off, all=True), 6), self._visibility.shows
+        columns[2] = np.where(columns[2], shows(0, is_assisted=True), shows(0, is_assisted=False))
         labelled = self._passages().filter(passage__in=among(self._visibility.labelled))
-        for document, run, is_assisted, words, mentions in self._read(labelled.values_list(*columns)):
+        moved = []
+        for document, run, is_assisted, words, mentions in labelled.values_list(*key, "words", self._column):
             if not shows(0, is_assisted):
-                found += [(document, run, True, Size(1, words, mentions)), (document, run, False, Size(-1, -words))]
+                moved += [(document, run, True, 1, words, mentions), (document, run, False, -1, -words, 0)]
         replaced = self._passages().filter(passage__in=among(self.replaced))
         for document, run, mentions in self._read(replaced.values_list("document", "run", self._column)):
-            found.append((document, run, True, Size(mentions=-mentions)))
-        return found
+            moved.append((document, run, True, 0, 0, -mentions))
+        return np.hstack([columns, as_columns(moved, 6)])
 
     def passages(self, passage_ids: Collection[int]) -> list[Covered]:
         """Those of them that are covered."""
@@ -68,20 +82,11 @@ class StoredLinks:
             for pk, run, is_assisted, words, mentions in rows
         ]
 
-    def by_passage(self, forms: QuerySet[LinkForm]) -> list[tuple[int, int, int]]:
-        """Each passage with its document and its number of hits."""
-        return self._read(self._links_of(forms).values_list("passage", "document").annotate(Count("pk")))
-
-    def by_document(self, forms: QuerySet[LinkForm]) -> list[tuple[int, int, int]]:
-        """Each document with its numbers of hits and of passages with a hit."""
-        rows = self._links_of(forms).values_list("document")
-        return self._read(rows.annotate(hits=Count("pk"), passages=Count("passage", distinct=True)))
-
-    def names_by_document(self, forms: QuerySet[LinkForm]) -> list[tuple[str, str, int, int]]:
-        """Each name, as printed, with a document and its hits there. Several for the same add up."""
-        names = {pk: (name, text) for pk, name, text in forms.values_list("pk", "name", "text")}
-        rows = self._read(self._links_of(forms).values_list("form", "document").annotate(Count("pk")))
-        return [(*names[form], document, hits) for form, document, hits in rows]
+    def mentions(self, forms: QuerySet[LinkForm]) -> Mentions:
+        columns = columns_of(self._links_of(forms).values_list("passage", "document", "form"), 3)
+        rows = sorted(self._read(forms.values_list("pk", "name", "text")))
+        columns[2] = np.searchsorted([pk for pk, _, _ in rows], columns[2])
+        return Mentions([(name, text) for _, name, text in rows], columns)
 
     def hits_of(self, forms: QuerySet[LinkForm]) -> list[Hit]:
         return self._hits(self._links_of(forms))
@@ -90,15 +95,10 @@ class StoredLinks:
         links = self._links().filter(passage__in=among(passage_ids))
         return self._hits(links.exclude(**{f"form__{self._column}": ""}))
 
-    def forms(
-        self, concepts: Collection[str], name: str = "", without_names: Collection[str] = ()
-    ) -> QuerySet[LinkForm]:
+    def forms(self, concepts: Collection[str]) -> QuerySet[LinkForm]:
         """Those of the mentions that have any of the concepts."""
         forms = LinkForm.objects.filter(corpus=self._corpus)
-        forms = forms.filter(**{f"{self._column}__in": among(self._columns_with(concepts))})
-        if name:
-            forms = forms.filter(name=name)
-        return forms.exclude(name__in=among(without_names)) if without_names else forms
+        return forms.filter(**{f"{self._column}__in": among(self._columns_with(concepts))})
 
     def totals(self, concepts: Collection[str] | None) -> Counter[FormKey]:
         """The mentions that have any of the concepts or, with None, all. It reads the forms' tallies, and few links."""

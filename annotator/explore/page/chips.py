@@ -28,7 +28,7 @@ def query_chips(counts: Counts, finder: Finder) -> list[QueryChip]:
         total = counts.series[position].total
         if search.by_name:  # a passage may hold several of the names, so their series don't add up
             found = finder.passages(query)
-            total = replace(total, hits=sum(each.hits for each in found), passages=len(found))
+            total = replace(total, hits=found.total, passages=len(found))
         others = search.queries[:position] + search.queries[position + 1 :]
         without = replace(search, queries=others, by_name=False) if others else _afresh(search)
         chips.append(QueryChip(query, total, without, behind(search, query)))

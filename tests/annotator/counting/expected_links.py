@@ -99,16 +99,9 @@ def assert_is_exact(corpus, user=None, tier=Tier.CHECKED):
 def _assert_hits(links, concepts, hits, documents):
     assert sorted(links.of_concepts(concepts)) == sorted(hits)
     assert sum(each.hits for each in links.names(concepts)) == len(hits)
-    names = Counter()
-    for name, printed, document, count in links.names_by_document(concepts):
-        names[name, printed, document] += count
-    assert names == Counter((hit.name, hit.text, documents[hit.passage]) for hit in hits)
+    forms = links.mentions_in(concepts, links.hits(concepts)).by_form()
+    assert forms == Counter((hit.name, hit.text) for hit in hits)
     fever = name_key("fever")
     for name, without in (("", ()), (fever, ()), ("", {fever})):
         counts = Counter(hit.passage for hit in hits if name in ("", hit.name) and hit.name not in without)
         assert sorted(links.hits(concepts, name, without)) == sorted((pk, documents[pk], n) for pk, n in counts.items())
-        per_document = defaultdict(list)
-        for pk, count in counts.items():
-            per_document[documents[pk]].append(count)
-        sums = sorted((document, sum(each), len(each)) for document, each in per_document.items())
-        assert sorted(links.hits_by_document(concepts, name, without)) == sums

@@ -83,7 +83,7 @@ def test_words_beside_concepts_have_only_covered_text_as_their_denominator(finde
 
 def test_nothing_is_asked_of_the_database_twice(finder):
     def ask(each):
-        return each.passages(MIXED), each.tally(MIXED, "year"), each.extents(MIXED, "year"), each.names(MIXED)
+        return list(each.passages(MIXED)), each.tally(MIXED, "year"), each.extents(MIXED, "year"), each.names(MIXED)
 
     first = ask(finder)
     with CaptureQueriesContext(connection) as asked:

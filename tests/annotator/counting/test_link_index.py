@@ -178,7 +178,7 @@ def test_it_follows_another_release(corpus, passages, settings, tmp_path):
         )
     )
     OntologyRelease.objects.record(build_release(merged, settings.DATA_DIR / "releases")).activate()
-    assert links_for(corpus).hits({LUNG}) == []
+    assert not links_for(corpus).hits({LUNG})
     assert_is_exact(corpus)
 
 

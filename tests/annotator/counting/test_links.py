@@ -16,7 +16,7 @@ TIERS = [Tier.CHECKED, Tier.SUGGESTED, Tier.GOLD]
 
 
 def hits(corpus, concepts, user=None, tier=Tier.CHECKED):
-    return sum(each.hits for each in links_for(corpus, user, tier).hits_by_document(concepts))
+    return links_for(corpus, user, tier).hits(concepts).total
 
 
 def extent(corpus, user=None, tier=Tier.CHECKED):

@@ -102,7 +102,7 @@ def test_the_index_gives_every_passage_in_which_term_review_finds_a_name(corpus)
 def test_a_word_is_counted_without_reading_any_text(corpus, monkeypatch, typed):
     (passage,) = make_passages(corpus, "Small-pox, smallpox, fever and fever.")
     monkeypatch.setattr(PhraseMatcher, "find", None)
-    assert word_hits(corpus, [typed]) == [(passage.pk, passage.document_id, 2)]
+    assert list(word_hits(corpus, [typed])) == [(passage.pk, passage.document_id, 2)]
 
 
 def test_a_hit_has_its_place_its_printed_form_and_one_name_for_all_forms():
@@ -117,7 +117,7 @@ def test_hits_may_overlap_when_that_is_asked_for():
 
 def test_no_phrases_find_nothing(corpus):
     make_passages(corpus, "Gout.")
-    assert (word_hits(corpus, []), find_phrases([], 1, "Gout.")) == ([], [])
+    assert (list(word_hits(corpus, [])), find_phrases([], 1, "Gout.")) == ([], [])
 
 
 def test_hundreds_of_phrases_are_counted_together(corpus):
