@@ -86,7 +86,8 @@ def meeting(database: BaseDatabaseWrapper, condition: Condition) -> Q:
 
 def count_tokens(database: BaseDatabaseWrapper, corpus_id: int, tokens: Sequence[Token]) -> Numbers:
     """The included passages that have any, their documents, and how many. Several for one passage add up."""
-    parts = [_count_tokens(database, corpus_id, few) for few in batched(tokens, TOKENS_AT_ONCE)]
+    count = _count_in_sqlite if database.vendor == "sqlite" else _count_in_postgresql
+    parts = [count(database, corpus_id, few) for few in batched(tokens, TOKENS_AT_ONCE)]
     return np.hstack([as_columns([], 3), *parts])
 
 
@@ -96,30 +97,34 @@ def document_sizes(database: BaseDatabaseWrapper, corpus_id: int) -> Numbers:
     return select_columns(database, statement, [corpus_id], 3)
 
 
-def _count_tokens(database: BaseDatabaseWrapper, corpus_id: int, tokens: Sequence[Token]) -> Numbers:
+def _count_in_sqlite(database: BaseDatabaseWrapper, corpus_id: int, tokens: Sequence[Token]) -> Numbers:
+    """It lists a passage once for each place."""
     values: list[Any] = []
-    if database.vendor == "sqlite":
-        for token in tokens:
-            values += [token.text, token.text + LAST_CHARACTER] if token.is_prefix else [token.text]
-        tests = ("term >= %s AND term <= %s" if token.is_prefix else "term = %s" for token in tokens)
-        places = " UNION ALL ".join(f"SELECT doc FROM {TABLE}_places WHERE {test}" for test in tests)
-        statement = (
-            f"SELECT passage.id, passage.document_id, 1 FROM ({places}) AS found "
-            f"CROSS JOIN annotator_passage AS passage INDEXED BY counting ON passage.id = found.doc WHERE {INCLUDED}"
-        )
-    else:
-        for token in tokens:
-            needle = f" {token.text}" if token.is_prefix else f" {token.text} "
-            values += [needle, f"{needle}x"]
-        hits = " + ".join(["(octet_length(replace(tokens, %s, %s)) - octet_length(tokens))"] * len(tokens))
-        values.append(" | ".join(map(_tsquery, tokens)))
-        # OFFSET makes it begin with the index, whatever its statistics say.
-        statement = (
-            f"SELECT passage.id, passage.document_id, {hits} FROM {TABLE} AS found, "
-            f"LATERAL (SELECT * FROM annotator_passage WHERE id = found.passage_id OFFSET 0) AS passage "
-            f"WHERE token_vector(tokens) @@ %s::tsquery AND {INCLUDED}"
-        )
-    return select_columns(database, statement, [*values, corpus_id], 3)
+    for token in tokens:
+        values += [token.text, token.text + LAST_CHARACTER] if token.is_prefix else [token.text]
+    tests = ("term >= %s AND term <= %s" if token.is_prefix else "term = %s" for token in tokens)
+    places = " UNION ALL ".join(f"SELECT doc FROM {TABLE}_places WHERE {test}" for test in tests)
+    statement = (
+        f"SELECT passage.id, passage.document_id FROM ({places}) AS found "
+        f"CROSS JOIN annotator_passage AS passage INDEXED BY counting ON passage.id = found.doc WHERE {INCLUDED}"
+    )
+    passages, documents = select_columns(database, statement, [*values, corpus_id], 2)
+    return np.vstack([passages, documents, np.ones_like(passages)])
+
+
+def _count_in_postgresql(database: BaseDatabaseWrapper, corpus_id: int, tokens: Sequence[Token]) -> Numbers:
+    values: list[Any] = []
+    for token in tokens:
+        needle = f" {token.text}" if token.is_prefix else f" {token.text} "
+        values += [needle, f"{needle}x"]
+    hits = " + ".join(["(octet_length(replace(tokens, %s, %s)) - octet_length(tokens))"] * len(tokens))
+    # OFFSET makes it begin with the index, whatever its statistics say.
+    statement = (
+        f"SELECT passage.id, passage.document_id, {hits} FROM {TABLE} AS found, "
+        f"LATERAL (SELECT * FROM annotator_passage WHERE id = found.passage_id OFFSET 0) AS passage "
+        f"WHERE token_vector(tokens) @@ %s::tsquery AND {INCLUDED}"
+    )
+    return select_columns(database, statement, [*values, " | ".join(map(_tsquery, tokens)), corpus_id], 3)
 
 
 def _fts5_query(condition: Condition) -> str:

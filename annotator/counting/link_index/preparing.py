@@ -31,6 +31,7 @@ from annotator.progress import Progress, Silent
 JOB = IndexJob("index_links", "Prepare the counts", queue="counting", lock_name="links")
 TASK = "Preparing the counts"
 REQUEST_WORK = 5 * STEP  # passages that a request does itself, in about a second
+JOB_STEP = 5 * STEP  # with fewer passages, half of the time goes into building each step's queries
 ROUND = 10 * STEP  # passages between two reports of progress
 
 
@@ -64,7 +65,7 @@ def require(corpus: Corpus) -> Preparation:
 
 def refresh(corpus: Corpus, progress: Progress | None = None) -> None:
     """Bring the names and then the links up to date, however long that takes. Call this outside a transaction."""
-    report, steps = _Report(corpus, progress or Silent()), LinkSteps(corpus.pk)
+    report, steps = _Report(corpus, progress or Silent()), LinkSteps(corpus.pk, JOB_STEP)
     while True:
         index.refresh(corpus, report)
         with suppress(Timeout), JOB.lock(corpus).acquire(timeout=index.REQUEST_WAIT):

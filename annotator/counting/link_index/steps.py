@@ -61,10 +61,10 @@ def outdated_forms(corpus_id: int) -> QuerySet[LinkForm]:
 
 
 class LinkSteps(IndexSteps):
-    """The corpus must have an index of names."""
+    """The corpus must have an index of names. While every passage is being done, a step takes `check_step`."""
 
-    def __init__(self, corpus_id: int) -> None:
-        self._corpus_id = corpus_id
+    def __init__(self, corpus_id: int, check_step: int = STEP) -> None:
+        self._corpus_id, self._check_step = corpus_id, check_step
         self._added: tuple[dict[str, str], NameMatcher] = {}, NameMatcher({})
         self._turns = WriteTurns()
 
@@ -159,8 +159,9 @@ class LinkSteps(IndexSteps):
         return self._store(state, corpus, passages, outdated=forms)
 
     def _check_next(self, state: LinkIndex, corpus: Corpus, last: int) -> int:
-        rows = list(corpus.passages.filter(number__gt=last).order_by("number").values_list("pk", "number")[:STEP])
-        checked_to = rows[-1][1] if len(rows) == STEP else None
+        later = corpus.passages.filter(number__gt=last).order_by("number")
+        rows = list(later.values_list("pk", "number")[: self._check_step])
+        checked_to = rows[-1][1] if len(rows) == self._check_step else None
         return self._store(state, corpus, [pk for pk, _ in rows], checked_to=checked_to)
 
     def _note_passages(self, passage_ids: Collection[int]) -> int:
