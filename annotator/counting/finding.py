@@ -71,7 +71,11 @@ class Finder:
 
     def tally(self, query: Query, by: str) -> dict[str, Tally]:
         """For each group that has hits."""
-        found, details = self.passages(query), self.groups.details
+        return self.tally_of(self.passages(query), by)
+
+    def tally_of(self, found: Found, by: str) -> dict[str, Tally]:
+        """The same for any selected passages."""
+        details = self.groups.details
         if not details.may_differ_within_documents(by):
             sums = details.sum_by_group(by, found.documents, np.vstack([found.hits, np.ones_like(found.hits)]))
             return {group: Tally(*amounts) for group, amounts in sums.items()}
@@ -140,7 +144,7 @@ class Finder:
         linked = self._narrowed(query, self.indexes.link_hits(query.wanted_concepts, query.name, query.without_names))
         worded = self._narrowed(query, self.indexes.word_hits(query.phrases))
         if worded and query.needs_links:
-            worded = worded.where(np.isin(worded.passages, as_array(self.links.counted(worded.passages.tolist()))))
+            worded = self.links.counted_among(worded)
         found, doubtful = linked + worded, self._doubtful(query, linked, worded)
         if not doubtful:
             return found

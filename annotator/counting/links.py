@@ -11,7 +11,7 @@ import numpy as np
 from annotator.annotating.exposure import BATCH, record_exceptions_shown, record_help
 from annotator.checking.index_statements import among
 from annotator.checking.reviewed_lines import ReviewedLines
-from annotator.counting.arrays import Extents, Found, sums_at
+from annotator.counting.arrays import Extents, Found, as_array, sums_at
 from annotator.counting.concept_ids import Diseases
 from annotator.counting.link_index import preparing
 from annotator.counting.link_index.reading import FormKey, Mentions, StoredLinks
@@ -78,11 +78,10 @@ class Links:
     def counted(self, passages: Collection[int]) -> set[int]:
         """Those of these passages that are neither uncovered nor hidden."""
         stored, live, _ = self._sources
-        return (
-            {pk for pk, _, is_visible, _ in stored.passages(passages) if is_visible}
-            if stored
-            else live.keys() & passages
-        )
+        return stored.counted(passages) if stored else live.keys() & passages
+
+    def counted_among(self, found: Found) -> Found:
+        return found.where(np.isin(found.passages, as_array(self.counted(found.passages.tolist()))))
 
     def hits(self, concepts: Collection[str], name: str = "", without_names: Collection[str] = ()) -> Found:
         """For each counted passage with a link to any of the concepts; with a name, only under that."""

@@ -82,6 +82,11 @@ class StoredLinks:
             for pk, run, is_assisted, words, mentions in rows
         ]
 
+    def counted(self, passage_ids: Collection[int]) -> set[int]:
+        """Those of them that are covered and visible."""
+        passages = self._passages().filter(self._visibility.condition(), passage__in=among(passage_ids))
+        return set(self._read(columns_of(passages.values_list("passage"), 1)[0].tolist()))
+
     def mentions(self, forms: QuerySet[LinkForm]) -> Mentions:
         columns = columns_of(self._links_of(forms).values_list("passage", "document", "form"), 3)
         rows = sorted(self._read(forms.values_list("pk", "name", "text")))

@@ -10,6 +10,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
+from annotator.checking.index_statements import among
+from annotator.counting.arrays import Found
 from annotator.counting.finding import Finder
 from annotator.counting.records import Counts, Measure, Search, Selection, Series, Tier
 from annotator.counting.samples.drawing import definition_of, samples_for, why_no_sample
@@ -17,6 +19,7 @@ from annotator.counting.samples.frame import Frame, Stratum
 from annotator.counting.samples.progress import SampleProgress, progress_of
 from annotator.counting.samples.tally import FEWEST_IN_GROUP, Tally, Weights
 from annotator.models import Corpus, CountSample, Passage
+from annotator.models.number_columns import columns_of
 from ontology.grouping import batched
 
 BATCH = 5000  # passages' numbers in one query
@@ -114,24 +117,36 @@ class Correction:
         frame, series, prefix = self._frame, self._series, set(self._prefix)
         tallies: dict[str | None, Tally] = {row.group: Tally(row.extent.counted.passages) for row in series.rows}
         tallies[None] = Tally(series.total.extent.counted.passages)
-        for passage in self._counted():
+        unread = self._unread()
+        for stratum, is_of_it in ((Stratum.LIKELY, unread.hits == 0), (Stratum.HITS, unread.hits > 0)):
+            for group, (hits, passages) in self._finder.tally_of(unread.where(is_of_it), self._by).items():
+                for tally in (tallies[key] for key in (group, None) if key in tallies):
+                    tally.add_unread(stratum, hits, passages)
+        for passage in self._read_or_outside():
             group = self._finder.groups.group_of(self._by, passage.pk, passage.document)
             number = passage.number
             for tally in (tallies[key] for key in (group, None) if key in tallies):
                 if number in prefix:
                     tally.add_read(frame.stratum(number), frame.hits(number), self._gold_hits.get(passage.pk, 0))
-                elif number in frame:
-                    tally.add_unread(frame.stratum(number), frame.hits(number))
                 elif passage.standing == Passage.Standing.GOLD and passage.pk not in self._in_own_queue:
                     tally.add_gold(self._gold_hits.get(passage.pk, 0))
                 else:
                     tally.add_outside(self._present_hits.get(passage.pk, 0))
         return tallies
 
-    def _counted(self) -> list[Counted]:
-        """The passages that are counted, but for the unread ones of `Stratum.OTHER`, which are nearly all."""
+    def _unread(self) -> Found:
+        """The counted ones with their hits as they were drawn, but for those of `Stratum.OTHER`, which are most."""
+        frame = self._frame.without(self._prefix)
+        numbers = frame.numbers(Stratum.LIKELY) + frame.numbers(Stratum.HITS)
+        passages = Passage.objects.filter(corpus=self._selection.corpus, number__in=among(numbers))
+        columns = columns_of(passages.values_list("pk", "document", "number"), 3)
+        columns[2] = self._frame.hits_of(columns[2])
+        return self._finder.links.counted_among(self._finder.groups.selected(Found.summed(columns)))
+
+    def _read_or_outside(self) -> list[Counted]:
+        """The counted passages that are read for the sample, or are not in its frame."""
         corpus, finder = self._selection.corpus, self._finder
-        numbers = {*self._prefix, *self._frame.numbers_but(Stratum.OTHER, corpus.last_number())}
+        numbers = {*self._prefix, *self._frame.numbers_outside(corpus.last_number())}
         passages = []
         for few in batched(sorted(numbers), BATCH):
             rows = Passage.objects.numbered(corpus.pk, few).values_list(*Counted._fields)

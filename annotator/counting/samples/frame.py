@@ -77,9 +77,12 @@ class Frame:
         wanted = self.codes if stratum is None else np.minimum(self.codes, Stratum.HITS) == stratum
         return np.flatnonzero(wanted).tolist()
 
-    def numbers_but(self, stratum: Stratum, last: int) -> list[int]:
-        """All up to `last` that are not of this stratum, whether or not they are in the frame."""
-        return [*np.flatnonzero(self.codes != stratum).tolist(), *range(len(self.codes), last + 1)]
+    def numbers_outside(self, last: int) -> list[int]:
+        """All up to `last` that are not in the frame."""
+        return [*np.flatnonzero(self.codes == 0).tolist(), *range(len(self.codes), last + 1)]
+
+    def hits_of(self, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+        return np.maximum(self.codes[numbers].astype(np.int64) - Stratum.HITS + 1, 0)
 
     def sizes(self) -> dict[Stratum, int]:
         counts = np.bincount(np.minimum(self.codes, Stratum.HITS), minlength=Stratum.HITS + 1)

@@ -50,10 +50,10 @@ class Tally:
         self.read += 1
         self.add_gold(gold)
 
-    def add_unread(self, stratum: Stratum, predicted: int) -> None:
-        self.unread[stratum] += 1
+    def add_unread(self, stratum: Stratum, predicted: int, passages: int = 1) -> None:
+        self.unread[stratum] += passages
         self.unread_hits += predicted
-        self.added += 1
+        self.added += passages
 
     def add_gold(self, gold: int) -> None:
         """Alone, for a passage outside the frame: it stands for itself, and for no other."""
