@@ -69,14 +69,14 @@ def fill_with_english(passages):
 def add_visitors():
     """Runs in the site. A lead's and an annotator's logins, and the query of a category."""
     from annotator.counting.queries import interpret
-    from annotator.models import Category, Corpus, Role
+    from annotator.models import CategoryVersion, Corpus, Role
     from tests.categories import make_category
 
     corpus, logins = Corpus.objects.get(name=CORPUS), campaign.add_experts(2)
     lead = corpus.memberships.order_by("-pk")[1]
     lead.role, lead.takes_passages = Role.LEAD, False
     lead.save()
-    if not Category.objects.exists():
+    if not CategoryVersion.objects.exists():
         make_category(lead.user, corpus, *CATEGORY)
     return *logins, interpret(CATEGORY[0], corpus).text
 
