@@ -47,16 +47,20 @@ def test_from_the_start_to_a_figure_a_table_and_a_number_s_lines(open_page, lead
     page.wait_for_load_state()
     page.get_by_label("By name").click()
     expect(page.locator(".chart-legend")).to_contain_text("consumption")
+    page.get_by_text("All its names").click()
+    page.get_by_role("checkbox", name="consumption").uncheck()
+    page.get_by_role("button", name="Chart the ticked names").click()
+    expect(page.locator(".chart-legend li")).to_have_text(["phthisis", "tuberculosis", "other names"])
     with page.expect_download() as started:
         page.get_by_role("link", name="SVG").click()
     assert started.value.suggested_filename.endswith(".svg")
     for panel in ("The numbers as a table", "keep it company", "About tuberculosis"):
         page.get_by_text(panel).click()
-    expect(page.locator(".numbers")).to_be_visible()
+    expect(page.locator("#table .numbers")).to_be_visible()
     wait_for_parts(page)
     assert_accessible(page)
     assert sideways_scrolling(page) == []
-    page.get_by_role("row", name="1920").get_by_role("link").first.click()
+    page.locator("#table").get_by_role("row", name="1920").get_by_role("link").first.click()
     expect(page.get_by_role("heading", name="1 line of")).to_be_in_viewport()
     wait_for_parts(page)
     expect(page.locator(".kwic .found")).to_be_in_viewport()

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from django.core.paginator import Paginator
 
-from annotator.counting.groups import grouping_label
+from annotator.counting.groups import ORDERED, grouping_label
 from annotator.counting.parameters import behind
 from annotator.counting.records import Counts, Measure, Row, Series
 from annotator.explore.charts.measures import CORRECTABLE, WORDINGS, number
@@ -26,7 +26,10 @@ class TableRow(NamedTuple):
 def numbers_table(counts: Counts, page_number: str | None) -> dict[str, Any]:
     """The context of one page of rows. The total is of all pages."""
     table = _Table(counts)
-    page = Paginator(counts.in_reading_order, ROWS_A_PAGE).get_page(page_number)
+    order = counts.in_reading_order
+    if len(order) > ROWS_A_PAGE and counts.search.by not in ORDERED:  # or the first pages might be all zeros
+        order = sorted(order, key=lambda index: not any(series.rows[index].hits for series in counts.series))
+    page = Paginator(order, ROWS_A_PAGE).get_page(page_number)
     return {
         "grouping": grouping_label(counts.search.by),
         "shared_denominator": table.denominator if table.has_one_denominator else "",

@@ -73,6 +73,12 @@ def test_taking_a_series_away_leaves_a_measure_that_makes_sense(visitor, corpus,
     assert totals(follow(visitor, links(page, "//*[@class='remove']")[0][1])) == ["disease 2 hits in 2 passages"]
 
 
+def test_a_long_table_of_documents_begins_with_those_that_have_hits(visitor, corpus, passages, monkeypatch):
+    monkeypatch.setattr(numbers, "ROWS_A_PAGE", 2)
+    page = visitor.open("explore_part", corpus.pk, "table", q="notified", by="document")
+    assert [row[0] for row in table(page)] == ["1920: Gazette 1920", "1885: Lancet 1885"]
+
+
 def test_a_long_table_has_pages_and_one_total(visitor, corpus, passages, monkeypatch):
     monkeypatch.setattr(numbers, "ROWS_A_PAGE", 2)
     page = visitor.open("explore_part", corpus.pk, "table", q=TB, by="document", table_page=2)
