@@ -19,6 +19,9 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
+from annotator.counting.queries import parse_query
+from annotator.counting.records import Selection
+from annotator.counting.samples.drawing import draw_sample
 from annotator.exchange.annotations.predictions import external_run
 from annotator.models import Suggestion, Token, User
 from annotator.removal.removing import remove
@@ -67,14 +70,23 @@ def real(caller, expert, teammate, corpus, passages):
     return ids, {"corpus": corpus.pk, "passage": passages[1].pk, "revision": 1, "suggestion": None, **span}
 
 
+@pytest.fixture
+def ids(real, corpus, path):
+    """A sample takes a while to draw, so only its own routes get one."""
+    ids, _ = real
+    if "count-samples" in path:
+        ids["count-samples"] = draw_sample(Selection(corpus), parse_query("DOID:8622", corpus), seed=1)[0].pk
+    return ids
+
+
 def test_the_schema_is_valid_and_says_everything_without_guessing():
     call_command("spectacular", validate=True, fail_on_warn=True, stdout=io.StringIO())
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("path", "method"), OPERATIONS)
-def test_no_request_gives_a_server_error_or_an_answer_outside_the_schema(schema, caller, real, path, method):
-    (ids, fitting), operation = real, schema[path][method]
+def test_no_request_gives_a_server_error_or_an_answer_outside_the_schema(schema, caller, real, ids, path, method):
+    (_, fitting), operation = real, schema[path][method]
     headers = {"Authorization": f"Bearer {Token.objects.issue(caller, 'fuzz')}"}
     modes = st.sampled_from(list(schemathesis.GenerationMode))
     has_input = "requestBody" in PATHS[path][method] or "parameters" in PATHS[path][method]
