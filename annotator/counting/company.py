@@ -5,21 +5,24 @@ once in a passage, and a side's size is the sum of those counts, so long passage
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from math import log
 
+import numpy as np
+
+from annotator.counting.arrays import Found
 from annotator.counting.concept_ids import Diseases
 from annotator.counting.finding import Finder
-from annotator.counting.line_order import BATCH, shuffled, texts_of
+from annotator.counting.line_order import shuffled, texts_of
 from annotator.counting.parameters import behind
 from annotator.counting.queries import words_query
 from annotator.counting.records import Hit, Query, Search
 from annotator.counting.words import name_key
 from annotator.fulltext.phrases import LONGEST_WORD
 from annotator.fulltext.words import INNER_SPACE, chunk_words, with_inner_spaces
-from annotator.models import Passage
+from annotator.models.number_columns import Numbers, columns_of
 from ontology.grouping import batched
 from ontology.languages import DEFAULT_LANGUAGE, WORD, Language, load_language
 
@@ -108,23 +111,24 @@ class _Sides:
 
 def _sides(finder: Finder, query: Query, needs_links: bool) -> _Sides:
     """With `needs_links`, only of the passages whose links the viewer may count."""
-    found = {each.passage for each in finder.passages(query)}
-    extents = finder.indexes.extents(needs_links)
-    documents = sorted(pk for pk in finder.groups.documents if pk in extents and extents[pk].counted.passages)
-    others = []
-    for ids in batched(documents if found else (), BATCH):
-        rows = Passage.objects.filter(document__in=ids).values_list("pk", "document")
-        others += [pk for pk, document in rows if pk not in found and finder.groups.is_selected(pk, document)]
+    found, others = finder.passages(query), Found.of()
+    if found:
+        included = finder.selection.corpus.passages.included().values_list("pk", "document")
+        passages, documents = columns_of(included, 2)
+        extents = finder.indexes.extents(needs_links)
+        others = Found(passages, documents, np.zeros_like(passages))
+        others = others.where(np.isin(documents, extents.documents[extents.amounts[0] > 0]))
+        others = finder.groups.selected(others.without(found))
     keep = finder.links.counted if needs_links else set
-    near, far = _sample(found, NEAR_SAMPLE, keep), _sample(others, FAR_SAMPLE, keep)
+    near, far = _sample(found.passages, NEAR_SAMPLE, keep), _sample(others.passages, FAR_SAMPLE, keep)
     is_sampled = len(near) > NEAR_SAMPLE or len(far) > FAR_SAMPLE
     return _Sides(near[:NEAR_SAMPLE], far[:FAR_SAMPLE], len(found), is_sampled)
 
 
-def _sample(passages: Collection[int], size: int, keep: Callable[[list[int]], set[int]]) -> list[int]:
+def _sample(passages: Numbers, size: int, keep: Callable[[list[int]], set[int]]) -> list[int]:
     """In a seeded random order. It has more than `size` if there are more."""
-    ids, sample = sorted(passages), list[int]()
-    for batch in batched((ids[position] for position in shuffled(len(ids), SEED)), size + 1):
+    ids, sample = np.sort(passages), list[int]()
+    for batch in batched((ids.item(position) for position in shuffled(len(ids), SEED)), size + 1):
         kept = keep(batch)
         sample += [pk for pk in batch if pk in kept]
         if len(sample) > size:
@@ -203,6 +207,5 @@ def _company(
     for label, other, score in candidates:
         narrowed = replace(query, beside=(*query.beside, other))
         if found := finder.passages(narrowed):
-            hits = sum(each.hits for each in found)
-            companions.append(Companion(label, len(found), hits, score, behind(search, narrowed)))
+            companions.append(Companion(label, len(found), found.total, score, behind(search, narrowed)))
     return Company(companions, sides.passages, sides.is_sampled)

@@ -11,7 +11,7 @@ from pathlib import Path
 from tests.benchmarks import campaign
 from tests.benchmarks.bench_review import Reviewer
 from tests.benchmarks.campaign import CORPUS
-from tests.benchmarks.invented_archive import CONCEPT, Density, fill, invented_name
+from tests.benchmarks.invented_archive import CONCEPT, Density, fill
 from tests.sites import Site, wait_for
 
 # The real texts have a suggestion to 40 words, and a fifth as many dropped candidates.
@@ -29,7 +29,8 @@ PLANTED = {
     "scarlet fever": 0.02,
     "hæmorrhage": 0.02,
 }
-WORD, DECIDED_NAME = "measles", invented_name(300)
+WORD = "measles"
+DECIDED_LINKS = 300  # roughly: a request does so many itself, and leaves over a thousand to a job
 SEARCHES = {
     "a rare word": "quinsy",
     "a middling word": WORD,
@@ -85,7 +86,8 @@ def decided_sense():
     """Runs in the site."""
     from annotator.models import IndexedName
 
-    return IndexedName.objects.filter(term=DECIDED_NAME, source="suggested").values("term", "source", "suggested")[0]
+    names = IndexedName.objects.filter(source="suggested", count__lte=DECIDED_LINKS * (1 - UNASSISTED_SHARE))
+    return names.order_by("-count", "term").values("term", "source", "suggested")[0]
 
 
 def prepare_counts():
@@ -153,7 +155,7 @@ def time_pages(lead, annotator, category, repeats):
 def time_decision(lead, sense):
     """It is taken back, so that the site stays as it was."""
     explore, decision = f"/corpora/{lead.corpus}/explore/", {"id": str(uuid.uuid4())}
-    linking = {"withdrawn": False, "text": DECIDED_NAME, "verdict": "link", "concept": CONCEPT, "lines": [], **sense}
+    linking = {"withdrawn": False, "text": sense["term"], "verdict": "link", "concept": CONCEPT, "lines": [], **sense}
     for kind, state in (("a decision", linking), ("its withdrawal", {"withdrawn": True})):
         lead.post("decision", decision | state)
         report(lead, f"a disease, straight after {kind}", explore, 0, q=DISEASE)
