@@ -43,6 +43,12 @@ def test_of_hits_that_overlap_the_first_and_longest_is_taken():
     ]
 
 
+def test_the_same_first_words_are_judged_by_what_follows_them_each_time():
+    text = "scarlet rash, scarlet fever ward, scarlet fever hospital, scarlet - fever, scarlet"
+    hits = found(text, "scarlet fever", "scarlet fever hospital")
+    assert hits == ["scarlet fever", "scarlet fever hospital", "scarlet - fever"]
+
+
 def test_a_long_text_without_spaces_is_searched():
     assert len(found("scarlet-fever," * 5000, "scarlet fever")) == 5000
 
