@@ -106,7 +106,7 @@ def test_a_selector_may_be_part_of_a_corpus_or_span_two(linked):
     assert rows(count("bmj", TUBERCULOSIS, "--by", "year")["series"][0])[1] == (1921, 3, 3, 6, 5000)
     assert [row[1] for row in hits("--by", "document")] == ["bmj_1 (Journal)", "bmj_1 (Other)", "bmj_2"]
     assert [row[1:] for row in hits("--by", "author")] == [("Koch", 1), (None, 3)]
-    assert hits("--names") == [("Consumption", None, 3), ("Phthisis", None, 1)]
+    assert hits("--names") == [("consumption", None, 3), ("Phthisis", None, 1)]
 
 
 @pytest.mark.parametrize(
