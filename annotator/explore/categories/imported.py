@@ -78,7 +78,8 @@ def _give_free_name(corpus: Corpus, key: str, annotation_import: AnnotationImpor
     current = corpus.category_versions.filter(key=key).current().first()
     if current is None or current.is_removed:
         return None
-    name = free_name(f"Category {key}" if fault_in_name(current.name) else current.name, corpus, key)
+    plain_name = " ".join(current.name.split())
+    name = free_name(f"Category {key}" if fault_in_name(plain_name) else plain_name, corpus, key)
     if name == current.name:
         return None
     return add_version(current, replace(Definition.of(current), name=name), None, annotation_import=annotation_import)

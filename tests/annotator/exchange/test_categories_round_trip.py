@@ -178,3 +178,10 @@ def test_a_file_with_a_damaged_category_adds_nothing(category, copy, write, dama
         import_files(path)
     assert not rows(copy)
     assert not copy.passages.exists()
+
+
+def test_a_name_with_a_non_breaking_space_keeps_its_words(category, copy, write):
+    path = write()
+    path.write_text(path.read_text().replace(category.name, "low\u00a0spirits"))
+    import_files(path)
+    assert current(copy, category.key).name == "low spirits"

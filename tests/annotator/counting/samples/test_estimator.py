@@ -14,18 +14,18 @@ def whole(size, errors, unread_hits=0):
     return StratumPart(size, len(errors), errors, size - len(errors), unread_hits)
 
 
-@pytest.mark.slow
 def test_with_many_errors_it_agrees_with_prediction_powered_inference():
-    """That takes the predictions for a sample too, so they are many here, and its own part of the width is small."""
-    from ppi_py import ppi_mean_ci, ppi_mean_pointestimate
+    """The expected values are ppi-python 0.2.3's `ppi_mean_pointestimate` and `ppi_mean_ci`, with `lam=1`.
 
-    rng, size, read = np.random.default_rng(1), 2_000_000, 4000
+    It takes the predictions for a sample too, so they are many here, and its own part of the width is small.
+    It is not installed, since it brings a package named `tests` that hides ours.
+    """
+    value, low, high = 1.0992600, 1.0777204, 1.1207996
+    rng, size, read = np.random.RandomState(1), 2_000_000, 4000
     predicted = rng.poisson(1.0, size)
     gold = rng.binomial(predicted, 0.8) + rng.poisson(0.3, size)
     ours = estimate_unread([whole(size, (gold - predicted)[:read].tolist(), int(predicted[read:].sum()))])
-    theirs = gold[:read].astype(float), predicted[:read].astype(float), predicted[read:].astype(float)
-    (low,), (high,) = ppi_mean_ci(*theirs, alpha=0.05, lam=1)
-    assert ours.value / (size - read) == pytest.approx(ppi_mean_pointestimate(*theirs, lam=1)[0])
+    assert ours.value / (size - read) == pytest.approx(value)
     assert [end / (size - read) for end in ours[1:]] == pytest.approx([low, high], abs=0.02 * (high - low))
 
 
