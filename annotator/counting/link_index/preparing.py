@@ -48,7 +48,7 @@ def prepare(corpus: Corpus) -> Preparation:
     index.prepare(corpus)
     has_job = JOB.unfinished(corpus) is not None
     with suppress(Timeout), JOB.lock(corpus).acquire(timeout=0 if has_job else index.REQUEST_WAIT):
-        steps = LinkSteps(corpus.pk)
+        steps = LinkSteps(corpus.pk, STEP)
         # A step's worth is enough to learn of much work, which is better left to the job whole.
         if not steps.take(STEP) and _work_left(corpus) <= REQUEST_WORK:
             steps.take(REQUEST_WORK + STEP)

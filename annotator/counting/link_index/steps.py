@@ -63,7 +63,7 @@ def outdated_forms(corpus_id: int) -> QuerySet[LinkForm]:
 class LinkSteps(IndexSteps):
     """The corpus must have an index of names. While every passage is being done, a step takes `check_step`."""
 
-    def __init__(self, corpus_id: int, check_step: int = STEP) -> None:
+    def __init__(self, corpus_id: int, check_step: int) -> None:
         self._corpus_id, self._check_step = corpus_id, check_step
         self._added: tuple[dict[str, str], NameMatcher] = {}, NameMatcher({})
         self._turns = WriteTurns()

@@ -115,7 +115,7 @@ def test_a_decision_that_changes_no_link_does_no_passage_again(corpus, passages,
 def test_a_decision_that_is_withdrawn_half_way_leaves_the_links_as_they_were(corpus, passages, small_steps):
     decision = decide_name(None, corpus, "phthisis", LUNG, None)
     index.refresh(corpus)
-    steps.LinkSteps(corpus.pk).take(3)
+    steps.LinkSteps(corpus.pk, steps.STEP).take(3)
     assert LinkForm.objects.count() == 2
     actions.withdraw_term_decision(None, decision)
     assert_is_exact(corpus)
@@ -155,7 +155,7 @@ def test_what_happens_between_a_steps_reading_and_its_writing_is_harmless(corpus
         changes = LinkChanges(*arguments)
         monkeypatch.undo()
         if meanwhile == "another refresh":
-            steps.LinkSteps(corpus.pk).take_one()
+            steps.LinkSteps(corpus.pk, steps.STEP).take_one()
         else:
             decide_name(None, corpus, "phthisis", LUNG, FEVER)
         return changes

@@ -150,7 +150,7 @@ class Walk:
                 break
         if self.rng.random() < 0.3:
             index.refresh(self.corpus)
-        steps.LinkSteps(self._corpus_id).take(self.rng.choice([0, 0, 2, 8]))
+        steps.LinkSteps(self._corpus_id, steps.STEP).take(self.rng.choice([0, 0, 2, 8]))
 
 
 @pytest.mark.slow
