@@ -58,8 +58,11 @@ def number_field() -> forms.IntegerField:
     return forms.IntegerField(min_value=0, max_value=LARGEST_NUMBER, required=False, widget=forms.HiddenInput)
 
 
-class DetailsFilter(FilterForm):
-    """Has fields for the languages and the further columns of a corpus, if it has any."""
+class DocumentFilter(FilterForm):
+    """It also has fields for the languages and the further columns of a corpus, if it has any."""
+
+    q = words_field("Name, title or journal")
+    year = year_field("Year")
 
     def __init__(self, request: HttpRequest, corpus: Corpus) -> None:
         super().__init__(request)
@@ -81,20 +84,11 @@ class DetailsFilter(FilterForm):
             names = [name for known in self._spellings.values() if not column or column in known for name in known]
             quoted = QUOTED.fullmatch(value)
             condition &= documents_with(names, quoted[1] if quoted else value, bool(quoted))
-        return condition
-
-
-class DocumentFilter(DetailsFilter):
-    q = words_field("Name, title or journal")
-    year = year_field("Year")
-
-    def document_condition(self) -> Q:
-        condition = super().document_condition()
-        for word in self.wanted.get("q", "").split():
+        for word in wanted.get("q", "").split():
             fields = ("name", "title", "journal", "pmc_id")
             condition &= Q.create([(f"{field}__icontains", word) for field in fields], Q.OR)
-        if "year" in self.wanted:
-            condition &= Q(year=self.wanted["year"])
+        if "year" in wanted:
+            condition &= Q(year=wanted["year"])
         return condition
 
 

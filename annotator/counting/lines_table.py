@@ -5,6 +5,7 @@ from typing import Any
 
 from django.urls import reverse
 
+from annotator.corpora.details.values import COLUMN
 from annotator.counting.concordance import Line, Listing, all_lines
 from annotator.counting.finding import Finder
 from annotator.counting.line_order import Order
@@ -22,7 +23,6 @@ SEARCH_COLUMNS = (
     *("query", "hidden_passages", "hidden_words", "uncovered_passages", "uncovered_words"),
     *("hits", "order", "corpus", "run", "release", "search", "selection", "notes"),
 )
-FURTHER = "column:"  # before the name of a further detail, which might otherwise be that of a column above
 
 
 def lines_table(search: Search, query: Query, listing: Listing, site: str = "") -> Iterator[list[Any]]:
@@ -36,7 +36,7 @@ def lines_table(search: Search, query: Query, listing: Listing, site: str = "") 
     names = search.selection.corpus.documents.visible().order_by("pk").values_list("column_names", flat=True)
     further: dict[str, str] = {}
     for name in (name for each in names for name in each):
-        further.setdefault(caseless(name), FURTHER + name)
+        further.setdefault(caseless(name), COLUMN + name)  # or it might have the name of one of our own
     return _rows(lines, further, _search_cells(counts, listing), site)
 
 

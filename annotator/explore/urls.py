@@ -1,12 +1,10 @@
 from django.urls import include, path
 
 from annotator.explore import my_annotations, unmatched
-from annotator.explore.charts.views import explore_figure
-from annotator.explore.lines import explore_lines
+from annotator.explore.downloads import explore_figure, explore_lines, explore_names, explore_table
 from annotator.explore.page import views as page
 from annotator.explore.page.passage import passage_of_hit
 from annotator.explore.samples import views as samples
-from annotator.explore.table import explore_names, explore_table
 
 urlpatterns = [
     path("corpora/<int:corpus_id>/explore/categories/", include("annotator.explore.categories.urls")),

@@ -3,8 +3,6 @@
 import io
 
 from django.http import HttpRequest, HttpResponse
-from django.utils.http import content_disposition_header
-from django.utils.text import slugify
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
@@ -16,6 +14,7 @@ from annotator.formats.annotations.sssom import write_mappings
 from annotator.formats.report import Report
 from annotator.models import Corpus, OntologyRelease
 from annotator.review.access import reviewer_in
+from annotator.web.downloads import attachment
 
 
 @require_GET
@@ -23,7 +22,7 @@ from annotator.review.access import reviewer_in
 def download(request: HttpRequest, corpus_id: int) -> HttpResponse:
     corpus, text = reviewer_in(request, corpus_id).corpus, io.StringIO()
     write_mappings(_header(corpus), (), text, Report())
-    disposition = content_disposition_header(True, f"{slugify(corpus.name)[:80] or 'corpus'}-names.sssom.tsv")
+    disposition = attachment(corpus.name, "-names.sssom.tsv", fallback="corpus")
     headers = {"Content-Type": "text/tab-separated-values; charset=utf-8", "Content-Disposition": disposition}
     return HttpResponse(text.getvalue(), headers=headers)
 

@@ -1,4 +1,4 @@
-"""A table as a download that spreadsheets open."""
+"""Naming a download, and giving a table as one that spreadsheets open."""
 
 import codecs
 import io
@@ -13,6 +13,11 @@ from annotator.formats.spreadsheet import CSV_ENCODING, write_csv
 from ontology.grouping import batched
 
 ROWS_A_CHUNK = 500
+
+
+def attachment(name: str, ending: str, fallback: str) -> str:
+    """The Content-Disposition of a file. `fallback` stands for a name of which a file name can keep nothing."""
+    return content_disposition_header(True, f"{slugify(name)[:80] or fallback}{ending}") or ""
 
 
 def csv_download(name: str, rows: Iterable[Iterable[Any]]) -> HttpResponse:
@@ -34,5 +39,5 @@ def _chunks(rows: Iterable[Iterable[Any]]) -> Iterator[str]:
 
 
 def _headers(name: str) -> dict[str, str]:
-    disposition = content_disposition_header(True, f"{slugify(name)[:80] or 'table'}.csv")
-    return {"Content-Type": "text/csv; charset=utf-8", "Content-Disposition": disposition or ""}
+    disposition = attachment(name, ".csv", fallback="table")
+    return {"Content-Type": "text/csv; charset=utf-8", "Content-Disposition": disposition}
